@@ -1,0 +1,82 @@
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ErrTooLarge is what a [Tree] returns, possibly wrapped, for a file past the
+// size limit. Such a file is a [Problem].
+var ErrTooLarge = errors.New("file is larger than the limit of 16 MiB")
+
+// Tree is one version of a repository. Paths are relative and use slashes.
+type Tree interface {
+	// Files lists the tree. It may include files that are not manifests.
+	Files() ([]File, error)
+	// Read returns a file's bytes, or fs.ErrNotExist or ErrTooLarge. It is
+	// safe for concurrent use.
+	Read(path string) ([]byte, error)
+}
+
+// File is an entry of a [Tree].
+type File struct {
+	Path string
+	// Version identifies the content, as a blob hash does. A file without one
+	// is read again for every index.
+	Version string
+}
+
+// Dir returns the tree of regular files under a folder. It leaves out
+// dot-folders and does not follow symbolic links below root.
+func Dir(root string) Tree { return dir(root) }
+
+type dir string
+
+func (d dir) Files() ([]File, error) {
+	var files []File
+	err := fs.WalkDir(os.DirFS(string(d)), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), "."):
+			return fs.SkipDir
+		case entry.Type().IsRegular():
+			files = append(files, File{Path: path})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list %s: %w", string(d), err)
+	}
+	return files, nil
+}
+
+func (d dir) Read(path string) ([]byte, error) {
+	missing := &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
+	if !fs.ValidPath(path) {
+		return nil, missing
+	}
+	name := string(d)
+	var info fs.FileInfo
+	for part := range strings.SplitSeq(path, "/") {
+		name = filepath.Join(name, part)
+		var err error
+		if info, err = os.Lstat(name); err != nil {
+			return nil, err
+		}
+		if info.Mode()&fs.ModeSymlink != 0 {
+			return nil, fmt.Errorf("read %s: symbolic links are not followed", path)
+		}
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("read %s: not a regular file", path)
+	}
+	if info.Size() > 16<<20 {
+		return nil, ErrTooLarge
+	}
+	return os.ReadFile(name)
+}
