@@ -1,0 +1,187 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// State is where a change stands, or what an audit event records.
+type State string
+
+// The states of a change. Refused is an event's state only: the attempt was
+// turned down by one of Intact's own rules.
+const (
+	Proposed   State = "proposed"
+	Pushing    State = "pushing"
+	Committed  State = "committed"
+	Failed     State = "failed"
+	Discarded  State = "discarded"
+	Superseded State = "superseded"
+	Refused    State = "refused"
+)
+
+// Settled reports whether nothing more will happen to a change in this state.
+func (s State) Settled() bool { return s != Proposed && s != Pushing }
+
+// Change is a proposal and what became of it.
+type Change struct {
+	ID           string
+	RepositoryID int64
+	State        State
+	Action       string
+	Summary      string
+	Message      string
+	Reason       string
+	ProposedBy   string
+	Workloads    []string
+	Files        []string
+	Losses       int
+	// RequestJSON is nil once the change can no longer be tried again.
+	RequestJSON  []byte `db:"request"`
+	PreviewJSON  []byte `db:"preview"`
+	Patch        []byte
+	BaseCommit   string
+	Note         string
+	SupersededBy *string
+	CreatedAt    time.Time
+	SettledAt    *time.Time
+	Intent
+}
+
+// Intent is the commit that a change is about to push, or has pushed.
+type Intent struct {
+	CommitHash    string
+	ParentHash    string
+	AuthorName    string
+	AuthorEmail   string
+	CommitMessage string
+	CommitTime    *time.Time
+}
+
+// ChangeFile is both versions of one file. A nil version does not exist.
+type ChangeFile struct {
+	Path     string
+	BaseBlob string
+	Before   []byte
+	After    []byte
+}
+
+// Proposal is a new change with its files.
+type Proposal struct {
+	Change Change
+	Files  []ChangeFile
+}
+
+// Propose stores a new change.
+func (s *Store) Propose(ctx context.Context, proposal Proposal) error {
+	return s.inTransaction(ctx, func(tx pgx.Tx) error { return insertProposal(ctx, tx, proposal) })
+}
+
+func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
+	c := proposal.Change
+	batch := &pgx.Batch{}
+	batch.Queue(`
+		INSERT INTO changes (id, repository_id, state, action, summary, message, reason, proposed_by,
+			workloads, files, losses, request, preview, patch, base_commit, note)
+		VALUES ($1, $2, 'proposed', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+		c.ID, c.RepositoryID, c.Action, text(c.Summary), text(c.Message), text(c.Reason), text(c.ProposedBy),
+		texts(c.Workloads), texts(c.Files), c.Losses, c.RequestJSON, c.PreviewJSON, c.Patch, c.BaseCommit, text(c.Note))
+	for _, file := range proposal.Files {
+		batch.Queue(`INSERT INTO change_files (change_id, path, base_blob, before, after) VALUES ($1, $2, $3, $4, $5)`,
+			c.ID, file.Path, file.BaseBlob, file.Before, file.After)
+	}
+	return tx.SendBatch(ctx, batch).Close()
+}
+
+// Change returns the change with the given ID.
+func (s *Store) Change(ctx context.Context, id string) (Change, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT * FROM changes WHERE id = $1`, text(id))
+	change, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[Change])
+	return change, translate(err)
+}
+
+// ChangeFiles returns a change's files by path; none once it has settled.
+func (s *Store) ChangeFiles(ctx context.Context, id string) ([]ChangeFile, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT path, base_blob, before, after FROM change_files WHERE change_id = $1 ORDER BY path COLLATE "C"`, id)
+	files, err := pgx.CollectRows(rows, pgx.RowToStructByName[ChangeFile])
+	return files, translate(err)
+}
+
+// OpenChangeIDs lists a repository's changes that are proposed or pushing, as
+// state says, oldest first.
+func (s *Store) OpenChangeIDs(ctx context.Context, repositoryID int64, state State) ([]string, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT id FROM changes WHERE repository_id = $1 AND state = $2 AND settled_at IS NULL ORDER BY created_at`,
+		repositoryID, state)
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return ids, translate(err)
+}
+
+// Transition is one step in a change's life.
+type Transition struct {
+	// Change holds the new state, message, reason, note and intent.
+	Change Change
+	// From is the state that the caller saw.
+	From State
+	// Event, if any, is appended to the audit log.
+	Event *Event
+	// Successor, if any, is stored as the change that supersedes this one.
+	Successor *Proposal
+}
+
+// Advance applies a transition, all of it or none. It returns ErrMoved if the
+// change is no longer in the From state.
+func (s *Store) Advance(ctx context.Context, step Transition) error {
+	return s.inTransaction(ctx, func(tx pgx.Tx) error {
+		c := step.Change
+		if step.Successor != nil {
+			if err := insertProposal(ctx, tx, *step.Successor); err != nil {
+				return err
+			}
+			c.SupersededBy = &step.Successor.Change.ID
+		}
+		updated, err := tx.Exec(ctx, `
+			UPDATE changes SET state = $3, message = $4, reason = $5, note = $6, superseded_by = $7,
+				commit_hash = $8, parent_hash = $9, author_name = $10, author_email = $11,
+				commit_message = $12, commit_time = $13,
+				settled_at = CASE WHEN $14 THEN now() END,
+				request = CASE WHEN NOT $14 OR $3 = 'failed' THEN request END
+			WHERE id = $1 AND state = $2`,
+			c.ID, step.From, c.State, text(c.Message), text(c.Reason), text(c.Note), c.SupersededBy,
+			c.CommitHash, c.ParentHash, c.AuthorName, c.AuthorEmail, c.CommitMessage, c.CommitTime, c.State.Settled())
+		if err != nil {
+			return err
+		}
+		if updated.RowsAffected() == 0 {
+			return ErrMoved
+		}
+		if c.State.Settled() {
+			if _, err := tx.Exec(ctx, `DELETE FROM change_files WHERE change_id = $1`, c.ID); err != nil {
+				return err
+			}
+		}
+		if step.Event == nil {
+			return nil
+		}
+		return appendEvent(ctx, tx, *step.Event)
+	})
+}
+
+// Expire discards the proposals that nobody acted on for maxAge, with note as
+// the cause, and forgets the requests of changes that failed that long ago.
+func (s *Store) Expire(ctx context.Context, maxAge time.Duration, note string) error {
+	_, err := s.pool.Exec(ctx, `
+		WITH expired AS (
+			UPDATE changes SET state = 'discarded', note = $2, settled_at = now(), request = NULL
+			WHERE state = 'proposed' AND settled_at IS NULL AND created_at < now() - $1::interval
+			RETURNING id
+		), emptied AS (
+			DELETE FROM change_files WHERE change_id IN (SELECT id FROM expired)
+		)
+		UPDATE changes SET request = NULL WHERE request IS NOT NULL AND settled_at < now() - $1::interval`,
+		maxAge, note)
+	return translate(err)
+}

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"context"
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	eventColumns = `e.id, e.time, coalesce(e.repository_id, 0) AS repository_id, coalesce(r.name, '') AS repository,
+		e.actor, e.action, e.state, e.change_id, e.commit_hash, e.summary, e.message, e.reason, e.detail,
+		e.workloads, e.files, e.losses, e.loss_accepted, e.previous_hash, e.hash`
+	eventTables = ` FROM audit_events e LEFT JOIN repositories r ON r.id = e.repository_id `
+)
+
+// EventFilter narrows the audit log. A zero field matches everything.
+type EventFilter struct {
+	RepositoryID int64
+	// Workload is a whole ID, or, without a colon, any part of one.
+	Workload string
+	File     string
+	Actor    string
+	Action   string
+	State    State
+	ChangeID string
+	// Since is inclusive and Until exclusive.
+	Since, Until time.Time
+	// BeforeID and AfterID are exclusive.
+	BeforeID, AfterID int64
+	// OutcomesOnly leaves out each pushing event that a later one has answered.
+	OutcomesOnly bool
+}
+
+func (f EventFilter) where() (string, pgx.NamedArgs) {
+	wholeID := strings.Contains(f.Workload, ":")
+	conditions := []string{"true"}
+	for _, condition := range []struct {
+		applies bool
+		sql     string
+	}{
+		{f.RepositoryID != 0, "e.repository_id = @repository"},
+		{wholeID, "e.workloads @> ARRAY[@workload::text]"},
+		{f.Workload != "" && !wholeID, "strpos(lower(array_to_string(e.workloads, ' ')), lower(@workload)) > 0"},
+		{f.File != "", "@file = ANY (e.files)"},
+		{f.Actor != "", "e.actor = @actor"},
+		{f.Action != "", "e.action = @action"},
+		{f.State != "", "e.state = @state"},
+		{f.ChangeID != "", "e.change_id = @change"},
+		{!f.Since.IsZero(), "e.time >= @since"},
+		{!f.Until.IsZero(), "e.time < @until"},
+		{f.BeforeID != 0, "e.id < @before"},
+		{f.AfterID != 0, "e.id > @after"},
+		{f.OutcomesOnly, `(e.state <> 'pushing' OR NOT EXISTS (
+			SELECT FROM audit_events later WHERE later.change_id = e.change_id AND later.id > e.id))`},
+	} {
+		if condition.applies {
+			conditions = append(conditions, condition.sql)
+		}
+	}
+	return "WHERE " + strings.Join(conditions, " AND "), pgx.NamedArgs{
+		"repository": f.RepositoryID, "workload": text(f.Workload), "file": text(f.File), "actor": text(f.Actor),
+		"action": text(f.Action), "state": text(string(f.State)), "change": text(f.ChangeID),
+		"since": f.Since, "until": f.Until, "before": f.BeforeID, "after": f.AfterID,
+	}
+}
+
+// Event returns one event with its preview and patch.
+func (s *Store) Event(ctx context.Context, id int64) (Event, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT `+eventColumns+`, e.preview, e.patch`+eventTables+`WHERE e.id = $1`, id)
+	event, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[Event])
+	return event, translate(err)
+}
+
+// LatestEvents returns up to limit events, newest first.
+func (s *Store) LatestEvents(ctx context.Context, filter EventFilter, limit int) ([]Event, error) {
+	return s.events(ctx, filter, "DESC", limit)
+}
+
+// EarliestEvents returns up to limit events, oldest first.
+func (s *Store) EarliestEvents(ctx context.Context, filter EventFilter, limit int) ([]Event, error) {
+	return s.events(ctx, filter, "ASC", limit)
+}
+
+func (s *Store) events(ctx context.Context, filter EventFilter, direction string, limit int) ([]Event, error) {
+	where, args := filter.where()
+	rows, _ := s.pool.Query(ctx,
+		`SELECT `+eventColumns+eventTables+where+` ORDER BY e.id `+direction+` LIMIT `+strconv.Itoa(limit), args)
+	events, err := pgx.CollectRows(rows, pgx.RowToStructByNameLax[Event])
+	return events, translate(err)
+}
+
+// AllEvents yields every matching event, oldest first. It reads in batches, so
+// a slow reader holds neither much memory nor a connection.
+func (s *Store) AllEvents(ctx context.Context, filter EventFilter) iter.Seq2[Event, error] {
+	const batchSize = 500
+	return func(yield func(Event, error) bool) {
+		for rest := filter; ; {
+			batch, err := s.EarliestEvents(ctx, rest, batchSize)
+			if err != nil {
+				yield(Event{}, err)
+				return
+			}
+			for _, event := range batch {
+				if !yield(event, nil) {
+					return
+				}
+				rest.AfterID = event.ID
+			}
+			if len(batch) < batchSize {
+				return
+			}
+		}
+	}
+}
+
+// Actors lists everyone who appears in the audit log.
+func (s *Store) Actors(ctx context.Context) ([]string, error) {
+	// Skips through the index, where DISTINCT would read every row.
+	rows, _ := s.pool.Query(ctx, `
+		WITH RECURSIVE actors (name) AS (
+			SELECT min(actor) FROM audit_events
+			UNION ALL
+			SELECT (SELECT min(actor) FROM audit_events WHERE actor > name) FROM actors WHERE name IS NOT NULL
+		)
+		SELECT name FROM actors WHERE name IS NOT NULL`)
+	actors, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return actors, translate(err)
+}

@@ -1,0 +1,130 @@
+// Package store keeps proposals, audit events and sessions in Postgres. It
+// knows nothing of git or YAML: previews and requests are opaque JSON here.
+//
+// The package is the application's own, and no API for other programs.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+
+	"github.com/intact/intact/migrations"
+)
+
+var (
+	// ErrNotFound means that there is no such row.
+	ErrNotFound = errors.New("not found")
+	// ErrUnavailable means that the database could not be reached.
+	ErrUnavailable = errors.New("the Postgres database cannot be reached")
+	// ErrMoved means that a change was no longer in the state that the caller saw.
+	ErrMoved = errors.New("the change was settled by someone else")
+)
+
+const (
+	connectTimeout = 5 * time.Second
+	// A repository's lock holds one connection while its queries use another.
+	minPoolSize = 8
+)
+
+// Store is a pool of connections to one database. It is safe for concurrent use.
+type Store struct {
+	pool *pgxpool.Pool
+}
+
+// Open connects to the database and brings its schema up to date.
+func Open(ctx context.Context, url string) (*Store, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// The driver's message quotes the URL, and can miss the password in a malformed one.
+		return nil, errors.New("the database URL is not valid; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded")
+	}
+	config.MaxConns = max(config.MaxConns, minPoolSize)
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, translate(err)
+	}
+	s := &Store{pool: pool}
+	if err = s.Ping(ctx); err == nil {
+		err = s.migrate(ctx)
+	}
+	if err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close waits for running queries and disconnects.
+func (s *Store) Close() { s.pool.Close() }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return translate(s.pool.Ping(ctx)) }
+
+func (s *Store) migrate(ctx context.Context) error {
+	// Replicas that start together take turns, looking once a second for five minutes.
+	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(s.pool), migrations.Files,
+		goose.WithSessionLocker(locker))
+	if err != nil {
+		return err
+	}
+	defer provider.Close()
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("migrate the database: %w", err)
+	}
+	current, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return fmt.Errorf("read the schema's version: %w", err)
+	}
+	if current > known {
+		return fmt.Errorf("the database has schema version %d, and this Intact knows only up to %d; run the newer release", current, known)
+	}
+	return nil
+}
+
+func (s *Store) inTransaction(ctx context.Context, work func(pgx.Tx) error) error {
+	return translate(pgx.BeginFunc(ctx, s.pool, work))
+}
+
+// translate maps the driver's errors to this package's.
+func translate(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, pgx.ErrNoRows):
+		return ErrNotFound
+	case isDisconnect(err):
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return err
+}
+
+func isDisconnect(err error) bool {
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		return true
+	}
+	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
+		const shuttingDown = "57P"
+		return strings.HasPrefix(server.Code, shuttingDown)
+	}
+	_, network := errors.AsType[*net.OpError](err)
+	return network || errors.Is(err, io.ErrUnexpectedEOF)
+}
