@@ -1,0 +1,84 @@
+package yamlsrc
+
+// BOM is the UTF-8 byte order mark.
+const BOM = "\ufeff"
+
+func hasPrefix(src []byte, prefix string) bool {
+	return len(src) >= len(prefix) && string(src[:len(prefix)]) == prefix
+}
+
+// BreakLen returns the length of the line break at offset, or 0. Like the
+// parser, and so like Kubernetes, it takes NEL, LS and PS for breaks too.
+func BreakLen(src []byte, offset int) int {
+	if offset >= len(src) {
+		return 0
+	}
+	switch rest := src[offset:]; rest[0] {
+	case '\n':
+		return 1
+	case '\r':
+		if hasPrefix(rest, "\r\n") {
+			return 2
+		}
+		return 1
+	case 0xc2:
+		if hasPrefix(rest, "\u0085") {
+			return 2
+		}
+	case 0xe2:
+		if hasPrefix(rest, "\u2028") || hasPrefix(rest, "\u2029") {
+			return 3
+		}
+	}
+	return 0
+}
+
+// LineEnd returns the offset of the next line break, or the end of src.
+func LineEnd(src []byte, offset int) int {
+	for ; offset < len(src); offset++ {
+		if c := src[offset]; (c <= '\r' || c >= 0xc2) && BreakLen(src, offset) > 0 {
+			break
+		}
+	}
+	return offset
+}
+
+// NextLine returns the offset just past the next line break, or the end of src.
+func NextLine(src []byte, offset int) int {
+	end := LineEnd(src, offset)
+	return end + BreakLen(src, end)
+}
+
+// SkipBlanks returns the first offset, from the one given, that holds neither
+// a space nor a tab.
+func SkipBlanks(src []byte, offset int) int {
+	for offset < len(src) && (src[offset] == ' ' || src[offset] == '\t') {
+		offset++
+	}
+	return offset
+}
+
+// SkipSpaces is SkipBlanks for indentation, which a tab ends.
+func SkipSpaces(src []byte, offset int) int {
+	for offset < len(src) && src[offset] == ' ' {
+		offset++
+	}
+	return offset
+}
+
+// skipWhitespace passes blanks and line breaks.
+func skipWhitespace(src []byte, offset int) int {
+	for {
+		offset = SkipBlanks(src, offset)
+		size := BreakLen(src, offset)
+		if size == 0 {
+			return offset
+		}
+		offset += size
+	}
+}
+
+// separates reports whether whitespace or the end of src is at offset.
+func separates(src []byte, offset int) bool {
+	return offset >= len(src) || src[offset] == ' ' || src[offset] == '\t' || BreakLen(src, offset) > 0
+}
