@@ -1,0 +1,108 @@
+package editor
+
+import (
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// blockScalar gives a literal or folded scalar a new value. It reports false
+// when src is neither, or when the value needs quotes.
+func (r *renderer) blockScalar(src *yaml.Node, value string, in *scope) bool {
+	block, ok := r.Block(src)
+	body := strings.TrimRight(value, "\n")
+	if !ok || strings.TrimLeft(body, " \t\n") == "" ||
+		strings.ContainsFunc(body, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) }) {
+		return false
+	}
+	outer := 0
+	if in.collection != nil {
+		outer = r.Layout(in.collection).Indent
+	}
+	if block.Indent == 0 {
+		block.Indent = outer + r.styleIn(in).step
+	}
+
+	header := string(r.bytes[block.Header.Start:block.Header.End])
+	if first := strings.TrimLeft(body, "\n")[0]; !block.Explicit && (first == ' ' || first == '\t') {
+		if block.Indent-outer > 9 {
+			return false
+		}
+		header = header[:1] + strconv.Itoa(block.Indent-outer) + header[1:]
+	}
+	breaks := len(value) - len(body)
+	chomp := block.Chomp
+	switch {
+	case breaks == 0 && !r.endsUnterminated(src):
+		chomp = '-'
+	case breaks == 1 && chomp == '-':
+		chomp = 0
+	case breaks > 1:
+		chomp = '+'
+	}
+	if chomp != block.Chomp {
+		header = strings.NewReplacer("+", "", "-", "").Replace(header) + strings.Trim(string(chomp), "\x00")
+	}
+	r.replace(block.Header.Start, block.Header.End, header)
+
+	lines := strings.Split(body, "\n")
+	if src.Style&yaml.FoldedStyle != 0 {
+		lines = unfold(lines)
+	}
+	end := r.linesEnd(src)
+	if chomp == '+' {
+		lines = append(lines, make([]string, max(breaks-1, 0))...)
+		end = max(end, block.BlankEnd)
+	}
+	r.replaceLines(r.nextLine(block.Header.End), end, lines, block.Indent)
+	return true
+}
+
+// unfold adds the empty line that a folded scalar needs wherever a line break
+// between two unindented lines is meant.
+func unfold(lines []string) []string {
+	var written []string
+	folds := false
+	for _, line := range lines {
+		if line != "" {
+			flush := line[0] != ' ' && line[0] != '\t'
+			if folds && flush {
+				written = append(written, "")
+			}
+			folds = flush
+		}
+		written = append(written, line)
+	}
+	return written
+}
+
+// replaceLines writes lines over those from start to end, and leaves alone the
+// ones at either end that already read the same.
+func (r *renderer) replaceLines(start, end int, lines []string, indent int) {
+	var starts []int
+	for at := start; at < end; at = r.nextLine(at) {
+		starts = append(starts, at)
+	}
+	reads := func(at int, line string) bool {
+		stop := yamlsrc.LineEnd(r.bytes, at)
+		// A last line with no line end is always rewritten: it may need one.
+		return stop < len(r.Source) && string(r.bytes[min(at+indent, stop):stop]) == line
+	}
+	for len(starts) > 0 && len(lines) > 0 && reads(starts[0], lines[0]) {
+		start, starts, lines = r.nextLine(starts[0]), starts[1:], lines[1:]
+	}
+	for len(starts) > 0 && len(lines) > 0 && reads(starts[len(starts)-1], lines[len(lines)-1]) {
+		end, starts, lines = starts[len(starts)-1], starts[:len(starts)-1], lines[:len(lines)-1]
+	}
+	var b strings.Builder
+	for _, line := range lines {
+		if line != "" {
+			b.WriteString(strings.Repeat(" ", indent) + line)
+		}
+		b.WriteString(r.eol)
+	}
+	r.replace(start, end, b.String())
+}

@@ -1,0 +1,159 @@
+package editor
+
+import (
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// draft is what the file should mean once the edits are made. Edits change
+// only the draft; render then works out the bytes, and verify compares those
+// bytes with the draft. It grows from the source tree only where edits go.
+type draft struct {
+	text     text
+	roots    []*node
+	anchored map[*yaml.Node]*node // so that an alias reads its anchor's edits
+}
+
+// node is a value in the draft.
+type node struct {
+	src      *yaml.Node // what the source has in this place; nil in a new entry
+	kind     Kind
+	text     string
+	quoted   bool
+	replaced bool // nothing of src's content is left
+	blank    bool // a null that is written as nothing
+
+	// The rest is set by open.
+	opened   bool
+	reshaped bool // entries were added or removed
+	entries  []*entry
+	byKey    map[string][]*entry
+}
+
+// entry is a key with its value, or a list item.
+type entry struct {
+	key   *yaml.Node // nil for an item or a new key
+	name  string
+	slot  int // its number among the source's entries, or added
+	value *node
+}
+
+const added = -1
+
+func newDraft(file *yamlsrc.File) *draft {
+	d := &draft{text: newText(file), anchored: map[*yaml.Node]*node{}}
+	for _, root := range file.Documents {
+		d.roots = append(d.roots, d.node(root))
+	}
+	if len(d.roots) == 0 {
+		d.roots = []*node{{blank: true}}
+	}
+	return d
+}
+
+func (d *draft) node(src *yaml.Node) *node {
+	if n := d.anchored[src]; n != nil {
+		return n
+	}
+	n := &node{src: src, kind: kindOf(src), text: src.Value}
+	if src.Anchor != "" {
+		d.anchored[src] = n
+	}
+	return n
+}
+
+func newNode(v Value) *node {
+	n := &node{}
+	n.become(v)
+	return n
+}
+
+func (n *node) become(v Value) {
+	*n = node{src: n.src, kind: v.kind, text: v.text, quoted: v.quoted, replaced: true, opened: true}
+	for _, field := range v.fields {
+		n.insert(len(n.entries), field.Key, field.Value)
+	}
+}
+
+func (n *node) isAlias() bool { return n.src != nil && n.src.Kind == yaml.AliasNode }
+
+func (d *draft) resolve(n *node) *node {
+	if n.isAlias() {
+		return d.node(n.src.Alias)
+	}
+	return n
+}
+
+// open returns the entries of n, reading them from the source the first time.
+func (d *draft) open(n *node) []*entry {
+	if n.opened || !n.kind.isCollection() {
+		return n.entries
+	}
+	n.opened = true
+	for slot := range slotCount(n.src) {
+		key, value := slotNodes(n.src, slot)
+		e := &entry{key: key, slot: slot, value: d.node(value)}
+		n.entries = append(n.entries, e)
+		if name := yamlsrc.Resolve(key); name != nil && name.Kind == yaml.ScalarNode {
+			e.name = name.Value
+			n.index(e)
+		}
+	}
+	return n.entries
+}
+
+func (n *node) index(e *entry) {
+	if n.byKey == nil {
+		n.byKey = map[string][]*entry{}
+	}
+	n.byKey[e.name] = append(n.byKey[e.name], e)
+}
+
+func (n *node) insert(at int, name string, v Value) {
+	e := &entry{name: name, slot: added, value: newNode(v)}
+	n.entries, n.reshaped = slices.Insert(n.entries, at, e), true
+	if n.kind == KindMapping {
+		n.index(e)
+	}
+}
+
+func (n *node) remove(e *entry) {
+	at := slices.Index(n.entries, e)
+	n.entries, n.reshaped = slices.Delete(n.entries, at, at+1), true
+	delete(n.byKey, e.name)
+}
+
+// survivors says which of the source's entries are still in n.
+func (n *node) survivors() []bool {
+	kept := make([]bool, slotCount(n.src))
+	for _, e := range n.entries {
+		if e.slot != added {
+			kept[e.slot] = true
+		}
+	}
+	return kept
+}
+
+func slotCount(collection *yaml.Node) int {
+	if collection.Kind == yaml.MappingNode {
+		return len(collection.Content) / 2
+	}
+	return len(collection.Content)
+}
+
+// slotNodes returns a collection's entry. A list's has no key.
+func slotNodes(collection *yaml.Node, slot int) (key, value *yaml.Node) {
+	if collection.Kind == yaml.MappingNode {
+		return collection.Content[2*slot], collection.Content[2*slot+1]
+	}
+	return nil, collection.Content[slot]
+}
+
+func isFlow(n *yaml.Node) bool { return n != nil && n.Style&yaml.FlowStyle != 0 }
+
+func isTagged(n *yaml.Node) bool { return n != nil && n.Style&yaml.TaggedStyle != 0 }
+
+func isBlockCollection(n *yaml.Node) bool { return len(n.Content) > 0 && !isFlow(n) }

@@ -1,0 +1,163 @@
+package editor
+
+import (
+	"cmp"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// trail is as much of a path as exists in the draft.
+type trail struct {
+	path    Path
+	nodes   []*node    // from the root on, with aliases resolved
+	entries []*entry   // entries[i] leads from nodes[i] to nodes[i+1]
+	at      *yaml.Node // the last of the nodes that has a place in the source
+
+	// shared is the first alias or merge crossed, on the way to nodes[sharedAt].
+	// Beyond it the trail can be read but not changed.
+	shared   *Error
+	sharedAt int
+}
+
+func (t *trail) last() *node    { return t.nodes[len(t.entries)] }
+func (t *trail) complete() bool { return len(t.entries) == len(t.path) }
+
+func (t *trail) share(err *Error) {
+	if t.shared == nil {
+		t.shared, t.sharedAt = err, len(t.nodes)
+	}
+}
+
+func (d *draft) find(root *node, path Path) (*trail, *Error) {
+	t := &trail{path: path}
+	for n, depth := root, 0; ; depth++ {
+		if n.src != nil {
+			t.at = n.src
+		}
+		if n.isAlias() {
+			t.share(aliasError(n.src, path[:depth]))
+			n = d.resolve(n)
+		}
+		t.nodes = append(t.nodes, n)
+		if !n.replaced && yamlsrc.IsTemplate(n.src) {
+			return nil, templateError(n.src, path[:depth])
+		}
+		if depth == len(path) {
+			return t, nil
+		}
+		e, err := d.step(t, path[:depth+1])
+		if e == nil {
+			return t, err
+		}
+		t.entries, n = append(t.entries, e), e.value
+	}
+}
+
+// step takes the last step of path from the end of the trail.
+func (d *draft) step(t *trail, path Path) (*entry, *Error) {
+	n, step := t.last(), path[len(path)-1]
+	entries := d.open(n)
+	switch {
+	case step.kind == keyStep:
+		own := n.byKey[step.key]
+		if len(own) > 1 {
+			return nil, duplicateError(own, path)
+		}
+		if len(own) == 1 {
+			return own[0], nil
+		}
+		e, mergeKey := d.merged(n, step.key)
+		if e != nil {
+			t.share(refuse(mergeKey, ErrMerge, "%s comes only from this merge key (<<); edit it at its anchor, or write it out here", path))
+		}
+		return e, nil
+	case n.kind != KindList:
+	case step.kind == matchStep:
+		return d.match(t, path)
+	case 0 <= step.index && step.index < len(entries):
+		return entries[step.index], nil
+	}
+	return nil, nil
+}
+
+func (d *draft) match(t *trail, path Path) (*entry, *Error) {
+	var found *entry
+	step := path[len(path)-1]
+	for _, item := range t.last().entries {
+		e := d.lookup(item.value, step.key)
+		if e == nil {
+			continue
+		}
+		if v := d.resolve(e.value); v.kind.isCollection() || v.text != step.value {
+			continue
+		}
+		if found != nil {
+			return nil, ambiguous(cmp.Or(item.value.src, t.at), path)
+		}
+		found = item
+	}
+	return found, nil
+}
+
+// lookup reads a key as an application would.
+func (d *draft) lookup(n *node, name string) *entry {
+	n = d.resolve(n)
+	d.open(n)
+	if own := n.byKey[name]; len(own) > 0 {
+		return own[len(own)-1]
+	}
+	e, _ := d.merged(n, name)
+	return e
+}
+
+// merged returns the entry that a merge key of n supplies, and that merge key.
+func (d *draft) merged(n *node, name string) (*entry, *yaml.Node) {
+	for _, merge := range n.byKey["<<"] {
+		if !yamlsrc.IsMergeKey(merge.key) {
+			continue
+		}
+		sources := []*entry{merge}
+		if list := d.resolve(merge.value); list.kind == KindList {
+			sources = d.open(list)
+		}
+		for _, source := range sources {
+			if e := d.lookup(source.value, name); e != nil {
+				return e, merge.key
+			}
+		}
+	}
+	return nil, nil
+}
+
+// holdsTemplate reports whether n is still an unquoted template from the source.
+func (n *node) holdsTemplate() bool {
+	if n.replaced {
+		return false
+	}
+	_, rest, opens := strings.Cut(n.text, "{{")
+	return yamlsrc.IsTemplate(n.src) || yamlsrc.IsPlain(n.src) && opens && strings.Contains(rest, "}}")
+}
+
+func aliasError(alias *yaml.Node, path Path) *Error {
+	return refuse(alias, ErrAlias, "%s is an alias; edit its anchor &%s on line %d, or write the value out here",
+		path.describe(), alias.Value, alias.Alias.Line)
+}
+
+func templateError(at *yaml.Node, path Path) *Error {
+	return refuse(at, ErrTemplate, "%s holds an unquoted template; change what fills it in, or put it in quotes", path.describe())
+}
+
+func duplicateError(entries []*entry, path Path) *Error {
+	return refuse(entries[1].key, ErrDuplicate, "%s is a duplicate key, also on line %d; remove one of the two", path, entries[0].key.Line)
+}
+
+func ambiguous(second *yaml.Node, path Path) *Error {
+	return refuse(second, ErrDuplicate, "%s selects duplicate items; make them differ, or select one by its index", path)
+}
+
+func notFound(at *yaml.Node, path Path) *Error {
+	return refuse(at, ErrNotFound, "%s does not exist; check the path against the file", path)
+}

@@ -1,0 +1,129 @@
+package editor
+
+import (
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// Node is a value read from a file. Reading follows aliases and merge keys,
+// and of duplicate keys takes the last. The zero Node is a null with no position.
+type Node struct{ src *yaml.Node }
+
+// Get returns the value at path in the first document of src. To read several
+// values, or another document, use [Documents].
+func Get(src []byte, path Path) (Node, error) {
+	roots, err := Documents(src)
+	if err != nil {
+		return Node{}, err
+	}
+	if len(roots) == 0 {
+		return Node{}.Get(path)
+	}
+	return roots[0].Get(path)
+}
+
+// Documents returns the root of each document, numbered as for
+// [Edit.InDocument]. An empty document is a null.
+func Documents(src []byte) ([]Node, error) {
+	file, err := yamlsrc.Parse(src)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return nodes(file.Documents), nil
+}
+
+func nodes(sources []*yaml.Node) []Node {
+	all := make([]Node, len(sources))
+	for i, src := range sources {
+		all[i] = Node{yamlsrc.Resolve(src)}
+	}
+	return all
+}
+
+// Get returns the value at path below n. The error is [ErrNotFound], or
+// [ErrDuplicate] when a [Match] selects two items.
+func (n Node) Get(path Path) (Node, error) {
+	for i, step := range path {
+		found := n.children(step)
+		var err *Error
+		switch len(found) {
+		case 1:
+			n = Node{yamlsrc.Resolve(found[0])}
+			continue
+		case 0:
+			err = notFound(n.src, path[:i+1])
+		default:
+			err = ambiguous(found[1], path[:i+1])
+		}
+		err.Path = slices.Clone(path)
+		return Node{}, err
+	}
+	return n, nil
+}
+
+func (n Node) children(step Step) []*yaml.Node {
+	var found []*yaml.Node
+	switch {
+	case step.kind == keyStep:
+		if value := yamlsrc.Lookup(n.src, step.key); value != nil {
+			found = append(found, value)
+		}
+	case n.Kind() != KindList:
+	case step.kind == matchStep:
+		for _, item := range n.src.Content {
+			if v := yamlsrc.Lookup(item, step.key); v != nil && v.Kind == yaml.ScalarNode && v.Value == step.value {
+				found = append(found, item)
+			}
+		}
+	case 0 <= step.index && step.index < len(n.src.Content):
+		found = append(found, n.src.Content[step.index])
+	}
+	return found
+}
+
+// Kind returns the type of n under YAML 1.2, in which a bare yes is a string.
+func (n Node) Kind() Kind {
+	if n.src == nil {
+		return KindNull
+	}
+	return kindOf(n.src)
+}
+
+// Text returns a scalar's text, with quotes, escapes and folding undone. A
+// number is spelled as in the file. A mapping or list has no text.
+func (n Node) Text() string {
+	if n.src == nil {
+		return ""
+	}
+	return n.src.Value
+}
+
+// Position returns where n starts, counting lines and characters from 1.
+func (n Node) Position() (line, column int) {
+	if n.src == nil {
+		return 0, 0
+	}
+	return n.src.Line, n.src.Column
+}
+
+// Keys returns a mapping's scalar keys in order, then those that it merges in.
+func (n Node) Keys() []string {
+	var names []string
+	for _, e := range yamlsrc.Entries(n.src) {
+		if key := yamlsrc.Resolve(e.Key); key.Kind == yaml.ScalarNode {
+			names = append(names, key.Value)
+		}
+	}
+	return names
+}
+
+// Items returns a list's items, and nil for any other kind.
+func (n Node) Items() []Node {
+	if n.Kind() != KindList {
+		return nil
+	}
+	return nodes(n.src.Content)
+}
