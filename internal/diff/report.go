@@ -73,7 +73,7 @@ const (
 	LossMarker      LossKind = "marker"       // an $imagepolicy marker was removed or disabled
 	LossBlockScalar LossKind = "block-scalar" // a | or > block was flattened
 	LossAnchor      LossKind = "anchor"       // an anchor was removed or an alias expanded
-	LossType        LossKind = "type"         // a value reads the same but has another type
+	LossType        LossKind = "type"         // a string became a number, a boolean or null
 	LossFormat      LossKind = "format"       // other bytes changed without changing meaning
 )
 

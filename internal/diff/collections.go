@@ -1,0 +1,278 @@
+package diff
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// accounted holds the keys and items that a change or loss accounts for whole.
+type accounted map[*yaml.Node]bool
+
+func (w *walker) mappings(old, new *yaml.Node, at *path, how reach) {
+	olds, news := yamlsrc.Entries(old), yamlsrc.Entries(new)
+	gone := accounted{}
+	merge := w.merges(old, new, at, how, gone)
+	// An entry that comes from the same merge on both sides is reported at its anchor.
+	inherited := max(how, borrowed)
+	if merge.unchanged {
+		inherited = followed
+	}
+	reachOf := func(e yamlsrc.Entry) reach {
+		if e.Merged {
+			return inherited
+		}
+		return how
+	}
+
+	oldKeys := mapped(olds, func(e yamlsrc.Entry) uint64 { return w.hashes.keySum(e.Key) })
+	newKeys := mapped(news, func(e yamlsrc.Entry) uint64 { return w.hashes.keySum(e.Key) })
+	partners, removed := matchByKey(oldKeys, newKeys)
+	for _, i := range removed {
+		e := olds[i]
+		gone[e.Key] = true
+		w.removed(e.Key, e.Value, at.withKey(w.old.keyText(e.Key)), reachOf(e))
+	}
+	for j, e := range news {
+		here := at.withKey(w.new.keyText(e.Key))
+		if partners[j] == absent {
+			gone[e.Key] = true
+			w.added(e.Key, e.Value, here, reachOf(e))
+			continue
+		}
+		was := olds[partners[j]]
+		if was.Merged == e.Merged {
+			w.values(was.Value, e.Value, here, reachOf(e))
+			continue
+		}
+		if merge.lost || !w.hashes.same(was.Value, e.Value) {
+			gone[was.Key], gone[e.Key] = true, true
+		}
+		w.values(was.Value, e.Value, here, max(how, borrowed))
+	}
+	w.cutChildren(old, new, how, gone)
+}
+
+// matchByKey returns the old position for each new key, and the old positions left over.
+func matchByKey[K comparable](olds, news []K) (partners, removed []int) {
+	partners = make([]int, len(news))
+	if slices.Equal(olds, news) {
+		for i := range partners {
+			partners[i] = i
+		}
+		return partners, nil
+	}
+	type item struct {
+		key K
+		at  int
+	}
+	number := func(keys []K) []item {
+		items := make([]item, len(keys))
+		for i, key := range keys {
+			items[i] = item{key, i}
+		}
+		return items
+	}
+	oldRest, newRest := link(number(olds), number(news),
+		func(x item) (K, bool) { return x.key, true },
+		func(old, new item) { partners[new.at] = old.at })
+	for _, x := range newRest {
+		partners[x.at] = absent
+	}
+	return partners, mapped(oldRest, func(x item) int { return x.at })
+}
+
+func (w *walker) lists(old, new *yaml.Node, at *path, how reach) {
+	if w.isList && how == written && at != nil && at.parent == nil && at.key == "items" {
+		w.listItems(old, new)
+		return
+	}
+	var partners, removed []int
+	oldNames, newNames := w.old.itemNames(old), w.new.itemNames(new)
+	if len(oldNames) == len(old.Content) && len(newNames) == len(new.Content) {
+		partners, removed = matchByKey(oldNames, newNames)
+		w.reportOrder(new, partners, newNames, at, how)
+	} else {
+		oldNames, newNames = nil, nil
+		partners, removed = w.matchUnnamed(old.Content, new.Content)
+	}
+
+	gone := accounted{}
+	for _, i := range removed {
+		item := old.Content[i]
+		gone[item] = true
+		w.removed(item, item, at.withItem(itemStep(oldNames, i)), how)
+	}
+	for j, item := range new.Content {
+		here := at.withItem(itemStep(newNames, j))
+		if partners[j] == absent {
+			gone[item] = true
+			w.added(item, item, here, how)
+		} else {
+			w.values(old.Content[partners[j]], item, here, how)
+		}
+	}
+	w.cutChildren(old, new, how, gone)
+}
+
+// itemNames returns the name of each item, or nil unless each has one of its own.
+func (v *version) itemNames(list *yaml.Node) []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, item := range list.Content {
+		n := yamlsrc.Lookup(item, "name")
+		if n == nil || n.Value == "" || v.secrets[n] != public || seen[n.Value] {
+			return nil
+		}
+		names, seen[n.Value] = append(names, n.Value), true
+	}
+	return names
+}
+
+func itemStep(names []string, i int) string {
+	if names == nil {
+		return strconv.Itoa(i)
+	}
+	return "name=" + shorten(names[i])
+}
+
+// reportOrder reports named items that changed places, which matters for init containers and env.
+func (w *walker) reportOrder(list *yaml.Node, partners []int, names []string, at *path, how reach) {
+	var kept []int
+	for j, i := range partners {
+		if i != absent {
+			kept = append(kept, j)
+		}
+	}
+	byOldPlace := func(a, b int) int { return partners[a] - partners[b] }
+	if slices.IsSortedFunc(kept, byOldPlace) {
+		return
+	}
+	order := func() string {
+		return "in the order " + strings.Join(mapped(kept, func(j int) string { return names[j] }), ", ")
+	}
+	now := order()
+	slices.SortFunc(kept, byOldPlace)
+	w.reportChange(Change{Kind: Changed, Old: order(), New: now, Line: w.new.lineOf(list)}, at, how)
+}
+
+// matchUnnamed pairs equal items, then similar ones, then the rest by position.
+func (w *walker) matchUnnamed(olds, news []*yaml.Node) (partners, removed []int) {
+	features := func(n *yaml.Node) []uint64 {
+		return w.features(yamlsrc.Resolve(n), func(value *yaml.Node) (string, bool) { return value.Value, true })
+	}
+	similar := func(out []pair, gap stretch) []pair {
+		if size := gap.oldLen() * gap.newLen(); size <= 1 || size > maxScored {
+			return abreast(out, gap)
+		}
+		a, b := olds[gap.oldStart:gap.oldEnd], news[gap.newStart:gap.newEnd]
+		aFeatures, bFeatures := mapped(a, features), mapped(b, features)
+		return weave(out, gap, mostSimilar(stretch{0, len(a), 0, len(b)}, func(i, j int) float64 {
+			if a[i].Kind == yaml.ScalarNode && b[j].Kind == yaml.ScalarNode {
+				return lineSimilarity(w.old.showScalar(a[i]), w.new.showScalar(b[j]))
+			}
+			return overlap(aFeatures[i], bFeatures[j])
+		}), abreast)
+	}
+	equal := align(mapped(olds, w.hashes.sum), mapped(news, w.hashes.sum))
+	for _, p := range weave(nil, stretch{0, len(olds), 0, len(news)}, equal, similar) {
+		if p.new == absent {
+			removed = append(removed, p.old)
+		} else {
+			partners = append(partners, p.old)
+		}
+	}
+	return partners, removed
+}
+
+// listItems compares the items of a List as the documents that they stand for.
+func (w *walker) listItems(old, new *yaml.Node) {
+	olds := mapped(old.Content, func(n *yaml.Node) *document { return newDocument(w.old, n) })
+	news := mapped(new.Content, func(n *yaml.Node) *document { return newDocument(w.new, n) })
+	w.matchDocuments(olds, news)
+	gone := accounted{}
+	for _, d := range olds {
+		if d.unmatched() {
+			gone[d.root] = true
+			region := span{w.old.yaml.Layout(d.root).Outer, w.old.endOf(d.root)}
+			if old.Style&yaml.FlowStyle == 0 {
+				region.end = yamlsrc.LineEnd(w.old.src, region.end)
+			}
+			list := w.old.documentAt(region.start)
+			list.removedItems = append(list.removedItems, region)
+			w.removeDocument(d)
+		}
+	}
+	for _, d := range news {
+		if d.unmatched() {
+			gone[d.root] = true
+			w.addDocument(d)
+		} else {
+			item := w.newWalker(d.partner, d)
+			item.isList = false
+			item.values(d.partner.root, d.root, nil, written)
+		}
+	}
+	w.cutChildren(old, new, written, gone)
+}
+
+// cutChildren takes added and removed children out of the format comparison, with the
+// commas, dashes and line ends that had to come or go with them.
+func (w *walker) cutChildren(old, new *yaml.Node, how reach, gone accounted) {
+	if how != written || len(gone) == 0 {
+		return
+	}
+	olds, news := w.old.children(old, gone), w.new.children(new, gone)
+	if !slices.ContainsFunc(olds, child.kept) || !slices.ContainsFunc(news, child.kept) {
+		w.cutValues(old, new, how)
+		return
+	}
+	w.old.cutChildren(olds, old.Style&yaml.FlowStyle != 0)
+	w.new.cutChildren(news, new.Style&yaml.FlowStyle != 0)
+}
+
+// child is an entry or an item, from its key or dash to the end of its value.
+type child struct {
+	span
+	gone bool
+}
+
+func (c child) kept() bool { return !c.gone }
+
+func (v *version) children(n *yaml.Node, gone accounted) []child {
+	width := 1
+	if n.Kind == yaml.MappingNode {
+		width = 2
+	}
+	children := make([]child, 0, len(n.Content)/width)
+	for nodes := range slices.Chunk(n.Content, width) {
+		head := v.yaml.Layout(nodes[0])
+		c := child{span{head.Outer, max(head.End, v.endOf(nodes[width-1]))}, gone[nodes[0]]}
+		if head.Indicator >= 0 {
+			c.start = head.Indicator
+		}
+		children = append(children, c)
+	}
+	return children
+}
+
+func (v *version) cutChildren(children []child, flow bool) {
+	firstKept := slices.IndexFunc(children, child.kept)
+	// The first child that is kept moves up to the bracket or dash.
+	movesUp := flow || yamlsrc.SkipBlanks(v.src, v.yaml.LineStart(children[0].start)) < children[0].start
+	for i, c := range children {
+		switch {
+		case c.kept():
+		case i < firstKept && movesUp:
+			v.cut(c.start, children[i+1].start)
+		case flow:
+			v.cut(children[i-1].end, c.end)
+		default:
+			v.cut(c.start, yamlsrc.LineEnd(v.src, c.end))
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package diff
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+type comment struct {
+	yamlsrc.Comment
+	in       *version
+	document *document
+	identity string
+	beside   string     // the code on its line, or else on the next line that has any
+	steers   *yaml.Node // the scalar for which it is a working $imagepolicy marker
+	loose    bool       // it is in a part that was added, removed or rewritten
+	partner  *comment
+}
+
+// commentIdentity is the same for comments that differ only in their outer spacing,
+// and for markers of one policy.
+func commentIdentity(text string) string {
+	if policy := markerPolicy(text); policy != "" {
+		return "\n" + policy
+	}
+	return trim(text[1:])
+}
+
+// markerPolicy reads a comment as Flux does: all of it must be a JSON object of strings.
+func markerPolicy(text string) string {
+	const key = "$imagepolicy"
+	var fields map[string]string
+	if !strings.Contains(text, key) || json.Unmarshal([]byte(strings.TrimLeft(text, "#")), &fields) != nil {
+		return ""
+	}
+	return fields[key]
+}
+
+func (v *version) readComments() {
+	all := v.yaml.Comments()
+	v.comments = make([]*comment, len(all))
+	markerAt := map[int]*comment{} // by line
+	beside := ""
+	for i, found := range slices.Backward(all) {
+		next := found.Span.End
+		for next < len(v.src) && isSpace(v.src[next]) {
+			next++
+		}
+		switch {
+		case found.Trailing:
+			beside = trim(string(v.src[v.yaml.LineStart(found.Span.Start):found.Span.Start]))
+		case i+1 == len(all) || all[i+1].Span.Start != next:
+			beside = trim(string(v.src[next:yamlsrc.LineEnd(v.src, next)]))
+		}
+		beside = shorten(beside)
+		c := &comment{Comment: found, in: v, document: v.documentAt(found.Span.Start), identity: commentIdentity(found.Text), beside: beside}
+		v.comments[i] = c
+		if markerPolicy(c.Text) != "" {
+			markerAt[c.Line] = c
+		}
+	}
+	if len(markerAt) == 0 {
+		return
+	}
+	v.markers = map[*yaml.Node]*comment{}
+	for _, d := range v.documents {
+		walkValues("", d.root, func(_ string, n *yaml.Node) {
+			if n.Kind != yaml.ScalarNode {
+				return
+			}
+			var marker *comment
+			if trailing, ok := v.yaml.TrailingComment(n); ok {
+				marker = markerAt[trailing.Line]
+			} else if markerPolicy(n.HeadComment) != "" {
+				marker = markerAt[v.yaml.Line(v.yaml.Span(n).Start)-1]
+			}
+			if marker != nil {
+				marker.steers, v.markers[n] = n, marker
+			}
+		})
+	}
+}
+
+func (c *comment) line() int { return c.in.lineAt(c.Span.Start) }
+
+// compareComments pairs the comments of all files, and reports those left without a partner.
+func (c *comparison) compareComments() {
+	var olds, news []*comment
+	for _, f := range c.files {
+		olds, news = append(olds, f.old.comments...), append(news, f.new.comments...)
+		f.old.settleCuts()
+		f.new.settleCuts()
+	}
+	for _, x := range slices.Concat(olds, news) {
+		x.loose = covers(x.in.cuts, x.Span.Start) || x.document != nil && x.document.unmatched()
+	}
+	c.matchComments(olds, news)
+
+	for _, old := range olds {
+		kind := c.commentLoss(old)
+		if kind != "" && !old.in.isRemoved(old.Span.Start) && (old.in.file.status() != StatusDeleted || old.in.file.renamed() || old.document != nil) {
+			loss := Loss{Kind: kind, File: old.in.file.path, Line: old.line(), Text: trim(old.Text)}
+			if old.document != nil {
+				loss.Resource = old.document.resource()
+			}
+			c.lose(loss)
+		}
+		if new := old.partner; kind != "" || new == nil || old.loose || new.loose || !comparedTogether(old.in, new.in, old.document, new.document) {
+			old.cut()
+			new.cut()
+		}
+	}
+	for _, new := range news {
+		if new.partner == nil {
+			new.cut()
+		}
+	}
+}
+
+func (c *comment) cut() {
+	if c != nil {
+		c.in.cutWithBlanksBefore(c.Span.Start, c.Span.End)
+	}
+}
+
+// comparedTogether reports whether one format comparison covers both documents.
+func comparedTogether(oldIn, newIn *version, old, new *document) bool {
+	return old != nil && new != nil && old.partner == new || oldIn.file == newIn.file && old.stays() && new.stays()
+}
+
+// matchComments pairs equal comments, the surest first, so that of several equal ones
+// the one that is left over is the one that went.
+func (c *comparison) matchComments(olds, news []*comment) {
+	type key struct {
+		identity, beside string
+		file             *filePair
+		home             *document
+		row              int
+	}
+	near := func(x *comment, beside string, row int) (key, bool) {
+		home := x.document
+		if home != nil && x.in == x.in.file.new {
+			home = home.partner
+		}
+		k := key{identity: x.identity, beside: beside, home: home, row: row}
+		if home == nil {
+			k.file = x.in.file
+		}
+		return k, !x.loose
+	}
+	rowOf := func(x *comment) int { return x.in.rowOf[x.line()-1] }
+	for _, evidence := range []func(x *comment) (key, bool){
+		func(x *comment) (key, bool) { return near(x, x.beside, rowOf(x)) },
+		func(x *comment) (key, bool) { return near(x, x.beside, 0) },
+		func(x *comment) (key, bool) { return near(x, "", rowOf(x)) },
+		func(x *comment) (key, bool) { return near(x, "", 0) },
+		func(x *comment) (key, bool) {
+			return key{identity: x.identity, file: x.in.file}, x.in == x.in.file.new || !x.in.isRemoved(x.Span.Start)
+		},
+		func(x *comment) (key, bool) {
+			return key{identity: x.identity}, x.in == x.in.file.new || !x.in.isRemoved(x.Span.Start)
+		},
+		func(x *comment) (key, bool) { return key{identity: x.identity, file: x.in.file}, true },
+	} {
+		olds, news = link(olds, news, evidence, func(old, new *comment) { old.partner, new.partner = new, old })
+	}
+}
+
+// commentLoss says how an old comment was lost, or "". A marker is lost as soon as its
+// value is no longer steered by it, even if its text is still somewhere.
+func (c *comparison) commentLoss(old *comment) LossKind {
+	if old.steers == nil {
+		if old.partner == nil {
+			return LossComment
+		}
+		return ""
+	}
+	now := old.partner
+	if value := c.successors[old.steers]; value != nil {
+		now = old.document.partner.in.markers[value]
+	}
+	if now == nil || now.steers == nil || now.identity != old.identity {
+		return LossMarker
+	}
+	return ""
+}

@@ -1,0 +1,188 @@
+package diff
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Compare reports what differs between the two versions of each file.
+// Findings are in the order of the files, then of their lines.
+func Compare(files []File) Report {
+	c := analyse(files)
+	for _, f := range c.files {
+		if f.parsed() {
+			f.old.readComments()
+			f.new.readComments()
+		}
+	}
+	for _, f := range c.files {
+		if f.parsed() {
+			c.compareDocuments(f)
+		} else {
+			c.compareText(f)
+		}
+		c.reportExistence(f)
+	}
+	// A document or a comment can move between files, so each step finishes for all of them.
+	c.compareComments()
+	c.compareFormat()
+	for _, f := range c.files {
+		c.cautionAliases(f)
+		c.cautionBanners(f)
+		c.report.Files = append(c.report.Files, f.sideBySide())
+	}
+	c.accountForTheRest()
+	return c.finish()
+}
+
+// comparison is the state of one call.
+type comparison struct {
+	files  []*filePair // those that differ
+	report Report
+	hashes hasher
+	// successors maps each old node with an anchor or a marker to the new node in its place.
+	successors map[*yaml.Node]*yaml.Node
+}
+
+type filePair struct {
+	path     string
+	old, new *version
+	rows     []pair
+}
+
+func (f *filePair) parsed() bool { return f.old.fault == nil && f.new.fault == nil }
+
+func (f *filePair) status() FileStatus {
+	switch {
+	case f.old.src == nil:
+		return StatusAdded
+	case f.new.src == nil:
+		return StatusDeleted
+	default:
+		return StatusModified
+	}
+}
+
+// analyse does all that showing the files needs: it pairs documents, masks and lays out rows.
+func analyse(files []File) *comparison {
+	c := &comparison{hashes: newHasher(), successors: map[*yaml.Node]*yaml.Node{}}
+	var olds, news []*document
+	for _, file := range files {
+		if (file.Before == nil) == (file.After == nil) && bytes.Equal(file.Before, file.After) {
+			continue
+		}
+		f := &filePair{path: file.Path}
+		f.old, f.new = newVersion(f, file.Before), newVersion(f, file.After)
+		c.files = append(c.files, f)
+		if f.parsed() {
+			olds, news = append(olds, f.old.documents...), append(news, f.new.documents...)
+		}
+	}
+	c.matchDocuments(olds, news)
+	c.hideSecrets()
+	for _, f := range c.files {
+		f.rows = layOut(f.old.lines, f.new.lines, f.old.shown, f.new.shown)
+		for row, p := range f.rows {
+			if p.old != absent {
+				f.old.rowOf = append(f.old.rowOf, row)
+			}
+			if p.new != absent {
+				f.new.rowOf = append(f.new.rowOf, row)
+			}
+		}
+		f.maskUnchangedAlike()
+	}
+	return c
+}
+
+// reportExistence reports a file that came or went, where its documents do not say so.
+func (c *comparison) reportExistence(f *filePair) {
+	whole := Change{File: f.path, Resource: fileResource(f.path)}
+	switch f.status() {
+	case StatusAdded:
+		if len(f.new.documents) == 0 {
+			whole.Kind, whole.New = Added, count(len(f.new.lines), "line")
+			c.change(whole)
+		}
+	case StatusDeleted:
+		if len(f.old.documents) == 0 {
+			whole.Kind, whole.Old = Removed, count(len(f.old.lines), "line")
+			c.change(whole)
+		}
+		if !f.renamed() {
+			c.lose(Loss{Kind: LossFile, File: f.path, Line: min(1, len(f.old.lines)), Resource: whole.Resource, Text: f.path})
+		}
+	}
+}
+
+// renamed reports whether all that a deleted file held is now in other files.
+func (f *filePair) renamed() bool {
+	return len(f.old.documents) > 0 && !slices.ContainsFunc(f.old.documents, (*document).unmatched)
+}
+
+// accountForTheRest keeps the package's promise whatever the finer checks overlooked:
+// a file with no finding may have gained bytes, but has lost none.
+func (c *comparison) accountForTheRest() {
+	explained := map[string]bool{}
+	for _, change := range c.report.Changes {
+		explained[change.File] = true
+	}
+	for _, loss := range c.report.Losses {
+		explained[loss.File] = true
+	}
+	for _, f := range c.files {
+		if explained[f.path] || slices.ContainsFunc(f.old.documents, (*document).moved) || isSubsequence(f.old.src, f.new.src) {
+			continue
+		}
+		first := slices.IndexFunc(f.rows, func(p pair) bool { return p.old != absent && f.rowChanged(p) })
+		c.lose(Loss{Kind: LossFormat, File: f.path, Line: f.rows[first].old + 1, Text: string(rewritten)})
+	}
+}
+
+func isSubsequence[T comparable](part, whole []T) bool {
+	return missingFrom(whole, part) == 0
+}
+
+// missingFrom counts the items of part that are left when whole has been searched in order.
+func missingFrom[T comparable](whole, part []T) int {
+	for _, item := range whole {
+		if len(part) > 0 && part[0] == item {
+			part = part[1:]
+		}
+	}
+	return len(part)
+}
+
+func (c *comparison) change(x Change) {
+	x.Resource, x.Path = storable(x.Resource), storable(x.Path)
+	x.Old, x.New = storable(shorten(x.Old)), storable(shorten(x.New))
+	c.report.Changes = append(c.report.Changes, x)
+}
+
+func (c *comparison) lose(x Loss) {
+	x.Resource, x.Path, x.Key, x.Text = storable(x.Resource), storable(x.Path), storable(x.Key), storable(shorten(x.Text))
+	c.report.Losses = append(c.report.Losses, x)
+}
+
+func (c *comparison) caution(x Caution) {
+	x.Text = storable(x.Text)
+	c.report.Cautions = append(c.report.Cautions, x)
+}
+
+func (c *comparison) finish() Report {
+	order := map[string]int{}
+	for i, f := range c.files {
+		order[f.path] = i
+	}
+	// Changes stay in the order of the walk: their lines count in both versions.
+	slices.SortStableFunc(c.report.Losses, func(a, b Loss) int {
+		return cmp.Or(order[a.File]-order[b.File], a.Line-b.Line)
+	})
+	slices.SortStableFunc(c.report.Cautions, func(a, b Caution) int {
+		return cmp.Or(order[a.File]-order[b.File], a.Line-b.Line)
+	})
+	return c.report
+}

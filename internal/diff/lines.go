@@ -1,0 +1,89 @@
+package diff
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+const bom = yamlsrc.BOM
+
+// splitLines returns the lines of src with their ends. As in git, only LF ends a line.
+func splitLines(src []byte) []string {
+	lines := make([]string, 0, bytes.Count(src, []byte("\n"))+1)
+	return slices.AppendSeq(lines, strings.Lines(string(src)))
+}
+
+// cutEnd separates a line's text from its end.
+func cutEnd(line string) (string, LineEnd) {
+	if text, ok := strings.CutSuffix(line, "\r\n"); ok {
+		return text, EndCRLF
+	}
+	if text, ok := strings.CutSuffix(line, "\n"); ok {
+		return text, EndLF
+	}
+	return line, EndNone
+}
+
+func (e LineEnd) bytes() string {
+	switch e {
+	case EndCRLF:
+		return "\r\n"
+	case EndNone:
+		return ""
+	default:
+		return "\n"
+	}
+}
+
+func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\r' || b == '\n' }
+
+// trim returns a line without its indentation, its end or a BOM.
+func trim(line string) string {
+	return strings.Trim(strings.TrimPrefix(line, bom), " \t\r\n")
+}
+
+func indentOf(line string) int {
+	line = strings.TrimPrefix(line, bom)
+	return len(line) - len(strings.TrimLeft(line, " \t"))
+}
+
+// startsWithMarker reports whether a line opens with the given "---" or "...".
+func startsWithMarker(line, marker string) bool {
+	rest, ok := strings.CutPrefix(strings.TrimPrefix(line, bom), marker)
+	return ok && (rest == "" || isSpace(rest[0]))
+}
+
+func isDocumentMarker(line string) bool {
+	return startsWithMarker(line, "---") || startsWithMarker(line, "...")
+}
+
+// storable returns s as text that Postgres and JSON both keep as it is.
+func storable(s string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// maxQuoted bounds a value or comment quoted in a report. The rows hold the whole of it.
+const maxQuoted = 400
+
+func shorten(s string) string {
+	if len(s) <= maxQuoted {
+		return s
+	}
+	end := maxQuoted
+	for end > 0 && !utf8.RuneStart(s[end]) {
+		end--
+	}
+	return s[:end] + "…"
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

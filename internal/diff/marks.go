@@ -1,0 +1,83 @@
+package diff
+
+import (
+	"strings"
+	"unicode"
+)
+
+// marks returns the whole tokens that differ between two lines.
+func marks(old, new string) (oldMarks, newMarks []Mark) {
+	if old == new {
+		return nil, nil
+	}
+	a, b := tokens(old), tokens(new)
+	oldAt, newAt := 0, 0
+	for _, p := range weave(nil, stretch{0, len(a), 0, len(b)}, align(a, b), apart) {
+		if p.new == absent {
+			oldMarks = addMark(oldMarks, oldAt, oldAt+len(a[p.old]))
+		}
+		if p.old == absent {
+			newMarks = addMark(newMarks, newAt, newAt+len(b[p.new]))
+		}
+		if p.old != absent {
+			oldAt += len(a[p.old])
+		}
+		if p.new != absent {
+			newAt += len(b[p.new])
+		}
+	}
+	return oldMarks, newMarks
+}
+
+// addMark joins marks that only one byte parts, which reads better than confetti.
+func addMark(marks []Mark, start, end int) []Mark {
+	if last := len(marks) - 1; last >= 0 && start-marks[last].End <= 1 {
+		marks[last].End = end
+		return marks
+	}
+	return append(marks, Mark{start, end})
+}
+
+// placeholderMarks marks the hidden values of a line whose change is hidden too.
+func placeholderMarks(text string) []Mark {
+	start := strings.Index(text, Placeholder)
+	if start < 0 {
+		return nil
+	}
+	return []Mark{{start, strings.LastIndex(text, Placeholder) + len(Placeholder)}}
+}
+
+type tokenClass int
+
+const (
+	punctuation tokenClass = iota
+	blank
+	word // holds all the characters of an image tag
+)
+
+func classOf(r rune) tokenClass {
+	switch {
+	case r == ' ' || r == '\t':
+		return blank
+	case r == '.' || r == '-' || r == '_' || r == '+' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r):
+		return word
+	default:
+		return punctuation
+	}
+}
+
+func tokens(text string) []string {
+	var out []string
+	start, previous := 0, punctuation
+	for i, r := range text {
+		class := classOf(r)
+		if i > 0 && (class != previous || class == punctuation) {
+			out, start = append(out, text[start:i]), i
+		}
+		previous = class
+	}
+	if text != "" {
+		out = append(out, text[start:])
+	}
+	return out
+}

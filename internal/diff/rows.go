@@ -1,0 +1,153 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	contextLines = 3
+	// minFolded is the shortest run worth folding: the fold takes a row of its own.
+	minFolded = 3
+)
+
+// layOut puts every line of both versions in a row. It matches on the real lines, and
+// judges similarity on the shown ones so that a pairing says nothing about a secret.
+func layOut(old, new, oldShown, newShown []string) []pair {
+	matches := align(old, new)
+	if missed := min(len(old), len(new)) - len(matches); missed > 4 {
+		// In a reindented file, the lines that are still equal are so by accident.
+		if loose := align(mapped(old, trim), mapped(new, trim)); len(loose)-len(matches) > max(4, missed/2) {
+			matches = loose
+		}
+	}
+	rows := make([]pair, 0, max(len(old), len(new)))
+	return weave(rows, stretch{0, len(old), 0, len(new)}, matches, bySimilarity(oldShown, newShown))
+}
+
+// bySimilarity pairs changed lines with those that they most resemble.
+func bySimilarity(old, new []string) filler {
+	return func(out []pair, gap stretch) []pair {
+		if gap.oldLen() == 0 || gap.newLen() == 0 || gap.oldLen()+gap.newLen() == 2 {
+			return abreast(out, gap)
+		}
+		a, b := mapped(old[gap.oldStart:gap.oldEnd], trim), mapped(new[gap.newStart:gap.newEnd], trim)
+		if len(a)*len(b) > maxScored {
+			return weave(out, gap, align(mapped(a, lineKey), mapped(b, lineKey)), abreast)
+		}
+		score := func(i, j int) float64 { return lineSimilarity(a[i], b[j]) }
+		return weave(out, gap, mostSimilar(stretch{0, len(a), 0, len(b)}, score), abreast)
+	}
+}
+
+func lineKey(text string) string {
+	key, _, _ := strings.Cut(text, ":")
+	return key
+}
+
+// lineSimilarity is the share of two lines that their two ends have in common, plus a
+// bonus for the same key. Lines with little in common score zero.
+func lineSimilarity(a, b string) float64 {
+	if a == b {
+		return 2
+	}
+	shortest, common := min(len(a), len(b)), 0
+	for common < shortest && a[common] == b[common] {
+		common++
+	}
+	for back := 1; common < shortest && a[len(a)-back] == b[len(b)-back]; back++ {
+		common++
+	}
+	share := 2 * float64(common) / float64(len(a)+len(b))
+	switch {
+	case lineKey(a) == lineKey(b):
+		return share + 0.5
+	case share < 0.4:
+		return 0
+	default:
+		return share
+	}
+}
+
+func (f *filePair) rowChanged(p pair) bool {
+	return !p.both() || f.old.lines[p.old] != f.new.lines[p.new]
+}
+
+// shownRuns returns the ranges of rows that are changed or are context for a change.
+// Two ranges that would leave fewer than minGap rows between them are joined.
+func (f *filePair) shownRuns(minGap int) []span {
+	var runs []span
+	for i, p := range f.rows {
+		if !f.rowChanged(p) {
+			continue
+		}
+		run := span{max(0, i-contextLines), min(len(f.rows), i+1+contextLines)}
+		if last := len(runs) - 1; last >= 0 && run.start-runs[last].end < minGap {
+			runs[last].end = run.end
+		} else {
+			runs = append(runs, run)
+		}
+	}
+	return runs
+}
+
+func (f *filePair) sideBySide() FileDiff {
+	d := FileDiff{Path: f.path, Status: f.status(), Masked: f.old.masked || f.new.masked}
+	rows := make([]Row, len(f.rows))
+	old, new := f.old.displayLines(), f.new.displayLines()
+	for i, p := range f.rows {
+		row := Row{Changed: f.rowChanged(p)}
+		if p.old != absent {
+			row.Old = &old[p.old]
+		}
+		if p.new != absent {
+			row.New = &new[p.new]
+		}
+		if row.Changed && row.Old != nil {
+			d.Removed++
+		}
+		if row.Changed && row.New != nil {
+			d.Added++
+		}
+		if row.Changed && p.both() {
+			row.Old.Marks, row.New.Marks = marks(row.Old.Text, row.New.Text)
+			if d.Masked && row.Old.Text == row.New.Text && row.Old.End == row.New.End {
+				row.Old.Marks, row.New.Marks = placeholderMarks(row.Old.Text), placeholderMarks(row.New.Text)
+			}
+		}
+		rows[i] = row
+	}
+	d.Sections = fold(rows, f.shownRuns(minFolded))
+	return d
+}
+
+func (v *version) displayLines() []Line {
+	lines := make([]Line, len(v.shown))
+	for i, shown := range v.shown {
+		text, end := cutEnd(shown)
+		lines[i] = Line{Number: i + 1, Text: storable(text), End: end}
+	}
+	return lines
+}
+
+func fold(rows []Row, shown []span) []Section {
+	var sections []Section
+	done := 0
+	add := func(end int, folded bool) {
+		if end > done {
+			sections = append(sections, Section{Folded: folded, Count: end - done, Rows: slices.Clip(rows[done:end])})
+			done = end
+		}
+	}
+	for _, run := range shown {
+		if run.start-done >= minFolded {
+			add(run.start, true)
+		}
+		if len(rows)-run.end < minFolded {
+			run.end = len(rows)
+		}
+		add(run.end, false)
+	}
+	add(len(rows), true)
+	return sections
+}
