@@ -1,0 +1,227 @@
+package gitrepo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/memory"
+)
+
+// CommitSpec is everything that decides a commit's hash.
+type CommitSpec struct {
+	Parent string
+	// Files may come in any order, with each path at most once.
+	Files []FileChange
+	// Committer defaults to Author.
+	Author, Committer Person
+	// Time is recorded in whole seconds and UTC.
+	Time    time.Time
+	Message string
+}
+
+// FileChange gives a file new content. Nil content deletes it, if it is there.
+type FileChange struct {
+	Path    string
+	Content []byte
+}
+
+// Person is a commit's author or committer. Control characters and angle brackets are left out of the commit.
+type Person struct {
+	Name, Email string
+}
+
+// BuildCommit adds a commit to the clone, without pushing it. A file keeps its mode, and folders come and go with
+// their files. It refuses a path that git would, and one that leads to or through a link or a submodule.
+func (r *Repository) BuildCommit(spec CommitSpec) (hash string, err error) {
+	if spec.Time.Unix() < 0 {
+		return "", errors.New("a commit needs a time, in 1970 or later")
+	}
+	o, err := r.clone.open()
+	if err != nil {
+		return "", err
+	}
+	defer o.close()
+	parent, err := o.commitNamed(spec.Parent)
+	if err != nil {
+		return "", err
+	}
+	for _, file := range spec.Files {
+		if err := checkPath(file.Path); err != nil {
+			return "", err
+		}
+	}
+	b := builder{o, batch{memory.NewStorage()}}
+	root, err := b.editTree(parent.TreeHash, "", spec.Files)
+	if err != nil {
+		return "", err
+	}
+	if root.IsZero() {
+		if root, err = b.made.add(plumbing.TreeObject, nil); err != nil {
+			return "", err
+		}
+	}
+	message := strings.ReplaceAll(spec.Message, "\x00", "")
+	text := fmt.Sprintf("tree %s\nparent %s\nauthor %s\ncommitter %s\n\n%s\n", root, parent.Hash,
+		spec.Author.header(spec.Time), cmp.Or(spec.Committer, spec.Author).header(spec.Time), strings.TrimRight(message, "\n"))
+	commit, err := b.made.add(plumbing.CommitObject, []byte(text))
+	if err != nil {
+		return "", err
+	}
+	if o.find(commit) == nil {
+		if err := r.clone.addPack(b.made.writePack); err != nil {
+			return "", fmt.Errorf("storing a commit in %s: %w", r.clone.dir, err)
+		}
+	}
+	return commit.String(), nil
+}
+
+func (p Person) header(when time.Time) string {
+	clean := func(text string) string {
+		return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+			return r == ' ' || r == '<' || r == '>' || unicode.IsControl(r)
+		}), " ")
+	}
+	email := clean(p.Email)
+	return fmt.Sprintf("%s <%s> %d +0000", cmp.Or(clean(p.Name), email, "unknown"), email, when.Unix())
+}
+
+func checkPath(path string) error {
+	names := strings.Split(path, "/")
+	if len(names) > maxDepth || strings.Contains(path, "\x00") || slices.Contains(names, "") {
+		return fmt.Errorf("cannot commit %.200q: give a file's path from the repository's root, such as apps/web.yaml", path)
+	}
+	for _, name := range strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' }) {
+		if name == "." || name == ".." || namesGitDir(name) {
+			return fmt.Errorf("cannot commit %q: a path may not contain %q", path, name)
+		}
+	}
+	return nil
+}
+
+// namesGitDir knows the spellings that macOS and Windows take for ".git".
+func namesGitDir(name string) bool {
+	name = strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+	name, _, _ = strings.Cut(name, ":")
+	name = strings.TrimRight(name, ". ")
+	return name == ".git" || name == "git~1"
+}
+
+// batch is objects on their way into one pack.
+type batch struct {
+	storage *memory.Storage
+}
+
+func (b batch) add(kind plumbing.ObjectType, content []byte) (plumbing.Hash, error) {
+	var encoded plumbing.MemoryObject
+	encoded.SetType(kind)
+	if _, err := encoded.Write(content); err != nil {
+		return plumbing.ZeroHash, err
+	}
+	return b.storage.SetEncodedObject(&encoded)
+}
+
+func (b batch) writePack(w io.Writer) error {
+	_, err := packfile.NewEncoder(w, b.storage, false).Encode(slices.Collect(maps.Keys(b.storage.Objects)), 0)
+	return err
+}
+
+type builder struct {
+	objects *objects
+	made    batch
+}
+
+// editTree applies the changes, whose paths all begin with prefix, to the folder at that prefix. The zero hash
+// stands for no folder, before and after.
+func (b builder) editTree(tree plumbing.Hash, prefix string, changes []FileChange) (plumbing.Hash, error) {
+	old, err := b.objects.tree(tree)
+	if err != nil {
+		return tree, err
+	}
+	entries := make(map[string]object.TreeEntry, len(old))
+	for _, entry := range old {
+		entries[entry.Name] = entry
+	}
+	here, below := map[string]FileChange{}, map[string][]FileChange{}
+	for _, change := range changes {
+		name, _, deeper := strings.Cut(change.Path[len(prefix):], "/")
+		if deeper {
+			below[name] = append(below[name], change)
+			continue
+		}
+		if _, repeated := here[name]; repeated {
+			return tree, fmt.Errorf("cannot commit %s: it is changed twice", change.Path)
+		}
+		here[name] = change
+	}
+
+	// Deletions, then folders, then writes: so a file can take the place of a folder, and a folder of a file.
+	for name, change := range here {
+		if entry, exists := entries[name]; exists && change.Content == nil {
+			if !isFile(entry) {
+				return tree, inTheWay(change.Path, change.Path, entry)
+			}
+			delete(entries, name)
+		}
+	}
+	for name, changes := range below {
+		entry, exists := entries[name]
+		if exists && entry.Mode != filemode.Dir {
+			return tree, inTheWay(changes[0].Path, prefix+name, entry)
+		}
+		edited, err := b.editTree(entry.Hash, prefix+name+"/", changes)
+		if err != nil {
+			return tree, err
+		}
+		entries[name] = object.TreeEntry{Name: name, Mode: filemode.Dir, Hash: edited}
+		if edited.IsZero() {
+			delete(entries, name)
+		}
+	}
+	for name, change := range here {
+		if change.Content == nil {
+			continue
+		}
+		entry, exists := entries[name]
+		if exists && !isFile(entry) {
+			return tree, inTheWay(change.Path, change.Path, entry)
+		}
+		blob, err := b.made.add(plumbing.BlobObject, change.Content)
+		if err != nil {
+			return tree, err
+		}
+		entries[name] = object.TreeEntry{Name: name, Mode: cmp.Or(entry.Mode, filemode.Regular), Hash: blob}
+	}
+
+	if len(entries) == 0 {
+		return plumbing.ZeroHash, nil
+	}
+	edited := object.Tree{Entries: slices.Collect(maps.Values(entries))}
+	sort.Sort(object.TreeEntrySorter(edited.Entries))
+	var encoded plumbing.MemoryObject
+	if err := edited.Encode(&encoded); err != nil {
+		return tree, err
+	}
+	return b.made.storage.SetEncodedObject(&encoded)
+}
+
+func inTheWay(path, obstacle string, entry object.TreeEntry) error {
+	kinds := map[filemode.FileMode]string{filemode.Dir: "a folder", filemode.Symlink: "a symbolic link", filemode.Submodule: "a submodule"}
+	return fmt.Errorf("cannot commit %s: %s is %s; use the file's real path", path, obstacle, cmp.Or(kinds[entry.Mode], "a file"))
+}

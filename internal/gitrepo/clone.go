@@ -1,0 +1,279 @@
+package gitrepo
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/gofrs/flock"
+)
+
+// abandonedAfter is the age at which a temporary file can no longer belong to a running fetch.
+const abandonedAfter = 2 * cloneTimeout
+
+// clone is a bare repository that holds nothing but packs, with HEAD at the last fetched tip.
+//
+// A pack arrives whole or not at all, and objects/info/packs lists those that must be there, so checksums find any
+// damage. Objects are never pruned. A file lock beside the folder keeps readers from opening packs while they are
+// replaced, in this process and in others; a pack that is open stays readable.
+type clone struct {
+	dir string
+
+	mu      sync.Mutex
+	indexes map[string]*idxfile.MemoryIndex // by pack name
+}
+
+// openClone creates the clone, or checks it and starts afresh if it is damaged.
+func openClone(dir string) (*clone, error) {
+	c := &clone{dir: dir, indexes: map[string]*idxfile.MemoryIndex{}}
+	err := c.exclusively(func() error {
+		if c.verify() != nil {
+			return c.reset()
+		}
+		return c.sweep()
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot keep a clone in %s: %w; check --data-dir", dir, err)
+	}
+	return c, nil
+}
+
+func (c *clone) exclusively(work func() error) error {
+	if err := os.MkdirAll(filepath.Dir(c.dir), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(c.dir + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return work()
+}
+
+func (c *clone) packDir() string             { return filepath.Join(c.dir, "objects", "pack") }
+func (c *clone) packList() string            { return filepath.Join(c.dir, "objects", "info", "packs") }
+func (c *clone) packPath(name string) string { return filepath.Join(c.packDir(), name) }
+
+func (c *clone) packNames() ([]string, error) {
+	text, err := os.ReadFile(c.packList())
+	if err != nil {
+		return nil, err
+	}
+	// Git ends the list with a blank line, which tells an empty list from a truncated one.
+	list, complete := strings.CutSuffix(string(text), "\n")
+	if !complete {
+		return nil, fmt.Errorf("%s is cut short", c.packList())
+	}
+	var names []string
+	for line := range strings.Lines(list) {
+		names = append(names, strings.TrimSuffix(strings.TrimPrefix(line, "P "), ".pack\n"))
+	}
+	return names, nil
+}
+
+func (c *clone) setPackNames(names []string) error {
+	var list strings.Builder
+	for _, name := range names {
+		fmt.Fprintf(&list, "P %s.pack\n", name)
+	}
+	return c.replaceFile(c.packList(), []byte(list.String()+"\n"))
+}
+
+// replaceFile is atomic but not durable: what a power cut damages is fetched again.
+func (c *clone) replaceFile(path string, content []byte) error {
+	file, err := os.CreateTemp(c.packDir(), "tmp_")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// tip is the last fetched commit, or the zero hash.
+func (c *clone) tip() plumbing.Hash {
+	text, _ := os.ReadFile(filepath.Join(c.dir, "HEAD"))
+	hash, _ := parseHash(strings.TrimSpace(string(text)))
+	return hash
+}
+
+func (c *clone) setTip(tip plumbing.Hash) error {
+	return c.replaceFile(filepath.Join(c.dir, "HEAD"), []byte(tip.String()+"\n"))
+}
+
+func (c *clone) reset() error {
+	if err := os.RemoveAll(c.dir); err != nil {
+		return err
+	}
+	for _, dir := range []string{c.packDir(), filepath.Dir(c.packList()), filepath.Join(c.dir, "refs")} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	return c.setPackNames(nil)
+}
+
+// repair starts afresh if files have gone since the clone was opened, as when a cache folder is emptied.
+func (c *clone) repair() error {
+	if objects, err := c.open(); err == nil {
+		return objects.close()
+	}
+	return c.exclusively(func() error {
+		if c.verify() == nil {
+			return nil
+		}
+		return c.reset()
+	})
+}
+
+func (c *clone) verify() error {
+	names, err := c.packNames()
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if _, err := readIndex(c.packPath(name + ".idx")); err != nil {
+			return err
+		}
+		if err := verifyPack(c.packPath(name + ".pack")); err != nil {
+			return err
+		}
+	}
+	_, err = os.ReadDir(c.packDir())
+	return err
+}
+
+// verifyPack checks the checksum that ends a pack.
+func verifyPack(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	sum := sha1.New()
+	if _, err := io.CopyN(sum, file, info.Size()-sha1.Size); err != nil {
+		return err
+	}
+	if stated, err := io.ReadAll(file); err != nil || !bytes.Equal(stated, sum.Sum(nil)) {
+		return errors.New("the pack is incomplete or damaged")
+	}
+	return nil
+}
+
+// sweep removes packs that are no longer listed, and what interrupted fetches left.
+func (c *clone) sweep() error {
+	names, err := c.packNames()
+	if err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(c.packDir())
+	if err != nil {
+		return err
+	}
+	// Backwards takes each pack before its index: go-git fails on a pack that has none.
+	for _, entry := range slices.Backward(entries) {
+		name, _, _ := strings.Cut(entry.Name(), ".")
+		info, err := entry.Info()
+		if err != nil || slices.Contains(names, name) || strings.HasPrefix(name, "tmp_") && time.Since(info.ModTime()) < abandonedAfter {
+			continue
+		}
+		// Windows refuses while a snapshot has the pack open; a later sweep gets it.
+		if os.Remove(c.packPath(entry.Name())) != nil {
+			names = append(names, name)
+		}
+	}
+	return nil
+}
+
+// addPack stores the pack that write produces.
+func (c *clone) addPack(write func(io.Writer) error) error {
+	pack, err := c.stage(write)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(pack.path)
+	return c.exclusively(func() error { return c.install(pack, nil) })
+}
+
+// stagedPack is a checked pack in a temporary file.
+type stagedPack struct {
+	path  string
+	index *idxfile.MemoryIndex
+}
+
+func (c *clone) stage(write func(io.Writer) error) (pack stagedPack, err error) {
+	file, err := os.CreateTemp(c.packDir(), "tmp_")
+	if err != nil {
+		return pack, err
+	}
+	defer func() {
+		if err = errors.Join(err, file.Close()); err != nil {
+			_ = os.Remove(file.Name())
+		}
+	}()
+	buffered := bufio.NewWriter(file)
+	if err := write(buffered); err != nil {
+		return pack, err
+	}
+	if err := buffered.Flush(); err != nil {
+		return pack, err
+	}
+	if err := verifyPack(file.Name()); err != nil {
+		return pack, err
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return pack, err
+	}
+	var indexer idxfile.Writer
+	parser, err := packfile.NewParser(packfile.NewScanner(file), &indexer)
+	if err != nil {
+		return pack, err
+	}
+	if _, err := parser.Parse(); err != nil {
+		return pack, err
+	}
+	index, err := indexer.Index()
+	return stagedPack{file.Name(), index}, err
+}
+
+// install lists a staged pack in place of the replaced ones. The caller holds the lock.
+func (c *clone) install(pack stagedPack, replaced []string) error {
+	names, err := c.packNames()
+	if err != nil {
+		return err
+	}
+	var index bytes.Buffer
+	if _, err := idxfile.NewEncoder(&index).Encode(pack.index); err != nil {
+		return err
+	}
+	name := fmt.Sprintf("pack-%x", pack.index.PackfileChecksum)
+	if !slices.Contains(names, name) {
+		if err := c.replaceFile(c.packPath(name+".idx"), index.Bytes()); err != nil {
+			return err
+		}
+		if err := os.Rename(pack.path, c.packPath(name+".pack")); err != nil {
+			return err
+		}
+	}
+	names = slices.DeleteFunc(names, func(old string) bool { return old == name || slices.Contains(replaced, old) })
+	return c.setPackNames(append(names, name))
+}

@@ -1,0 +1,105 @@
+package gitrepo
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+)
+
+const (
+	// maxPacks is how many packs may gather before the small ones are merged.
+	maxPacks = 16
+	// settledPackSize is the size past which a pack is merged only if there are no smaller ones.
+	settledPackSize = 16 << 20
+	deltaWindow     = 10
+)
+
+// compact merges the smallest packs when there are too many. It keeps every object.
+func (c *clone) compact() error {
+	if names, err := c.packNames(); err != nil || len(names) <= maxPacks {
+		return err
+	}
+	return c.exclusively(func() error {
+		names, err := c.packNames()
+		if err != nil || len(names) <= maxPacks {
+			return err
+		}
+		merged, err := c.smallestPacks(names)
+		if err != nil {
+			return err
+		}
+		hashes, err := c.objectsIn(merged)
+		if err != nil {
+			return err
+		}
+		pack, err := c.stage(func(w io.Writer) error {
+			storage := filesystem.NewStorage(osfs.New(c.dir), cache.NewObjectLRUDefault())
+			defer storage.Close()
+			_, err := packfile.NewEncoder(w, storage, false).Encode(hashes, deltaWindow)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		defer os.Remove(pack.path)
+		if err := c.install(pack, merged); err != nil {
+			return err
+		}
+		return c.sweep()
+	})
+}
+
+// smallestPacks picks enough packs to halve their number, then any that are no larger than those together. So
+// an object is rewritten only when its pack about doubles.
+func (c *clone) smallestPacks(names []string) ([]string, error) {
+	sizes := map[string]int64{}
+	for _, name := range names {
+		info, err := os.Stat(c.packPath(name + ".pack"))
+		if err != nil {
+			return nil, err
+		}
+		sizes[name] = info.Size()
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) })
+	var total int64
+	for i, name := range names {
+		if len(names)-i < maxPacks/2 && sizes[name] > min(total, settledPackSize) {
+			return names[:i], nil
+		}
+		total += sizes[name]
+	}
+	return names, nil
+}
+
+func (c *clone) objectsIn(packs []string) ([]plumbing.Hash, error) {
+	hashes := map[plumbing.Hash]bool{}
+	for _, name := range packs {
+		index, err := c.index(name)
+		if err != nil {
+			return nil, err
+		}
+		entries, err := index.Entries()
+		if err != nil {
+			return nil, err
+		}
+		for {
+			entry, err := entries.Next()
+			if errors.Is(err, io.EOF) {
+				break
+			} else if err != nil {
+				return nil, err
+			}
+			hashes[entry.Hash] = true
+		}
+	}
+	return slices.Collect(maps.Keys(hashes)), nil
+}

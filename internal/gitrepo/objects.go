@@ -1,0 +1,285 @@
+package gitrepo
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/gofrs/flock"
+)
+
+const (
+	objectCacheSize = 32 * cache.MiByte
+	// maxEntries bounds a walk: a few trees that name each other can spell out billions of paths.
+	maxEntries = 2_000_000
+	maxDepth   = 512
+)
+
+// objects reads the packs that a clone had when it was opened. It is for one goroutine at a time.
+type objects struct {
+	packs []*packfile.Packfile
+	trees map[plumbing.Hash][]object.TreeEntry
+}
+
+func (c *clone) open() (_ *objects, err error) {
+	o := &objects{trees: map[plumbing.Hash][]object.TreeEntry{}}
+	defer func() {
+		if err != nil {
+			_ = o.close()
+			// Not wrapped: a missing pack must not read as a file that the commit does not have.
+			err = errors.New("reading the clone in " + c.dir + ", which the next fetch repairs: " + err.Error())
+		}
+	}()
+	lock := flock.New(c.dir + ".lock")
+	if err := lock.RLock(); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	names, err := c.packNames()
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	maps.DeleteFunc(c.indexes, func(name string, _ *idxfile.MemoryIndex) bool { return !slices.Contains(names, name) })
+	c.mu.Unlock()
+
+	recent := cache.NewObjectLRU(objectCacheSize)
+	for _, name := range names {
+		index, err := c.index(name)
+		if err != nil {
+			return nil, err
+		}
+		file, err := osfs.Default.Open(c.packPath(name + ".pack"))
+		if err != nil {
+			return nil, err
+		}
+		// With no file system go-git never reopens the pack by name, which a merge may have taken away.
+		o.packs = append(o.packs, packfile.NewPackfileWithCache(index, nil, file, recent, 0))
+	}
+	return o, nil
+}
+
+func (c *clone) index(name string) (*idxfile.MemoryIndex, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if index, ok := c.indexes[name]; ok {
+		return index, nil
+	}
+	index, err := readIndex(c.packPath(name + ".idx"))
+	if err == nil {
+		c.indexes[name] = index
+	}
+	return index, err
+}
+
+func readIndex(path string) (*idxfile.MemoryIndex, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	index := idxfile.NewMemoryIndex()
+	return index, idxfile.NewDecoder(file).Decode(index)
+}
+
+func (o *objects) close() error {
+	var errs []error
+	for _, pack := range o.packs {
+		errs = append(errs, pack.Close())
+	}
+	o.packs = nil
+	return errors.Join(errs...)
+}
+
+// find returns the pack that has the object, or nil.
+func (o *objects) find(hash plumbing.Hash) *packfile.Packfile {
+	for _, pack := range o.packs {
+		if found, _ := pack.Contains(hash); found {
+			return pack
+		}
+	}
+	return nil
+}
+
+func (o *objects) get(hash plumbing.Hash) (plumbing.EncodedObject, error) {
+	pack := o.find(hash)
+	if pack == nil {
+		return nil, fmt.Errorf("%s: %w", hash, plumbing.ErrObjectNotFound)
+	}
+	return pack.Get(hash)
+}
+
+func (o *objects) size(hash plumbing.Hash) (int64, error) {
+	pack := o.find(hash)
+	if pack == nil {
+		return 0, fmt.Errorf("%s: %w", hash, plumbing.ErrObjectNotFound)
+	}
+	offset, err := pack.FindOffset(hash)
+	if err != nil {
+		return 0, err
+	}
+	return pack.GetSizeByOffset(offset)
+}
+
+func (o *objects) content(hash plumbing.Hash) ([]byte, error) {
+	encoded, err := o.get(hash)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := encoded.Reader()
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	content := make([]byte, encoded.Size())
+	_, err = io.ReadFull(reader, content)
+	return content, err
+}
+
+// parseHash is strict, where go-git pads or cuts whatever it is given.
+func parseHash(text string) (plumbing.Hash, error) {
+	if !plumbing.IsHash(text) {
+		return plumbing.ZeroHash, failure(ErrNoCommit, "%.64q is not a full commit hash", text)
+	}
+	return plumbing.NewHash(text), nil
+}
+
+func (o *objects) commitNamed(text string) (*object.Commit, error) {
+	hash, err := parseHash(text)
+	if err != nil {
+		return nil, err
+	}
+	return o.commit(hash)
+}
+
+func (o *objects) commit(hash plumbing.Hash) (*object.Commit, error) {
+	encoded, err := o.get(hash)
+	if errors.Is(err, plumbing.ErrObjectNotFound) || err == nil && encoded.Type() != plumbing.CommitObject {
+		return nil, failure(ErrNoCommit, "commit %s is not in the branch's history, which may have been rewritten", hash)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading commit %s: %w", hash, err)
+	}
+	var commit object.Commit
+	if err := commit.Decode(encoded); err != nil {
+		return nil, fmt.Errorf("reading commit %s: %w", hash, err)
+	}
+	return &commit, nil
+}
+
+// tree returns a folder's entries, sorted by plain name. The zero hash is an empty folder.
+func (o *objects) tree(hash plumbing.Hash) ([]object.TreeEntry, error) {
+	if entries, ok := o.trees[hash]; ok || hash.IsZero() {
+		return entries, nil
+	}
+	encoded, err := o.get(hash)
+	if err != nil {
+		return nil, fmt.Errorf("reading a folder: %w", err)
+	}
+	var tree object.Tree
+	if err := tree.Decode(encoded); err != nil {
+		return nil, fmt.Errorf("reading folder %s: %w", hash, err)
+	}
+	slices.SortFunc(tree.Entries, func(a, b object.TreeEntry) int { return strings.Compare(a.Name, b.Name) })
+	o.trees[hash] = tree.Entries
+	return tree.Entries, nil
+}
+
+// entryNamed returns the zero entry when there is none.
+func entryNamed(entries []object.TreeEntry, name string) object.TreeEntry {
+	i, found := slices.BinarySearchFunc(entries, name, func(entry object.TreeEntry, name string) int { return strings.Compare(entry.Name, name) })
+	if !found {
+		return object.TreeEntry{}
+	}
+	return entries[i]
+}
+
+func isFile(entry object.TreeEntry) bool {
+	return entry.Mode == filemode.Regular || entry.Mode == filemode.Executable
+}
+
+// walkFiles visits each regular file under root.
+func (o *objects) walkFiles(root plumbing.Hash, visit func(path string, blob plumbing.Hash) error) error {
+	seen := 0
+	var walk func(hash plumbing.Hash, prefix string, depth int) error
+	walk = func(hash plumbing.Hash, prefix string, depth int) error {
+		entries, err := o.tree(hash)
+		if err != nil {
+			return err
+		}
+		if seen += len(entries); seen > maxEntries || depth > maxDepth {
+			return failure(ErrTooLarge, "the commit has more than %d files and folders, or folders nested more than %d deep", maxEntries, maxDepth)
+		}
+		for _, entry := range entries {
+			switch {
+			case entry.Mode == filemode.Dir:
+				err = walk(entry.Hash, prefix+entry.Name+"/", depth+1)
+			case isFile(entry):
+				err = visit(prefix+entry.Name, entry.Hash)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return walk(root, "", 0)
+}
+
+func (c *clone) has(hash plumbing.Hash) bool {
+	o, err := c.open()
+	if err != nil {
+		return false
+	}
+	defer o.close()
+	return o.find(hash) != nil
+}
+
+// checkComplete fails unless every file of the commit can be read.
+func (c *clone) checkComplete(hash plumbing.Hash) error {
+	o, err := c.open()
+	if err != nil {
+		return err
+	}
+	defer o.close()
+	commit, err := o.commit(hash)
+	if err != nil {
+		return err
+	}
+	return o.walkFiles(commit.TreeHash, func(path string, blob plumbing.Hash) error {
+		if o.find(blob) == nil {
+			return fmt.Errorf("the content of %s is missing, as in a partial clone: use a full clone or the remote's URL", path)
+		}
+		return nil
+	})
+}
+
+// recentCommits is what to tell a remote that we have. Reaching back keeps the download small after a force-push.
+func (c *clone) recentCommits() ([]plumbing.Hash, error) {
+	const count = 64
+	o, err := c.open()
+	if err != nil {
+		return nil, err
+	}
+	defer o.close()
+	var hashes []plumbing.Hash
+	for next := []plumbing.Hash{c.tip()}; len(next) > 0 && len(hashes) < count && o.find(next[0]) != nil; {
+		commit, err := o.commit(next[0])
+		if err != nil {
+			return nil, err
+		}
+		hashes, next = append(hashes, commit.Hash), commit.ParentHashes
+	}
+	return hashes, nil
+}
