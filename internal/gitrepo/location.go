@@ -15,6 +15,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 )
 
+var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]`)
+
 // location is a parsed Config.Location.
 type location struct {
 	display  string
@@ -31,12 +33,14 @@ func Redact(location string) string {
 	if !isURL {
 		// Either scp-style, or a URL that lacks its scheme and may begin "user:password@".
 		at := strings.LastIndex(location, "@")
-		if user, _, ok := strings.Cut(location[:max(at, 0)], ":"); ok && !strings.ContainsAny(user, `/\@`) && len(user) > 1 {
+		user, password, ok := strings.Cut(location[:max(at, 0)], ":")
+		onDrive := len(user) == 1 && strings.IndexAny(password, `/\`) == 0
+		if ok && !onDrive && !strings.ContainsAny(user, `/\`) {
 			return location[at+1:]
 		}
 		return location
 	}
-	if strings.EqualFold(scheme, "file") {
+	if strings.EqualFold(scheme, "file") && strings.HasPrefix(rest, "/") {
 		return location
 	}
 	if at := strings.LastIndex(rest, "@"); at >= 0 {
@@ -152,7 +156,11 @@ func sameFolder(a, b string) bool {
 
 func (l location) name() string {
 	path := strings.TrimRight(strings.TrimSuffix(filepath.ToSlash(l.display), ".git"), "/")
-	return path[strings.LastIndexAny(path, "/:")+1:]
+	if slash := strings.LastIndex(path, "/"); slash >= 0 {
+		return path[slash+1:]
+	}
+	_, name, _ := strings.Cut(path, ":") // host:name
+	return name
 }
 
 // scrub removes the credentials from text that a server or a library wrote.
@@ -201,4 +209,3 @@ func (l location) readable(text string) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
-var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]`)

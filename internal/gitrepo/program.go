@@ -43,6 +43,7 @@ func (dir gitIn) command(ctx context.Context, args ...string) *exec.Cmd {
 	// On an interrupt git removes its lock files; on a kill it cannot.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 5 * time.Second
+	shield(cmd)
 	return cmd
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,8 +46,9 @@ func (c checkout) workTreeOf(ctx context.Context, branch string) (tree workTree,
 			continue
 		}
 		if i == 0 {
-			// For a submodule, or with a separate git folder, the first record names that folder and not the files.
-			if own, err := c.git().text(ctx, "rev-parse", "--absolute-git-dir"); err == nil && sameFolder(own, dir) {
+			// Git guesses the main work tree from where its own folder is, which is wrong for a submodule or a
+			// separate git folder.
+			if own, err := c.git().lines(ctx, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"); err == nil && len(own) == 2 && sameFolder(own[0], own[1]) {
 				dir = c.root
 			}
 		}
@@ -73,7 +75,7 @@ func (c checkout) workTreeOf(ctx context.Context, branch string) (tree workTree,
 // counts, since a commit of its path would overwrite it.
 func (w workTree) changes(ctx context.Context, paths []string) (map[string]bool, error) {
 	changes := map[string]bool{}
-	for chunk := range slices.Chunk(paths, pathsPerCommand) {
+	for chunk := range slices.Chunk(slices.Concat(paths, w.obstacles(paths)), pathsPerCommand) {
 		status, err := w.git.text(ctx, append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored", "--"}, chunk...)...)
 		if err != nil {
 			return nil, err
@@ -86,6 +88,21 @@ func (w workTree) changes(ctx context.Context, paths []string) (map[string]bool,
 		}
 	}
 	return changes, nil
+}
+
+// obstacles finds files that stand where the paths need a folder.
+func (w workTree) obstacles(paths []string) []string {
+	var found []string
+	seen := map[string]bool{".": true, "/": true}
+	for _, file := range paths {
+		for dir := path.Dir(file); !seen[dir]; dir = path.Dir(dir) {
+			seen[dir] = true
+			if info, err := os.Lstat(filepath.Join(string(w.git), dir)); err == nil && !info.IsDir() {
+				found = append(found, dir)
+			}
+		}
+	}
+	return found
 }
 
 func (w workTree) refuseDirty(changes map[string]bool) error {

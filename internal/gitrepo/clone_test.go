@@ -1,0 +1,157 @@
+package gitrepo
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/intact/intact/internal/gitrepo/gittest"
+)
+
+func packFiles(t *testing.T, r *Repository, suffix string) []string {
+	t.Helper()
+	paths, err := filepath.Glob(r.clone.packPath("*" + suffix))
+	must(t, err)
+	return paths
+}
+
+func TestDamagedCloneIsRebuilt(t *testing.T) {
+	t.Parallel()
+	flipByte := func(path string) error {
+		content, err := os.ReadFile(path)
+		must(t, err)
+		content[len(content)/2] ^= 1
+		return os.WriteFile(path, content, 0o600)
+	}
+	for name, damage := range map[string]func(r *Repository) error{
+		"pack changed":  func(r *Repository) error { return flipByte(packFiles(t, r, ".pack")[0]) },
+		"index changed": func(r *Repository) error { return flipByte(packFiles(t, r, ".idx")[0]) },
+		"pack emptied":  func(r *Repository) error { return os.Truncate(packFiles(t, r, ".pack")[0], 0) },
+		"pack gone":     func(r *Repository) error { return os.Remove(packFiles(t, r, ".pack")[0]) },
+		"list emptied":  func(r *Repository) error { return os.Truncate(r.clone.packList(), 0) },
+		"HEAD garbled":  func(r *Repository) error { return os.WriteFile(filepath.Join(r.clone.dir, "HEAD"), []byte("?"), 0o600) },
+		"objects gone":  func(r *Repository) error { return os.RemoveAll(filepath.Join(r.clone.dir, "objects")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			remote := newRemote(t)
+			config := Config{Location: remote.Path, CacheDir: t.TempDir()}
+			r, err := Open(t.Context(), config)
+			must(t, err)
+			tip := remote.Commit(t, "Second", files{"a": "a"})
+			fetch(t, r)
+			must(t, damage(r))
+			r, err = Open(t.Context(), config)
+			must(t, err)
+			equal(t, "file", read(t, r, tip, "README.md"), "Manifests\n")
+			gittest.Run(t, r.clone.dir, "fsck", "--strict")
+		})
+	}
+}
+
+func TestCacheFolderEmptiedWhileOpen(t *testing.T) {
+	t.Parallel()
+	r := open(t, newRemote(t).Path)
+	must(t, os.RemoveAll(filepath.Dir(r.clone.dir)))
+	equal(t, "file", read(t, r, fetch(t, r), "README.md"), "Manifests\n")
+}
+
+func TestReadersAndBuiltCommitsSurviveFetchesAndMerging(t *testing.T) {
+	t.Parallel()
+	// Past 16 KiB go-git reads an object lazily.
+	large := strings.Repeat("# a long banner\n", 4000)
+	remote := gittest.New(t, files{"large.yaml": large, "count": "start"})
+	config := Config{Location: remote.Path, CacheDir: t.TempDir()}
+	r, err := Open(t.Context(), config)
+	must(t, err)
+	replica, err := Open(t.Context(), config)
+	must(t, err)
+	first := fetch(t, r)
+	held := snapshot(t, r, first)
+	unpushed := build(t, r, put("unpushed", "kept"))
+
+	stop := make(chan struct{})
+	var readers sync.WaitGroup
+	for _, reader := range []*Repository{r, r, replica} {
+		readers.Go(func() {
+			for {
+				tip, err := reader.Fetch(t.Context())
+				var s *Snapshot
+				if err == nil {
+					s, err = reader.Snapshot(tip)
+				}
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				for _, s := range []*Snapshot{s, held} {
+					if content, err := s.Read("large.yaml", 1<<20); err != nil || !strings.HasPrefix(string(content), large) {
+						t.Errorf("read %d bytes, error %v", len(content), err)
+					}
+				}
+				s.Close()
+				select {
+				case <-stop:
+					return
+				default:
+				}
+			}
+		})
+	}
+	var tips []string
+	for i := range 3 * maxPacks {
+		tips = append(tips, remote.Commit(t, "Count", files{"count": fmt.Sprint(i), "large.yaml": large + fmt.Sprint(i)}))
+		equal(t, "tip", fetch(t, r), tips[i])
+	}
+	close(stop)
+	readers.Wait()
+
+	if packs := packFiles(t, r, ""); len(packs) > 2*maxPacks {
+		t.Errorf("%d pack and index files", len(packs))
+	}
+	for i, tip := range tips {
+		equal(t, "old version", read(t, r, tip, "large.yaml") == large+fmt.Sprint(i), true)
+	}
+	content, err := held.Read("count", 100)
+	must(t, err)
+	equal(t, "held snapshot", string(content), "start")
+	gittest.Run(t, r.clone.dir, "fsck", "--strict")
+	remote.Git(t, "update-ref", "refs/heads/main", first)
+	must(t, r.Push(t.Context(), unpushed))
+	equal(t, "unpushed file", remote.Read(t, "unpushed"), "kept")
+}
+
+func TestContains(t *testing.T) {
+	t.Parallel()
+	remote := newRemote(t)
+	r := open(t, remote.Path)
+	parent := remote.Tip(t)
+	ours, lost := build(t, r, put("a", "ours")), build(t, r, put("a", "lost"))
+	must(t, r.Push(t.Context(), ours))
+	side := remote.Git(t, "commit-tree", "-m", "Side", "-p", parent, parent+"^{tree}")
+	merge := remote.Git(t, "commit-tree", "-m", "Merge", "-p", side, "-p", ours, ours+"^{tree}")
+	remote.Git(t, "update-ref", "refs/heads/main", merge)
+	fetch(t, r)
+	unknown := strings.Repeat("1", 40)
+
+	for name, c := range map[string]struct {
+		tip, commit, parent string
+		want                bool
+	}{
+		"the tip itself":         {ours, ours, parent, true},
+		"behind a second parent": {merge, ours, parent, true},
+		"without a parent":       {merge, parent, "", true},
+		"with a wrong parent":    {merge, parent, side, true},
+		"lost the race":          {merge, lost, parent, false},
+		"not pushed yet":         {parent, ours, parent, false},
+		"unknown":                {merge, unknown, parent, false},
+	} {
+		got, err := r.Contains(c.tip, c.commit, c.parent)
+		must(t, err)
+		equal(t, name, got, c.want)
+	}
+	_, err := r.Contains(unknown, ours, parent)
+	wantError(t, err, ErrNoCommit)
+}
