@@ -46,7 +46,8 @@ type Operation struct {
 	Namespace string `json:"namespace,omitempty"`
 	From      string `json:"from,omitempty"`
 	// Paths (files or folders) and Selection say which objects set-namespace
-	// moves. With neither, it is all of them.
+	// moves. With neither, it is all of them. They also narrow set-policy-image,
+	// and set-image without a workload.
 	Paths     []string `json:"paths,omitempty"`
 	Selection []Target `json:"selection,omitempty"`
 }
@@ -55,8 +56,10 @@ type Operation struct {
 type Result struct {
 	// Files holds the files that change, by path. Empty means nothing to do.
 	Files []FileChange
-	// Touched lists the resources that change.
+	// Touched lists the resources that change, by the IDs that they end up with.
 	Touched []Target
+	// Moved lists the resources whose ID changes.
+	Moved []Move
 	// Removed lists the annotations whose removal was asked for.
 	Removed  []Removal
 	Cautions []Caution
@@ -73,7 +76,13 @@ type FileChange struct {
 	Before, After []byte
 }
 
-// Removal is an annotation that an operation removes on purpose.
+// Move is a resource that set-namespace gives a new ID.
+type Move struct {
+	File, From, To string
+}
+
+// Removal is an annotation that an operation removes on purpose. For a "file:"
+// workload, File is [SettingsFile].
 type Removal struct {
 	File, Resource, Key string
 }

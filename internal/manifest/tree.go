@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // ErrTooLarge is what a [Tree] returns, possibly wrapped, for a file past the
@@ -75,7 +77,7 @@ func (d dir) Read(path string) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("read %s: not a regular file", path)
 	}
-	if info.Size() > 16<<20 {
+	if info.Size() > yamlsrc.MaxFileSize {
 		return nil, ErrTooLarge
 	}
 	return os.ReadFile(name)

@@ -16,6 +16,8 @@ type Workload struct {
 
 	Automated, Locked, Ignored bool
 	LockedBy, LockReason       string
+	// AutomatedByMarker is set when only $imagepolicy markers make it Automated.
+	AutomatedByMarker bool
 	// Notes are sentences about anything surprising, such as two spellings of
 	// an annotation that disagree.
 	Notes []string
@@ -26,9 +28,12 @@ type Workload struct {
 
 // Container is one image of a workload. Its name is unique in the workload.
 type Container struct {
-	Name, Image string
-	Line        int
-	Init        bool
+	Name string
+	// Image has no name, as in ":1.4.0", where a file holds only a marked tag and
+	// the tree does not define the marker's policy.
+	Image string
+	Line  int
+	Init  bool
 	// Policy is the "<namespace>:<name>" of the container's $imagepolicy marker.
 	Policy string
 	// Filter is the tag pattern in the "tag.<container>" annotation.

@@ -1,0 +1,119 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// CheckLocks judges changes that no operation describes, such as an edit of a
+// whole file or a revert. It returns an [*Error] with [ReasonLocked] when a
+// workload that is locked in index would have an image changed, added or
+// removed, or would vanish, even if the same change lifts the lock. The index
+// alone says what is there now, so the tree is not read.
+func CheckLocks(index *Index, _ Tree, files []FileChange) error {
+	for _, change := range files {
+		before := index.byPath[change.Path]
+		if before == nil {
+			continue
+		}
+		var old, updated map[string][]*resource
+		var after *summary
+		for _, r := range before.resources {
+			set := stateOf(r, index.settings).set()
+			if !set.locked() || !r.isWorkload() {
+				continue
+			}
+			if after == nil {
+				after = summarize(change.Path, change.After)
+				old, updated = byID(before), byID(after)
+			}
+			if _, unchecked := old[r.id]; !unchecked {
+				continue
+			}
+			var effect string
+			switch {
+			case after.unreadable != nil:
+				effect = "leaves its file unreadable"
+			case len(updated[r.id]) == 0:
+				effect = "removes or renames it"
+			case !slices.Equal(imageList(old[r.id]), imageList(updated[r.id])):
+				effect = "alters its images"
+			default:
+				delete(old, r.id)
+				continue
+			}
+			return &Error{Reason: ReasonLocked, File: r.file, Line: r.line, Message: fmt.Sprintf(
+				"%s, and this change %s; unlock it first",
+				lockSentence(r.id, set.first(settingLockedUser).Value, set.first(settingLockedMsg).Value), effect)}
+		}
+	}
+	return nil
+}
+
+func byID(s *summary) map[string][]*resource {
+	found := make(map[string][]*resource, len(s.resources))
+	for _, r := range s.resources {
+		found[r.id] = append(found[r.id], r)
+	}
+	return found
+}
+
+// imageList is a form of the resources' images that their order does not alter.
+func imageList(resources []*resource) []string {
+	var images []string
+	for _, r := range resources {
+		for _, s := range r.sites {
+			images = append(images, fmt.Sprintf("%s %t %s", s.declaredName, s.init, s.image(asWritten)))
+		}
+	}
+	slices.Sort(images)
+	return images
+}
+
+// Affected lists the resources that the changes add, remove or alter, ordered
+// by file and ID. A "file:" workload also counts when its state in the settings
+// file differs. A resource whose ID changes is listed under both IDs.
+func Affected(index *Index, files []FileChange) []Target {
+	affected := map[Target]bool{}
+	for _, change := range files {
+		if !index.charts.reads(change.Path) {
+			continue
+		}
+		before, after := summarize(change.Path, change.Before), summarize(change.Path, change.After)
+		for _, file := range changedStates(before, after) {
+			affected[Target{Workload: filePrefix + file, File: file}] = true
+		}
+		old, updated := byID(before), byID(after)
+		same := func(a, b *resource) bool {
+			// Images are compared too, since an alias brings in bytes from elsewhere.
+			return bytes.Equal(change.Before[a.start:a.end], change.After[b.start:b.end]) &&
+				slices.Equal(imageList([]*resource{a}), imageList([]*resource{b}))
+		}
+		for _, side := range []map[string][]*resource{old, updated} {
+			for id := range side {
+				if !slices.EqualFunc(old[id], updated[id], same) {
+					affected[Target{Workload: id, File: change.Path}] = true
+				}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Keys(affected), func(a, b Target) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Workload, b.Workload))
+	})
+}
+
+func changedStates(before, after *summary) []string {
+	var files []string
+	same := func(a, b annotation) bool { return a.Value == b.Value && a.bare == b.bare }
+	for _, side := range []*summary{before, after} {
+		for file := range side.fileStates {
+			if !maps.EqualFunc(before.fileStates[file].set(), after.fileStates[file].set(), same) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}

@@ -1,0 +1,160 @@
+package manifest_test
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+// files is a tree in memory.
+type files map[string]string
+
+func (f files) Files() ([]manifest.File, error) {
+	var list []manifest.File
+	for path, text := range f {
+		list = append(list, manifest.File{Path: path, Version: fmt.Sprintf("%x", sha256.Sum256([]byte(text)))})
+	}
+	return list, nil
+}
+
+func (f files) Read(path string) ([]byte, error) {
+	text, ok := f[path]
+	if !ok {
+		return nil, fs.ErrNotExist
+	}
+	return []byte(text), nil
+}
+
+func index(t testing.TB, tree manifest.Tree) *manifest.Index {
+	t.Helper()
+	built, err := new(manifest.Indexer).Index(t.Context(), tree)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return built
+}
+
+type op = manifest.Operation
+
+// try plans the operations and returns the tree that they lead to.
+func (f files) try(t testing.TB, operations ...op) (files, *manifest.Result, error) {
+	t.Helper()
+	result, err := manifest.Plan(f, index(t, f), operations)
+	if err != nil {
+		return nil, nil, err
+	}
+	after := maps.Clone(f)
+	for _, change := range result.Files {
+		if before, existed := f[change.Path]; string(change.Before) != before || existed != (change.Before != nil) {
+			t.Fatalf("%s: Before is %q, want %q", change.Path, change.Before, before)
+		}
+		if after[change.Path] = string(change.After); change.After == nil {
+			delete(after, change.Path)
+		}
+	}
+	return after, result, nil
+}
+
+// apply is try for operations that must succeed, and do nothing the second time.
+func (f files) apply(t testing.TB, operations ...op) (files, *manifest.Result) {
+	t.Helper()
+	after, result, err := f.try(t, operations...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if first := operations[0]; len(operations) == 1 && (first.Action != manifest.ActionSetNamespace || first.Selection == nil) {
+		if _, again, err := after.try(t, first); err != nil || len(again.Files) > 0 {
+			t.Fatalf("the second run changed something or failed: %v, %s", err, after)
+		}
+	}
+	return after, result
+}
+
+func (f files) refuses(t *testing.T, reason manifest.Reason, phrase string, operations ...op) *manifest.Error {
+	t.Helper()
+	_, _, err := f.try(t, operations...)
+	return wantRefusal(t, err, reason, phrase)
+}
+
+func wantRefusal(t *testing.T, err error, reason manifest.Reason, phrase string) *manifest.Error {
+	t.Helper()
+	refusal, ok := errors.AsType[*manifest.Error](err)
+	if !ok || refusal.Reason != reason || !strings.Contains(err.Error(), phrase) {
+		t.Fatalf("got %#v (%v), want %s with %q", err, err, reason, phrase)
+	}
+	return refusal
+}
+
+func wantFiles(t testing.TB, got, want files) {
+	t.Helper()
+	if !maps.Equal(got, want) {
+		t.Fatalf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+// sides splits a fixture in which «old|new» marks each change.
+func sides(text string) (before, after string) {
+	for {
+		head, rest, found := strings.Cut(text, "«")
+		if !found {
+			return before + head, after + head
+		}
+		change, tail, _ := strings.Cut(rest, "»")
+		from, to, _ := strings.Cut(change, "|")
+		before, after, text = before+head+from, after+head+to, tail
+	}
+}
+
+func (f files) sides() (before, after files) {
+	before, after = files{}, files{}
+	for path, text := range f {
+		before[path], after[path] = sides(text)
+	}
+	return before, after
+}
+
+// change checks that the operations make just the changes marked in f.
+func (f files) change(t *testing.T, operations ...op) *manifest.Result {
+	t.Helper()
+	before, want := f.sides()
+	got, result := before.apply(t, operations...)
+	wantFiles(t, got, want)
+	return result
+}
+
+// savedAs are the ways in which people's editors save one file.
+var savedAs = map[string]func(string) string{
+	"plain":            func(s string) string { return s },
+	"CRLF":             func(s string) string { return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\n", "\r\n") },
+	"BOM":              func(s string) string { return "\ufeff" + strings.TrimPrefix(s, "\ufeff") },
+	"no final newline": func(s string) string { return strings.TrimRight(s, "\r\n") },
+}
+
+func (f files) saved(save func(string) string) files {
+	out := files{}
+	for path, text := range f {
+		out[path] = save(text)
+	}
+	return out
+}
+
+// deployment has the ID shop:deployment/NAME and one container, app.
+func deployment(name, metadata, image string) string {
+	return "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: " + name + "\n  namespace: shop\n" + metadata +
+		"spec:\n  template:\n    spec:\n      containers:\n      - name: app\n        image: " + image + "\n"
+}
+
+const (
+	web      = "shop:deployment/web"
+	isLocked = "  annotations:\n    fluxcd.io/locked: \"true\"\n"
+)
+
+func release(workload, container, image string) op {
+	return op{Action: manifest.ActionSetImage, Workload: workload, Container: container, Image: image}
+}

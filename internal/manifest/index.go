@@ -1,0 +1,156 @@
+package manifest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Indexer builds indexes, and parses a version of a file only once while the
+// last two indexes use it. The zero value is ready, and safe for concurrent use.
+type Indexer struct {
+	mu sync.Mutex
+	// Two generations, so that one look at another revision does not empty the
+	// cache. A generation is never changed once stored.
+	recent, older map[File]*summary
+}
+
+// Index is what one version of a tree holds. It does not change once built,
+// and callers must not change it.
+type Index struct {
+	// Workloads are ordered by ID, then file; Problems by file, then line.
+	Workloads []Workload
+	Problems  []Problem
+	// Files counts the files that were read.
+	Files int
+
+	summaries   []*summary
+	byPath      map[string]*summary
+	settings    *summary
+	charts      charts
+	automations []*resource
+	// policyImages has the image name of each ImagePolicy, by "namespace:name".
+	policyImages map[string]string
+	catalog      func() *catalog
+}
+
+// Index reads every manifest in the tree. A file that is too large or cannot be
+// parsed is a [Problem]; a failure of the tree itself is an error.
+func (x *Indexer) Index(ctx context.Context, tree Tree) (*Index, error) {
+	listed, err := tree.Files()
+	if err != nil {
+		return nil, err
+	}
+	found := findCharts(listed)
+	files := slices.DeleteFunc(slices.Clone(listed), func(f File) bool { return !found.reads(f.Path) })
+	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+
+	x.mu.Lock()
+	recent, older := x.recent, x.older
+	x.mu.Unlock()
+
+	summaries := make([]*summary, len(files))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		if summaries[i] = cmp.Or(recent[file], older[file]); summaries[i] == nil && groupCtx.Err() == nil {
+			group.Go(func() (err error) {
+				summaries[i], err = readSummary(tree, file.Path)
+				return err
+			})
+		}
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return nil, err
+	}
+
+	generation := make(map[File]*summary, len(files))
+	for i, file := range files {
+		if file.Version != "" {
+			generation[file] = summaries[i]
+		}
+	}
+	x.mu.Lock()
+	x.recent, x.older = generation, x.recent
+	x.mu.Unlock()
+	return newIndex(summaries, found), nil
+}
+
+func readSummary(tree Tree, path string) (*summary, error) {
+	src, err := tree.Read(path)
+	switch {
+	case errors.Is(err, ErrTooLarge):
+		return unreadable(path, 1, ErrTooLarge.Error()+"; split it"), nil
+	case errors.Is(err, fs.ErrPermission):
+		return unreadable(path, 0, "permission to read the file is denied"), nil
+	case errors.Is(err, fs.ErrNotExist):
+		return unreadable(path, 0, "the file was removed while it was being read"), nil
+	case err != nil:
+		return nil, err
+	}
+	return summarize(path, src), nil
+}
+
+func newIndex(summaries []*summary, found charts) *Index {
+	index := &Index{Files: len(summaries), summaries: summaries, charts: found, byPath: make(map[string]*summary, len(summaries))}
+	var workloads, policies []*resource
+	scanned := map[string]string{}
+	for _, s := range summaries {
+		index.byPath[s.path] = s
+		index.Problems = append(index.Problems, s.problems...)
+		for _, r := range s.resources {
+			switch {
+			case r.automation != nil:
+				index.automations = append(index.automations, r)
+			case r.follows != "":
+				policies = append(policies, r)
+			case r.scans != "":
+				scanned[r.namespace.value+":"+r.name] = r.scans
+			}
+			if r.isWorkload() {
+				workloads = append(workloads, r)
+			}
+		}
+	}
+	index.policyImages = make(map[string]string, len(policies))
+	for _, r := range policies {
+		index.policyImages[r.namespace.value+":"+r.name] = scanned[r.follows]
+	}
+	index.settings = cmp.Or(index.byPath[SettingsFile], &summary{path: SettingsFile})
+	slices.SortFunc(workloads, func(a, b *resource) int {
+		return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.file, b.file), cmp.Compare(a.start, b.start))
+	})
+	index.Workloads = make([]Workload, len(workloads))
+	for i, r := range workloads {
+		index.Workloads[i] = index.describe(r)
+	}
+	index.catalog = sync.OnceValue(func() *catalog { return newCatalog(summaries, index.Problems) })
+	return index
+}
+
+// Find returns the workload with an ID. The namespace may be left out and the
+// kind may be in any letter case. file picks among workloads that share the ID,
+// as "path" or "path:line", and may be empty. Its errors are an [*Error].
+func (x *Index) Find(id, file string) (Workload, error) {
+	found, err := x.catalog().find(id, file, onlyWorkloads)
+	if err != nil {
+		return Workload{}, err
+	}
+	return x.describe(found.resource), nil
+}
+
+// IsManifest reports whether the tree has this file and Intact reads it. Files
+// with problems and the settings file count.
+func (x *Index) IsManifest(path string) bool { return x.byPath[path] != nil }
+
+// holds reports whether name is a manifest, or a folder with one.
+func (x *Index) holds(name string) bool {
+	i, _ := slices.BinarySearchFunc(x.summaries, name+"/", func(s *summary, prefix string) int { return cmp.Compare(s.path, prefix) })
+	return x.IsManifest(name) || i < len(x.summaries) && within(x.summaries[i].path, name)
+}

@@ -1,0 +1,124 @@
+package manifest
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// effect is what one operation does to one resource or container.
+type effect struct {
+	action Action
+	target Target
+	line   int
+	// file is where the bytes change, which for state may be the settings file.
+	file string
+	// object is the image, annotation key or namespace.
+	object   string
+	detail   string
+	removed  []string
+	cautions []Caution
+	// formerID is set when the resource's ID changes.
+	formerID string
+	// optional effects are skipped, and then dropped, if the editor refuses them.
+	optional, dropped bool
+}
+
+func (p *planner) result() *Result {
+	result := &Result{Skipped: p.skipped}
+	changed := map[string]bool{}
+	for path, d := range p.drafts {
+		after := d.src
+		if path == SettingsFile && string(after) == settingsHeader {
+			after = nil
+		}
+		if d.loaded && !bytes.Equal(d.original, after) && !bytes.Equal(d.original, d.src) {
+			changed[path] = true
+			result.Files = append(result.Files, FileChange{Path: path, Before: d.original, After: after})
+		}
+	}
+	slices.SortFunc(result.Files, func(a, b FileChange) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(result.Skipped, func(a, b Skip) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
+
+	effects := slices.DeleteFunc(p.effects, func(e *effect) bool { return e.dropped || !changed[e.file] })
+	for _, e := range effects {
+		result.Touched = append(result.Touched, e.target)
+		result.Cautions = append(result.Cautions, e.cautions...)
+		for _, key := range e.removed {
+			result.Removed = append(result.Removed, Removal{File: e.file, Resource: e.target.Workload, Key: key})
+		}
+		if e.formerID != "" {
+			result.Moved = append(result.Moved, Move{File: e.file, From: e.formerID, To: e.target.Workload})
+		}
+		if len(effects) > 1 {
+			result.Details = append(result.Details, oneLine(e.detail))
+		}
+	}
+	result.Touched, result.Cautions = distinct(result.Touched), distinct(result.Cautions)
+	result.Summary = oneLine(subject(effects, result.Touched))
+	return result
+}
+
+func distinct[T comparable](list []T) []T {
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}
+
+func subject(effects []*effect, touched []Target) string {
+	if len(effects) == 0 {
+		return "Nothing to change"
+	}
+	whom := func(noun string) string {
+		if len(touched) == 1 {
+			return touched[0].Workload
+		}
+		return fmt.Sprintf("%d %ss", len(touched), noun)
+	}
+	first := effects[0]
+	objects := map[string]bool{}
+	for _, e := range effects {
+		if objects[e.object] = true; e.action != first.action {
+			return "Update " + whom("resource")
+		}
+	}
+	switch {
+	case first.action == ActionSetImage && len(objects) == 1:
+		return fmt.Sprintf("Release %s to %s", shortImage(first.object), whom("workload"))
+	case first.action == ActionSetImage:
+		return fmt.Sprintf("Release %d images to %s", len(objects), whom("workload"))
+	case first.action == ActionSetNamespace && len(objects) == 1:
+		return fmt.Sprintf("Set namespace %s on %s", first.object, cmp.Or(soleFormerID(effects), whom("resource")))
+	case first.action == ActionSetNamespace:
+		return "Set the namespaces of " + whom("resource")
+	case first.action == ActionAnnotate && len(objects) == 1:
+		return fmt.Sprintf("%s %s", first.object, whom("resource"))
+	case first.action == ActionAnnotate:
+		return "Annotate " + whom("resource")
+	default:
+		return verb(first.action) + " " + whom("workload")
+	}
+}
+
+func soleFormerID(effects []*effect) string {
+	if len(effects) > 1 {
+		return ""
+	}
+	return effects[0].formerID
+}
+
+func verb(action Action) string { return strings.ToUpper(string(action[:1])) + string(action[1:]) }
+
+// shortImage drops the registry and folders, and shortens a digest.
+func shortImage(ref string) string {
+	image := splitImage(ref)
+	image.Name = path.Base(image.Name)
+	image.Digest = image.Digest[:min(len(image.Digest), len(digestPrefix)+12)]
+	return image.String()
+}
