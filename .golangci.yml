@@ -29,12 +29,17 @@ linters:
             - pkg: github.com/intact/intact/internal/manifest
               desc: the YAML layers sit below the manifest layer
         below-the-service:
-          files: ["**/editor/**", "**/store/**", "**/internal/yamlsrc/**", "**/internal/diff/**", "**/internal/manifest/**", "**/internal/gitrepo/**", "**/web/**", "!$test"]
+          files: ["**/editor/**", "**/store/**", "**/internal/yamlsrc/**", "**/internal/diff/**", "**/internal/manifest/**", "**/internal/gitrepo/**", "!$test"]
           deny:
             - pkg: github.com/intact/intact/internal/change
               desc: the change service calls these packages, never the reverse
             - pkg: github.com/intact/intact/handlers
               desc: handlers call these packages, never the reverse
+        web:
+          files: ["**/web/**"]
+          deny:
+            - pkg: github.com/intact/intact/handlers
+              desc: handlers render pages, never the reverse
         store:
           files: ["**/store/**", "!$test"]
           deny:

@@ -11,9 +11,8 @@ import (
 // CheckLocks judges changes that no operation describes, such as an edit of a
 // whole file or a revert. It returns an [*Error] with [ReasonLocked] when a
 // workload that is locked in index would have an image changed, added or
-// removed, or would vanish, even if the same change lifts the lock. The index
-// alone says what is there now, so the tree is not read.
-func CheckLocks(index *Index, _ Tree, files []FileChange) error {
+// removed, or would vanish, even if the same change lifts the lock.
+func CheckLocks(index *Index, files []FileChange) error {
 	for _, change := range files {
 		before := index.byPath[change.Path]
 		if before == nil {
@@ -116,4 +115,35 @@ func changedStates(before, after *summary) []string {
 		}
 	}
 	return files
+}
+
+// AnnotationOperations returns the operations that give each resource of a
+// file, as it is in from, the annotations that it has in to. A resource that is
+// not in both exactly once is left out.
+func AnnotationOperations(path string, from, to []byte) []Operation {
+	var operations []Operation
+	add := func(id, file string, have, want annotations) {
+		had, wanted := have.set(), want.set()
+		for _, a := range want {
+			if old, present := had[a.Key]; !present || old.Value != a.Value {
+				operations = append(operations, Operation{Action: ActionAnnotate, Workload: id, File: file, Key: a.Key, Value: a.Value})
+			}
+		}
+		for _, a := range have {
+			if _, kept := wanted[a.Key]; !kept {
+				operations = append(operations, Operation{Action: ActionAnnotate, Workload: id, File: file, Key: a.Key, Remove: true})
+			}
+		}
+	}
+	before, after := summarize(path, from), summarize(path, to)
+	old, updated := byID(before), byID(after)
+	for _, r := range before.resources {
+		if len(old[r.id]) == 1 && len(updated[r.id]) == 1 {
+			add(r.id, path, r.annotations, updated[r.id][0].annotations)
+		}
+	}
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(changedStates(before, after)))) {
+		add(filePrefix+file, file, before.fileStates[file], after.fileStates[file])
+	}
+	return operations
 }

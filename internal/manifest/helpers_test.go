@@ -93,8 +93,12 @@ func wantRefusal(t *testing.T, err error, reason manifest.Reason, phrase string)
 
 func wantFiles(t testing.TB, got, want files) {
 	t.Helper()
-	if !maps.Equal(got, want) {
-		t.Fatalf("got:\n%s\nwant:\n%s", got, want)
+	for _, side := range []files{got, want} {
+		for path := range side {
+			if got[path] != want[path] || len(got) != len(want) && got[path] == "" {
+				t.Fatalf("%s is:\n%s\nwant:\n%s", path, got[path], want[path])
+			}
+		}
 	}
 }
 

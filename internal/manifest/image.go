@@ -50,6 +50,9 @@ func validReference(ref string) bool {
 // String joins the parts again.
 func (i Image) String() string { return i.Name + i.version() }
 
+// Repository is the name in full: "nginx" is "docker.io/library/nginx".
+func (i Image) Repository() string { return repository(i.Name) }
+
 // version is everything after the name.
 func (i Image) version() string {
 	text := ""

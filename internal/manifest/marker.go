@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -82,15 +83,18 @@ func (s *scanner) attachedComment(c *cursor) (yamlsrc.Comment, bool) {
 	if comment, ok := s.source.TrailingComment(c.node); ok {
 		return comment, strings.Contains(comment.Text, markerKey)
 	}
-	if !strings.Contains(c.node.HeadComment, markerKey) {
+	// This goes by the source, since the parser misplaces comments at CRLF line ends.
+	start := s.source.Layout(c.node).Outer
+	line := s.source.Line(start)
+	above := s.source.CommentsIn(yamlsrc.Span{End: start})
+	fillsLine := func(back int) bool {
+		return len(above) >= back && above[len(above)-back].Line == line-back && !above[len(above)-back].Trailing
+	}
+	if !fillsLine(1) || fillsLine(2) {
 		return yamlsrc.Comment{}, false
 	}
-	above := s.source.CommentsIn(yamlsrc.Span{End: s.source.Span(c.node).Start})
-	if len(above) == 0 {
-		return yamlsrc.Comment{}, false
-	}
-	last := above[len(above)-1]
-	return last, strings.TrimSpace(last.Text) == strings.TrimSpace(c.node.HeadComment)
+	lead := s.source.Source[s.source.LineStart(start):start]
+	return above[len(above)-1], len(bytes.TrimRight(lead, " \t-")) == 0
 }
 
 // attachMarkers gives the sites their markers, and adds sites for the marked

@@ -32,7 +32,7 @@ func (p *planner) result() *Result {
 	changed := map[string]bool{}
 	for path, d := range p.drafts {
 		after := d.src
-		if path == SettingsFile && string(after) == settingsHeader {
+		if path == SettingsFile && isEmptySettings(after) {
 			after = nil
 		}
 		if d.loaded && !bytes.Equal(d.original, after) && !bytes.Equal(d.original, d.src) {

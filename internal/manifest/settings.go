@@ -1,7 +1,9 @@
 package manifest
 
 import (
+	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -20,6 +22,12 @@ const SettingsFile = ".intact.yaml"
 // settingsHeader opens a settings file that Intact creates. When nothing else
 // is left of it, the file is deleted.
 const settingsHeader = "# Settings of Intact, and the state of files that cannot carry annotations.\n"
+
+// isEmptySettings recognises what the removal of the last setting leaves.
+func isEmptySettings(src []byte) bool {
+	rest := bytes.TrimPrefix(src, []byte(strings.TrimSpace(settingsHeader)))
+	return string(bytes.TrimSpace(rest)) == "{}"
+}
 
 func settingsLocation(file string) location { return location{}.with("files", file, "annotations") }
 
