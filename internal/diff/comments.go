@@ -75,8 +75,8 @@ func (v *version) readComments() {
 			var marker *comment
 			if trailing, ok := v.yaml.TrailingComment(n); ok {
 				marker = markerAt[trailing.Line]
-			} else if markerPolicy(n.HeadComment) != "" {
-				marker = markerAt[v.yaml.Line(v.yaml.Span(n).Start)-1]
+			} else if above := markerAt[v.yaml.Line(v.yaml.Span(n).Start)-1]; above != nil && !above.Trailing && v.opensLine(n) {
+				marker = above
 			}
 			if marker != nil {
 				marker.steers, v.markers[n] = n, marker
@@ -85,12 +85,22 @@ func (v *version) readComments() {
 	}
 }
 
+// opensLine reports whether n is first on its line, but for a dash. Only then does a
+// comment above belong to it and not to a key.
+func (v *version) opensLine(n *yaml.Node) bool {
+	layout := v.yaml.Layout(n)
+	first := yamlsrc.SkipBlanks(v.src, v.yaml.LineStart(layout.Outer))
+	return !yamlsrc.IsEmpty(n) && (first == layout.Outer || first == layout.Indicator)
+}
+
 func (c *comment) line() int { return c.in.lineAt(c.Span.Start) }
 
 // compareComments pairs the comments of all files, and reports those left without a partner.
 func (c *comparison) compareComments() {
 	var olds, news []*comment
+	lostFiles := map[*filePair]bool{}
 	for _, f := range c.files {
+		lostFiles[f] = f.status() == StatusDeleted && !f.renamed()
 		olds, news = append(olds, f.old.comments...), append(news, f.new.comments...)
 		f.old.settleCuts()
 		f.new.settleCuts()
@@ -102,7 +112,7 @@ func (c *comparison) compareComments() {
 
 	for _, old := range olds {
 		kind := c.commentLoss(old)
-		if kind != "" && !old.in.isRemoved(old.Span.Start) && (old.in.file.status() != StatusDeleted || old.in.file.renamed() || old.document != nil) {
+		if kind != "" && !old.in.isRemoved(old.Span.Start) && !lostFiles[old.in.file] {
 			loss := Loss{Kind: kind, File: old.in.file.path, Line: old.line(), Text: trim(old.Text)}
 			if old.document != nil {
 				loss.Resource = old.document.resource()

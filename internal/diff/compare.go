@@ -123,8 +123,8 @@ func (f *filePair) renamed() bool {
 	return len(f.old.documents) > 0 && !slices.ContainsFunc(f.old.documents, (*document).unmatched)
 }
 
-// accountForTheRest keeps the package's promise whatever the finer checks overlooked:
-// a file with no finding may have gained bytes, but has lost none.
+// accountForTheRest keeps the package's promise whatever the finer checks let pass:
+// a file with no finding has gained a comment, and has lost no byte.
 func (c *comparison) accountForTheRest() {
 	explained := map[string]bool{}
 	for _, change := range c.report.Changes {
@@ -134,11 +134,19 @@ func (c *comparison) accountForTheRest() {
 		explained[loss.File] = true
 	}
 	for _, f := range c.files {
-		if explained[f.path] || slices.ContainsFunc(f.old.documents, (*document).moved) || isSubsequence(f.old.src, f.new.src) {
+		onlyGained := isSubsequence(f.old.src, f.new.src)
+		if explained[f.path] || slices.ContainsFunc(f.old.documents, (*document).moved) || onlyGained && len(f.new.comments) > len(f.old.comments) {
 			continue
 		}
-		first := slices.IndexFunc(f.rows, func(p pair) bool { return p.old != absent && f.rowChanged(p) })
-		c.lose(Loss{Kind: LossFormat, File: f.path, Line: f.rows[first].old + 1, Text: string(rewritten)})
+		first := f.rows[slices.IndexFunc(f.rows, f.rowChanged)]
+		loss := Loss{Kind: LossFormat, File: f.path, Line: first.old + 1, Text: string(rewritten)}
+		if first.old == absent {
+			loss.Line = first.new + 1
+			if onlyGained && trim(f.new.lines[first.new]) == "" {
+				loss.Text = string(blanksAdded)
+			}
+		}
+		c.lose(loss)
 	}
 }
 

@@ -3,7 +3,7 @@
 //
 // It works from the bytes alone and knows nothing of how the new version was made,
 // so it is an independent check on the editor. If the bytes differ, the report holds
-// a change or a loss, unless comments or blank lines were added and nothing else.
+// a change or a loss, unless comments were added and nothing else but blank lines.
 //
 // The values of Kubernetes Secrets never appear in a report or a patch. A file that
 // is not valid YAML is compared, and masked, by its text only.

@@ -18,6 +18,7 @@ const (
 	spacingChanged     formatFault = "spacing changed"
 	quotesChanged      formatFault = "quotes changed"
 	blanksRemoved      formatFault = "blank lines were removed"
+	blanksAdded        formatFault = "blank lines were added, and nothing else"
 	orderChanged       formatFault = "the order changed"
 	commentMoved       formatFault = "a comment moved"
 	markerRemoved      formatFault = "a document marker (--- or ...) was removed"
@@ -174,7 +175,7 @@ func (faults formatFaults) compareBlanks(old, new bone) {
 	if len(old.blanks) <= old.spare {
 		return
 	}
-	above := bone{line: max(1, old.line-len(old.blanks)), document: old.document}
+	above := bone{line: old.blanksAt, document: old.document}
 	text := func(line string) string {
 		text, _ := cutEnd(line)
 		return text

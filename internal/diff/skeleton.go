@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 )
 
@@ -13,6 +14,7 @@ type bone struct {
 	line     int
 	document *document
 	blanks   []string // the blank lines above it
+	blanksAt int      // the line of the first
 	spare    int      // how many of those only set off something that was cut
 }
 
@@ -28,6 +30,7 @@ func (s *skeleton) add(text string, line int, d *document) {
 	s.lastLine = line
 	if trim(text) == "" {
 		s.closeGap()
+		s.next.blanksAt = cmp.Or(s.next.blanksAt, line)
 		s.next.blanks = append(s.next.blanks, text)
 		return
 	}

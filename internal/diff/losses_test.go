@@ -1,0 +1,193 @@
+package diff
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+)
+
+const anchored = "base: &base\n  cpu: 1\n  tag: &tag v1\none:\n  <<: *base\n  size: 2\ntwo: *tag\n"
+
+var lossCases = []struct {
+	name, before, after string
+	want                []string
+}{
+	{"comment deleted", web, edit(web, "# Owned by release-team.\n", ""), []string{"comment 1: # Owned by release-team."}},
+	{"comment reworded", web, edit(web, "ask first", "ask later"), []string{"comment 10: # ask first"}},
+	{"comment added", web, edit(web, "spec:\n", "\n# Sized for peak.\nspec: # see above\n"), nil},
+	{"comment moved", "# note\na: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\n# note\nc: 3\n", []string{"format 1: a comment moved"}},
+	{"comment respaced", "a: 1 #note\n", "a: 1 # note\n", []string{"format 1: spacing changed"}},
+	{"second of three equal comments", "a: 1 # x\nb: 2 # x\nc: 3 # x\n", "a: 1 # x\nb: 2\nc: 3 # x\n", []string{"comment 2: # x"}},
+	{"equal comment goes with its item", "# x\n- a\n# x\n- b\n", "# x\n- b\n", []string{"comment 1: # x"}},
+	{"comment of a removed entry", "a: 1 # why\nb: 2\n", "b: 2\n", []string{"comment 1: # why"}},
+	{"comment of a renamed key", "a: 1 # why\nb: 2\n", "c: 1 # why\nb: 2\n", nil},
+	{"hash in a block scalar", web, edit(web, "              # not a comment\n", ""), nil},
+	{"comment between blank lines", "a: 1\n\n# x\n\nb: 2\n", "a: 1\n\nb: 2\n", []string{"comment 3: # x"}},
+	{"file of comments", "# a\n# b\n", "# a\n", []string{"comment 2: # b"}},
+
+	{"annotation", web, edit(web, "  annotations:\n    example.com/owner: \"ops\" # ask first\n", ""),
+		[]string{"annotation 10: example.com/owner: ops", "comment 10: # ask first"}},
+	{"annotation changed", web, edit(web, `"ops" #`, `"dev" #`), nil},
+	{"pod template annotation", web, edit(web, "    metadata:\n      annotations:\n        example.com/scrape: \"true\"\n", ""),
+		[]string{"annotation 17: example.com/scrape: true"}},
+	{"annotations emptied", "metadata:\n  annotations: # kept\n    a: b\n", "metadata:\n  annotations: # kept\n", []string{"annotation 3: a: b"}},
+	{"flow annotations emptied", "metadata:\n  annotations: {a: b}\n", "metadata:\n  annotations: {}\n", []string{"annotation 2: a: b"}},
+	{"annotation in a list", "t:\n- metadata:\n    annotations: {a: b}\n- x\n", "t:\n- x\n", []string{"annotation 3: a: b"}},
+	{"label", web, edit(web, "  labels:\n    tier: front\n", ""), []string{"label 8: tier: front"}},
+	{"label through an alias", "x: &l\n  a: b\n  c: d\nmetadata:\n  labels: *l\n", "x: &l\n  a: b\nmetadata:\n  labels: *l\n", []string{"label 3: c: d"}},
+	{"selector is no label", "matchLabels:\n  a: b\n  c: d\n", "matchLabels:\n  a: b\n", nil},
+	{"schema is no label", "properties:\n  podLabels:\n    type: object\n  a: b\n", "properties:\n  a: b\n", nil},
+
+	{"last document", web + "---\n" + service, web, []string{"document 31: Service web"}},
+	{"first document", service + "---\n" + web, web, []string{"document 2: Service web"}},
+	{"document between blank lines", web + "\n---\n\n" + service + "\n---\n\na: 1\n", web + "\n---\n\na: 1\n", []string{"document 33: Service web"}},
+	{"document added", web, service + "---\n" + web, nil},
+	{"document replaced", service, edit(service, "name: web", "name: db", "port: 80", "port: 5432", "public", "private"), []string{"document 2: Service web"}},
+	{"document renamed", service, edit(service, "name: web", "name: shop"), nil},
+	{"list item", "kind: List\nitems:\n- kind: A # x\n  metadata: {name: a}\n- kind: B\n  metadata: {name: b}\n",
+		"kind: List\nitems:\n- kind: B\n  metadata: {name: b}\n", []string{"document 3: A a"}},
+	{"file emptied", service, "", []string{"document 2: Service web"}},
+
+	{"marker removed", web, edit(web, ` # {"$imagepolicy": "ops:web"}`, ""), []string{`marker 21: # {"$imagepolicy": "ops:web"}`}},
+	{"marker with trailing words", web, edit(web, `"ops:web"}`, `"ops:web"} pinned`), []string{`marker 21: # {"$imagepolicy": "ops:web"}`}},
+	{"marker in single quotes", web, edit(web, `"ops:web"`, `'ops:web'`), []string{`marker 21: # {"$imagepolicy": "ops:web"}`}},
+	{"marker on its own line", web, edit(web, `1.4.0 #`, "1.4.0\n          #"), []string{`marker 21: # {"$imagepolicy": "ops:web"}`}},
+	{"marker on another value", "a: 1 # {\"$imagepolicy\": \"o:p\"}\nb: 2\n", "a: 1\nb: 2 # {\"$imagepolicy\": \"o:p\"}\n", []string{`marker 1: # {"$imagepolicy": "o:p"}`}},
+	{"marker above an item", "- a\n# {\"$imagepolicy\": \"o:p\"}\n- b\n", "- a\n- b\n", []string{`marker 2: # {"$imagepolicy": "o:p"}`}},
+	{"marker respaced", web, edit(web, `": "ops`, `":"ops`), []string{"format 21: spacing changed"}},
+	{"marked value changed", web, edit(web, "1.4.0", "1.5.0"), nil},
+
+	{"block collapsed", "a: |\n  x\n  y\nb: 1\n", "a: \"x\\ny\\n\"\nb: 1\n", []string{"block-scalar 1: a is no longer a block scalar"}},
+	{"block edited", "a: | # why\n  x\nb: 1\n", "a: | # why\n  x\n\n  y\nb: 1\n", nil},
+	{"kept block removed", "a: |+\n  x\n\nb: 1\n", "b: 1\n", nil},
+
+	{"anchor removed", "a: &x 1\n", "a: 1\n", []string{"anchor 1: the anchor &x was removed"}},
+	{"anchor renamed", "a: &x 1\nb: *x\n", "a: &y 1\nb: *y\n", []string{"anchor 1: the anchor &x was removed"}},
+	{"alias expanded", anchored, edit(anchored, "*tag", "v1"), []string{"anchor 7: the alias *tag was replaced by a value"}},
+	{"merge expanded", anchored, edit(anchored, "  <<: *base\n", "  cpu: 1\n  tag: v1\n"), []string{"anchor 5: the merge of *base was removed"}},
+	{"merge overridden", anchored, edit(anchored, "  size: 2\n", "  size: 2\n  cpu: 4\n"), nil},
+	{"anchored value changed", anchored, edit(anchored, "v1", "v2"), nil},
+	{"anchor put to use", "a: 1\n", "a: &x 1\nb: *x\n", nil},
+
+	{"string to number", web, edit(web, `"8080"`, "8080"), []string{`type 22: spec.template.spec.containers[name=app].args[1] was the string "8080" and is now a number: 8080`}},
+	{"tag to number", "tag: 1.9.3\n", "tag: 1.10\n", []string{`type 1: tag was the string "1.9.3" and is now a number: 1.10`}},
+	{"string to old boolean", "a: 'on'\n", "a: on\n", []string{`type 1: a was the string "on" and is now a boolean: on`}},
+	{"boolean to string", "a: true\n", "a: \"true\"\n", nil},
+	{"quantity", "cpu: 500m\n", "cpu: 1\n", nil},
+
+	{"quotes", web, edit(web, `"ops"`, "ops"), []string{"format 10: quotes changed"}},
+	{"quotes with the value", web, edit(web, `"example.com/proxy:2.0.0"`, "example.com/proxy:2.1.0"), []string{"format 28: quotes changed"}},
+	{"quotes no longer needed", "tag: \"1.10\"\n", "tag: 1.9.3\n", nil},
+	{"spacing beside a change", "a: 1   # x\n", "a: 2 # x\n", []string{"format 1: spacing changed"}},
+	{"indentation", "a:\n- x\n- y\n", "a:\n  - x\n  - y\n", []string{"format 2: indentation changed (2 places, lines 2 to 3)"}},
+	{"blank line", web, edit(web, "2\n\n", "2\n"), []string{"format 13: blank lines were removed"}},
+	{"blank line beside a removal", "a: 1\n\nb: 2\nc: 3\n", "a: 1\nc: 3\n", []string{"format 2: blank lines were removed"}},
+	{"section with its blank line", "a: 1\n\nb: 2\n\nc: 3\n", "a: 1\n\nc: 3\n", nil},
+	{"blank line added alone", "a: 1\nb: 2\n", "a: 1\n\nb: 2\n", []string{"format 2: " + string(blanksAdded)}},
+	{"blank line added with an entry", "a: 1\n", "a: 1\n\nb: 2\n", nil},
+	{"spaces on a blank line", "a: 1\n  \nb: 2\n", "a: 1\n\nb: 2\n", []string{"format 2: spacing changed"}},
+	{"key order", "b: 1\nc: 2\nd: 3\n", "c: 2\nd: 3\nb: 1\n", []string{"format 1: the order changed"}},
+	{"leading marker removed", "---\n" + service, service, []string{"format 1: a document marker (--- or ...) was removed"}},
+	{"leading marker added", service, "---\n" + service, []string{"format 1: a document marker (--- or ...) was added"}},
+	{"flow to block", "a: [x, y]\n", "a:\n- x\n- y\n", []string{"format 1: " + string(rewritten)}},
+	{"number respelled", "mode: 0644\n", "mode: 420\n", []string{"format 1: " + string(rewritten)}},
+	{"final newline removed", "a: 1\n", "a: 2", []string{"format 1: the final newline was removed"}},
+	{"final newline added", "a: 1", "a: 2\n", []string{"format 1: the final newline was added"}},
+	{"entry added without a final newline", "a: 1", "a: 1\nb: 2", nil},
+	{"entry added with a final newline", "a: 1", "a: 1\nb: 2\n", nil},
+	{"last entry removed without a final newline", "a: 1\nb: 2", "a: 1", nil},
+	{"comma in JSON", "{\n  \"a\": 1\n}\n", "{\n  \"a\": 1,\n  \"b\": {\n    \"c\": 2\n  }\n}\n", nil},
+	{"first entry of JSON", "{\n  \"a\": 1,\n  \"b\": 2\n}\n", "{\n  \"b\": 2\n}\n", nil},
+	{"empty JSON object filled", "{\"a\": {}}\n", "{\"a\": {\n  \"b\": 1\n}}\n", nil},
+	{"first key of an item", "- a: 1\n  b: 2\n", "- b: 2\n", nil},
+	{"template", "a: {{ .x }}\n", "a: {{ .y }}\n", nil},
+
+	{"broken file fixed", edit(web, "replicas: 2", "replicas: [2"), web, nil},
+	{"broken file fixed carelessly", edit(web, "replicas: 2", "replicas: [2"),
+		edit(web, "# Owned by release-team.\n", "", "        example.com/scrape: \"true\"\n", "", ` # {"$imagepolicy": "ops:web"}`, ""),
+		[]string{"comment 1: # Owned by release-team.", `annotation 17: example.com/scrape: "true"`, `marker 21: # {"$imagepolicy": "ops:web"}`}},
+	{"missing space fixed", "metadata:\n  annotations:\n    a/b:\"c\"\n    d: e\n", "metadata:\n  annotations:\n    a/b: \"c\"\n    d: e\n", nil},
+	{"bad indent fixed", "metadata:\n  annotations:\n    a: b\n   name: x\n", "metadata:\n  annotations:\n    a: b\n  name: x\n", nil},
+}
+
+func TestLosses(t *testing.T) {
+	for _, c := range lossCases {
+		t.Run(c.name, func(t *testing.T) {
+			expect(t, "losses", lossesOf(Compare(one(c.before, c.after))), c.want...)
+		})
+	}
+}
+
+func TestFindingsDoNotDependOnHowTheFileIsSaved(t *testing.T) {
+	savers := map[string]func(string) string{
+		"crlf": crlf,
+		"bom":  func(s string) string { return bom + s },
+		"both": func(s string) string { return bom + crlf(s) },
+	}
+	for _, c := range lossCases {
+		if c.after == "" {
+			continue
+		}
+		want := Compare(one(c.before, c.after))
+		want.Files = nil
+		for name, save := range savers {
+			got := Compare(one(save(c.before), save(c.after)))
+			got.Files = nil
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("%s, %s:\n got  %+v\n want %+v", c.name, name, got, want)
+			}
+		}
+	}
+}
+
+func TestWholeFileConversionsAreFewLosses(t *testing.T) {
+	big := strings.Repeat("---\n"+service, 500)
+	for name, c := range map[string]struct{ before, after, want string }{
+		"to CRLF":     {big, crlf(big), "format 1: line ends changed from LF to CRLF (5500 places, lines 1 to 5500)"},
+		"to LF":       {crlf(web), web, "format 1: line ends changed from CRLF to LF (28 places, lines 1 to 28)"},
+		"reindented":  {big, strings.ReplaceAll(big, "  ", "    "), "format 6: indentation changed (2500 places, lines 6 to 5500)"},
+		"BOM dropped": {bom + web, web, "format 1: the byte order mark was removed"},
+		"mixed ends":  {"a: 1\r\nc: 3\r\n", "a: 1\r\nb: 2\nc: 3\r\n", "format 2: new lines do not end as the rest of the file does"},
+	} {
+		expect(t, name, lossesOf(Compare(one(c.before, c.after))), c.want)
+	}
+}
+
+func TestLossNamesItsPlace(t *testing.T) {
+	got := Compare(one(web, edit(web, "        example.com/scrape: \"true\"\n", ""))).Losses
+	want := []Loss{{
+		Kind: LossAnnotation, File: "app.yaml", Line: 17, Text: "example.com/scrape: true", Resource: "shop:deployment/web",
+		Key: "example.com/scrape", Path: `spec.template.metadata.annotations["example.com/scrape"]`,
+	}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestLossesAcrossFiles(t *testing.T) {
+	file := func(path, before, after string) File {
+		side := func(s string) []byte {
+			if s == "" {
+				return nil
+			}
+			return []byte(s)
+		}
+		return File{path, side(before), side(after)}
+	}
+	for name, c := range map[string]struct {
+		files []File
+		want  []string
+	}{
+		"deleted":          {[]File{file("a", "# head\n---\n"+web+"---\n"+service, "")}, []string{"file 1: a"}},
+		"deleted, broken":  {[]File{file("a", "a: [ # x\n", "")}, []string{"file 1: a"}},
+		"added":            {[]File{file("a", "", web)}, nil},
+		"renamed":          {[]File{file("a", web, ""), file("b", "", web)}, nil},
+		"renamed, damaged": {[]File{file("a", web, ""), file("b", "", edit(web, " # ask first", "", "2\n\n", "2\n"))}, []string{"comment 10: # ask first", "format 13: blank lines were removed"}},
+		"split":            {[]File{file("a", web+"\n---\n"+service, web), file("b", "", service)}, nil},
+		"joined":           {[]File{file("a", web, web+"---\n"+service), file("b", service, "")}, nil},
+		"half moved":       {[]File{file("a", web+"---\n"+service, ""), file("b", "", service)}, []string{"file 1: a"}},
+		"comment moved":    {[]File{file("a", "# x\na: 1\n", "a: 2\n"), file("b", "b: 1\n", "# x\nb: 1\n")}, nil},
+	} {
+		expect(t, name, lossesOf(Compare(c.files)), c.want...)
+	}
+}

@@ -1,0 +1,114 @@
+package diff
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// Placeholder stands for a secret value. It is a valid scalar in every style and context.
+const Placeholder = "(hidden)"
+
+// Mask returns src with each secret value replaced by Placeholder, line for line, and
+// reports whether there was any. All other bytes stay, and so does the structure.
+// Text that is not valid YAML and mentions a Secret is masked generously.
+func Mask(src []byte) (masked []byte, changed bool) {
+	v := newVersion(nil, src)
+	for _, d := range v.documents {
+		v.findSecrets(d.root)
+	}
+	v.mask(v.fault != nil && mentionsSecret(string(src)))
+	if !v.masked {
+		return src, false
+	}
+	return []byte(strings.Join(v.shown, "")), true
+}
+
+// maskUnchangedAlike hides on both sides a line that is the same on both and hidden on one.
+func (f *filePair) maskUnchangedAlike() {
+	if !f.old.masked && !f.new.masked {
+		return
+	}
+	for _, p := range f.rows {
+		if f.rowChanged(p) {
+			continue
+		}
+		if line := f.old.lines[p.old]; f.old.shown[p.old] == line {
+			f.old.shown[p.old] = f.new.shown[p.new]
+		} else {
+			f.new.shown[p.new] = f.old.shown[p.old]
+		}
+	}
+}
+
+// mask sets the shown lines. byText matters only if the version does not parse.
+func (v *version) mask(byText bool) {
+	switch {
+	case v.fault != nil && byText:
+		v.shown = maskText(v.lines)
+	case len(v.secrets) > 0:
+		v.shown = splitLines(v.maskSecrets())
+	default:
+		v.shown = slices.Clone(v.lines)
+	}
+	v.masked = !slices.Equal(v.shown, v.lines)
+}
+
+func (v *version) maskSecrets() []byte {
+	var out bytes.Buffer
+	done := 0
+	for _, n := range slices.SortedFunc(maps.Keys(v.secrets), func(a, b *yaml.Node) int {
+		return cmp.Compare(v.yaml.Span(a).Start, v.yaml.Span(b).Start)
+	}) {
+		text := v.yaml.Span(n)
+		block, isBlock := v.yaml.Block(n)
+		switch {
+		case isBlock:
+			text = block.Body
+		case !yamlsrc.IsPlain(n):
+			text = yamlsrc.Span{Start: text.Start + 1, End: text.End - 1}
+		}
+		out.Write(v.src[done:text.Start])
+		done = text.End
+		raw := string(v.src[text.Start:text.End])
+		switch how := v.secrets[n]; {
+		case isBlock && how == secretInside:
+			out.WriteString(strings.Join(maskLines(splitLines([]byte(raw))), ""))
+		case isBlock:
+			out.WriteString(maskEachLine(raw, block.Indent))
+		default:
+			if how == secretLiteral {
+				out.WriteString(literalName.FindString(raw))
+			}
+			first, rest := raw, ""
+			if i := strings.IndexAny(raw, "\r\n"); i >= 0 {
+				first, rest = raw[:i], raw[i:]
+			}
+			if first != "" || rest == "" {
+				out.WriteString(Placeholder)
+			}
+			out.WriteString(maskEachLine(rest, len(rest)))
+		}
+	}
+	out.Write(v.src[done:])
+	return out.Bytes()
+}
+
+var lineText = regexp.MustCompile(`[^\r\n]+`)
+
+// maskEachLine keeps blank lines, and at most maxIndent of each other line's indentation.
+func maskEachLine(text string, maxIndent int) string {
+	return lineText.ReplaceAllStringFunc(text, func(line string) string {
+		if trim(line) == "" {
+			return line
+		}
+		return line[:min(maxIndent, len(line)-len(strings.TrimLeft(line, " \t")))] + Placeholder
+	})
+}
