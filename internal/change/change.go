@@ -1,0 +1,97 @@
+package change
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/store"
+)
+
+// Change is a stored change with its preview, whose folded rows are left out.
+type Change struct {
+	store.Change
+	Preview Preview
+}
+
+// CanRetry reports whether a failed change can be proposed again.
+func (c Change) CanRetry() bool { return c.State == store.Failed && c.RequestJSON != nil }
+
+// Change returns one of the repository's changes, or [store.ErrNotFound].
+func (s *Service) Change(ctx context.Context, id string) (Change, error) {
+	record, err := s.record(ctx, id)
+	if err != nil {
+		return Change{}, err
+	}
+	preview, err := DecodePreview(record.PreviewJSON)
+	return Change{Change: record, Preview: preview}, err
+}
+
+func (s *Service) record(ctx context.Context, id string) (store.Change, error) {
+	record, err := s.store.Change(ctx, id)
+	if err == nil && record.RepositoryID != s.repository.ID {
+		err = store.ErrNotFound
+	}
+	if err != nil {
+		return store.Change{}, fmt.Errorf("change %q: %w", shorten(id, 40), err)
+	}
+	return record, nil
+}
+
+// DecodePreview reads the preview of a change or of an audit event.
+func DecodePreview(stored []byte) (Preview, error) {
+	var preview Preview
+	if err := json.Unmarshal(stored, &preview); err != nil {
+		return Preview{}, fmt.Errorf("read a stored preview: %w", err)
+	}
+	return preview, nil
+}
+
+// Unfold adds the folded rows to an open change's preview. A settled change no
+// longer has its files, and is returned as it is.
+func (s *Service) Unfold(ctx context.Context, c Change) (Change, error) {
+	files, err := s.store.ChangeFiles(ctx, c.ID)
+	if err != nil || len(files) == 0 {
+		return c, err
+	}
+	pairs := make([]diff.File, len(files))
+	for i, file := range files {
+		pairs[i] = diff.File{Path: file.Path, Before: file.Before, After: file.After}
+	}
+	c.Preview.Files = diff.Compare(pairs).Files
+	return c, nil
+}
+
+// MovedFiles lists the files of a proposal that have changed on the branch, as
+// last fetched, since it was made.
+func (s *Service) MovedFiles(ctx context.Context, c Change) ([]string, error) {
+	view := s.View()
+	if c.State != store.Proposed || view.Index == nil || view.Tip == c.BaseCommit {
+		return nil, nil
+	}
+	files, err := s.store.ChangeFiles(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	return s.movedFiles(view.Tip, files)
+}
+
+func (s *Service) movedFiles(tip string, files []store.ChangeFile) ([]string, error) {
+	tree, err := s.tree(tip)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.Close()
+	var moved []string
+	for _, file := range files {
+		blob, err := tree.Blob(file.Path)
+		if err != nil {
+			return nil, err
+		}
+		if blob != file.BaseBlob {
+			moved = append(moved, file.Path)
+		}
+	}
+	return moved, nil
+}

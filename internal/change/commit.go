@@ -1,0 +1,233 @@
+package change
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+)
+
+const (
+	commitTimeout = 5 * time.Minute
+	// After this many lost races a change stays pushing, and the timer takes over.
+	maxPushAttempts = 8
+)
+
+// Confirmation is a person's go-ahead for a preview.
+type Confirmation struct {
+	// Message, if not empty, replaces the change's commit message.
+	Message    string `json:"message,omitempty"`
+	AcceptLoss bool   `json:"accept_loss,omitempty"`
+}
+
+// Commit commits and pushes exactly what a change's preview showed. The
+// returned change says what came of it: committed, superseded by a new preview,
+// failed, or still pushing when the outcome is not yet known. After an error
+// nothing was pushed that [Service.Reconcile] will not settle. Confirming a
+// change again never makes a second commit.
+func (s *Service) Commit(ctx context.Context, actor Actor, id string, confirmation Confirmation) (Change, error) {
+	if err := checkMessage(confirmation.Message); err != nil {
+		return Change{}, err
+	}
+	var result Change
+	err := s.exclusively(ctx, func(ctx context.Context) error {
+		current, err := s.Change(ctx, id)
+		if err != nil {
+			return err
+		}
+		switch current.State {
+		case store.Proposed:
+			err = s.confirm(ctx, actor, current, confirmation)
+		case store.Pushing:
+			err = s.settle(ctx, current)
+		}
+		// Someone discarded or replaced the change meanwhile; its state tells.
+		if err != nil && !errors.Is(err, ErrClosed) {
+			return err
+		}
+		result, err = s.Change(ctx, id)
+		return err
+	})
+	return result, err
+}
+
+// exclusively runs work while no one else commits to the repository. Once work
+// has begun, a client that hangs up does not interrupt it.
+func (s *Service) exclusively(ctx context.Context, work func(context.Context) error) error {
+	select {
+	case s.committing <- struct{}{}:
+		defer func() { <-s.committing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	unlock, err := s.store.LockRepository(ctx, s.repository.ID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
+	defer cancel()
+	return work(ctx)
+}
+
+// attempt is a confirmed change on its way to the branch.
+type attempt struct {
+	// Change is kept in step with the database.
+	store.Change
+	lost    []diff.LossKind
+	author  Actor
+	request Request
+	files   []store.ChangeFile
+}
+
+func (s *Service) confirm(ctx context.Context, actor Actor, c Change, confirmation Confirmation) error {
+	if c.Losses > 0 && !confirmation.AcceptLoss {
+		return s.turnDown(ctx, attemptEvent(c.Change, actor.Name, store.Refused, ErrLossNotAccepted), ErrLossNotAccepted)
+	}
+	a, err := s.newAttempt(ctx, c, actor, confirmation.Message)
+	if err != nil {
+		return err
+	}
+	view, err := s.Refresh(ctx)
+	if err != nil {
+		cause := fmt.Errorf("%w: %w", ErrRemote, err)
+		return s.turnDown(ctx, attemptEvent(a.Change, actor.Name, store.Failed, cause), cause)
+	}
+	return s.land(ctx, a, view)
+}
+
+// turnDown audits an attempt that leaves the change open, and returns its cause.
+func (s *Service) turnDown(ctx context.Context, event store.Event, cause error) error {
+	if err := s.store.Record(ctx, event); err != nil {
+		return err
+	}
+	return cause
+}
+
+func (s *Service) newAttempt(ctx context.Context, c Change, author Actor, typedMessage string) (*attempt, error) {
+	request, err := storedRequest(c.Change, typedMessage)
+	if err != nil {
+		return nil, err
+	}
+	if message := tidyMessage(request.Message); message != "" && typedMessage != "" {
+		c.Message = message
+		if request.lockReason() == "" {
+			c.Reason = message
+		}
+	}
+	files, err := s.store.ChangeFiles(ctx, c.ID)
+	return &attempt{Change: c.Change, lost: c.Preview.lossKinds(), author: author, request: request, files: files}, err
+}
+
+// land builds the commit on the branch's tip and pushes it, again after each lost race.
+func (s *Service) land(ctx context.Context, a *attempt, view View) error {
+	for range maxPushAttempts {
+		if holds, err := s.stillHolds(ctx, a, view); !holds {
+			return err
+		}
+		if err := s.recordIntent(ctx, a, view.Tip); err != nil {
+			return err
+		}
+		raced, err := s.push(ctx, a, false)
+		if !raced {
+			return err
+		}
+		view = s.View()
+	}
+	return s.note(ctx, a, "Other commits keep landing first. Intact will try again shortly.")
+}
+
+// stillHolds judges the request again at the view's tip. If it no longer gives
+// the previewed bytes, the change is closed.
+func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, error) {
+	if view.Tip != a.BaseCommit {
+		plan, err := s.plan(ctx, view, a.request)
+		if _, refused := errors.AsType[*manifest.Error](err); refused {
+			return false, s.fail(ctx, a, store.Refused, "The branch moved on after this preview was made, and the change is now refused. "+err.Error())
+		}
+		if err != nil {
+			return false, err
+		}
+		if !slices.EqualFunc(plan.Files, a.files, sameVersions) {
+			return false, s.supersede(ctx, a, view, plan)
+		}
+	}
+	paths := make([]string, len(a.files))
+	for i, file := range a.files {
+		paths[i] = file.Path
+	}
+	err := s.git.CheckClean(ctx, paths)
+	if dirty, ok := errors.AsType[*gitrepo.RefusedError](err); ok {
+		return false, s.fail(ctx, a, store.Refused, dirty.Words)
+	}
+	return err == nil, err
+}
+
+func sameVersions(planned manifest.FileChange, stored store.ChangeFile) bool {
+	same := func(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+	return planned.Path == stored.Path && same(planned.Before, stored.Before) && same(planned.After, stored.After)
+}
+
+func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *manifest.Result) error {
+	if len(plan.Files) == 0 {
+		return s.move(ctx, a, step{to: store.Superseded, note: "Someone else has made this change already, so nothing was committed."})
+	}
+	moved, err := s.movedFiles(view.Tip, a.files)
+	if err != nil {
+		return err
+	}
+	what := "The branch"
+	if len(moved) > 0 {
+		what = shorten(strings.Join(moved, ", "), maxNameSize)
+	}
+	successor, err := s.proposal(view, a.ProposedBy, a.request, plan)
+	if err != nil {
+		return err
+	}
+	successor.Change.Note = what + " changed after the last preview was made, so nothing was committed. This is the same request on the new version."
+	return s.move(ctx, a, step{to: store.Superseded, note: what + " changed after this preview was made, so nothing was committed.", successor: &successor})
+}
+
+func (s *Service) fail(ctx context.Context, a *attempt, outcome store.State, cause string) error {
+	return s.move(ctx, a, step{to: store.Failed, outcome: outcome, note: cause})
+}
+
+// step is a change of state with its audit event.
+type step struct {
+	to store.State
+	// outcome is the event's state, where that is not the change's.
+	outcome   store.State
+	note      string
+	successor *store.Proposal
+}
+
+func (s *Service) move(ctx context.Context, a *attempt, next step) error {
+	record := a.Change
+	record.State, record.Note = next.to, next.note
+	if next.to != store.Pushing && next.to != store.Committed {
+		record.Intent = store.Intent{}
+	}
+	event := eventOf(record, a.author.Name)
+	if next.outcome != "" {
+		event.State = next.outcome
+	}
+	if err := s.advance(ctx, store.Transition{Change: record, From: a.State, Event: &event, Successor: next.successor}); err != nil {
+		return err
+	}
+	a.Change = record
+	return nil
+}
+
+// note says why a change is still pushing. It is no event: nothing happened.
+func (s *Service) note(ctx context.Context, a *attempt, note string) error {
+	a.Note = note
+	return s.advance(ctx, store.Transition{Change: a.Change, From: a.State})
+}

@@ -1,0 +1,92 @@
+package change
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+)
+
+const (
+	maxDetailSize = 4 << 10
+	maxNameSize   = 512
+)
+
+// A refusal quotes what was typed, which may be a URL pasted with its password.
+var passwordInURL = regexp.MustCompile(`(//[^/\s:@]*):[^\s@]+@`)
+
+// eventOf records a change as it now stands.
+func eventOf(c store.Change, actor string) store.Event {
+	event := store.Event{
+		RepositoryID: c.RepositoryID,
+		Actor:        actor,
+		Action:       c.Action,
+		State:        c.State,
+		ChangeID:     c.ID,
+		Summary:      c.Summary,
+		Message:      c.Message,
+		Reason:       c.Reason,
+		Detail:       auditText(c.Note),
+		Workloads:    c.Workloads,
+		Files:        c.Files,
+		Losses:       c.Losses,
+		PreviewJSON:  c.PreviewJSON,
+		Patch:        c.Patch,
+	}
+	if c.State == store.Pushing || c.State == store.Committed {
+		event.CommitHash, event.LossAccepted = c.CommitHash, c.Losses > 0
+	}
+	return event
+}
+
+// attemptEvent records a confirmation that left the change open.
+func attemptEvent(c store.Change, actor string, outcome store.State, cause error) store.Event {
+	c.State, c.Note = outcome, cause.Error()
+	return eventOf(c, actor)
+}
+
+// refusalEvent records a request that never became a change.
+func (s *Service) refusalEvent(actor Actor, request Request, cause *manifest.Error) store.Event {
+	event := store.Event{
+		RepositoryID: s.repository.ID,
+		Actor:        actor.Name,
+		Action:       request.action(),
+		State:        store.Refused,
+		Reason:       auditText(request.lockReason()),
+		Detail:       auditText(cause.Error()),
+		Files:        []string{shorten(cause.File, maxNameSize)},
+	}
+	for _, op := range request.Operations {
+		event.Workloads = append(event.Workloads, shorten(op.Workload, maxNameSize))
+		event.Files = append(event.Files, shorten(op.File, maxNameSize))
+	}
+	event.Workloads, event.Files = distinct(event.Workloads), distinct(event.Files)
+
+	subject := event.Workloads
+	if len(subject) == 0 {
+		subject = event.Files
+	}
+	event.Summary = shorten(strings.TrimSpace(attemptTitle(event.Action)+" "+strings.Join(subject, ", ")), maxNameSize)
+	return event
+}
+
+func attemptTitle(action string) string {
+	switch action {
+	case string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage):
+		return "Release to"
+	case string(manifest.ActionSetNamespace):
+		return "Set the namespace of"
+	case ActionEditFile:
+		return "Edit"
+	case ActionRevert:
+		return "Revert a change to"
+	case ActionMixed:
+		return "Change"
+	}
+	return strings.ToUpper(action[:1]) + action[1:]
+}
+
+func auditText(text string) string {
+	return shorten(passwordInURL.ReplaceAllString(text, "$1:***@"), maxDetailSize)
+}

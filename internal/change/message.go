@@ -1,0 +1,69 @@
+package change
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/manifest"
+)
+
+// MaxMessageSize is the longest commit message that a person may give, in bytes.
+const MaxMessageSize = 64 << 10
+
+// A suggested message stays well inside MaxMessageSize, however large the change.
+const maxDetailLines = 100
+
+var ownTrailer = regexp.MustCompile(`(?im)^([ \t]*Intact-[a-z-]+[ \t]*:)`)
+
+func suggestedMessage(plan *manifest.Result, lockReason string) string {
+	details := plan.Details
+	if extra := len(details) - maxDetailLines; extra > 0 {
+		details = append(details[:maxDetailLines:maxDetailLines], fmt.Sprintf("and %d more", extra))
+	}
+	paragraphs := []string{plan.Summary}
+	for _, paragraph := range []string{lockReason, strings.Join(details, "\n")} {
+		if paragraph != "" {
+			paragraphs = append(paragraphs, paragraph)
+		}
+	}
+	return tidyMessage(shorten(strings.Join(paragraphs, "\n\n"), MaxMessageSize/2))
+}
+
+func checkMessage(message string) error {
+	if len(message) > MaxMessageSize {
+		return invalid(fmt.Sprintf("the commit message is longer than the limit of %d KiB", MaxMessageSize>>10))
+	}
+	return nil
+}
+
+// tidyMessage undoes a form's CRLF and drops the control characters that
+// would act on the terminal of whoever reads the log.
+func tidyMessage(message string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, message))
+}
+
+// withTrailers ends a message with Intact's trailers. Lines of the message
+// that look like one are quoted, so that only Intact can write them.
+func withTrailers(message, changeID string, accepted []diff.LossKind) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n\nIntact-Change: %s\n", ownTrailer.ReplaceAllString(message, "> $1"), changeID)
+	for _, kind := range accepted {
+		fmt.Fprintf(&text, "Intact-Accept: %s\n", kind)
+	}
+	return text.String()
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}

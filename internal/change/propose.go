@@ -1,0 +1,230 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+)
+
+// NothingToDo is the error of a request that changes no byte. It matches
+// [ErrNothingToDo], and says what was left alone and why.
+type NothingToDo struct {
+	Skipped []manifest.Skip
+}
+
+func (e *NothingToDo) Error() string {
+	if len(e.Skipped) > 0 {
+		return "nothing to change: everything was skipped, or is already as requested"
+	}
+	return ErrNothingToDo.Error()
+}
+
+func (e *NothingToDo) Unwrap() error { return ErrNothingToDo }
+
+// Propose works out a request against the last fetch and stores the result for
+// a person to confirm. A refusal is a [*manifest.Error], and is audited.
+func (s *Service) Propose(ctx context.Context, actor Actor, request Request) (Change, error) {
+	proposal, err := s.draft(ctx, actor, request)
+	if err != nil {
+		return Change{}, err
+	}
+	if err := s.store.Propose(ctx, proposal); err != nil {
+		return Change{}, err
+	}
+	return s.Change(ctx, proposal.Change.ID)
+}
+
+// Amendment is what a person typed into a preview before asking for a new one.
+type Amendment struct {
+	Message string
+	// LockReason, if not nil, replaces the reason of every lock.
+	LockReason *string
+}
+
+// Repropose works out an open or failed change again. An open one is
+// superseded by the result.
+func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendment Amendment) (Change, error) {
+	old, err := s.record(ctx, id)
+	if err != nil {
+		return Change{}, err
+	}
+	if old.State != store.Proposed && old.State != store.Failed || old.RequestJSON == nil {
+		return Change{}, ErrClosed
+	}
+	request, err := storedRequest(old, amendment.Message)
+	if err != nil {
+		return Change{}, err
+	}
+	if amendment.LockReason != nil {
+		request = request.withLockReason(*amendment.LockReason)
+	}
+	if old.State == store.Failed {
+		return s.Propose(ctx, actor, request)
+	}
+	successor, err := s.draft(ctx, actor, request)
+	if err != nil {
+		return Change{}, err
+	}
+	old.State, old.Note = store.Superseded, "A newer preview replaced this one."
+	if err := s.advance(ctx, store.Transition{Change: old, From: store.Proposed, Successor: &successor}); err != nil {
+		return Change{}, err
+	}
+	return s.Change(ctx, successor.Change.ID)
+}
+
+// Discard closes a proposal without committing it. Doing so twice is harmless.
+func (s *Service) Discard(ctx context.Context, actor Actor, id string) (Change, error) {
+	record, err := s.record(ctx, id)
+	if err != nil {
+		return Change{}, err
+	}
+	if record.State != store.Discarded {
+		record.State, record.Note = store.Discarded, ""
+		event := eventOf(record, actor.Name)
+		if err := s.advance(ctx, store.Transition{Change: record, From: store.Proposed, Event: &event}); err != nil {
+			return Change{}, err
+		}
+	}
+	return s.Change(ctx, id)
+}
+
+func (s *Service) advance(ctx context.Context, step store.Transition) error {
+	err := s.store.Advance(ctx, step)
+	if errors.Is(err, store.ErrMoved) {
+		return ErrClosed
+	}
+	return err
+}
+
+// storedRequest decodes a change's request. A commit message that differs from
+// the one shown was typed by a person, and carries over.
+func storedRequest(record store.Change, typedMessage string) (Request, error) {
+	var request Request
+	if err := json.Unmarshal(record.RequestJSON, &request); err != nil {
+		return Request{}, fmt.Errorf("read the request of change %s: %w", record.ID, err)
+	}
+	if typed := tidyMessage(typedMessage); typed != "" && typed != record.Message {
+		request.Message = typed
+	}
+	return request, nil
+}
+
+func (s *Service) draft(ctx context.Context, actor Actor, request Request) (store.Proposal, error) {
+	view := s.View()
+	if view.Index == nil {
+		return store.Proposal{}, ErrNotReady
+	}
+	if err := request.validate(); err != nil {
+		return store.Proposal{}, err
+	}
+	request = request.pinned(view.Index, actor)
+	plan, err := s.plan(ctx, view, request)
+	if refused, ok := errors.AsType[*manifest.Error](err); ok {
+		if err := s.store.Record(ctx, s.refusalEvent(actor, request, refused)); err != nil {
+			s.log.Error("cannot audit a refusal", "error", err)
+		}
+	}
+	if err != nil {
+		return store.Proposal{}, err
+	}
+	if len(plan.Files) == 0 {
+		return store.Proposal{}, &NothingToDo{Skipped: plan.Skipped}
+	}
+	return s.proposal(view, actor.Name, request, plan)
+}
+
+func (s *Service) plan(ctx context.Context, view View, request Request) (*manifest.Result, error) {
+	tree, err := s.tree(view.Tip)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.Close()
+
+	var plan *manifest.Result
+	switch {
+	case request.Edit != nil:
+		plan, err = s.planEdit(view, *request.Edit)
+	case request.Revert != "":
+		plan, err = s.planRevert(ctx, view, tree, request.Revert)
+	default:
+		return manifest.Plan(tree, view.Index, request.Operations)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Whole files could get round a lock that an operation would have met.
+	err = manifest.CheckLocks(view.Index, plan.Files)
+	if locked, ok := errors.AsType[*manifest.Error](err); ok && locked.Reason == manifest.ReasonLocked && request.Force {
+		plan.Cautions = append(plan.Cautions, manifest.Caution{
+			Kind: manifest.CautionForced, File: locked.File, Text: "This change overrides a lock: " + locked.Message,
+		})
+	} else if err != nil {
+		return nil, err
+	}
+	plan.Touched = manifest.Affected(view.Index, plan.Files)
+	return plan, nil
+}
+
+func (s *Service) proposal(view View, proposedBy string, request Request, plan *manifest.Result) (store.Proposal, error) {
+	preview := NewPreview(plan)
+	preview.Report = preview.WithoutFoldedRows()
+	previewJSON, err := json.Marshal(preview)
+	if err != nil {
+		return store.Proposal{}, err
+	}
+	requestJSON, err := json.Marshal(request)
+	if err != nil {
+		return store.Proposal{}, err
+	}
+	record := store.Change{
+		ID:           strings.ToLower(rand.Text()[:16]),
+		RepositoryID: s.repository.ID,
+		Action:       request.action(),
+		Summary:      plan.Summary,
+		Message:      cmp.Or(tidyMessage(request.Message), suggestedMessage(plan, request.lockReason())),
+		Reason:       cmp.Or(request.lockReason(), tidyMessage(request.Message)),
+		ProposedBy:   proposedBy,
+		Losses:       len(preview.Losses),
+		RequestJSON:  requestJSON,
+		PreviewJSON:  previewJSON,
+		Patch:        Patch(plan),
+		BaseCommit:   view.Tip,
+	}
+	for _, target := range plan.Touched {
+		record.Workloads, record.Files = append(record.Workloads, target.Workload), append(record.Files, target.File)
+	}
+
+	tree, err := s.tree(view.Tip)
+	if err != nil {
+		return store.Proposal{}, err
+	}
+	defer tree.Close()
+	var files []store.ChangeFile
+	for _, file := range plan.Files {
+		if !utf8.ValidString(file.Path) {
+			return store.Proposal{}, refusal(file.Path, 0, "the file's name is not valid UTF-8; rename it first")
+		}
+		blob, err := tree.Blob(file.Path)
+		if err != nil {
+			return store.Proposal{}, err
+		}
+		files = append(files, store.ChangeFile{Path: file.Path, BaseBlob: blob, Before: file.Before, After: file.After})
+		record.Files = append(record.Files, file.Path)
+	}
+	record.Workloads, record.Files = distinct(record.Workloads), distinct(record.Files)
+	return store.Proposal{Change: record, Files: files}, nil
+}
+
+func distinct(list []string) []string {
+	slices.Sort(list)
+	return slices.Compact(slices.DeleteFunc(list, func(s string) bool { return s == "" }))
+}

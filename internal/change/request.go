@@ -1,0 +1,142 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+// The actions that are not an operation's own.
+const (
+	ActionEditFile = "edit-file"
+	ActionRevert   = "revert"
+	// ActionMixed is several operations of different kinds.
+	ActionMixed = "mixed"
+)
+
+// Actions lists everything that a change's Action can be.
+func Actions() []string {
+	return []string{
+		string(manifest.ActionAutomate), string(manifest.ActionDeautomate),
+		string(manifest.ActionLock), string(manifest.ActionUnlock),
+		string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage),
+		string(manifest.ActionAnnotate), string(manifest.ActionSetNamespace),
+		ActionEditFile, ActionRevert, ActionMixed,
+	}
+}
+
+// MaxOperations is the most operations that one change may hold.
+const MaxOperations = 10_000
+
+// Request asks for a change: operations, or a file edit, or a revert. Its JSON
+// form is stored and is the body that the API accepts.
+type Request struct {
+	Operations []manifest.Operation `json:"operations,omitempty"`
+	Edit       *FileEdit            `json:"edit,omitempty"`
+	// Revert is the ID of a committed change.
+	Revert string `json:"revert,omitempty"`
+	// Force lets an edit or a revert change the images of a locked workload.
+	Force bool `json:"force,omitempty"`
+	// Message replaces the suggested commit message.
+	Message string `json:"message,omitempty"`
+}
+
+// FileEdit is a whole file as a person typed it.
+type FileEdit struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+	// Base is the commit that the text was read from. Later commits to the
+	// file are merged with the edit, and never overwritten.
+	Base string `json:"base"`
+}
+
+// ForEach returns operation once for each target.
+func ForEach(operation manifest.Operation, targets []manifest.Target) []manifest.Operation {
+	operations := make([]manifest.Operation, len(targets))
+	for i, target := range targets {
+		operations[i] = operation
+		operations[i].Workload, operations[i].File = target.Workload, target.File
+	}
+	return operations
+}
+
+func (r Request) action() string {
+	switch {
+	case r.Edit != nil:
+		return ActionEditFile
+	case r.Revert != "":
+		return ActionRevert
+	case len(r.Operations) == 0:
+		return ActionMixed
+	}
+	action := string(r.Operations[0].Action)
+	differs := func(op manifest.Operation) bool { return string(op.Action) != action }
+	if slices.ContainsFunc(r.Operations, differs) || !slices.Contains(Actions(), action) {
+		return ActionMixed
+	}
+	return action
+}
+
+// lockReason is why the request's first lock is taken.
+func (r Request) lockReason() string {
+	for _, op := range r.Operations {
+		if op.Action == manifest.ActionLock {
+			return op.Message
+		}
+	}
+	return ""
+}
+
+func (r Request) withLockReason(reason string) Request {
+	r.Operations = slices.Clone(r.Operations)
+	for i, op := range r.Operations {
+		if op.Action == manifest.ActionLock {
+			r.Operations[i].Message = reason
+		}
+	}
+	return r
+}
+
+// pinned fills in what the request left open, so that it means the same at a
+// later tip: who locks, and which file's workload is meant.
+func (r Request) pinned(index *manifest.Index, actor Actor) Request {
+	r.Operations = slices.Clone(r.Operations)
+	for i := range r.Operations {
+		op := &r.Operations[i]
+		if op.Action == manifest.ActionLock && op.User == "" {
+			op.User = actor.Name
+		}
+		if op.Workload == "" {
+			continue
+		}
+		if workload, err := index.Find(op.Workload, op.File); err == nil {
+			op.Workload, op.File = workload.ID, workload.File
+		}
+	}
+	return r
+}
+
+func (r Request) validate() error {
+	kinds := 0
+	for _, given := range []bool{len(r.Operations) > 0, r.Edit != nil, r.Revert != ""} {
+		if given {
+			kinds++
+		}
+	}
+	switch {
+	case kinds != 1:
+		return invalid(`a change needs exactly one of "operations", "edit" and "revert"`)
+	case len(r.Operations) > MaxOperations:
+		return invalid(fmt.Sprintf("a change may hold at most %d operations", MaxOperations))
+	}
+	return checkMessage(r.Message)
+}
+
+func invalid(message string) error {
+	return &manifest.Error{Reason: manifest.ReasonInvalid, Message: message}
+}
+
+func refusal(file string, line int, message string) error {
+	return &manifest.Error{Reason: manifest.ReasonRefused, File: file, Line: line, Message: message}
+}

@@ -1,0 +1,120 @@
+// Package change is the one road to a commit. Pages, the API and the command
+// line all propose, confirm and discard through its [Service].
+//
+// It keeps two promises. What was previewed is what is committed: if the
+// result would differ in any byte, there is a new preview. And git and the
+// audit log agree: a commit's hash is in the database before it is pushed, so
+// that after any crash the push can be settled from the graph.
+package change
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+)
+
+var (
+	// ErrNotReady means that the repository is still being read for the first time.
+	ErrNotReady = errors.New("the repository is still being read; try again in a moment")
+	// ErrNothingToDo means that the repository is already as requested.
+	ErrNothingToDo = errors.New("nothing to change: the repository is already as requested")
+	// ErrLossNotAccepted means that a change with a loss was confirmed without acknowledging it.
+	ErrLossNotAccepted = errors.New("this change loses something; acknowledge the loss to commit it")
+	// ErrClosed means that a change is past the point where it can be discarded or proposed again.
+	ErrClosed = errors.New("this change is no longer open")
+	// ErrRemote means that git could not be reached, and nothing was sent to it.
+	ErrRemote = errors.New("nothing was committed")
+)
+
+const (
+	proposalLifetime = 7 * 24 * time.Hour
+	expiryNote       = "Nobody confirmed this change within seven days."
+	// A push whose outcome is unknown is looked at this often, however slow the polling.
+	settleInterval = 15 * time.Second
+)
+
+// Actor is the person behind a request.
+type Actor struct {
+	Name, Email string
+}
+
+// Service makes changes to one branch of one repository. It is safe for
+// concurrent use, and several processes may share the database.
+type Service struct {
+	store      *store.Store
+	git        *gitrepo.Repository
+	repository store.Repository
+	log        *slog.Logger
+
+	indexer    manifest.Indexer
+	refreshing sync.Mutex
+	view       atomic.Pointer[View]
+	// committing queues this process's confirmations, so that waiting for the
+	// database's lock takes one connection and not one for each.
+	committing chan struct{}
+}
+
+// NewService registers the repository. Until [Service.Refresh] or
+// [Service.Run] has read it, proposals fail with [ErrNotReady].
+func NewService(ctx context.Context, db *store.Store, git *gitrepo.Repository, log *slog.Logger) (*Service, error) {
+	repository, err := db.RegisterRepository(ctx, store.Repository{Name: git.Name(), Location: git.Location(), Branch: git.Branch()})
+	if err != nil {
+		return nil, err
+	}
+	s := &Service{store: db, git: git, repository: repository, log: log, committing: make(chan struct{}, 1)}
+	s.view.Store(&View{})
+	return s, nil
+}
+
+// Repository says which repository and branch the service changes.
+func (s *Service) Repository() store.Repository { return s.repository }
+
+// CommitsLocally reports whether the repository is a checkout, whose commits are not pushed.
+func (s *Service) CommitsLocally() bool { return s.git.IsCheckout() }
+
+// Run fetches at once and then every pollInterval, and settles interrupted
+// pushes, until ctx ends.
+func (s *Service) Run(ctx context.Context, pollInterval time.Duration) {
+	var loops sync.WaitGroup
+	loops.Go(func() {
+		s.repeat(ctx, "fetch", pollInterval, func() error {
+			_, err := s.Refresh(ctx)
+			return err
+		})
+	})
+	loops.Go(func() {
+		s.repeat(ctx, "settle open changes", min(pollInterval, settleInterval), func() error {
+			return errors.Join(s.Reconcile(ctx), s.store.Expire(ctx, proposalLifetime, expiryNote))
+		})
+	})
+	loops.Wait()
+}
+
+// repeat logs a failure once, and again only when its cause changes.
+func (s *Service) repeat(ctx context.Context, name string, interval time.Duration, work func() error) {
+	lastFailure := ""
+	for {
+		switch err := work(); {
+		case ctx.Err() != nil:
+			return
+		case err != nil && err.Error() != lastFailure:
+			lastFailure = err.Error()
+			s.log.Warn("cannot "+name, "error", err)
+		case err == nil && lastFailure != "":
+			lastFailure = ""
+			s.log.Info("can " + name + " again")
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(interval):
+		}
+	}
+}
