@@ -1,0 +1,102 @@
+package handlers
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/store"
+	"github.com/intact/intact/web"
+)
+
+func (s *Server) listEvents(c echo.Context) error {
+	ctx := c.Request().Context()
+	form, filter, err := eventFilter(c)
+	log := web.AuditLog{Filter: form}
+	if err != nil {
+		status, failure := s.describe(c, err)
+		log.Error = failure.Message
+		return s.render(c, status, web.Audit(log))
+	}
+	filter.OutcomesOnly = filter.State == ""
+	if log.Actors, err = s.store.Actors(ctx); err != nil {
+		return err
+	}
+
+	// One row more than a page tells whether there is another.
+	backwards := filter.AfterID == 0
+	read := s.store.EarliestEvents
+	if backwards {
+		read = s.store.LatestEvents
+	}
+	events, err := read(ctx, filter, web.PageSize+1)
+	if err != nil {
+		return err
+	}
+	more := len(events) > web.PageSize
+	log.Events = events[:min(len(events), web.PageSize)]
+	log.HasOlder, log.HasNewer = more, filter.BeforeID != 0
+	if !backwards {
+		slices.Reverse(log.Events)
+		log.HasOlder, log.HasNewer = true, more
+	}
+	return s.render(c, http.StatusOK, web.Audit(log))
+}
+
+func (s *Server) showEvent(c echo.Context) error {
+	event, err := s.eventParam(c)
+	if err != nil {
+		return err
+	}
+	preview, err := previewOf(event)
+	if err != nil {
+		return err
+	}
+	return s.render(c, http.StatusOK, web.AuditEntry(event, preview))
+}
+
+// previewOf returns nil for a request that was refused before it had a preview.
+func previewOf(event store.Event) (*change.Preview, error) {
+	if event.PreviewJSON == nil {
+		return nil, nil
+	}
+	preview, err := change.DecodePreview(event.PreviewJSON)
+	return &preview, err
+}
+
+func eventFilter(c echo.Context) (web.AuditFilter, store.EventFilter, error) {
+	form, err := bind[web.AuditFilter](c)
+	if err != nil {
+		return form, store.EventFilter{}, err
+	}
+	filter := store.EventFilter{
+		Workload: strings.TrimSpace(form.Workload), Actor: form.Actor, Action: form.Action,
+		State: store.State(form.State), ChangeID: form.Change,
+		BeforeID: int64(numberParam(c, "before")), AfterID: int64(numberParam(c, "after")),
+	}
+	if filter.Since, err = parseMoment(form.Since, 0); err != nil {
+		return form, filter, err
+	}
+	filter.Until, err = parseMoment(form.Until, 24*time.Hour)
+	return form, filter, err
+}
+
+// parseMoment reads a time, or a date, which stands for its start in UTC plus intoDay.
+func parseMoment(text string, intoDay time.Duration) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return day.Add(intoDay), nil
+	}
+	moment, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return moment, badRequest(fmt.Sprintf("%q is neither a date like 2026-01-31 nor a time like 2026-01-31T09:00:00Z", text))
+	}
+	return moment, nil
+}

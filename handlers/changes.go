@@ -1,0 +1,129 @@
+package handlers
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+	"github.com/intact/intact/web"
+)
+
+// Past this many folded rows a preview leaves them out until they are asked for.
+const maxFoldedRows = 1500
+
+func (s *Server) showChange(c echo.Context) error {
+	current, err := s.changes.Change(c.Request().Context(), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return s.renderChange(c, http.StatusOK, web.ChangePage{
+		Change: current, Form: web.PreviewForm{Message: current.Message, Reason: current.Reason},
+	})
+}
+
+func (s *Server) renderChange(c echo.Context, status int, page web.ChangePage) (err error) {
+	ctx := c.Request().Context()
+	if page.Moved, err = s.changes.MovedFiles(ctx, page.Change); err != nil {
+		return err
+	}
+	if !page.Change.State.Settled() && page.Change.Preview.FoldedRows() > maxFoldedRows && c.QueryParam("whole") == "" {
+		page.WholeURL = web.ChangeURL(page.Change.ID) + "?whole=true"
+	} else if page.Change, err = s.changes.Unfold(ctx, page.Change); err != nil {
+		return err
+	}
+	return s.render(c, status, web.Change(page))
+}
+
+func (s *Server) showStaleness(c echo.Context) error {
+	ctx := c.Request().Context()
+	current, err := s.changes.Change(ctx, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	moved, err := s.changes.MovedFiles(ctx, current)
+	if err != nil {
+		return err
+	}
+	if len(moved) == 0 {
+		return c.NoContent(http.StatusNoContent)
+	}
+	return s.render(c, http.StatusOK, web.Staleness(current.ID, moved, c.QueryParam("dialog") != ""))
+}
+
+func (s *Server) commitChange(c echo.Context) error {
+	return s.actOnPreview(c, func(current change.Change, form web.PreviewForm) (string, error) {
+		// A new reason is new bytes, and those need a preview of their own.
+		if current.State == store.Proposed && typedReason(c, current, form) != nil {
+			return s.revise(c, current, form)
+		}
+		result, err := s.changes.Commit(c.Request().Context(), actor(c), current.ID,
+			change.Confirmation{Message: form.Message, AcceptLoss: form.AcceptLoss})
+		if err == nil && result.SupersededBy != nil {
+			return *result.SupersededBy, nil
+		}
+		return current.ID, err
+	})
+}
+
+func (s *Server) reviseChange(c echo.Context) error {
+	return s.actOnPreview(c, func(current change.Change, form web.PreviewForm) (string, error) {
+		return s.revise(c, current, form)
+	})
+}
+
+func (s *Server) discardChange(c echo.Context) error {
+	return s.actOnPreview(c, func(current change.Change, _ web.PreviewForm) (string, error) {
+		_, err := s.changes.Discard(c.Request().Context(), actor(c), current.ID)
+		return current.ID, err
+	})
+}
+
+func (s *Server) revise(c echo.Context, current change.Change, form web.PreviewForm) (string, error) {
+	successor, err := s.changes.Repropose(c.Request().Context(), actor(c), current.ID,
+		change.Amendment{Message: form.Message, LockReason: typedReason(c, current, form)})
+	return successor.ID, err
+}
+
+// typedReason returns a lock's reason if the form has one that was not previewed.
+func typedReason(c echo.Context, current change.Change, form web.PreviewForm) *string {
+	// A one-line field drops the line breaks of the value that it was given.
+	shown := strings.TrimSpace(strings.NewReplacer("\r", "", "\n", "").Replace(current.Reason))
+	typed := strings.TrimSpace(form.Reason)
+	if current.Action != string(manifest.ActionLock) || !c.Request().PostForm.Has("reason") || typed == shown {
+		return nil
+	}
+	return &typed
+}
+
+// actOnPreview runs one of a preview's buttons and goes to the change that act
+// names. If it fails, the preview is shown again with what was typed.
+func (s *Server) actOnPreview(c echo.Context, act func(change.Change, web.PreviewForm) (next string, err error)) error {
+	form, err := bind[web.PreviewForm](c)
+	if err != nil {
+		return err
+	}
+	ctx, id := c.Request().Context(), c.Param("id")
+	current, err := s.changes.Change(ctx, id)
+	if err == nil {
+		var next string
+		if next, err = act(current, form); err == nil {
+			return c.Redirect(http.StatusSeeOther, web.ChangeURL(next))
+		}
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	status, setback := s.setback(c, err)
+	if current, err = s.changes.Change(ctx, id); err != nil {
+		// Without the database there is no preview to show, but the form can still be sent again.
+		return s.render(c, status, web.Resend(c.Request().URL.Path, form, c.Request().PostForm.Has("reason"), setback))
+	}
+	form.Message = cmp.Or(form.Message, current.Message)
+	return s.renderChange(c, status, web.ChangePage{Change: current, Form: form, Error: setback.Message})
+}

@@ -1,0 +1,59 @@
+package handlers
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/store"
+)
+
+// bind reads the query of a GET, or the form of a POST.
+func bind[Fields any](c echo.Context) (Fields, error) {
+	var fields Fields
+	err := c.Bind(&fields)
+	return fields, err
+}
+
+// readJSON refuses a field that it does not know, since a misspelt one would
+// otherwise change what is committed. An empty body is an empty object.
+func readJSON[Body any](c echo.Context) (Body, error) {
+	var body Body
+	request := c.Request()
+	if request.ContentLength == 0 {
+		return body, nil
+	}
+	if !strings.HasPrefix(request.Header.Get(echo.HeaderContentType), echo.MIMEApplicationJSON) {
+		return body, echo.NewHTTPError(http.StatusUnsupportedMediaType, "send JSON, with Content-Type: application/json")
+	}
+	decoder := json.NewDecoder(request.Body)
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&body)
+	if err == nil || errors.Is(err, io.EOF) {
+		return body, nil
+	}
+	if isTooLarge(err) {
+		return body, err
+	}
+	return body, badRequest("the body is not the JSON that this route takes: " + err.Error())
+}
+
+// numberParam reads a query parameter; one that is missing or malformed is 0.
+func numberParam(c echo.Context, name string) int {
+	number, _ := strconv.Atoi(c.QueryParam(name))
+	return max(number, 0)
+}
+
+func (s *Server) eventParam(c echo.Context) (store.Event, error) {
+	id, _ := strconv.ParseInt(c.Param("id"), 10, 64)
+	event, err := s.store.Event(c.Request().Context(), id)
+	if errors.Is(err, store.ErrNotFound) {
+		return event, echo.NewHTTPError(http.StatusNotFound, "the audit log has no such entry")
+	}
+	return event, err
+}

@@ -1,0 +1,116 @@
+package handlers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+	"github.com/intact/intact/web"
+)
+
+// describe is the one place that turns an error into a status and words for the visitor.
+func (s *Server) describe(c echo.Context, err error) (int, api.Error) {
+	if refused, ok := errors.AsType[*manifest.Error](err); ok {
+		return refusalStatus(refused.Reason), api.Error{
+			Code: string(refused.Reason), Message: refused.Error(),
+			File: refused.File, Line: refused.Line, Candidates: refused.Candidates,
+		}
+	}
+	if limit, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return http.StatusRequestEntityTooLarge, api.Error{
+			Code: "too-large", Message: fmt.Sprintf("the request is larger than the limit of %d MiB", limit.Limit>>20),
+		}
+	}
+	if plain, ok := errors.AsType[*echo.HTTPError](err); ok {
+		return plain.Code, api.Error{Code: statusCode(plain.Code), Message: fmt.Sprint(plain.Message)}
+	}
+	for _, known := range []struct {
+		err    error
+		status int
+		code   string
+	}{
+		{store.ErrNotFound, http.StatusNotFound, "not-found"},
+		{change.ErrNothingToDo, http.StatusOK, "unchanged"},
+		{change.ErrLossNotAccepted, http.StatusConflict, "loss-not-accepted"},
+		{change.ErrClosed, http.StatusConflict, "closed"},
+		{change.ErrNotReady, http.StatusServiceUnavailable, "not-ready"},
+		{change.ErrRemote, http.StatusBadGateway, "git-unavailable"},
+	} {
+		if errors.Is(err, known.err) {
+			return known.status, api.Error{Code: known.code, Message: err.Error()}
+		}
+	}
+
+	if !errors.Is(err, context.Canceled) {
+		s.log.Error("request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
+	}
+	if errors.Is(err, store.ErrUnavailable) {
+		return http.StatusServiceUnavailable, api.Error{
+			Code: "database-unavailable", Message: store.ErrUnavailable.Error() + "; try again when it is back",
+		}
+	}
+	return http.StatusInternalServerError, api.Error{Code: "internal", Message: "something went wrong in Intact; its log has the cause"}
+}
+
+func refusalStatus(reason manifest.Reason) int {
+	switch reason {
+	case manifest.ReasonNotFound:
+		return http.StatusNotFound
+	case manifest.ReasonLocked, manifest.ReasonAmbiguous:
+		return http.StatusConflict
+	}
+	return http.StatusUnprocessableEntity
+}
+
+func statusCode(status int) string {
+	return strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "-")
+}
+
+func (s *Server) setback(c echo.Context, err error) (int, web.Setback) {
+	status, failure := s.describe(c, err)
+	setback := web.Setback{Message: failure.Message, Locked: failure.Code == string(manifest.ReasonLocked)}
+	if nothing, ok := errors.AsType[*change.NothingToDo](err); ok {
+		setback.Harmless, setback.Skipped = true, nothing.Skipped
+	}
+	return status, setback
+}
+
+func (s *Server) handleError(err error, c echo.Context) {
+	if c.Response().Committed {
+		return
+	}
+	if isAPI(c) {
+		err = c.JSON(s.describe(c, err))
+	} else {
+		status, setback := s.setback(c, err)
+		if errors.Is(err, echo.ErrNotFound) {
+			setback.Message = "there is no page at this address"
+		}
+		err = s.render(c, status, web.Failure(http.StatusText(status), setback))
+	}
+	if err != nil {
+		s.log.Debug("cannot send an error", "error", err)
+	}
+}
+
+func (s *Server) logPanic(_ echo.Context, err error, stack []byte) error {
+	s.log.Error("panic", "error", err, "stack", string(stack))
+	return err
+}
+
+func badRequest(message string) error { return echo.NewHTTPError(http.StatusBadRequest, message) }
+
+func isTooLarge(err error) bool {
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	return tooLarge
+}
+
+func isAPI(c echo.Context) bool { return strings.HasPrefix(c.Request().URL.Path, "/api/") }

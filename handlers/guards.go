@@ -1,0 +1,109 @@
+package handlers
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+)
+
+const (
+	contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+	// A form can triple the size of the largest file that the editor takes.
+	maxProposalBody = 64 << 20
+	maxOtherBody    = 1 << 20
+
+	csrfContextKey = "csrf"
+)
+
+func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		header := c.Response().Header()
+		header.Set("Content-Security-Policy", contentSecurityPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("X-Frame-Options", "DENY")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		return next(c)
+	}
+}
+
+func cacheForGood(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if c.QueryParam("v") != "" {
+			c.Response().Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+		}
+		return next(c)
+	}
+}
+
+// checkHost keeps out a web page that has pointed its own DNS name at this
+// server. That trick needs a name, so any IP address is let through.
+func (s *Server) checkHost(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		host := (&url.URL{Host: c.Request().Host}).Hostname()
+		_, notAddress := netip.ParseAddr(host)
+		known := notAddress == nil || strings.EqualFold(host, "localhost") || strings.EqualFold(host, s.publicURL.Hostname())
+		if known || c.Path() == "/healthz" || c.Path() == "/readyz" {
+			return next(c)
+		}
+		return echo.NewHTTPError(http.StatusForbidden,
+			fmt.Sprintf("Intact is not set up to be reached as %q; start it with --public-url to allow that name", host))
+	}
+}
+
+// checkOrigin refuses what another site makes a browser send. It covers the
+// API, and other ports of this host, which can plant the cookie that form
+// tokens are compared with.
+func checkOrigin(next echo.HandlerFunc) echo.HandlerFunc {
+	protection := http.NewCrossOriginProtection()
+	return func(c echo.Context) error {
+		if protection.Check(c.Request()) != nil {
+			return echo.NewHTTPError(http.StatusForbidden, "this request came from another site, and was refused")
+		}
+		return next(c)
+	}
+}
+
+func (s *Server) csrf() echo.MiddlewareFunc {
+	return middleware.CSRFWithConfig(middleware.CSRFConfig{
+		TokenLookup:    "form:_csrf",
+		ContextKey:     csrfContextKey,
+		CookieName:     "intact_csrf",
+		CookiePath:     "/",
+		CookieHTTPOnly: true,
+		CookieSecure:   s.isHTTPS(),
+		CookieSameSite: http.SameSiteLaxMode,
+		CookieMaxAge:   int(sessionLifetime.Seconds()),
+		ErrorHandler: func(_ error, c echo.Context) error {
+			// The middleware reads a form that was too large as one without a token.
+			if _, err := c.Request().Body.Read(make([]byte, 1)); isTooLarge(err) {
+				return err
+			}
+			return echo.NewHTTPError(http.StatusForbidden, "this form has expired or is not Intact's own; reload the page and try again")
+		},
+	})
+}
+
+func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		limit := int64(maxOtherBody)
+		if strings.HasSuffix(c.Path(), "/changes") {
+			limit = maxProposalBody
+		}
+		request := c.Request()
+		if request.ContentLength > limit {
+			return &http.MaxBytesError{Limit: limit}
+		}
+		request.Body = http.MaxBytesReader(c.Response(), request.Body, limit)
+		return next(c)
+	}
+}
+
+func (s *Server) isHTTPS() bool { return s.publicURL.Scheme == "https" }

@@ -1,0 +1,100 @@
+package handlers
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/web"
+)
+
+// The page's script writes these two as well.
+const (
+	themeCookie = "intact_theme"
+	viewCookie  = "intact_view"
+)
+
+func (s *Server) render(c echo.Context, status int, component templ.Component) error {
+	c.Response().Header().Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
+	c.Response().WriteHeader(status)
+	return component.Render(web.WithVisit(c.Request().Context(), s.visit(c)), c.Response())
+}
+
+func (s *Server) visit(c echo.Context) web.Visit {
+	token, _ := c.Get(csrfContextKey).(string)
+	visit := web.Visit{
+		CSRFToken: token,
+		InDialog:  inDialog(c),
+		URL:       "/",
+		Theme:     cookieValue(c, themeCookie),
+		Unified:   cookieValue(c, viewCookie) == "unified",
+		User:      actor(c).Name,
+	}
+	if c.Request().Method == http.MethodGet && c.Path() != "/login" {
+		visit.URL = c.Request().URL.RequestURI()
+	}
+	if visit.User != "" {
+		visit.CanSignOut = s.localUser == nil
+		visit.Repository, visit.Local, visit.View = s.changes.Repository(), s.changes.CommitsLocally(), s.changes.View()
+	}
+	return visit
+}
+
+func isHTMX(c echo.Context) bool { return c.Request().Header.Get("HX-Request") == "true" }
+
+func inDialog(c echo.Context) bool { return c.Request().Header.Get("HX-Target") == web.DialogID }
+
+// awaitIndex shows a waiting page until the repository has been read.
+func (s *Server) awaitIndex(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if s.changes.View().Index != nil {
+			return next(c)
+		}
+		c.Response().Header().Set("Refresh", "1")
+		return s.render(c, http.StatusServiceUnavailable, web.Loading())
+	}
+}
+
+func (s *Server) repositoryStatus(c echo.Context) error {
+	return s.render(c, http.StatusOK, web.RepositoryStatus())
+}
+
+func (s *Server) fetchNow(c echo.Context) error {
+	// A failure is part of the view, and shown with it.
+	_, _ = s.changes.Refresh(c.Request().Context())
+	if isHTMX(c) {
+		return s.repositoryStatus(c)
+	}
+	return c.Redirect(http.StatusSeeOther, "/")
+}
+
+func (s *Server) switchTheme(c echo.Context) error {
+	theme := "dark"
+	if cookieValue(c, themeCookie) == theme {
+		theme = "light"
+	}
+	s.setCookie(c, themeCookie, theme, 365*24*time.Hour)
+	back := c.FormValue("back")
+	if !strings.HasPrefix(back, "/") || strings.HasPrefix(back, "//") || strings.ContainsAny(back, "\\\t\r\n") {
+		back = "/"
+	}
+	return c.Redirect(http.StatusSeeOther, back)
+}
+
+func cookieValue(c echo.Context, name string) string {
+	cookie, err := c.Cookie(name)
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
+}
+
+func (s *Server) setCookie(c echo.Context, name, value string, lifetime time.Duration) {
+	c.SetCookie(&http.Cookie{
+		Name: name, Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),
+		HttpOnly: name == sessionCookie, Secure: s.isHTTPS(), SameSite: http.SameSiteLaxMode,
+	})
+}

@@ -1,0 +1,118 @@
+// Package handlers serves the dashboard and the JSON API. A handler decodes a
+// request, makes one call to the change service or the store, and renders.
+//
+// The package is the application's own, and no API for other programs.
+package handlers
+
+import (
+	"log/slog"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/static"
+	"github.com/intact/intact/store"
+)
+
+// Config is all that the handlers need.
+type Config struct {
+	Changes *change.Service
+	Store   *store.Store
+	Log     *slog.Logger
+	// PublicURL is where people reach the dashboard. Its host is the only name,
+	// besides localhost and IP addresses, that requests may carry.
+	PublicURL *url.URL
+	// LocalUser is who every visitor is. If nil, visitors need a one-time link.
+	LocalUser *change.Actor
+}
+
+// Server is the dashboard as an [http.Handler].
+type Server struct {
+	http.Handler
+	changes   *change.Service
+	store     *store.Store
+	log       *slog.Logger
+	publicURL *url.URL
+	localUser *change.Actor
+	// lastLink is when a sign-in link was last logged, in Unix seconds.
+	lastLink atomic.Int64
+}
+
+// New builds the routes.
+func New(config Config) *Server {
+	e := echo.New()
+	s := &Server{
+		Handler: e, changes: config.Changes, store: config.Store, log: config.Log,
+		publicURL: config.PublicURL, localUser: config.LocalUser,
+	}
+	e.HTTPErrorHandler = s.handleError
+	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: s.logPanic}),
+		secureHeaders, s.checkHost, checkOrigin, limitBody)
+
+	e.GET("/healthz", s.healthz)
+	e.GET("/readyz", s.readyz)
+	e.GET(static.Prefix+"*", echo.StaticDirectoryHandler(static.Files(), false), cacheForGood)
+	s.pageRoutes(e)
+	s.apiRoutes(e.Group(api.Prefix))
+	return s
+}
+
+func (s *Server) pageRoutes(e *echo.Echo) {
+	open := s.csrf()
+	e.GET("/login", s.signIn, open)
+	e.POST("/login", s.requestLink, open)
+	e.POST("/theme", s.switchTheme, open)
+
+	pages := e.Group("", s.authenticate, open)
+	pages.POST("/logout", s.signOut)
+	pages.GET("/status", s.repositoryStatus)
+	pages.POST("/fetch", s.fetchNow)
+	pages.GET("/", s.listWorkloads, s.awaitIndex)
+	pages.GET("/workload", s.showWorkload, s.awaitIndex)
+	pages.GET("/images", s.listImages, s.awaitIndex)
+	pages.GET("/edit", s.editFile, s.awaitIndex)
+	pages.GET("/changes/new", s.promptForChange)
+	pages.POST("/changes", s.proposeChange)
+	pages.GET("/changes/:id", s.showChange)
+	pages.GET("/changes/:id/staleness", s.showStaleness)
+	pages.POST("/changes/:id/commit", s.commitChange)
+	pages.POST("/changes/:id/revise", s.reviseChange)
+	pages.POST("/changes/:id/discard", s.discardChange)
+	pages.GET("/audit", s.listEvents)
+	pages.GET("/audit/:id", s.showEvent)
+}
+
+func (s *Server) apiRoutes(root *echo.Group) {
+	root.POST("/sessions", s.apiSignIn)
+
+	routes := root.Group("", s.authenticate)
+	routes.GET("/workloads", s.apiWorkloads)
+	routes.GET("/files", s.apiFile)
+	routes.POST("/changes", s.apiPropose)
+	routes.GET("/changes/:id", s.apiChange)
+	routes.GET("/changes/:id/patch", s.apiChangePatch)
+	routes.POST("/changes/:id/commit", s.apiCommit)
+	routes.POST("/changes/:id/discard", s.apiDiscard)
+	routes.GET("/audit", s.apiEvents)
+	routes.GET("/audit.csv", s.exportCSV)
+	routes.GET("/audit.jsonl", s.exportJSONLines)
+	routes.GET("/audit/:id", s.apiEvent)
+	routes.GET("/audit/:id/patch", s.apiEventPatch)
+}
+
+func (s *Server) healthz(c echo.Context) error { return c.String(http.StatusOK, "ok\n") }
+
+func (s *Server) readyz(c echo.Context) error {
+	if s.changes.View().Index == nil {
+		return c.String(http.StatusServiceUnavailable, "the repository is not indexed yet\n")
+	}
+	if s.store.Ping(c.Request().Context()) != nil {
+		return c.String(http.StatusServiceUnavailable, store.ErrUnavailable.Error()+"\n")
+	}
+	return c.String(http.StatusOK, "ready\n")
+}

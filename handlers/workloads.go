@@ -1,0 +1,119 @@
+package handlers
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+	"github.com/intact/intact/web"
+)
+
+const historyLength = 20
+
+func (s *Server) listWorkloads(c echo.Context) error {
+	filter, err := bind[web.WorkloadFilter](c)
+	if err != nil {
+		return err
+	}
+	index := s.changes.View().Index
+	list := web.WorkloadList{
+		Filter:   filter,
+		Page:     web.Paginate(matching(index.Workloads, filter), numberParam(c, "page")),
+		Total:    len(index.Workloads),
+		Problems: index.Problems,
+	}
+	namespaces, kinds := map[string]bool{}, map[string]bool{}
+	for i := range index.Workloads {
+		w := &index.Workloads[i]
+		namespaces[w.Namespace], kinds[w.Kind] = true, true
+		if w.Automated {
+			list.Automated++
+		}
+		if w.Locked {
+			list.Locked++
+		}
+	}
+	delete(namespaces, "")
+	list.Namespaces, list.Kinds = slices.Sorted(maps.Keys(namespaces)), slices.Sorted(maps.Keys(kinds))
+	return s.render(c, http.StatusOK, web.Workloads(list))
+}
+
+// matching returns the workloads that pass a filter. Each word of its search must occur somewhere.
+func matching(workloads []manifest.Workload, filter web.WorkloadFilter) []manifest.Workload {
+	if filter == (web.WorkloadFilter{}) {
+		return workloads
+	}
+	words := strings.Fields(strings.ToLower(filter.Search))
+	var found []manifest.Workload
+	for _, w := range workloads {
+		if (filter.Namespace == "" || filter.Namespace == w.Namespace) &&
+			(filter.Kind == "" || strings.EqualFold(filter.Kind, w.Kind)) &&
+			inState(w, filter.State) && mentions(w, words) {
+			found = append(found, w)
+		}
+	}
+	return found
+}
+
+func inState(w manifest.Workload, state string) bool {
+	switch state {
+	case web.StateAutomated:
+		return w.Automated
+	case web.StateManual:
+		return !w.Automated
+	case web.StateLocked:
+		return w.Locked
+	case web.StateUnlocked:
+		return !w.Locked
+	}
+	return state == ""
+}
+
+func mentions(w manifest.Workload, words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	texts := []string{w.ID, w.File, w.LockedBy, w.LockReason}
+	for _, container := range w.Containers {
+		texts = append(texts, container.Name, container.Image)
+	}
+	text := strings.ToLower(strings.Join(texts, " "))
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+}
+
+func (s *Server) showWorkload(c echo.Context) error {
+	view := s.changes.View()
+	workload, err := view.Index.Find(c.QueryParam("id"), c.QueryParam("file"))
+	if err != nil {
+		return err
+	}
+	source, _, err := s.changes.ReadMasked(view, workload.File)
+	if err != nil {
+		return err
+	}
+	detail := web.WorkloadDetail{Workload: workload, Source: string(source)}
+	detail.History, err = s.store.LatestEvents(c.Request().Context(), store.EventFilter{
+		RepositoryID: s.changes.Repository().ID, Workload: workload.ID, File: workload.File, OutcomesOnly: true,
+	}, historyLength)
+	if err != nil {
+		_, failure := s.describe(c, err)
+		detail.HistoryError = failure.Message
+	}
+	return s.render(c, http.StatusOK, web.Workload(detail))
+}
+
+func (s *Server) editFile(c echo.Context) error {
+	view, path := s.changes.View(), c.QueryParam("path")
+	text, masked, err := s.changes.ReadForEditing(view, path)
+	if err != nil {
+		return err
+	}
+	form := web.ChangeForm{Action: change.ActionEditFile, Path: path, Base: view.Tip, Content: text}
+	return s.render(c, http.StatusOK, web.Edit(web.FileEditor{Form: form, Masked: masked}))
+}

@@ -1,0 +1,146 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/intact/intact/internal/change"
+)
+
+// The server allows a commit five minutes.
+const answerTimeout = 6 * time.Minute
+
+// Client talks to one Intact server.
+type Client struct {
+	base  string
+	token string
+	http  *http.Client
+}
+
+// NewClient checks the server's URL. The token may be empty for a server on loopback.
+func NewClient(server, token string) (*Client, error) {
+	base, err := url.Parse(server)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, errors.New("the server's URL must look like http://127.0.0.1:8080")
+	}
+	base.User, base.RawQuery, base.Fragment = nil, "", ""
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: answerTimeout}
+	return &Client{base: strings.TrimRight(base.String(), "/"), token: token, http: &http.Client{Transport: transport}}, nil
+}
+
+// ChangeURL is where a person can see a change.
+func (c *Client) ChangeURL(id string) string { return c.base + changePath(id) }
+
+func changePath(id string) string { return "/changes/" + url.PathEscape(id) }
+
+// Workloads lists the workloads as of a fresh fetch.
+func (c *Client) Workloads(ctx context.Context) (WorkloadList, error) {
+	return get[WorkloadList](ctx, c, "/workloads?fetch=true")
+}
+
+// File reads a manifest for editing, as of a fresh fetch.
+func (c *Client) File(ctx context.Context, path string) (File, error) {
+	return get[File](ctx, c, "/files?fetch=true&path="+url.QueryEscape(path))
+}
+
+// Propose asks for a change. Its state is [Unchanged] when there is nothing to do.
+func (c *Client) Propose(ctx context.Context, request change.Request) (Change, error) {
+	return post[Change](ctx, c, "/changes", request)
+}
+
+// Change reads a change.
+func (c *Client) Change(ctx context.Context, id string) (Change, error) {
+	return get[Change](ctx, c, changePath(id))
+}
+
+// Commit confirms a change. Its state is committed, or pushing when that is
+// not yet known; any other outcome is an [*Error].
+func (c *Client) Commit(ctx context.Context, id string, confirmation change.Confirmation) (Change, error) {
+	return post[Change](ctx, c, changePath(id)+"/commit", confirmation)
+}
+
+// Discard closes a proposal.
+func (c *Client) Discard(ctx context.Context, id string) (Change, error) {
+	return post[Change](ctx, c, changePath(id)+"/discard", struct{}{})
+}
+
+// SignIn uses up a one-time link.
+func (c *Client) SignIn(ctx context.Context, linkSecret string) (Session, error) {
+	return post[Session](ctx, c, "/sessions", SignIn{Link: linkSecret})
+}
+
+// Events yields the audit events that match a query, oldest first.
+func (c *Client) Events(ctx context.Context, query url.Values) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		body, err := c.send(ctx, http.MethodGet, "/audit.jsonl?"+query.Encode(), nil)
+		if err != nil {
+			yield(Event{}, err)
+			return
+		}
+		defer body.Close()
+		for decoder := json.NewDecoder(body); ; {
+			var event Event
+			err := decoder.Decode(&event)
+			if errors.Is(err, io.EOF) || !yield(event, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func get[Answer any](ctx context.Context, c *Client, path string) (Answer, error) {
+	return decode[Answer](c.send(ctx, http.MethodGet, path, nil))
+}
+
+func post[Answer, Body any](ctx context.Context, c *Client, path string, body Body) (Answer, error) {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return decode[Answer](nil, err)
+	}
+	return decode[Answer](c.send(ctx, http.MethodPost, path, encoded))
+}
+
+func decode[Answer any](body io.ReadCloser, err error) (Answer, error) {
+	var answer Answer
+	if err != nil {
+		return answer, err
+	}
+	defer body.Close()
+	if err := json.NewDecoder(body).Decode(&answer); err != nil {
+		return answer, fmt.Errorf("the answer is not from an Intact server; check --server: %w", err)
+	}
+	return answer, nil
+}
+
+func (c *Client) send(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.base+Prefix+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach Intact at %s: %w", c.base, errors.Unwrap(err))
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	var failure Error
+	if json.NewDecoder(response.Body).Decode(&failure) != nil || failure.Message == "" {
+		return nil, fmt.Errorf("%s answered %s; is it an Intact server?", c.base, response.Status)
+	}
+	return nil, &failure
+}

@@ -1,0 +1,113 @@
+// Opens previews in a dialog, with Commit under the pointer that asked for them.
+// Without this file each preview is a page.
+"use strict";
+
+{
+  const dialog = document.getElementById("dialog");
+  const body = dialog.firstElementChild;
+  const wide = matchMedia("(min-width: 1061px)");
+  const margin = 16;
+  // The second half of a double click, or a key held down, must not commit what nobody has read.
+  const readingDelay = 350;
+
+  let pointer = null;
+  let openerID = "";
+  let shownAt = 0;
+
+  const clamp = (low, value, high) => Math.max(low, Math.min(value, high));
+
+  const place = () => {
+    delete dialog.dataset.placed;
+    const buttons = body.querySelector(".rail-buttons");
+    if (!pointer || !buttons || !wide.matches) return;
+    const rail = buttons.parentElement;
+    const screen = document.documentElement.getBoundingClientRect();
+    const right = Math.max(margin / 2, screen.width - pointer.x - rail.offsetWidth / 2);
+    const width = Math.min(1180, screen.width - right - margin);
+    if (width < 760) return;
+    dialog.dataset.placed = "";
+    dialog.style.setProperty("--right", `${right}px`);
+    dialog.style.setProperty("--width", `${width}px`);
+
+    // The dialog is centred as far as it can be while still reaching the pointer.
+    const height = dialog.offsetHeight;
+    const reach = 40;
+    const covering = clamp(pointer.y + reach - height, (innerHeight - height) / 2, pointer.y - reach);
+    const top = clamp(margin / 4, covering, innerHeight - height - margin / 4);
+    dialog.style.setProperty("--top", `${top}px`);
+
+    buttons.classList.toggle("upward", pointer.y + buttons.offsetHeight > top + height);
+    buttons.style.setProperty("--slide", "0px");
+    const first = buttons.firstElementChild.getBoundingClientRect();
+    const middle = clamp(top + first.height / 2, pointer.y, top + height - first.height / 2);
+    buttons.style.setProperty("--slide", `${middle - first.top - first.height / 2}px`);
+  };
+
+  document.addEventListener("click", (event) => {
+    if (!dialog.open) {
+      // A click made with the keyboard has no position.
+      pointer = event.detail > 0 ? { x: event.clientX, y: event.clientY } : null;
+      openerID = event.target.closest("button, a")?.id ?? "";
+      return;
+    }
+    const early = performance.now() - shownAt < readingDelay;
+    if (event.target.closest(".rail") && (event.detail > 1 || (early && event.detail > 0))) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (event.target.closest("[data-close]")) {
+      dialog.close();
+    }
+  }, true);
+
+  dialog.addEventListener("keydown", (event) => {
+    if (event.repeat && event.target.matches("button") && (event.key === "Enter" || event.key === " ")) event.preventDefault();
+  });
+
+  // A click outside closes the dialog, unless something was typed into it.
+  dialog.addEventListener("pointerdown", (event) => {
+    const typed = [...body.querySelectorAll("input:not([type]), textarea")].some((field) => field.value !== field.defaultValue);
+    if (event.target === dialog && !typed && performance.now() - shownAt > readingDelay) dialog.close();
+  });
+
+  dialog.addEventListener("close", () => {
+    body.replaceChildren();
+    // The row may have been redrawn, and then the browser cannot give it the focus back.
+    if (openerID) document.getElementById(openerID)?.focus({ preventScroll: true });
+  });
+
+  // Refusals and errors are answers too.
+  document.addEventListener("htmx:beforeSwap", (event) => {
+    if (event.detail.target !== body || !event.detail.xhr.getResponseHeader("Content-Type")?.startsWith("text/html")) return;
+    event.detail.shouldSwap = true;
+    event.detail.isError = false;
+  });
+
+  document.addEventListener("htmx:afterSwap", (event) => {
+    if (event.target !== body) return;
+    if (!dialog.open) dialog.showModal();
+    shownAt = performance.now();
+    place();
+    (body.querySelector("[autofocus]") ?? body.querySelector("input:not([type=hidden]), .title")).focus({ preventScroll: true });
+    if (body.querySelector("[data-state=committed]")) document.dispatchEvent(new Event("committed"));
+  });
+  addEventListener("resize", () => delete dialog.dataset.placed);
+
+  // A new reason is new bytes, so Commit first shows them.
+  document.addEventListener("input", (event) => {
+    if (event.target.id !== "reason") return;
+    const previewed = event.target.value === event.target.dataset.previewed;
+    document.querySelector("#commit [data-label]").textContent = previewed ? "Commit" : "Preview reason";
+  });
+
+  // Links to lines scroll the dialog and leave the page's address alone.
+  body.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='#']");
+    const line = link && document.getElementById(link.hash.slice(1));
+    if (!line) return;
+    event.preventDefault();
+    body.querySelector(".pointed")?.classList.remove("pointed");
+    line.classList.add("pointed");
+    line.closest("details")?.setAttribute("open", "");
+    line.scrollIntoView({ block: "center" });
+  });
+}

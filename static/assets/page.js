@@ -1,0 +1,137 @@
+// Comforts for the pages: live filters, redrawing after a push, shortcuts and copying.
+// Every page works without this file.
+"use strict";
+
+{
+  const on = (type, selector, handle) =>
+    document.addEventListener(type, (event) => {
+      const element = event.target.closest?.(selector);
+      if (element) handle(element, event);
+    });
+  const remember = (name, value) => {
+    document.cookie = `intact_${name}=${value}; path=/; max-age=31536000; samesite=lax`;
+  };
+
+  let toastTimer;
+  const toast = (text) => {
+    const element = document.getElementById("toast");
+    (document.querySelector("dialog[open]") ?? document.body).append(element);
+    element.textContent = text;
+    clearTimeout(toastTimer);
+    toastTimer = setTimeout(() => (element.textContent = ""), 5000);
+  };
+  const isPoll = (event) => event.detail.elt.getAttribute("hx-trigger")?.startsWith("every") ?? false;
+  document.addEventListener("htmx:sendError", (event) => {
+    if (!isPoll(event)) toast("Intact cannot be reached. What you typed is still here.");
+  });
+  document.addEventListener("htmx:responseError", (event) => {
+    if (!isPoll(event)) toast(`That did not work: ${event.detail.xhr.statusText}.`);
+  });
+
+  // Filters apply as one types, and stay in the URL.
+  let filterTimer;
+  const applyFilter = (form) => {
+    clearTimeout(filterTimer);
+    const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== "")).toString();
+    const address = form.getAttribute("action") + (query && `?${query}`);
+    history.replaceState(null, "", address);
+    htmx.trigger(form, "htmx:abort");
+    htmx.ajax("GET", address, { source: form, target: "#results", select: "#results", selectOOB: "#counts", swap: "outerHTML" });
+  };
+  on("input", "[data-live-filter]", (form) => {
+    clearTimeout(filterTimer);
+    filterTimer = setTimeout(applyFilter, 150, form);
+  });
+  on("submit", "[data-live-filter]", (form, event) => {
+    event.preventDefault();
+    applyFilter(form);
+  });
+
+  // The page is redrawn when the branch moves, unless that would throw away a person's work.
+  const isTouched = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
+  const holdsWork = (live) =>
+    live.querySelector("#preview") ||
+    document.activeElement.matches("input, select, textarea") ||
+    [...live.querySelectorAll("input:not([type=radio]), textarea")].some((field) => !field.closest("[data-live-filter]") && isTouched(field));
+  const redraw = () => {
+    const source = document.getElementById("live");
+    htmx.ajax("GET", location.pathname + location.search, { source, target: source, select: "#live", swap: "outerHTML" });
+  };
+  document.addEventListener("htmx:load", (event) => {
+    if (event.target.id !== "repository" || document.querySelector("dialog[open]")) return;
+    const live = document.getElementById("live");
+    if (event.target.dataset.tip !== live.dataset.tip && !holdsWork(live)) redraw();
+  });
+  document.addEventListener("committed", () => {
+    redraw();
+    htmx.trigger(document.body, "changed");
+  });
+
+  on("change", "[data-select-all], [form=bulk]", (box) => {
+    const boxes = [...document.querySelectorAll("[form=bulk]")];
+    if (box.matches("[data-select-all]")) boxes.forEach((each) => (each.checked = box.checked));
+    document.querySelector("[data-selected-count]").textContent = boxes.filter((each) => each.checked).length;
+  });
+
+  on("submit", "#theme", (_, event) => {
+    event.preventDefault();
+    const root = document.documentElement;
+    const current = root.dataset.theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+    root.dataset.theme = current === "dark" ? "light" : "dark";
+    remember("theme", root.dataset.theme);
+  });
+  on("change", "[name=view]", (radio) => remember("view", radio.value));
+
+  const copy = async (text) => {
+    try {
+      await navigator.clipboard.writeText(text);
+      toast("Copied");
+    } catch {
+      // Browsers keep the clipboard from pages served over plain HTTP.
+      prompt("Copy this:", text);
+    }
+  };
+  on("click", "[data-copy]", (button) => copy(button.dataset.copy));
+  on("click", "[data-copy-link]", (link, event) => {
+    if (event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    copy(link.href);
+  });
+
+  // A selection that starts on one side of a split diff stays on that side.
+  on("pointerdown", ".cell", (cell) => {
+    const isSplit = getComputedStyle(cell.parentElement).gridTemplateColumns.includes(" ");
+    cell.closest(".diff").dataset.side = isSplit ? (cell.matches(".old") ? "old" : "new") : "";
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "/" && !event.target.matches("input:not([type=checkbox]), select, textarea") && !document.querySelector("dialog[open]")) {
+      const search = document.getElementById("search");
+      if (search) event.preventDefault();
+      search?.select();
+    }
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) {
+      const button = (document.querySelector("dialog[open]") ?? document).querySelector("#commit, .form-buttons .primary");
+      if (button) event.preventDefault();
+      button?.click();
+    }
+  });
+
+  // The file editor grows with its text, and opens at the line in the URL.
+  on("input", "#content", (text) => {
+    const lines = text.value.split("\n").length;
+    if (lines === text.rows) return;
+    text.rows = lines;
+    text.scrollTop = 0;
+    text.previousElementSibling.textContent = Array.from({ length: lines }, (_, i) => i + 1).join("\n");
+  });
+  const text = document.getElementById("content");
+  const line = Number(location.hash.match(/^#L(\d+)$/)?.[1]);
+  if (text && line > 1) {
+    const lines = text.value.split("\n", line);
+    const end = lines.join("\n").length;
+    text.setSelectionRange(end, end);
+    text.focus({ preventScroll: true });
+    scrollTo(0, text.offsetTop + line * parseFloat(getComputedStyle(text).lineHeight) - innerHeight / 2);
+  }
+}

@@ -1,0 +1,101 @@
+package web
+
+import (
+	"fmt"
+	"hash/fnv"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+)
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return strconv.Itoa(n) + " " + many
+}
+
+func shortHash(hash string) string { return fmt.Sprintf("%.7s", hash) }
+
+func place(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}
+
+func ago(t time.Time) string {
+	switch age := time.Since(t); {
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return fmt.Sprintf("%d min ago", int(age.Minutes()))
+	case age < 48*time.Hour:
+		return fmt.Sprintf("%d h ago", int(age.Hours()))
+	default:
+		return fmt.Sprintf("%d days ago", int(age.Hours()/24))
+	}
+}
+
+func utc(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05") + " UTC" }
+
+// sentence capitalises an error's text, unless it opens with a name such as a path.
+func sentence(text string) string {
+	first, _, _ := strings.Cut(text, " ")
+	if first == "" || strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") != "" {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+// imageParts splits a reference for display. It accepts what is no valid
+// reference, such as one with a variable in it.
+type imageParts struct {
+	Folder, Name, Tag, Digest string
+}
+
+func splitImage(ref string) imageParts {
+	var parts imageParts
+	ref, parts.Digest, _ = strings.Cut(ref, "@")
+	slash := strings.LastIndex(ref, "/") + 1
+	parts.Folder = ref[:slash]
+	parts.Name, parts.Tag, _ = strings.Cut(ref[slash:], ":")
+	return parts
+}
+
+func shortDigest(digest string) string {
+	return "@" + shortHash(strings.TrimPrefix(digest, "sha256:"))
+}
+
+// tone gives a name one of the palette's colours, the same on every page.
+func tone(name string) string { return "tone-" + strconv.Itoa(int(fingerprint(name)%6)) }
+
+// controlID names a workload's button so that it keeps the focus when the page is redrawn.
+func controlID(w manifest.Workload, control string) string {
+	return fmt.Sprintf("%s-%x", control, fingerprint(w.ID+"\n"+w.File))
+}
+
+func fingerprint(text string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(text))
+	return hash.Sum64()
+}
+
+func stateLabel(state store.State) string { return sentence(string(state)) }
+
+func lockAction(w manifest.Workload) manifest.Action {
+	if w.Locked {
+		return manifest.ActionUnlock
+	}
+	return manifest.ActionLock
+}
+
+func automateAction(w manifest.Workload) manifest.Action {
+	if w.Automated {
+		return manifest.ActionDeautomate
+	}
+	return manifest.ActionAutomate
+}

@@ -1,0 +1,56 @@
+package web
+
+import (
+	"fmt"
+	"net/url"
+	"strconv"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+// ChangeURL is the page of a change.
+func ChangeURL(id string) string { return "/changes/" + url.PathEscape(id) }
+
+func eventURL(id int64) string { return "/audit/" + strconv.FormatInt(id, 10) }
+
+func workloadURL(w manifest.Workload) string { return link("/workload", "id", w.ID, "file", w.File) }
+
+func editURL(path string, line int) string {
+	address := link("/edit", "path", path)
+	if line > 0 {
+		address += "#L" + strconv.Itoa(line)
+	}
+	return address
+}
+
+// link adds a query of key and value pairs to path, leaving out empty values.
+func link(path string, pairs ...string) string {
+	query := url.Values{}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			query.Set(pairs[i], pairs[i+1])
+		}
+	}
+	if len(query) == 0 {
+		return path
+	}
+	return path + "?" + query.Encode()
+}
+
+// EncodeTarget packs a workload's key into one form value.
+func EncodeTarget(target manifest.Target) string {
+	return url.Values{"id": {target.Workload}, "file": {target.File}}.Encode()
+}
+
+// DecodeTarget undoes [EncodeTarget].
+func DecodeTarget(value string) (manifest.Target, error) {
+	fields, err := url.ParseQuery(value)
+	if err != nil || fields.Get("id") == "" {
+		return manifest.Target{}, fmt.Errorf("%q does not name a workload", value)
+	}
+	return manifest.Target{Workload: fields.Get("id"), File: fields.Get("file")}, nil
+}
+
+func targetOf(w manifest.Workload) string {
+	return EncodeTarget(manifest.Target{Workload: w.ID, File: w.File})
+}

@@ -1,0 +1,49 @@
+// Package web holds the dashboard's pages and components. Each takes typed
+// props and does no I/O. Every page works without script; htmx only moves the
+// preview into a dialog and keeps open pages current.
+//
+// The package is the application's own, and no API for other programs.
+package web
+
+import (
+	"context"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/store"
+)
+
+//go:generate go tool templ generate
+
+// DialogID is the element that htmx fills with a preview or a form.
+const DialogID = "dialog-body"
+
+// Visit is what every component may need to know about the request.
+type Visit struct {
+	CSRFToken string
+	// InDialog is set when the response goes into the dialog, without a page around it.
+	InDialog bool
+	// URL is the request's path and query.
+	URL string
+	// Theme is "light", "dark", or empty to follow the system.
+	Theme   string
+	Unified bool
+	// User is empty until the visitor has signed in, and so is what follows.
+	User       string
+	CanSignOut bool
+	Repository store.Repository
+	// Local is set for a checkout, whose commits are not pushed.
+	Local bool
+	View  change.View
+}
+
+type visitKey struct{}
+
+// WithVisit returns the context to render components in.
+func WithVisit(ctx context.Context, v Visit) context.Context {
+	return context.WithValue(ctx, visitKey{}, v)
+}
+
+func visit(ctx context.Context) Visit {
+	v, _ := ctx.Value(visitKey{}).(Visit)
+	return v
+}
