@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/url"
+	"os/exec"
+	"os/user"
+	"strconv"
+	"strings"
+
+	"github.com/intact/intact/internal/change"
+)
+
+// access is where people reach a server, and who they are there.
+type access struct {
+	url *url.URL
+	// localUser is nil when anyone but this machine's users could reach the server.
+	localUser *change.Actor
+}
+
+func newAccess(ctx context.Context, bound *net.TCPAddr, publicURL string) (access, error) {
+	address := &url.URL{Scheme: "http", Host: bound.String()}
+	if bound.IP.IsUnspecified() {
+		address.Host = net.JoinHostPort("localhost", strconv.Itoa(bound.Port))
+	}
+	if publicURL != "" {
+		given, err := url.Parse(publicURL)
+		if err != nil || given.Hostname() == "" || given.Scheme != "http" && given.Scheme != "https" || strings.Trim(given.Path, "/") != "" {
+			return access{}, usagef("--public-url must look like https://intact.example.com, with no path")
+		}
+		address = &url.URL{Scheme: given.Scheme, Host: given.Host}
+	}
+	// A public name for a loopback socket means a proxy, which lets others in.
+	host := address.Hostname()
+	if !bound.IP.IsLoopback() || host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return access{url: address}, nil
+	}
+	me := localActor(ctx)
+	return access{url: address, localUser: &me}, nil
+}
+
+// localActor is the person who runs this command, as git knows them.
+func localActor(ctx context.Context) change.Actor {
+	login := "local"
+	if account, err := user.Current(); err == nil {
+		login = account.Username
+	}
+	return change.Actor{
+		Name:  cmp.Or(gitSetting(ctx, "user.name"), login),
+		Email: cmp.Or(gitSetting(ctx, "user.email"), login+"@localhost"),
+	}
+}
+
+// gitSetting is empty when the setting, or git itself, is missing.
+func gitSetting(ctx context.Context, key string) string {
+	value, _ := exec.CommandContext(ctx, "git", "config", "--get", key).Output()
+	return strings.TrimSpace(string(value))
+}
