@@ -13,17 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/intact/intact/internal/terminal"
 )
 
 const (
 	exitRefused = 1
 	exitUsage   = 2
 )
-
-// usageError is a fault in the command line itself.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -45,7 +42,7 @@ func run(ctx context.Context, root *cobra.Command) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(root.ErrOrStderr(), "intact:", err)
+	fmt.Fprintln(root.ErrOrStderr(), "intact:", terminal.EscapeLines(strings.TrimSpace(err.Error())))
 	if _, misused := errors.AsType[usageError](err); misused || !understood {
 		fmt.Fprintf(root.ErrOrStderr(), "See '%s --help'.\n", cmd.CommandPath())
 		return exitUsage
@@ -55,13 +52,42 @@ func run(ctx context.Context, root *cobra.Command) int {
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "intact",
-		Short:         "Edit Kubernetes manifests in git without touching any other byte",
+		Use:   "intact",
+		Short: "Edit Kubernetes manifests in git without touching any other byte",
+		Long: `Intact edits Kubernetes manifests without touching any other byte, and names any
+comment or annotation that a change would lose.
+
+Commands work on the files under the current folder, in place. With --server,
+they propose the change to an Intact server, which commits it once you confirm.
+
+Each flag has a variable: INTACT_SERVER for --server, and so on.
+Exit status: 0 done or nothing to do, 1 refused or not committed, 2 wrong usage.`,
+		Example: `  intact serve --demo
+  intact list
+  intact set-image --workload shop:deployment/cart --image registry.example.com/shop/cart:1.5.0 --dry-run`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newServeCommand())
+	addGroup(root, "Look:", newServeCommand(), newListCommand())
+	addGroup(root, "Change manifests, in place or through a server:",
+		newSetImageCommand(), newSetPolicyImageCommand(), newAutomateCommand(), newDeautomateCommand(),
+		newLockCommand(), newUnlockCommand(), newAnnotateCommand(), newSetNamespaceCommand())
+	addGroup(root, "Through a server only:",
+		newEditCommand(), newRevertCommand(), newCommitCommand(), newDiscardCommand(), newAuditCommand(), newLoginCommand())
+	root.SetFlagErrorFunc(suggestFlag)
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	return root
+}
+
+// Help lists commands in the order of a day's work.
+func init() { cobra.EnableCommandSorting = false }
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 // readVariables fills each flag that was not given from its variable: --data-dir from INTACT_DATA_DIR.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -16,8 +17,11 @@ import (
 	"github.com/intact/intact/internal/change"
 )
 
-// The server allows a commit five minutes.
-const answerTimeout = 6 * time.Minute
+const (
+	connectTimeout = 15 * time.Second
+	// The server allows a commit five minutes.
+	answerTimeout = 6 * time.Minute
+)
 
 // Client talks to one Intact server.
 type Client struct {
@@ -33,9 +37,20 @@ func NewClient(server, token string) (*Client, error) {
 		return nil, errors.New("the server's URL must look like http://127.0.0.1:8080")
 	}
 	base.User, base.RawQuery, base.Fragment = nil, "", ""
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: answerTimeout}
-	return &Client{base: strings.TrimRight(base.String(), "/"), token: token, http: &http.Client{Transport: transport}}, nil
+	return &Client{base: strings.TrimRight(base.String(), "/"), token: strings.TrimSpace(token), http: &http.Client{
+		Transport: &http.Transport{
+			Proxy:                 http.ProxyFromEnvironment,
+			DialContext:           (&net.Dialer{Timeout: connectTimeout}).DialContext,
+			TLSHandshakeTimeout:   connectTimeout,
+			ResponseHeaderTimeout: answerTimeout,
+		},
+		// Following a redirect would turn a POST into a GET, whose success means nothing.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
 }
+
+// URL is the server's address, without credentials.
+func (c *Client) URL() string { return c.base }
 
 // ChangeURL is where a person can see a change.
 func (c *Client) ChangeURL(id string) string { return c.base + changePath(id) }
@@ -90,7 +105,14 @@ func (c *Client) Events(ctx context.Context, query url.Values) iter.Seq2[Event, 
 		for decoder := json.NewDecoder(body); ; {
 			var event Event
 			err := decoder.Decode(&event)
-			if errors.Is(err, io.EOF) || !yield(event, err) || err != nil {
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if err != nil {
+				yield(event, fmt.Errorf("the audit log from %s is cut short or unreadable: %w", c.base, err))
+				return
+			}
+			if !yield(event, nil) {
 				return
 			}
 		}
@@ -138,6 +160,9 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (io
 		return response.Body, nil
 	}
 	defer response.Body.Close()
+	if target, err := response.Location(); err == nil {
+		return nil, fmt.Errorf("%s redirects to %s://%s; give Intact's own address as --server", c.base, target.Scheme, target.Host)
+	}
 	var failure Error
 	if json.NewDecoder(response.Body).Decode(&failure) != nil || failure.Message == "" {
 		return nil, fmt.Errorf("%s answered %s; is it an Intact server?", c.base, response.Status)

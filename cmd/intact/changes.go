@@ -1,0 +1,105 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/terminal"
+	"github.com/intact/intact/store"
+)
+
+var takesChange = takes(1, 1, "a change's ID or link; 'intact audit' shows the IDs")
+
+// changeID accepts a preview's link as well as its ID.
+func changeID(arg string) string {
+	if _, rest, isLink := strings.Cut(arg, "/changes/"); isLink {
+		if end := strings.IndexAny(rest, "/?#"); end >= 0 {
+			return rest[:end]
+		}
+		return rest
+	}
+	return arg
+}
+
+func newCommitCommand() *cobra.Command {
+	var options changeOptions
+	cmd := &cobra.Command{
+		Use:        "commit CHANGE --server URL",
+		SuggestFor: []string{"confirm", "approve", "apply"},
+		Short:      "Commit an open proposal",
+		Long: `Commit exactly what a proposal's preview showed. Doing so twice makes one commit.
+
+If its files have changed since, nothing is committed: the new preview is shown,
+and needs confirming in its turn.`,
+		Example: `  intact commit k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080
+  intact commit k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080 --accept-loss`,
+		Args: takesChange,
+		RunE: options.runE(func(cmd *cobra.Command, args []string) error {
+			r, err := options.newReview(cmd)
+			if err != nil {
+				return err
+			}
+			r.named = changeID(args[0])
+			current, err := r.client.Change(cmd.Context(), r.named)
+			if err != nil {
+				return err
+			}
+			if current.State == store.Pushing {
+				// Confirming again has the server find out now.
+				if current, err = r.confirm(current, change.Confirmation{}); err != nil {
+					return err
+				}
+			}
+			return r.conclude(current)
+		}),
+	}
+	options.addCommitFlags(cmd)
+	return cmd
+}
+
+func newDiscardCommand() *cobra.Command {
+	var from source
+	cmd := &cobra.Command{
+		Use:        "discard CHANGE --server URL",
+		SuggestFor: []string{"cancel", "reject"},
+		Short:      "Close an open proposal without committing it",
+		Example:    `  intact discard k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080`,
+		Args:       takesChange,
+		RunE: from.runE(func(cmd *cobra.Command, args []string) error {
+			client, err := from.client()
+			if err != nil {
+				return err
+			}
+			discarded, err := client.Discard(cmd.Context(), changeID(args[0]))
+			if err != nil {
+				return err
+			}
+			return show(cmd, from.json, discarded, func(p *terminal.Printer, c api.Change) { p.Linef("Change %s is discarded: %s", c.ID, c.Summary) })
+		}),
+	}
+	from.addServerFlags(cmd)
+	return cmd
+}
+
+func newRevertCommand() *cobra.Command {
+	var options changeOptions
+	var force bool
+	cmd := &cobra.Command{
+		Use:        "revert CHANGE --server URL",
+		SuggestFor: []string{"undo", "rollback"},
+		Short:      "Undo a committed change with a new one",
+		Long:       `Propose the undoing of a committed change. Later changes to the same files stay.`,
+		Example: `  intact audit --server http://127.0.0.1:8080 --state committed
+  intact revert k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080`,
+		Args: takesChange,
+		RunE: options.runE(func(cmd *cobra.Command, args []string) error {
+			return options.submit(cmd, change.Request{Revert: changeID(args[0]), Force: force})
+		}),
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "change the images of locked workloads too")
+	options.addProposalFlags(cmd)
+	return cmd
+}

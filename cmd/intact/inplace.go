@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/terminal"
+)
+
+const (
+	codeLossNotAccepted = "loss-not-accepted"
+	filesNamedAtMost    = 3
+)
+
+// editInPlace carries out operations on the files of a folder.
+func (o *changeOptions) editInPlace(cmd *cobra.Command, operations []manifest.Operation) error {
+	ctx := cmd.Context()
+	dir, err := o.folder()
+	if err != nil {
+		return err
+	}
+	unlock := func() {}
+	if !o.dryRun {
+		unlock = dir.Lock(ctx)
+	}
+	plan, err := dir.Plan(ctx, operations)
+	if err != nil {
+		unlock()
+		return err
+	}
+	result := api.Change{State: api.DryRun, Action: string(operations[0].Action), Summary: plan.Summary, Preview: change.NewPreview(plan.Result)}
+	result.Preview.Report = result.Preview.WithoutFoldedRows()
+	blocked := len(result.Preview.Losses) > 0 && !o.acceptLoss && !o.dryRun
+	if len(plan.Files) == 0 {
+		result.State = api.Unchanged
+	} else if !o.dryRun && !blocked {
+		result.State, err = api.Written, plan.Write(ctx)
+	}
+	// Printing can wait on a pager, and must not hold up other commands.
+	unlock()
+	if err != nil {
+		return err
+	}
+	if o.json || result.State == api.DryRun {
+		result.Patch = string(change.Patch(plan.FromRoot()))
+	}
+	if len(plan.Problems) > 0 && slices.ContainsFunc(operations, searchesEverywhere) {
+		cmd.PrintErrf("intact: warning: %s may hide other uses of the image; see 'intact list'\n", terminal.Count(len(plan.Problems), "problem", "problems"))
+	}
+	if blocked {
+		return o.refuseLoss(cmd, result)
+	}
+	return show(cmd, o.json, result, func(p *terminal.Printer, result api.Change) { o.drawInPlace(p, result, plan.Paths()) })
+}
+
+func searchesEverywhere(op manifest.Operation) bool { return op.Image != "" && op.Workload == "" }
+
+func (o *changeOptions) refuseLoss(cmd *cobra.Command, result api.Change) error {
+	if err := o.preview(cmd, result); err != nil {
+		return err
+	}
+	return &api.Error{Code: codeLossNotAccepted, Change: &result, Message: fmt.Sprintf(
+		"no file was changed, because of %s; to go ahead, add --accept-loss", terminal.Count(len(result.Preview.Losses), "loss", "losses"))}
+}
+
+// preview prints a preview that is not the command's result, as JSON has room for one value only.
+func (o *changeOptions) preview(cmd *cobra.Command, c api.Change) error {
+	if o.json {
+		return nil
+	}
+	return say(cmd, func(p *terminal.Printer) { p.Preview(c) })
+}
+
+func (o *changeOptions) drawInPlace(p *terminal.Printer, result api.Change, paths []string) {
+	switch result.State {
+	case api.Unchanged:
+		drawUnchanged(p, result)
+	case api.DryRun:
+		drawDryRun(p, result)
+	default:
+		p.Summary(result)
+		files := strings.Join(paths, ", ")
+		if len(paths) > filesNamedAtMost {
+			files = fmt.Sprintf("%d files", len(paths))
+		}
+		p.Linef("Changed %s", files)
+		if o.commitMessage != "" {
+			p.Linef("Nothing was committed: --commit-message takes effect with --server.")
+		}
+	}
+}
+
+func drawUnchanged(p *terminal.Printer, result api.Change) {
+	p.Skipped(result.Preview.Skipped)
+	if len(result.Preview.Skipped) > 0 {
+		p.Linef("Nothing to change: everything was skipped, or is already as requested.")
+	} else {
+		p.Linef("Nothing to change: it is already as requested.")
+	}
+}
+
+func drawDryRun(p *terminal.Printer, result api.Change) {
+	p.Preview(result)
+	if p.Width > 0 {
+		p.Linef("This was a dry run, and changed nothing.")
+	}
+}

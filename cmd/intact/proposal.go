@@ -1,0 +1,221 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/terminal"
+	"github.com/intact/intact/store"
+)
+
+// Under --yes, a change whose files keep moving is left open after this many previews.
+const maxUnattendedPreviews = 5
+
+// review takes a proposal from its preview to a commit.
+type review struct {
+	*changeOptions
+	cmd    *cobra.Command
+	client *api.Client
+	// named is the ID that was typed after "intact commit", which confirms that preview and no other.
+	named string
+}
+
+func (o *changeOptions) newReview(cmd *cobra.Command) (*review, error) {
+	client, err := o.client()
+	return &review{changeOptions: o, cmd: cmd, client: client}, err
+}
+
+// submit proposes a change to the server, and sees it through.
+func (o *changeOptions) submit(cmd *cobra.Command, request change.Request) error {
+	r, err := o.newReview(cmd)
+	if err != nil {
+		return err
+	}
+	proposed, err := r.propose(request)
+	if err != nil {
+		return err
+	}
+	return r.conclude(proposed)
+}
+
+func (r *review) propose(request change.Request) (api.Change, error) {
+	request.Message = r.commitMessage
+	return r.client.Propose(r.cmd.Context(), request)
+}
+
+// conclude succeeds only if the change is committed, has nothing to do, or is a dry run.
+func (r *review) conclude(c api.Change) error {
+	ctx := r.cmd.Context()
+	if r.dryRun && c.State == store.Proposed {
+		if _, err := r.client.Discard(ctx, c.ID); err != nil {
+			return err
+		}
+		c.State = api.DryRun
+		return show(r.cmd, r.json, c, drawDryRun)
+	}
+	for previews := 0; ; {
+		var err error
+		switch {
+		case c.State == api.Unchanged:
+			return show(r.cmd, r.json, c, drawUnchanged)
+		case c.State == store.Committed:
+			return show(r.cmd, r.json, c, drawCommitted)
+		case c.State == store.Proposed:
+			previews++
+			c, err = r.decide(c, c.ID == r.named || r.yes && previews <= maxUnattendedPreviews)
+		case c.State == store.Superseded && c.SupersededBy != "":
+			c, err = r.client.Change(ctx, c.SupersededBy)
+		case c.State == store.Pushing:
+			return ended(c, "it is not yet known whether the push landed, and the server keeps trying. %s\nTo find out: %s", c.Note, r.commitCommand(c, false))
+		default:
+			return ended(c, "change %s is %s. %s", c.ID, c.State, c.Note)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// decide shows a preview, gets a go-ahead unless there is one, and returns what became of the change.
+func (r *review) decide(c api.Change, confirmed bool) (api.Change, error) {
+	if err := r.present(c); err != nil {
+		return c, err
+	}
+	confirmation := change.Confirmation{Message: r.commitMessage, AcceptLoss: r.acceptLoss}
+	if !confirmed {
+		if !r.canAsk() {
+			return c, r.leftOpen(c, string(store.Proposed), "it needs confirming")
+		}
+		agreed, err := r.ask(c)
+		if err != nil {
+			return c, r.leftOpen(c, string(store.Proposed), "there was no answer")
+		}
+		if !agreed && r.named != "" {
+			return c, r.leftOpen(c, string(store.Proposed), "you declined")
+		}
+		if !agreed {
+			return r.client.Discard(r.cmd.Context(), c.ID)
+		}
+		confirmation.AcceptLoss = len(c.Preview.Losses) > 0
+	}
+	// A loss that was not accepted is sent all the same, so that the refusal is audited.
+	return r.confirm(c, confirmation)
+}
+
+func (r *review) confirm(c api.Change, confirmation change.Confirmation) (api.Change, error) {
+	result, err := r.client.Commit(r.cmd.Context(), c.ID, confirmation)
+	failure, answered := errors.AsType[*api.Error](err)
+	switch {
+	case err == nil:
+		return result, nil
+	case answered && failure.Change != nil:
+		return *failure.Change, nil
+	case answered && failure.Code == codeLossNotAccepted:
+		return c, r.leftOpen(c, failure.Code, "it has "+terminal.Count(len(c.Preview.Losses), "loss", "losses")+", which only --accept-loss accepts")
+	}
+	return c, fmt.Errorf("%w\nConfirming again is safe, and never makes a second commit: %s", err, r.commitCommand(c, confirmation.AcceptLoss))
+}
+
+func (r *review) present(c api.Change) error {
+	if r.json {
+		return nil
+	}
+	return say(r.cmd, func(p *terminal.Printer) {
+		if c.Note != "" {
+			p.Linef("%s", c.Note)
+			p.Linef("")
+		}
+		p.Preview(c)
+		p.Linef("Preview: %s", r.client.ChangeURL(c.ID))
+	})
+}
+
+// canAsk reports whether a person is there, and has the preview before them.
+func (r *review) canAsk() bool {
+	in, ok := r.cmd.InOrStdin().(*os.File)
+	return ok && term.IsTerminal(int(in.Fd())) && terminal.Detect(r.cmd.OutOrStdout()).Width > 0 && !r.json && !r.yes
+}
+
+func (r *review) ask(c api.Change) (agreed bool, err error) {
+	question := "Commit and push"
+	if c.Local {
+		question = "Commit locally"
+	}
+	// A habit of typing y must not accept a loss.
+	mustAccept := len(c.Preview.Losses) > 0 && !r.acceptLoss
+	if mustAccept {
+		question += fmt.Sprintf(", with %s? [accept/N] ", terminal.Count(len(c.Preview.Losses), "loss", "losses"))
+	} else {
+		question += "? [y/N] "
+	}
+	in := bufio.NewReader(r.cmd.InOrStdin())
+	for {
+		fmt.Fprint(r.cmd.OutOrStdout(), question)
+		answer, err := readLine(r.cmd.Context(), in)
+		switch answer = strings.ToLower(strings.TrimSpace(answer)); {
+		case err != nil:
+			fmt.Fprintln(r.cmd.OutOrStdout())
+			return false, err
+		case answer == "" || answer == "n" || answer == "no":
+			return false, nil
+		case answer == "accept" || !mustAccept && (answer == "y" || answer == "yes"):
+			return true, nil
+		}
+	}
+}
+
+// readLine gives up on Ctrl-C, which a read from a terminal does not notice.
+func readLine(ctx context.Context, in *bufio.Reader) (string, error) {
+	type result struct {
+		line string
+		err  error
+	}
+	read := make(chan result, 1)
+	go func() {
+		line, err := in.ReadString('\n')
+		read <- result{line, err}
+	}()
+	select {
+	case got := <-read:
+		return got.line, got.err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func (r *review) leftOpen(c api.Change, code, why string) error {
+	return &api.Error{Code: code, Change: &c, Message: fmt.Sprintf(
+		"nothing was committed: %s. The proposal stays open at %s\nTo commit it: %s",
+		why, r.client.ChangeURL(c.ID), r.commitCommand(c, len(c.Preview.Losses) > 0))}
+}
+
+func (r *review) commitCommand(c api.Change, acceptLoss bool) string {
+	command := fmt.Sprintf("intact commit %s --server %s", c.ID, r.client.URL())
+	if acceptLoss {
+		command += " --accept-loss"
+	}
+	return command
+}
+
+func ended(c api.Change, format string, args ...any) error {
+	return &api.Error{Code: string(c.State), Change: &c, Message: strings.TrimSpace(fmt.Sprintf(format, args...))}
+}
+
+func drawCommitted(p *terminal.Printer, c api.Change) {
+	subject, _, _ := strings.Cut(cmp.Or(c.Message, c.Summary), "\n")
+	if c.Local {
+		p.Linef("Commit %.7s was committed locally, and has not left the checkout: %s", c.Commit, subject)
+	} else {
+		p.Linef("Commit %.7s was pushed: %s", c.Commit, subject)
+	}
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/folder"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/terminal"
+)
+
+// source is what a command works on, a folder or a server, and how it answers.
+type source struct {
+	directory     string
+	server, token string
+	json          bool
+}
+
+func (s *source) addFolderFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&s.directory, "directory", "C", "", "work on the files under this `folder` (default: the current one)")
+	must(cmd.MarkFlagDirname("directory"))
+}
+
+func (s *source) addServerFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&s.server, "server", "", "work through the Intact server at this `URL`")
+	flags.StringVar(&s.token, "token", "", "the server's `token`, from 'intact login'; INTACT_TOKEN keeps it out of the process list")
+	flags.BoolVar(&s.json, "json", false, "print JSON")
+}
+
+func (s *source) folder() (*folder.Folder, error) { return folder.Open(s.directory) }
+
+func (s *source) client() (*api.Client, error) {
+	switch {
+	case s.server == "":
+		return nil, usagef("this command needs a server: give --server URL, or set INTACT_SERVER")
+	case s.directory != "":
+		return nil, usagef(`-C names a folder, and --server (or INTACT_SERVER) a server; drop one, or give --server ""`)
+	}
+	client, err := api.NewClient(s.server, s.token)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return client, nil
+}
+
+// runE adapts a command's work, so that under --json a refusal is JSON too.
+func (s *source) runE(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		err := work(cmd, args)
+		if _, misused := errors.AsType[usageError](err); err == nil || misused || !s.json {
+			return err
+		}
+		return errors.Join(err, terminal.JSON(cmd.OutOrStdout(), failureOf(err), true))
+	}
+}
+
+func failureOf(err error) api.Error {
+	failure := api.Error{Code: "failed"}
+	if answered, ok := errors.AsType[*api.Error](err); ok {
+		failure = *answered
+	} else if refused, ok := errors.AsType[*manifest.Error](err); ok {
+		failure = api.Error{Code: string(refused.Reason), File: refused.File, Line: refused.Line, Candidates: refused.Candidates}
+	}
+	failure.Message = err.Error()
+	return failure
+}
+
+// show prints a result: as JSON, or else by draw.
+func show[T any](cmd *cobra.Command, asJSON bool, result T, draw func(*terminal.Printer, T)) error {
+	if asJSON {
+		return terminal.JSON(cmd.OutOrStdout(), result, true)
+	}
+	return say(cmd, func(p *terminal.Printer) { draw(p, result) })
+}
+
+func say(cmd *cobra.Command, draw func(*terminal.Printer)) error {
+	printer := terminal.NewPrinter(cmd.OutOrStdout(), terminal.Detect(cmd.OutOrStdout()))
+	draw(printer)
+	return printer.Flush()
+}
+
+// must is for calls that fail only on a flag's name mistyped in this package.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

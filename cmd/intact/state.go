@@ -1,0 +1,97 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+func newAutomateCommand() *cobra.Command {
+	return stateCommand(&manifest.Operation{Action: manifest.ActionAutomate}, &cobra.Command{
+		Use:   "automate --workload ID",
+		Short: "Mark workloads as automated",
+		Long:  `Mark workloads as automated, with the annotation fluxcd.io/automated or the older spelling that they have.`,
+		Example: `  intact automate --workload shop:deployment/cart
+  intact automate -w shop:deployment/cart -w shop:deployment/search --dry-run`,
+	})
+}
+
+func newDeautomateCommand() *cobra.Command {
+	return stateCommand(&manifest.Operation{Action: manifest.ActionDeautomate}, &cobra.Command{
+		Use:   "deautomate --workload ID",
+		Short: "Mark workloads as released by hand",
+		Long: `Remove every spelling of the automated annotation. A workload with an
+$imagepolicy marker keeps its marker, and gets the annotation set to "false".`,
+		Example: `  intact deautomate --workload shop:deployment/cart
+  intact deautomate --workload shop:deployment/cart --file overlays/production/cart.yaml`,
+	})
+}
+
+func newLockCommand() *cobra.Command {
+	operation := &manifest.Operation{Action: manifest.ActionLock}
+	cmd := &cobra.Command{
+		Use:   "lock --workload ID [--user NAME] [--message WHY]",
+		Short: "Refuse image changes to workloads",
+		Long: `Lock workloads, so that any change of their images is refused unless it has --force.
+
+A workload whose ID starts with "file:" has no annotations of its own. Its lock
+is kept in .intact.yaml at the repository's root.`,
+		Example: `  intact lock --workload payments:deployment/checkout --user ops --message "freeze until the audit ends"
+  intact lock --workload file:apps/web/kustomization.yaml --server http://127.0.0.1:8080`,
+	}
+	cmd.Flags().StringVar(&operation.User, "user", "", "the `name` of who locks (default: with --server you, otherwise none)")
+	cmd.Flags().StringVarP(&operation.Message, "message", "m", "", "the `reason` for the lock")
+	return stateCommand(operation, cmd)
+}
+
+func newUnlockCommand() *cobra.Command {
+	return stateCommand(&manifest.Operation{Action: manifest.ActionUnlock}, &cobra.Command{
+		Use:     "unlock --workload ID",
+		Short:   "Lift the locks of workloads",
+		Long:    `Lift the locks of workloads, together with who took them and why.`,
+		Example: `  intact unlock --workload payments:deployment/checkout`,
+	})
+}
+
+func stateCommand(operation *manifest.Operation, cmd *cobra.Command) *cobra.Command {
+	var chosen targets
+	chosen.addFlags(cmd)
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return usagef("unexpected argument %q; a workload is named with --workload ID", args[0])
+		}
+		return nil
+	}
+	return operate(cmd, func([]string) ([]manifest.Operation, error) { return chosen.each(*operation) })
+}
+
+func newAnnotateCommand() *cobra.Command {
+	var chosen targets
+	cmd := &cobra.Command{
+		Use:   "annotate --workload ID (KEY=VALUE | KEY-)...",
+		Short: "Set or remove annotations",
+		Long: `Set an annotation with KEY=VALUE, or remove one with KEY-.
+
+The ID may be that of any resource, also one without images, such as a Service.`,
+		Example: `  intact annotate --workload shop:deployment/cart 'fluxcd.io/tag.cart=semver:~1.4'
+  intact annotate --workload shop:service/cart example.com/team=storefront example.com/old-team-`,
+		Args: takes(1, anyNumber, "an annotation: KEY=VALUE to set it, or KEY- to remove it"),
+	}
+	chosen.addFlags(cmd)
+	return operate(cmd, func(args []string) ([]manifest.Operation, error) {
+		operations := make([]manifest.Operation, len(args))
+		for i, arg := range args {
+			key, value, set := strings.Cut(arg, "=")
+			remove := false
+			if !set {
+				if key, remove = strings.CutSuffix(arg, "-"); !remove {
+					return nil, usagef("%q is neither KEY=VALUE, which sets an annotation, nor KEY-, which removes one", arg)
+				}
+			}
+			operations[i] = manifest.Operation{Action: manifest.ActionAnnotate, Key: key, Value: value, Remove: remove}
+		}
+		return chosen.each(operations...)
+	})
+}
