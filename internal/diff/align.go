@@ -9,11 +9,11 @@ import (
 )
 
 // pair links a position in the old sequence to one in the new. Either may be absent.
-type pair struct{ old, new int }
+type pair struct{ older, newer int }
 
 const absent = -1
 
-func (p pair) both() bool { return p.old != absent && p.new != absent }
+func (p pair) both() bool { return p.older != absent && p.newer != absent }
 
 // stretch is a range of the old sequence beside a range of the new.
 type stretch struct{ oldStart, oldEnd, newStart, newEnd int }
@@ -75,9 +75,9 @@ func (al *aligner[T]) matchMiddle(s stretch, depth int) {
 		return
 	}
 	for _, anchor := range anchors {
-		al.match(stretch{s.oldStart, anchor.old, s.newStart, anchor.new}, depth+1)
+		al.match(stretch{s.oldStart, anchor.older, s.newStart, anchor.newer}, depth+1)
 		al.pairs = append(al.pairs, anchor)
-		s.oldStart, s.newStart = anchor.old+1, anchor.new+1
+		s.oldStart, s.newStart = anchor.older+1, anchor.newer+1
 	}
 	al.match(s, depth+1)
 }
@@ -109,7 +109,7 @@ func longestIncreasing(pairs []pair) []pair {
 	var tails []int
 	previous := make([]int, len(pairs))
 	for i, p := range pairs {
-		length := sort.Search(len(tails), func(k int) bool { return pairs[tails[k]].new > p.new })
+		length := sort.Search(len(tails), func(k int) bool { return pairs[tails[k]].newer > p.newer })
 		if length > 0 {
 			previous[i] = tails[length-1]
 		}
@@ -119,11 +119,12 @@ func longestIncreasing(pairs []pair) []pair {
 		tails[length] = i
 	}
 	run := make([]pair, len(tails))
-	for k := len(tails) - 1; k >= 0; k-- {
-		run[k] = pairs[tails[k]]
-		if k > 0 {
-			tails[k-1] = previous[tails[k]]
-		}
+	if len(tails) == 0 {
+		return run
+	}
+	at := tails[len(tails)-1]
+	for k := range slices.Backward(run) {
+		run[k], at = pairs[at], previous[at]
 	}
 	return run
 }
@@ -147,14 +148,14 @@ func (al *aligner[T]) matchByWindows(s stretch) {
 			continue
 		}
 		late := slices.IndexFunc(found, func(p pair) bool {
-			return p.old-w.oldStart >= window/2 || p.new-w.newStart >= window/2
+			return p.older-w.oldStart >= window/2 || p.newer-w.newStart >= window/2
 		})
 		if late >= 0 {
 			found = found[:late+1]
 		}
 		al.pairs = append(al.pairs, found...)
 		last := found[len(found)-1]
-		s.oldStart, s.newStart = last.old+1, last.new+1
+		s.oldStart, s.newStart = last.older+1, last.newer+1
 	}
 }
 

@@ -11,34 +11,34 @@ import (
 
 // follows reports whether two aliases stand for the same anchor in its two versions.
 // The walk is in the new order, so an anchor has been seen before its aliases.
-func (w *walker) follows(old, new *yaml.Node) bool {
-	return old.Kind == yaml.AliasNode && new.Kind == yaml.AliasNode && w.successors[old.Alias] == new.Alias
+func (w *walker) follows(older, newer *yaml.Node) bool {
+	return older.Kind == yaml.AliasNode && newer.Kind == yaml.AliasNode && w.successors[older.Alias] == newer.Alias
 }
 
 // aliases compares two values of which at least one is an alias.
-func (w *walker) aliases(old, new *yaml.Node, at *path, how reach) {
-	expanded := old.Kind == yaml.AliasNode && new.Kind != yaml.AliasNode
+func (w *walker) aliases(older, newer *yaml.Node, at *path, how reach) {
+	expanded := older.Kind == yaml.AliasNode && newer.Kind != yaml.AliasNode
 	if expanded && how == written {
-		w.reportLoss(Loss{Kind: LossAnchor, Text: fmt.Sprintf("the alias *%s was replaced by a value", old.Value)}, old, at)
+		w.reportLoss(Loss{Kind: LossAnchor, Text: fmt.Sprintf("the alias *%s was replaced by a value", older.Value)}, older, at)
 	}
 	// A renamed anchor is one loss, at the anchor.
-	follows := w.follows(old, new)
-	if expanded || follows || !w.hashes.same(old, new) {
-		w.cutValues(old, new, how)
+	follows := w.follows(older, newer)
+	if expanded || follows || !w.hashes.same(older, newer) {
+		w.cutValues(older, newer, how)
 	}
 	how = max(how, borrowed)
 	if follows {
 		how = followed
 	}
-	w.values(yamlsrc.Resolve(old), yamlsrc.Resolve(new), at, how)
+	w.values(yamlsrc.Resolve(older), yamlsrc.Resolve(newer), at, how)
 }
 
 // mergeChange says what became of a mapping's "<<" entries.
 type mergeChange struct{ unchanged, lost bool }
 
-func (w *walker) merges(old, new *yaml.Node, at *path, how reach, gone accounted) mergeChange {
-	oldKeys, oldSources := mergesOf(old)
-	newKeys, newSources := mergesOf(new)
+func (w *walker) merges(older, newer *yaml.Node, at *path, how reach, gone accounted) mergeChange {
+	oldKeys, oldSources := mergesOf(older)
+	newKeys, newSources := mergesOf(newer)
 	if slices.EqualFunc(oldSources, newSources, w.follows) {
 		return mergeChange{unchanged: true}
 	}
@@ -56,7 +56,7 @@ func (w *walker) merges(old, new *yaml.Node, at *path, how reach, gone accounted
 			w.reportLoss(Loss{Kind: LossAnchor, Text: fmt.Sprintf("the merge of *%s was removed", source.Value)}, source, at)
 		}
 	}
-	if result.lost || !slices.EqualFunc(oldSources, newSources, w.hashes.same) && !w.hashes.same(old, new) {
+	if result.lost || !slices.EqualFunc(oldSources, newSources, w.hashes.same) && !w.hashes.same(older, newer) {
 		for _, key := range slices.Concat(oldKeys, newKeys) {
 			gone[key] = true
 		}
@@ -82,7 +82,7 @@ func mergesOf(mapping *yaml.Node) (keys, sources []*yaml.Node) {
 }
 
 // compareAnchors reports the anchors that a document no longer has.
-func (c *comparison) compareAnchors(old, new *document) {
+func (c *comparison) compareAnchors(older, newer *document) {
 	used := map[*yaml.Node]bool{}
 	anchorsOf := func(d *document) (anchored []*yaml.Node) {
 		walk(d.root, func(n *yaml.Node) {
@@ -95,19 +95,19 @@ func (c *comparison) compareAnchors(old, new *document) {
 		})
 		return anchored
 	}
-	lost, added := link(anchorsOf(old), anchorsOf(new),
+	lost, added := link(anchorsOf(older), anchorsOf(newer),
 		func(n *yaml.Node) (string, bool) { return n.Anchor, true }, func(_, _ *yaml.Node) {})
 	for _, n := range lost {
-		if start := old.in.yaml.Layout(n).Outer; !old.in.isRemoved(start) {
-			c.lose(Loss{Kind: LossAnchor, File: old.in.file.path, Line: old.in.lineAt(start), Resource: old.resource(),
+		if start := older.in.yaml.Layout(n).Outer; !older.in.isRemoved(start) {
+			c.lose(Loss{Kind: LossAnchor, File: older.in.file.path, Line: older.in.lineAt(start), Resource: older.resource(),
 				Text: fmt.Sprintf("the anchor &%s was removed", n.Anchor)})
 		}
-		old.in.cutProperties(n)
+		older.in.cutProperties(n)
 	}
 	for _, n := range added {
 		// What a new anchor is used for shows at its aliases.
 		if used[n] {
-			new.in.cutProperties(n)
+			newer.in.cutProperties(n)
 		}
 	}
 }
@@ -119,28 +119,28 @@ func (v *version) cutProperties(n *yaml.Node) {
 
 // cautionAliases names each alias whose value changed although its own line need not have.
 func (c *comparison) cautionAliases(f *filePair) {
-	if !f.parsed() || !f.new.yaml.HasAliases() {
+	if !f.parsed() || !f.newer.yaml.HasAliases() {
 		return
 	}
 	changed := map[*yaml.Node]bool{}
-	for _, d := range f.new.documents {
+	for _, d := range f.newer.documents {
 		if d.unmatched() {
 			continue
 		}
-		walk(d.partner.root, func(old *yaml.Node) {
-			if new := c.successors[old]; new != nil && old.Anchor != "" && !c.hashes.same(old, new) {
-				changed[new] = true
+		walk(d.partner.root, func(older *yaml.Node) {
+			if newer := c.successors[older]; newer != nil && older.Anchor != "" && !c.hashes.same(older, newer) {
+				changed[newer] = true
 			}
 		})
 	}
-	for _, d := range f.new.documents {
+	for _, d := range f.newer.documents {
 		resource := d.resource()
 		walk(d.root, func(n *yaml.Node) {
 			if changed[n.Alias] {
-				line := f.new.lineOf(n)
+				line := f.newer.lineOf(n)
 				c.caution(Caution{Kind: CautionAlias, File: f.path, Line: line, Text: fmt.Sprintf(
 					"The alias *%s on line %d (%s) follows the value anchored on line %d, so it changes too.",
-					n.Value, line, resource, f.new.lineAt(f.new.yaml.Layout(n.Alias).Outer))})
+					n.Value, line, resource, f.newer.lineAt(f.newer.yaml.Layout(n.Alias).Outer))})
 			}
 		})
 	}

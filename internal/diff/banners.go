@@ -13,11 +13,13 @@ const maxBanners = 5
 
 // cautionBanners quotes the warnings that stand over a changed part of the file.
 func (c *comparison) cautionBanners(f *filePair) {
-	v := f.new
+	v := f.newer
 	var changesBefore []int // for each row, how many changed rows precede it
 	quoted := 0
 	for start, end := 0, 0; start < len(v.comments) && quoted < maxBanners; start = end {
-		for end = start + 1; end < len(v.comments) && continues(v.comments[end-1], v.comments[end]); end++ {
+		end = start + 1
+		for end < len(v.comments) && continues(v.comments[end-1], v.comments[end]) {
+			end++
 		}
 		block := v.comments[start:end]
 		var warnings []*comment

@@ -13,10 +13,10 @@ import (
 // accounted holds the keys and items that a change or loss accounts for whole.
 type accounted map[*yaml.Node]bool
 
-func (w *walker) mappings(old, new *yaml.Node, at *path, how reach) {
-	olds, news := yamlsrc.Entries(old), yamlsrc.Entries(new)
+func (w *walker) mappings(older, newer *yaml.Node, at *path, how reach) {
+	olds, news := yamlsrc.Entries(older), yamlsrc.Entries(newer)
 	gone := accounted{}
-	merge := w.merges(old, new, at, how, gone)
+	merge := w.merges(older, newer, at, how, gone)
 	// An entry that comes from the same merge on both sides is reported at its anchor.
 	inherited := max(how, borrowed)
 	if merge.unchanged {
@@ -35,10 +35,10 @@ func (w *walker) mappings(old, new *yaml.Node, at *path, how reach) {
 	for _, i := range removed {
 		e := olds[i]
 		gone[e.Key] = true
-		w.removed(e.Key, e.Value, at.withKey(w.old.keyText(e.Key)), reachOf(e))
+		w.removed(e.Key, e.Value, at.withKey(w.older.keyText(e.Key)), reachOf(e))
 	}
 	for j, e := range news {
-		here := at.withKey(w.new.keyText(e.Key))
+		here := at.withKey(w.newer.keyText(e.Key))
 		if partners[j] == absent {
 			gone[e.Key] = true
 			w.added(e.Key, e.Value, here, reachOf(e))
@@ -54,7 +54,7 @@ func (w *walker) mappings(old, new *yaml.Node, at *path, how reach) {
 		}
 		w.values(was.Value, e.Value, here, max(how, borrowed))
 	}
-	w.cutChildren(old, new, how, gone)
+	w.cutChildren(older, newer, how, gone)
 }
 
 // matchByKey returns the old position for each new key, and the old positions left over.
@@ -79,44 +79,44 @@ func matchByKey[K comparable](olds, news []K) (partners, removed []int) {
 	}
 	oldRest, newRest := link(number(olds), number(news),
 		func(x item) (K, bool) { return x.key, true },
-		func(old, new item) { partners[new.at] = old.at })
+		func(older, newer item) { partners[newer.at] = older.at })
 	for _, x := range newRest {
 		partners[x.at] = absent
 	}
 	return partners, mapped(oldRest, func(x item) int { return x.at })
 }
 
-func (w *walker) lists(old, new *yaml.Node, at *path, how reach) {
+func (w *walker) lists(older, newer *yaml.Node, at *path, how reach) {
 	if w.isList && how == written && at != nil && at.parent == nil && at.key == "items" {
-		w.listItems(old, new)
+		w.listItems(older, newer)
 		return
 	}
 	var partners, removed []int
-	oldNames, newNames := w.old.itemNames(old), w.new.itemNames(new)
-	if len(oldNames) == len(old.Content) && len(newNames) == len(new.Content) {
+	oldNames, newNames := w.older.itemNames(older), w.newer.itemNames(newer)
+	if len(oldNames) == len(older.Content) && len(newNames) == len(newer.Content) {
 		partners, removed = matchByKey(oldNames, newNames)
-		w.reportOrder(new, partners, newNames, at, how)
+		w.reportOrder(newer, partners, newNames, at, how)
 	} else {
 		oldNames, newNames = nil, nil
-		partners, removed = w.matchUnnamed(old.Content, new.Content)
+		partners, removed = w.matchUnnamed(older.Content, newer.Content)
 	}
 
 	gone := accounted{}
 	for _, i := range removed {
-		item := old.Content[i]
+		item := older.Content[i]
 		gone[item] = true
 		w.removed(item, item, at.withItem(itemStep(oldNames, i)), how)
 	}
-	for j, item := range new.Content {
+	for j, item := range newer.Content {
 		here := at.withItem(itemStep(newNames, j))
 		if partners[j] == absent {
 			gone[item] = true
 			w.added(item, item, here, how)
 		} else {
-			w.values(old.Content[partners[j]], item, here, how)
+			w.values(older.Content[partners[j]], item, here, how)
 		}
 	}
-	w.cutChildren(old, new, how, gone)
+	w.cutChildren(older, newer, how, gone)
 }
 
 // itemNames returns the name of each item, or nil unless each has one of its own.
@@ -157,7 +157,7 @@ func (w *walker) reportOrder(list *yaml.Node, partners []int, names []string, at
 	}
 	now := order()
 	slices.SortFunc(kept, byOldPlace)
-	w.reportChange(Change{Kind: Changed, Old: order(), New: now, Line: w.new.lineOf(list)}, at, how)
+	w.reportChange(Change{Kind: Changed, Old: order(), New: now, Line: w.newer.lineOf(list)}, at, how)
 }
 
 // matchUnnamed pairs equal items, then similar ones, then the rest by position.
@@ -173,36 +173,36 @@ func (w *walker) matchUnnamed(olds, news []*yaml.Node) (partners, removed []int)
 		aFeatures, bFeatures := mapped(a, features), mapped(b, features)
 		return weave(out, gap, mostSimilar(stretch{0, len(a), 0, len(b)}, func(i, j int) float64 {
 			if a[i].Kind == yaml.ScalarNode && b[j].Kind == yaml.ScalarNode {
-				return lineSimilarity(w.old.showScalar(a[i]), w.new.showScalar(b[j]))
+				return lineSimilarity(w.older.showScalar(a[i]), w.newer.showScalar(b[j]))
 			}
 			return overlap(aFeatures[i], bFeatures[j])
 		}), abreast)
 	}
 	equal := align(mapped(olds, w.hashes.sum), mapped(news, w.hashes.sum))
 	for _, p := range weave(nil, stretch{0, len(olds), 0, len(news)}, equal, similar) {
-		if p.new == absent {
-			removed = append(removed, p.old)
+		if p.newer == absent {
+			removed = append(removed, p.older)
 		} else {
-			partners = append(partners, p.old)
+			partners = append(partners, p.older)
 		}
 	}
 	return partners, removed
 }
 
 // listItems compares the items of a List as the documents that they stand for.
-func (w *walker) listItems(old, new *yaml.Node) {
-	olds := mapped(old.Content, func(n *yaml.Node) *document { return newDocument(w.old, n) })
-	news := mapped(new.Content, func(n *yaml.Node) *document { return newDocument(w.new, n) })
+func (w *walker) listItems(older, newer *yaml.Node) {
+	olds := mapped(older.Content, func(n *yaml.Node) *document { return newDocument(w.older, n) })
+	news := mapped(newer.Content, func(n *yaml.Node) *document { return newDocument(w.newer, n) })
 	w.matchDocuments(olds, news)
 	gone := accounted{}
 	for _, d := range olds {
 		if d.unmatched() {
 			gone[d.root] = true
-			region := span{w.old.yaml.Layout(d.root).Outer, w.old.endOf(d.root)}
-			if old.Style&yaml.FlowStyle == 0 {
-				region.end = yamlsrc.LineEnd(w.old.src, region.end)
+			region := span{w.older.yaml.Layout(d.root).Outer, w.older.endOf(d.root)}
+			if older.Style&yaml.FlowStyle == 0 {
+				region.end = yamlsrc.LineEnd(w.older.src, region.end)
 			}
-			list := w.old.documentAt(region.start)
+			list := w.older.documentAt(region.start)
 			list.removedItems = append(list.removedItems, region)
 			w.removeDocument(d)
 		}
@@ -217,22 +217,22 @@ func (w *walker) listItems(old, new *yaml.Node) {
 			item.values(d.partner.root, d.root, nil, written)
 		}
 	}
-	w.cutChildren(old, new, written, gone)
+	w.cutChildren(older, newer, written, gone)
 }
 
 // cutChildren takes added and removed children out of the format comparison, with the
 // commas, dashes and line ends that had to come or go with them.
-func (w *walker) cutChildren(old, new *yaml.Node, how reach, gone accounted) {
+func (w *walker) cutChildren(older, newer *yaml.Node, how reach, gone accounted) {
 	if how != written || len(gone) == 0 {
 		return
 	}
-	olds, news := w.old.children(old, gone), w.new.children(new, gone)
+	olds, news := w.older.children(older, gone), w.newer.children(newer, gone)
 	if !slices.ContainsFunc(olds, child.kept) || !slices.ContainsFunc(news, child.kept) {
-		w.cutValues(old, new, how)
+		w.cutValues(older, newer, how)
 		return
 	}
-	w.old.cutChildren(olds, old.Style&yaml.FlowStyle != 0)
-	w.new.cutChildren(news, new.Style&yaml.FlowStyle != 0)
+	w.older.cutChildren(olds, older.Style&yaml.FlowStyle != 0)
+	w.newer.cutChildren(news, newer.Style&yaml.FlowStyle != 0)
 }
 
 // child is an entry or an item, from its key or dash to the end of its value.

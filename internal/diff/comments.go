@@ -101,32 +101,32 @@ func (c *comparison) compareComments() {
 	lostFiles := map[*filePair]bool{}
 	for _, f := range c.files {
 		lostFiles[f] = f.status() == StatusDeleted && !f.renamed()
-		olds, news = append(olds, f.old.comments...), append(news, f.new.comments...)
-		f.old.settleCuts()
-		f.new.settleCuts()
+		olds, news = append(olds, f.older.comments...), append(news, f.newer.comments...)
+		f.older.settleCuts()
+		f.newer.settleCuts()
 	}
 	for _, x := range slices.Concat(olds, news) {
 		x.loose = covers(x.in.cuts, x.Span.Start) || x.document != nil && x.document.unmatched()
 	}
 	c.matchComments(olds, news)
 
-	for _, old := range olds {
-		kind := c.commentLoss(old)
-		if kind != "" && !old.in.isRemoved(old.Span.Start) && !lostFiles[old.in.file] {
-			loss := Loss{Kind: kind, File: old.in.file.path, Line: old.line(), Text: trim(old.Text)}
-			if old.document != nil {
-				loss.Resource = old.document.resource()
+	for _, older := range olds {
+		kind := c.commentLoss(older)
+		if kind != "" && !older.in.isRemoved(older.Span.Start) && !lostFiles[older.in.file] {
+			loss := Loss{Kind: kind, File: older.in.file.path, Line: older.line(), Text: trim(older.Text)}
+			if older.document != nil {
+				loss.Resource = older.document.resource()
 			}
 			c.lose(loss)
 		}
-		if new := old.partner; kind != "" || new == nil || old.loose || new.loose || !comparedTogether(old.in, new.in, old.document, new.document) {
-			old.cut()
-			new.cut()
+		if newer := older.partner; kind != "" || newer == nil || older.loose || newer.loose || !comparedTogether(older.in, newer.in, older.document, newer.document) {
+			older.cut()
+			newer.cut()
 		}
 	}
-	for _, new := range news {
-		if new.partner == nil {
-			new.cut()
+	for _, newer := range news {
+		if newer.partner == nil {
+			newer.cut()
 		}
 	}
 }
@@ -138,8 +138,8 @@ func (c *comment) cut() {
 }
 
 // comparedTogether reports whether one format comparison covers both documents.
-func comparedTogether(oldIn, newIn *version, old, new *document) bool {
-	return old != nil && new != nil && old.partner == new || oldIn.file == newIn.file && old.stays() && new.stays()
+func comparedTogether(oldIn, newIn *version, older, newer *document) bool {
+	return older != nil && newer != nil && older.partner == newer || oldIn.file == newIn.file && older.stays() && newer.stays()
 }
 
 // matchComments pairs equal comments, the surest first, so that of several equal ones
@@ -153,7 +153,7 @@ func (c *comparison) matchComments(olds, news []*comment) {
 	}
 	near := func(x *comment, beside string, row int) (key, bool) {
 		home := x.document
-		if home != nil && x.in == x.in.file.new {
+		if home != nil && x.in == x.in.file.newer {
 			home = home.partner
 		}
 		k := key{identity: x.identity, beside: beside, home: home, row: row}
@@ -169,31 +169,31 @@ func (c *comparison) matchComments(olds, news []*comment) {
 		func(x *comment) (key, bool) { return near(x, "", rowOf(x)) },
 		func(x *comment) (key, bool) { return near(x, "", 0) },
 		func(x *comment) (key, bool) {
-			return key{identity: x.identity, file: x.in.file}, x.in == x.in.file.new || !x.in.isRemoved(x.Span.Start)
+			return key{identity: x.identity, file: x.in.file}, x.in == x.in.file.newer || !x.in.isRemoved(x.Span.Start)
 		},
 		func(x *comment) (key, bool) {
-			return key{identity: x.identity}, x.in == x.in.file.new || !x.in.isRemoved(x.Span.Start)
+			return key{identity: x.identity}, x.in == x.in.file.newer || !x.in.isRemoved(x.Span.Start)
 		},
 		func(x *comment) (key, bool) { return key{identity: x.identity, file: x.in.file}, true },
 	} {
-		olds, news = link(olds, news, evidence, func(old, new *comment) { old.partner, new.partner = new, old })
+		olds, news = link(olds, news, evidence, func(older, newer *comment) { older.partner, newer.partner = newer, older })
 	}
 }
 
 // commentLoss says how an old comment was lost, or "". A marker is lost as soon as its
 // value is no longer steered by it, even if its text is still somewhere.
-func (c *comparison) commentLoss(old *comment) LossKind {
-	if old.steers == nil {
-		if old.partner == nil {
+func (c *comparison) commentLoss(older *comment) LossKind {
+	if older.steers == nil {
+		if older.partner == nil {
 			return LossComment
 		}
 		return ""
 	}
-	now := old.partner
-	if value := c.successors[old.steers]; value != nil {
-		now = old.document.partner.in.markers[value]
+	now := older.partner
+	if value := c.successors[older.steers]; value != nil {
+		now = older.document.partner.in.markers[value]
 	}
-	if now == nil || now.steers == nil || now.identity != old.identity {
+	if now == nil || now.steers == nil || now.identity != older.identity {
 		return LossMarker
 	}
 	return ""

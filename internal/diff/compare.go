@@ -14,8 +14,8 @@ func Compare(files []File) Report {
 	c := analyse(files)
 	for _, f := range c.files {
 		if f.parsed() {
-			f.old.readComments()
-			f.new.readComments()
+			f.older.readComments()
+			f.newer.readComments()
 		}
 	}
 	for _, f := range c.files {
@@ -48,18 +48,18 @@ type comparison struct {
 }
 
 type filePair struct {
-	path     string
-	old, new *version
-	rows     []pair
+	path         string
+	older, newer *version
+	rows         []pair
 }
 
-func (f *filePair) parsed() bool { return f.old.fault == nil && f.new.fault == nil }
+func (f *filePair) parsed() bool { return f.older.fault == nil && f.newer.fault == nil }
 
 func (f *filePair) status() FileStatus {
 	switch {
-	case f.old.src == nil:
+	case f.older.src == nil:
 		return StatusAdded
-	case f.new.src == nil:
+	case f.newer.src == nil:
 		return StatusDeleted
 	default:
 		return StatusModified
@@ -75,22 +75,22 @@ func analyse(files []File) *comparison {
 			continue
 		}
 		f := &filePair{path: file.Path}
-		f.old, f.new = newVersion(f, file.Before), newVersion(f, file.After)
+		f.older, f.newer = newVersion(f, file.Before), newVersion(f, file.After)
 		c.files = append(c.files, f)
 		if f.parsed() {
-			olds, news = append(olds, f.old.documents...), append(news, f.new.documents...)
+			olds, news = append(olds, f.older.documents...), append(news, f.newer.documents...)
 		}
 	}
 	c.matchDocuments(olds, news)
 	c.hideSecrets()
 	for _, f := range c.files {
-		f.rows = layOut(f.old.lines, f.new.lines, f.old.shown, f.new.shown)
+		f.rows = layOut(f.older.lines, f.newer.lines, f.older.shown, f.newer.shown)
 		for row, p := range f.rows {
-			if p.old != absent {
-				f.old.rowOf = append(f.old.rowOf, row)
+			if p.older != absent {
+				f.older.rowOf = append(f.older.rowOf, row)
 			}
-			if p.new != absent {
-				f.new.rowOf = append(f.new.rowOf, row)
+			if p.newer != absent {
+				f.newer.rowOf = append(f.newer.rowOf, row)
 			}
 		}
 		f.maskUnchangedAlike()
@@ -103,24 +103,24 @@ func (c *comparison) reportExistence(f *filePair) {
 	whole := Change{File: f.path, Resource: fileResource(f.path)}
 	switch f.status() {
 	case StatusAdded:
-		if len(f.new.documents) == 0 {
-			whole.Kind, whole.New = Added, count(len(f.new.lines), "line")
+		if len(f.newer.documents) == 0 {
+			whole.Kind, whole.New = Added, lineCount(len(f.newer.lines))
 			c.change(whole)
 		}
 	case StatusDeleted:
-		if len(f.old.documents) == 0 {
-			whole.Kind, whole.Old = Removed, count(len(f.old.lines), "line")
+		if len(f.older.documents) == 0 {
+			whole.Kind, whole.Old = Removed, lineCount(len(f.older.lines))
 			c.change(whole)
 		}
 		if !f.renamed() {
-			c.lose(Loss{Kind: LossFile, File: f.path, Line: min(1, len(f.old.lines)), Resource: whole.Resource, Text: f.path})
+			c.lose(Loss{Kind: LossFile, File: f.path, Line: min(1, len(f.older.lines)), Resource: whole.Resource, Text: f.path})
 		}
 	}
 }
 
 // renamed reports whether all that a deleted file held is now in other files.
 func (f *filePair) renamed() bool {
-	return len(f.old.documents) > 0 && !slices.ContainsFunc(f.old.documents, (*document).unmatched)
+	return len(f.older.documents) > 0 && !slices.ContainsFunc(f.older.documents, (*document).unmatched)
 }
 
 // accountForTheRest keeps the package's promise whatever the finer checks let pass:
@@ -134,15 +134,15 @@ func (c *comparison) accountForTheRest() {
 		explained[loss.File] = true
 	}
 	for _, f := range c.files {
-		onlyGained := isSubsequence(f.old.src, f.new.src)
-		if explained[f.path] || slices.ContainsFunc(f.old.documents, (*document).moved) || onlyGained && len(f.new.comments) > len(f.old.comments) {
+		onlyGained := isSubsequence(f.older.src, f.newer.src)
+		if explained[f.path] || slices.ContainsFunc(f.older.documents, (*document).moved) || onlyGained && len(f.newer.comments) > len(f.older.comments) {
 			continue
 		}
 		first := f.rows[slices.IndexFunc(f.rows, f.rowChanged)]
-		loss := Loss{Kind: LossFormat, File: f.path, Line: first.old + 1, Text: string(rewritten)}
-		if first.old == absent {
-			loss.Line = first.new + 1
-			if onlyGained && trim(f.new.lines[first.new]) == "" {
+		loss := Loss{Kind: LossFormat, File: f.path, Line: first.older + 1, Text: string(rewritten)}
+		if first.older == absent {
+			loss.Line = first.newer + 1
+			if onlyGained && trim(f.newer.lines[first.newer]) == "" {
 				loss.Text = string(blanksAdded)
 			}
 		}

@@ -145,7 +145,7 @@ func (c *comparison) matchDocuments(olds, news []*document) {
 	}
 }
 
-func becomePartners(old, new *document) { old.partner, new.partner = new, old }
+func becomePartners(older, newer *document) { older.partner, newer.partner = newer, older }
 
 // minRenameSimilarity parts a renamed document from one that was replaced by another.
 const minRenameSimilarity = 0.5
@@ -157,12 +157,12 @@ func (c *comparison) matchRenamed(olds, news []*document) {
 	}
 	a, b := mapped(olds, c.contents), mapped(news, c.contents)
 	score := func(i, j int) float64 {
-		old, new := olds[i].id, news[j].id
+		older, newer := olds[i].id, news[j].id
 		similarity := overlap(a[i], b[j])
 		switch {
-		case old.kind == "namespace" && new.kind == "namespace":
+		case older.kind == "namespace" && newer.kind == "namespace":
 			return minRenameSimilarity + similarity
-		case old.kind != new.kind && old.name != new.name && (old.name != "" && new.name != "" || len(a[i]) == 0):
+		case older.kind != newer.kind && older.name != newer.name && (older.name != "" && newer.name != "" || len(a[i]) == 0):
 			return 0
 		case similarity < minRenameSimilarity:
 			return 0
@@ -172,8 +172,8 @@ func (c *comparison) matchRenamed(olds, news []*document) {
 	}
 	all := stretch{0, len(olds), 0, len(news)}
 	for _, p := range weave(nil, all, mostSimilar(all, score), abreast) {
-		if p.both() && score(p.old, p.new) > 0 {
-			becomePartners(olds[p.old], news[p.new])
+		if p.both() && score(p.older, p.newer) > 0 {
+			becomePartners(olds[p.older], news[p.newer])
 		}
 	}
 }
@@ -230,12 +230,12 @@ func overlap(a, b []uint64) float64 {
 }
 
 func (c *comparison) compareDocuments(f *filePair) {
-	for _, d := range f.old.documents {
+	for _, d := range f.older.documents {
 		if d.unmatched() {
 			c.removeDocument(d)
 		}
 	}
-	for _, d := range f.new.documents {
+	for _, d := range f.newer.documents {
 		if d.unmatched() {
 			c.addDocument(d)
 			continue

@@ -14,15 +14,15 @@ import (
 // walker compares the two versions of one document, field by field.
 type walker struct {
 	*comparison
-	old, new                 *version
+	older, newer             *version
 	oldResource, newResource string
 	isList                   bool
 }
 
-func (c *comparison) newWalker(old, new *document) *walker {
+func (c *comparison) newWalker(older, newer *document) *walker {
 	return &walker{
-		comparison: c, old: old.in, new: new.in, oldResource: old.resource(), newResource: new.resource(),
-		isList: strings.HasSuffix(textAt(old.root, "kind"), "List") && strings.HasSuffix(textAt(new.root, "kind"), "List"),
+		comparison: c, older: older.in, newer: newer.in, oldResource: older.resource(), newResource: newer.resource(),
+		isList: strings.HasSuffix(textAt(older.root, "kind"), "List") && strings.HasSuffix(textAt(newer.root, "kind"), "List"),
 	}
 }
 
@@ -39,22 +39,22 @@ const (
 	followed
 )
 
-func (w *walker) values(old, new *yaml.Node, at *path, how reach) {
-	if how == written && (old.Anchor != "" || w.old.markers[old] != nil) {
-		w.successors[old] = new
+func (w *walker) values(older, newer *yaml.Node, at *path, how reach) {
+	if how == written && (older.Anchor != "" || w.older.markers[older] != nil) {
+		w.successors[older] = newer
 	}
 	switch {
-	case old.Kind == yaml.AliasNode || new.Kind == yaml.AliasNode:
-		w.aliases(old, new, at, how)
-	case how != written && w.hashes.same(old, new):
-	case isLeaf(old) && isLeaf(new):
-		w.leaves(old, new, at, how)
-	case isLeaf(old) || isLeaf(new) || old.Kind != new.Kind:
-		w.replaced(old, new, at, how)
-	case old.Kind == yaml.MappingNode:
-		w.mappings(old, new, at, how)
+	case older.Kind == yaml.AliasNode || newer.Kind == yaml.AliasNode:
+		w.aliases(older, newer, at, how)
+	case how != written && w.hashes.same(older, newer):
+	case isLeaf(older) && isLeaf(newer):
+		w.leaves(older, newer, at, how)
+	case isLeaf(older) || isLeaf(newer) || older.Kind != newer.Kind:
+		w.replaced(older, newer, at, how)
+	case older.Kind == yaml.MappingNode:
+		w.mappings(older, newer, at, how)
 	default:
-		w.lists(old, new, at, how)
+		w.lists(older, newer, at, how)
 	}
 }
 
@@ -62,20 +62,20 @@ func (w *walker) reportChange(change Change, at *path, how reach) {
 	if how == followed {
 		return
 	}
-	change.File, change.Resource, change.Path = w.new.file.path, w.newResource, at.String()
+	change.File, change.Resource, change.Path = w.newer.file.path, w.newResource, at.String()
 	if change.Kind == Removed {
-		change.File = w.old.file.path
+		change.File = w.older.file.path
 	}
 	w.change(change)
 }
 
 func (w *walker) reportLoss(loss Loss, n *yaml.Node, at *path) {
-	loss.File, loss.Line, loss.Resource, loss.Path = w.old.file.path, w.old.lineOf(n), w.oldResource, at.String()
+	loss.File, loss.Line, loss.Resource, loss.Path = w.older.file.path, w.older.lineOf(n), w.oldResource, at.String()
 	w.lose(loss)
 }
 
 // cutValues takes both values out of the format comparison.
-func (w *walker) cutValues(old, new *yaml.Node, how reach) {
+func (w *walker) cutValues(older, newer *yaml.Node, how reach) {
 	if how != written {
 		return
 	}
@@ -83,13 +83,13 @@ func (w *walker) cutValues(old, new *yaml.Node, how reach) {
 	cut := func(v *version, n *yaml.Node) {
 		layout := v.yaml.Layout(n)
 		// A value of another shape starts in another place, so the space before it goes too.
-		if sameShape := inline(old) && inline(new); !sameShape && layout.Indicator >= 0 && v.documentRoot(layout.Start) != n {
+		if sameShape := inline(older) && inline(newer); !sameShape && layout.Indicator >= 0 && v.documentRoot(layout.Start) != n {
 			layout.Outer = layout.Indicator + 1
 		}
 		v.cut(layout.Outer, v.endOf(n))
 	}
-	cut(w.old, old)
-	cut(w.new, new)
+	cut(w.older, older)
+	cut(w.newer, newer)
 }
 
 func (v *version) documentRoot(offset int) *yaml.Node {
@@ -99,30 +99,30 @@ func (v *version) documentRoot(offset int) *yaml.Node {
 	return nil
 }
 
-func (w *walker) leaves(old, new *yaml.Node, at *path, how reach) {
-	same := w.hashes.same(old, new)
-	collapsed := how == written && isBlockScalar(old) && !isBlockScalar(new)
+func (w *walker) leaves(older, newer *yaml.Node, at *path, how reach) {
+	same := w.hashes.same(older, newer)
+	collapsed := how == written && isBlockScalar(older) && !isBlockScalar(newer)
 	if same && !collapsed {
 		return
 	}
-	w.cutValues(old, new, how)
+	w.cutValues(older, newer, how)
 	if collapsed {
-		w.reportLoss(Loss{Kind: LossBlockScalar, Text: fmt.Sprintf("%s is no longer a block scalar", describe(at))}, old, at)
+		w.reportLoss(Loss{Kind: LossBlockScalar, Text: fmt.Sprintf("%s is no longer a block scalar", describe(at))}, older, at)
 	}
 	if same {
 		return
 	}
-	change := Change{Kind: Changed, Old: w.old.show(old), New: w.new.show(new), Line: w.new.lineOf(new)}
-	if old.Value == new.Value {
-		change.Old, change.New = w.old.showTyped(old), w.new.showTyped(new)
+	change := Change{Kind: Changed, Old: w.older.show(older), New: w.newer.show(newer), Line: w.newer.lineOf(newer)}
+	if older.Value == newer.Value {
+		change.Old, change.New = w.older.showTyped(older), w.newer.showTyped(newer)
 	}
 	w.reportChange(change, at, how)
-	if became := lostType(old, new, at.lastKey()); became != "" && how != followed {
+	if became := lostType(older, newer, at.lastKey()); became != "" && how != followed {
 		w.reportLoss(Loss{Kind: LossType, Text: fmt.Sprintf("%s was the string %s and is now %s: %s",
-			describe(at), w.old.showTyped(old), became, w.new.show(new))}, old, at)
+			describe(at), w.older.showTyped(older), became, w.newer.show(newer))}, older, at)
 	}
-	if how == written && requoted(old, new) && !w.new.inFlow(new) {
-		w.reportLoss(Loss{Kind: LossFormat, Text: string(quotesChanged)}, old, at)
+	if how == written && requoted(older, newer) && !w.newer.inFlow(newer) {
+		w.reportLoss(Loss{Kind: LossFormat, Text: string(quotesChanged)}, older, at)
 	}
 }
 
@@ -138,16 +138,16 @@ var numberOrString = []string{"cpu", "memory", "port", "targetPort", "servicePor
 
 // lostType says what a string has turned into, or "". The other way round is how a value
 // gets the quotes that it needed, and is a plain change.
-func lostType(old, new *yaml.Node, key string) string {
-	if old.Kind != yaml.ScalarNode || new.Kind != yaml.ScalarNode || meaningOf(old).tag != yaml.NodeTagString {
+func lostType(older, newer *yaml.Node, key string) string {
+	if older.Kind != yaml.ScalarNode || newer.Kind != yaml.ScalarNode || meaningOf(older).tag != yaml.NodeTagString {
 		return ""
 	}
-	switch tag := meaningOf(new).tag; {
+	switch tag := meaningOf(newer).tag; {
 	case tag == yaml.NodeTagBool:
 		return "a boolean"
-	case tag == yaml.NodeTagNull && old.Value == new.Value:
+	case tag == yaml.NodeTagNull && older.Value == newer.Value:
 		return "null"
-	case (tag == yaml.NodeTagInt || tag == yaml.NodeTagFloat) && (old.Value == new.Value || !slices.Contains(numberOrString, key)):
+	case (tag == yaml.NodeTagInt || tag == yaml.NodeTagFloat) && (older.Value == newer.Value || !slices.Contains(numberOrString, key)):
 		return "a number"
 	default:
 		return ""
@@ -158,10 +158,10 @@ func lostType(old, new *yaml.Node, key string) string {
 var surelyPlain = regexp.MustCompile(`^(?:[A-Za-z][\w./:@-]{4,}\w|\d+\.\d+\.\d+(?:-[\w.]+)?)$`)
 
 // requoted reports whether a changed value also changed its quotes, with no need to.
-func requoted(old, new *yaml.Node) bool {
+func requoted(older, newer *yaml.Node) bool {
 	quotes := yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
-	return old.Style&quotes != new.Style&quotes && !isBlockScalar(old) && !isBlockScalar(new) &&
-		surelyPlain.MatchString(old.Value) && surelyPlain.MatchString(new.Value)
+	return older.Style&quotes != newer.Style&quotes && !isBlockScalar(older) && !isBlockScalar(newer) &&
+		surelyPlain.MatchString(older.Value) && surelyPlain.MatchString(newer.Value)
 }
 
 // inFlow reports whether n is inside brackets or braces, where more values need quotes.
@@ -175,29 +175,29 @@ func (v *version) inFlow(n *yaml.Node) bool {
 }
 
 // replaced handles values of different kinds. A null counts as an empty collection.
-func (w *walker) replaced(old, new *yaml.Node, at *path, how reach) {
-	w.cutValues(old, new, how)
+func (w *walker) replaced(older, newer *yaml.Node, at *path, how reach) {
+	w.cutValues(older, newer, how)
 	switch {
-	case isNull(old) && len(new.Content) > 0:
-		w.added(new, new, at, how)
-	case isNull(new) && len(old.Content) > 0:
-		w.removed(old, old, at, how)
+	case isNull(older) && len(newer.Content) > 0:
+		w.added(newer, newer, at, how)
+	case isNull(newer) && len(older.Content) > 0:
+		w.removed(older, older, at, how)
 	default:
-		w.reportChange(Change{Kind: Changed, Old: w.old.show(old), New: w.new.show(new), Line: w.new.lineOf(new)}, at, how)
-		w.loseMetadata(old, old, at)
+		w.reportChange(Change{Kind: Changed, Old: w.older.show(older), New: w.newer.show(newer), Line: w.newer.lineOf(newer)}, at, how)
+		w.loseMetadata(older, older, at)
 	}
 }
 
 // added reports a new value. The head is its key, if it has one.
 func (w *walker) added(head, n *yaml.Node, at *path, how reach) {
-	w.new.eachPart(head, n, at, func(head, part *yaml.Node, at *path) {
-		w.reportChange(Change{Kind: Added, New: w.new.show(part), Line: w.new.lineOf(head)}, at, how)
+	w.newer.eachPart(head, n, at, func(head, part *yaml.Node, at *path) {
+		w.reportChange(Change{Kind: Added, New: w.newer.show(part), Line: w.newer.lineOf(head)}, at, how)
 	})
 }
 
 func (w *walker) removed(head, n *yaml.Node, at *path, how reach) {
-	w.old.eachPart(head, n, at, func(head, part *yaml.Node, at *path) {
-		w.reportChange(Change{Kind: Removed, Old: w.old.show(part), Line: w.old.lineOf(head)}, at, how)
+	w.older.eachPart(head, n, at, func(head, part *yaml.Node, at *path) {
+		w.reportChange(Change{Kind: Removed, Old: w.older.show(part), Line: w.older.lineOf(head)}, at, how)
 	})
 	w.loseMetadata(head, n, at)
 }
@@ -264,20 +264,20 @@ func (w *walker) loseMetadata(head, n *yaml.Node, at *path) {
 		// In a schema, "properties" holds the definitions of such fields and not the fields.
 		if holder := at.parent; holder.parent.lastKey() != "properties" {
 			if kind := metadataKind(holder.parent.lastKey(), holder.key); kind != "" {
-				w.reportLoss(Loss{Kind: kind, Key: at.key, Text: at.key + ": " + w.old.show(n)}, head, at)
+				w.reportLoss(Loss{Kind: kind, Key: at.key, Text: at.key + ": " + w.older.show(n)}, head, at)
 				return
 			}
 		}
 	}
 	n = yamlsrc.Resolve(n)
 	if n.Kind == yaml.SequenceNode {
-		names := w.old.itemNames(n)
+		names := w.older.itemNames(n)
 		for i, item := range n.Content {
 			w.loseMetadata(item, item, at.withItem(itemStep(names, i)))
 		}
 	} else if isBranch(n) {
 		for _, e := range yamlsrc.Entries(n) {
-			w.loseMetadata(e.Key, e.Value, at.withKey(w.old.keyText(e.Key)))
+			w.loseMetadata(e.Key, e.Value, at.withKey(w.older.keyText(e.Key)))
 		}
 	}
 }

@@ -35,16 +35,16 @@ func (faults formatFaults) note(fault formatFault, at bone) {
 
 // compareFormat reports whatever differs between the skeletons of each file.
 func (c *comparison) compareFormat() {
-	type sides struct{ old, new *skeleton }
+	type sides struct{ older, newer *skeleton }
 	stayed, moved := map[*filePair]sides{}, map[*document]*skeleton{}
 	for _, f := range c.files {
 		if !f.parsed() {
 			continue
 		}
-		boundaries := slices.ContainsFunc(slices.Concat(f.old.documents, f.new.documents), func(d *document) bool { return !d.stays() })
-		old, oldMoved := f.old.skeletons(boundaries)
-		new, newMoved := f.new.skeletons(boundaries)
-		stayed[f] = sides{old, new}
+		boundaries := slices.ContainsFunc(slices.Concat(f.older.documents, f.newer.documents), func(d *document) bool { return !d.stays() })
+		older, oldMoved := f.older.skeletons(boundaries)
+		newer, newMoved := f.newer.skeletons(boundaries)
+		stayed[f] = sides{older, newer}
 		maps.Copy(moved, oldMoved)
 		maps.Copy(moved, newMoved)
 	}
@@ -54,15 +54,15 @@ func (c *comparison) compareFormat() {
 		}
 		faults := formatFaults{}
 		if s := stayed[f]; f.status() == StatusModified {
-			faults.compare(s.old.finish(), s.new.finish())
-			c.compareEdges(f, s.old, s.new)
+			faults.compare(s.older.finish(), s.newer.finish())
+			c.compareEdges(f, s.older, s.newer)
 			faults.noteForeignLineEnds(f)
 		}
-		for _, d := range f.old.documents {
+		for _, d := range f.older.documents {
 			if moved[d] != nil && moved[d.partner] != nil {
-				old := moved[d].finish()
-				old[len(old)-1].blanks = nil // they set the document off from the next
-				faults.compare(old, moved[d.partner].finish())
+				older := moved[d].finish()
+				older[len(older)-1].blanks = nil // they set the document off from the next
+				faults.compare(older, moved[d.partner].finish())
 			}
 		}
 		c.reportFormat(f, faults)
@@ -122,11 +122,11 @@ func (faults formatFaults) compare(olds, news []bone) {
 		}
 	}
 	for _, p := range append(matches, pair{all.oldEnd, all.newEnd}) {
-		old := olds[p.old]
-		if besideGap[p.old] {
-			old.blanks = nil
+		older := olds[p.older]
+		if besideGap[p.older] {
+			older.blanks = nil
 		}
-		faults.compareBones(old, news[p.new])
+		faults.compareBones(older, news[p.newer])
 	}
 }
 
@@ -151,53 +151,53 @@ func endFault(to LineEnd) formatFault {
 	return toLF
 }
 
-func (faults formatFaults) compareBones(old, new bone) {
-	faults.compareBlanks(old, new)
-	if old.end != new.end && old.end != EndNone && new.end != EndNone {
-		faults.note(endFault(new.end), old)
+func (faults formatFaults) compareBones(older, newer bone) {
+	faults.compareBlanks(older, newer)
+	if older.end != newer.end && older.end != EndNone && newer.end != EndNone {
+		faults.note(endFault(newer.end), older)
 	}
-	if old.text == new.text {
+	if older.text == newer.text {
 		return
 	}
-	a, b := old.text[indentOf(old.text):], new.text[indentOf(new.text):]
-	if strings.TrimSuffix(old.text, a) != strings.TrimSuffix(new.text, b) {
-		faults.note(indentationChanged, old)
+	a, b := older.text[indentOf(older.text):], newer.text[indentOf(newer.text):]
+	if strings.TrimSuffix(older.text, a) != strings.TrimSuffix(newer.text, b) {
+		faults.note(indentationChanged, older)
 	}
 	if without(a, " \t\r") != without(b, " \t\r") {
-		faults.note(quotesChanged, old)
+		faults.note(quotesChanged, older)
 	} else if a != b {
-		faults.note(spacingChanged, old)
+		faults.note(spacingChanged, older)
 	}
 }
 
 // compareBlanks lets blank lines be added, but not removed or altered.
-func (faults formatFaults) compareBlanks(old, new bone) {
-	if len(old.blanks) <= old.spare {
+func (faults formatFaults) compareBlanks(older, newer bone) {
+	if len(older.blanks) <= older.spare {
 		return
 	}
-	above := bone{line: old.blanksAt, document: old.document}
+	above := bone{line: older.blanksAt, document: older.document}
 	text := func(line string) string {
 		text, _ := cutEnd(line)
 		return text
 	}
 	switch {
-	case len(old.blanks)-old.spare > len(new.blanks):
+	case len(older.blanks)-older.spare > len(newer.blanks):
 		faults.note(blanksRemoved, above)
-	case missingFrom(new.blanks, old.blanks) <= old.spare:
-	case missingFrom(mapped(new.blanks, text), mapped(old.blanks, text)) > old.spare:
+	case missingFrom(newer.blanks, older.blanks) <= older.spare:
+	case missingFrom(mapped(newer.blanks, text), mapped(older.blanks, text)) > older.spare:
 		faults.note(spacingChanged, above)
 	default:
-		for i, line := range old.blanks[:min(len(old.blanks), len(new.blanks))] {
-			if _, end := cutEnd(new.blanks[i]); line != new.blanks[i] && end != EndNone && strings.HasSuffix(line, "\n") {
-				faults.note(endFault(end), bone{line: above.line + i, document: old.document})
+		for i, line := range older.blanks[:min(len(older.blanks), len(newer.blanks))] {
+			if _, end := cutEnd(newer.blanks[i]); line != newer.blanks[i] && end != EndNone && strings.HasSuffix(line, "\n") {
+				faults.note(endFault(end), bone{line: above.line + i, document: older.document})
 			}
 		}
 	}
 }
 
 // compareEdges checks the byte order mark and the final newline.
-func (c *comparison) compareEdges(f *filePair, old, new *skeleton) {
-	if len(f.old.src) == 0 || len(f.new.src) == 0 {
+func (c *comparison) compareEdges(f *filePair, older, newer *skeleton) {
+	if len(f.older.src) == 0 || len(f.newer.src) == 0 {
 		return
 	}
 	report := func(had bool, what string, line int) {
@@ -207,19 +207,19 @@ func (c *comparison) compareEdges(f *filePair, old, new *skeleton) {
 		}
 		c.lose(Loss{Kind: LossFormat, File: f.path, Line: line, Text: what + verb})
 	}
-	if had := bytes.HasPrefix(f.old.src, []byte(bom)); had != bytes.HasPrefix(f.new.src, []byte(bom)) {
+	if had := bytes.HasPrefix(f.older.src, []byte(bom)); had != bytes.HasPrefix(f.newer.src, []byte(bom)) {
 		report(had, "the byte order mark", 1)
 	}
-	had, has := bytes.HasSuffix(f.old.src, []byte("\n")), bytes.HasSuffix(f.new.src, []byte("\n"))
-	sameLastLine := old.lastLine == len(f.old.lines) && new.lastLine == len(f.new.lines)
+	had, has := bytes.HasSuffix(f.older.src, []byte("\n")), bytes.HasSuffix(f.newer.src, []byte("\n"))
+	sameLastLine := older.lastLine == len(f.older.lines) && newer.lastLine == len(f.newer.lines)
 	if had && !has || !had && has && sameLastLine {
-		report(had, "the final newline", len(f.old.lines))
+		report(had, "the final newline", len(f.older.lines))
 	}
 }
 
 // noteForeignLineEnds catches new lines that do not end as all the old ones did.
 func (faults formatFaults) noteForeignLineEnds(f *filePair) {
-	lines, crlf := bytes.Count(f.old.src, []byte("\n")), bytes.Count(f.old.src, []byte("\r\n"))
+	lines, crlf := bytes.Count(f.older.src, []byte("\n")), bytes.Count(f.older.src, []byte("\r\n"))
 	foreign := EndCRLF
 	if crlf > 0 {
 		foreign = EndLF
@@ -227,7 +227,7 @@ func (faults formatFaults) noteForeignLineEnds(f *filePair) {
 	if lines == 0 || crlf != 0 && crlf != lines || len(faults[endFault(foreign)]) > 0 {
 		return
 	}
-	for i, line := range f.new.lines {
+	for i, line := range f.newer.lines {
 		if _, end := cutEnd(line); end == foreign {
 			faults.note("new lines do not end as the rest of the file does", bone{line: i + 1})
 		}
@@ -257,7 +257,7 @@ func (c *comparison) reportFormat(f *filePair, faults formatFaults) {
 		}
 		for _, run := range runs {
 			first, last := run[0], run[len(run)-1]
-			loss := Loss{Kind: LossFormat, File: f.path, Line: min(first.line, max(len(f.old.lines), len(f.new.lines))), Text: string(fault)}
+			loss := Loss{Kind: LossFormat, File: f.path, Line: min(first.line, max(len(f.older.lines), len(f.newer.lines))), Text: string(fault)}
 			if len(run) > 1 {
 				loss.Text += fmt.Sprintf(" (%d places, lines %d to %d)", len(run), first.line, last.line)
 			}

@@ -96,16 +96,16 @@ func expect(t *testing.T, what string, got []string, want ...string) {
 
 // columns rebuilds both files from the rows.
 func columns(d FileDiff) (before, after string) {
-	var old, new strings.Builder
+	var older, newer strings.Builder
 	for _, section := range d.Sections {
 		for _, row := range section.Rows {
 			if row.Old != nil {
-				old.WriteString(row.Old.Text + row.Old.End.bytes())
+				older.WriteString(row.Old.Text + row.Old.End.bytes())
 			}
 			if row.New != nil {
-				new.WriteString(row.New.Text + row.New.End.bytes())
+				newer.WriteString(row.New.Text + row.New.End.bytes())
 			}
 		}
 	}
-	return old.String(), new.String()
+	return older.String(), newer.String()
 }

@@ -81,9 +81,9 @@ func shorten(s string) string {
 	return s[:end] + "…"
 }
 
-func count(n int, noun string) string {
+func lineCount(n int) string {
 	if n == 1 {
-		return "1 " + noun
+		return "1 line"
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%d lines", n)
 }

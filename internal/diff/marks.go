@@ -6,24 +6,24 @@ import (
 )
 
 // marks returns the whole tokens that differ between two lines.
-func marks(old, new string) (oldMarks, newMarks []Mark) {
-	if old == new {
+func marks(older, newer string) (oldMarks, newMarks []Mark) {
+	if older == newer {
 		return nil, nil
 	}
-	a, b := tokens(old), tokens(new)
+	a, b := tokens(older), tokens(newer)
 	oldAt, newAt := 0, 0
 	for _, p := range weave(nil, stretch{0, len(a), 0, len(b)}, align(a, b), apart) {
-		if p.new == absent {
-			oldMarks = addMark(oldMarks, oldAt, oldAt+len(a[p.old]))
+		if p.newer == absent {
+			oldMarks = addMark(oldMarks, oldAt, oldAt+len(a[p.older]))
 		}
-		if p.old == absent {
-			newMarks = addMark(newMarks, newAt, newAt+len(b[p.new]))
+		if p.older == absent {
+			newMarks = addMark(newMarks, newAt, newAt+len(b[p.newer]))
 		}
-		if p.old != absent {
-			oldAt += len(a[p.old])
+		if p.older != absent {
+			oldAt += len(a[p.older])
 		}
-		if p.new != absent {
-			newAt += len(b[p.new])
+		if p.newer != absent {
+			newAt += len(b[p.newer])
 		}
 	}
 	return oldMarks, newMarks

@@ -33,17 +33,17 @@ func Mask(src []byte) (masked []byte, changed bool) {
 
 // maskUnchangedAlike hides on both sides a line that is the same on both and hidden on one.
 func (f *filePair) maskUnchangedAlike() {
-	if !f.old.masked && !f.new.masked {
+	if !f.older.masked && !f.newer.masked {
 		return
 	}
 	for _, p := range f.rows {
 		if f.rowChanged(p) {
 			continue
 		}
-		if line := f.old.lines[p.old]; f.old.shown[p.old] == line {
-			f.old.shown[p.old] = f.new.shown[p.new]
+		if line := f.older.lines[p.older]; f.older.shown[p.older] == line {
+			f.older.shown[p.older] = f.newer.shown[p.newer]
 		} else {
-			f.new.shown[p.new] = f.old.shown[p.old]
+			f.newer.shown[p.newer] = f.older.shown[p.older]
 		}
 	}
 }

@@ -85,13 +85,13 @@ func lineEdits(base, side []string) []lineEdit {
 	edits := make([]lineEdit, len(base)+1)
 	var inserted []string
 	for _, p := range rows {
-		if p.old == absent {
-			inserted = append(inserted, side[p.new])
+		if p.older == absent {
+			inserted = append(inserted, side[p.newer])
 			continue
 		}
-		edits[p.old].inserted, inserted = strings.Join(inserted, ""), inserted[:0]
-		if p.new != absent {
-			edits[p.old].line = side[p.new]
+		edits[p.older].inserted, inserted = strings.Join(inserted, ""), inserted[:0]
+		if p.newer != absent {
+			edits[p.older].line = side[p.newer]
 		}
 	}
 	edits[len(base)].inserted = strings.Join(inserted, "")

@@ -8,12 +8,12 @@ type filler func(out []pair, gap stretch) []pair
 func weave(out []pair, s stretch, matches []pair, fill filler) []pair {
 	i, j := s.oldStart, s.newStart
 	for _, m := range matches {
-		m = pair{s.oldStart + m.old, s.newStart + m.new}
-		if m.old > i || m.new > j {
-			out = fill(out, stretch{i, m.old, j, m.new})
+		m = pair{s.oldStart + m.older, s.newStart + m.newer}
+		if m.older > i || m.newer > j {
+			out = fill(out, stretch{i, m.older, j, m.newer})
 		}
 		out = append(out, m)
-		i, j = m.old+1, m.new+1
+		i, j = m.older+1, m.newer+1
 	}
 	if s.oldEnd > i || s.newEnd > j {
 		out = fill(out, stretch{i, s.oldEnd, j, s.newEnd})
@@ -78,7 +78,7 @@ func mostSimilar(s stretch, score func(i, j int) float64) []pair {
 
 // link joins old and new items that have the same key, first with first, and returns the
 // items left over. An item for which key reports false takes no part.
-func link[T any, K comparable](olds, news []T, key func(T) (K, bool), join func(old, new T)) (oldRest, newRest []T) {
+func link[T any, K comparable](olds, news []T, key func(T) (K, bool), join func(older, newer T)) (oldRest, newRest []T) {
 	if len(olds) == 0 || len(news) == 0 {
 		return olds, news
 	}

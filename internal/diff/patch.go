@@ -50,7 +50,7 @@ func (f *filePair) writePatch(out *bytes.Buffer) {
 func advance(s stretch, rows []pair) stretch {
 	s.oldStart, s.newStart = s.oldEnd, s.newEnd
 	for _, p := range rows {
-		s.oldEnd, s.newEnd = max(s.oldEnd, p.old+1), max(s.newEnd, p.new+1)
+		s.oldEnd, s.newEnd = max(s.oldEnd, p.older+1), max(s.newEnd, p.newer+1)
 	}
 	return s
 }
@@ -84,14 +84,14 @@ func (f *filePair) writeHunk(out *bytes.Buffer, rows []pair) {
 	for _, p := range rows {
 		if !f.rowChanged(p) {
 			flush()
-			write(' ', f.old.shown[p.old])
+			write(' ', f.older.shown[p.older])
 			continue
 		}
-		if p.old != absent {
-			write('-', f.old.shown[p.old])
+		if p.older != absent {
+			write('-', f.older.shown[p.older])
 		}
-		if p.new != absent {
-			added = append(added, f.new.shown[p.new])
+		if p.newer != absent {
+			added = append(added, f.newer.shown[p.newer])
 		}
 	}
 	flush()

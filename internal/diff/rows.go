@@ -13,25 +13,25 @@ const (
 
 // layOut puts every line of both versions in a row. It matches on the real lines, and
 // judges similarity on the shown ones so that a pairing says nothing about a secret.
-func layOut(old, new, oldShown, newShown []string) []pair {
-	matches := align(old, new)
-	if missed := min(len(old), len(new)) - len(matches); missed > 4 {
+func layOut(older, newer, oldShown, newShown []string) []pair {
+	matches := align(older, newer)
+	if missed := min(len(older), len(newer)) - len(matches); missed > 4 {
 		// In a reindented file, the lines that are still equal are so by accident.
-		if loose := align(mapped(old, trim), mapped(new, trim)); len(loose)-len(matches) > max(4, missed/2) {
+		if loose := align(mapped(older, trim), mapped(newer, trim)); len(loose)-len(matches) > max(4, missed/2) {
 			matches = loose
 		}
 	}
-	rows := make([]pair, 0, max(len(old), len(new)))
-	return weave(rows, stretch{0, len(old), 0, len(new)}, matches, bySimilarity(oldShown, newShown))
+	rows := make([]pair, 0, max(len(older), len(newer)))
+	return weave(rows, stretch{0, len(older), 0, len(newer)}, matches, bySimilarity(oldShown, newShown))
 }
 
 // bySimilarity pairs changed lines with those that they most resemble.
-func bySimilarity(old, new []string) filler {
+func bySimilarity(older, newer []string) filler {
 	return func(out []pair, gap stretch) []pair {
 		if gap.oldLen() == 0 || gap.newLen() == 0 || gap.oldLen()+gap.newLen() == 2 {
 			return abreast(out, gap)
 		}
-		a, b := mapped(old[gap.oldStart:gap.oldEnd], trim), mapped(new[gap.newStart:gap.newEnd], trim)
+		a, b := mapped(older[gap.oldStart:gap.oldEnd], trim), mapped(newer[gap.newStart:gap.newEnd], trim)
 		if len(a)*len(b) > maxScored {
 			return weave(out, gap, align(mapped(a, lineKey), mapped(b, lineKey)), abreast)
 		}
@@ -70,7 +70,7 @@ func lineSimilarity(a, b string) float64 {
 }
 
 func (f *filePair) rowChanged(p pair) bool {
-	return !p.both() || f.old.lines[p.old] != f.new.lines[p.new]
+	return !p.both() || f.older.lines[p.older] != f.newer.lines[p.newer]
 }
 
 // shownRuns returns the ranges of rows that are changed or are context for a change.
@@ -92,16 +92,16 @@ func (f *filePair) shownRuns(minGap int) []span {
 }
 
 func (f *filePair) sideBySide() FileDiff {
-	d := FileDiff{Path: f.path, Status: f.status(), Masked: f.old.masked || f.new.masked}
+	d := FileDiff{Path: f.path, Status: f.status(), Masked: f.older.masked || f.newer.masked}
 	rows := make([]Row, len(f.rows))
-	old, new := f.old.displayLines(), f.new.displayLines()
+	older, newer := f.older.displayLines(), f.newer.displayLines()
 	for i, p := range f.rows {
 		row := Row{Changed: f.rowChanged(p)}
-		if p.old != absent {
-			row.Old = &old[p.old]
+		if p.older != absent {
+			row.Old = &older[p.older]
 		}
-		if p.new != absent {
-			row.New = &new[p.new]
+		if p.newer != absent {
+			row.New = &newer[p.newer]
 		}
 		if row.Changed && row.Old != nil {
 			d.Removed++

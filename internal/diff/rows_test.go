@@ -26,8 +26,8 @@ func TestColumnsRebuildTheirFiles(t *testing.T) {
 			}
 			return
 		}
-		if old, new := columns(files[0]); old != before || new != after {
-			t.Fatalf("the columns are %q and %q", old, new)
+		if older, newer := columns(files[0]); older != before || newer != after {
+			t.Fatalf("the columns are %q and %q", older, newer)
 		}
 		for _, section := range files[0].Sections {
 			changed := slices.ContainsFunc(section.Rows, func(r Row) bool { return r.Changed })
@@ -77,9 +77,9 @@ func TestChangedRows(t *testing.T) {
 }
 
 func TestRowsAreStorable(t *testing.T) {
-	old, _ := columns(Compare(one("a: \xff\x00\n", "a: 1\n")).Files[0])
-	if !utf8.ValidString(old) || old != "a: \uFFFD\uFFFD\n" {
-		t.Errorf("got %q", old)
+	older, _ := columns(Compare(one("a: \xff\x00\n", "a: 1\n")).Files[0])
+	if !utf8.ValidString(older) || older != "a: \uFFFD\uFFFD\n" {
+		t.Errorf("got %q", older)
 	}
 }
 
@@ -110,7 +110,7 @@ func TestAlignLongRepetitiveInput(t *testing.T) {
 	}
 	pairs := align(a, b)
 	for i, p := range pairs {
-		if a[p.old] != b[p.new] || i > 0 && (p.old <= pairs[i-1].old || p.new <= pairs[i-1].new) {
+		if a[p.older] != b[p.newer] || i > 0 && (p.older <= pairs[i-1].older || p.newer <= pairs[i-1].newer) {
 			t.Fatalf("bad pair %d: %v", i, p)
 		}
 	}

@@ -22,6 +22,11 @@ const (
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
+// secretCopies are the annotations in which tools repeat a Secret's values.
+var secretCopies = []string{
+	lastApplied, "kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied", "openshift.io/token-secret.value",
+}
+
 var literalName = regexp.MustCompile(`^[\w.-]+=`)
 
 // findSecrets notes the secret values under root, and returns the names of its Secrets.
@@ -83,7 +88,7 @@ func (v *version) hideData(object []yamlsrc.Entry) {
 	}
 	for _, metadata := range valuesOf(object, "metadata") {
 		for _, annotations := range valuesOf(yamlsrc.Entries(metadata), "annotations") {
-			for _, copied := range valuesOf(yamlsrc.Entries(annotations), lastApplied) {
+			for _, copied := range valuesOf(yamlsrc.Entries(annotations), secretCopies...) {
 				v.hide(copied, secretValue)
 			}
 		}
@@ -136,28 +141,28 @@ func (v *version) hideAllData(root *yaml.Node) {
 func (c *comparison) hideSecrets() {
 	names := map[*document][]string{}
 	for _, f := range c.files {
-		for _, d := range slices.Concat(f.old.documents, f.new.documents) {
+		for _, d := range slices.Concat(f.older.documents, f.newer.documents) {
 			names[d] = d.in.findSecrets(d.root)
 		}
 	}
 	suspect := map[*version]bool{} // it has a Secret that is not known to be anywhere on the other side
 	for _, f := range c.files {
-		for _, v := range []*version{f.old, f.new} {
+		for _, v := range []*version{f.older, f.newer} {
 			suspect[v] = v.fault != nil && mentionsSecret(string(v.src)) ||
 				slices.ContainsFunc(v.documents, func(d *document) bool { return d.unmatched() && len(names[d]) > 0 })
 		}
-		for v, other := range map[*version]*version{f.old: f.new, f.new: f.old} {
+		for v, other := range map[*version]*version{f.older: f.newer, f.newer: f.older} {
 			for _, d := range v.documents {
 				if d.unmatched() && suspect[other] || !d.unmatched() && !slices.Equal(names[d], names[d.partner]) {
 					v.hideAllData(d.root)
 				}
 			}
 		}
-		f.new.hideStrays(f.old)
-		f.old.hideStrays(f.new)
-		byText := suspect[f.old] || suspect[f.new] || len(f.old.secrets)+len(f.new.secrets) > 0
-		f.old.mask(byText)
-		f.new.mask(byText)
+		f.newer.hideStrays(f.older)
+		f.older.hideStrays(f.newer)
+		byText := suspect[f.older] || suspect[f.newer] || len(f.older.secrets)+len(f.newer.secrets) > 0
+		f.older.mask(byText)
+		f.newer.mask(byText)
 	}
 }
 
@@ -181,14 +186,14 @@ func (v *version) hideStrays(other *version) {
 			hiddenLines[trim(other.lines[i])] = true
 		}
 	}
+	wasHidden := mapped(v.lines, func(line string) bool { return hiddenLines[trim(line)] })
 	v.eachScalar(func(key string, n *yaml.Node) {
 		if v.secrets[n] != public || open[field{key, n.Value}] {
 			return
 		}
-		laterLines := v.lines[v.lineOf(n):v.lineAt(v.yaml.Span(n).End)]
 		if how := hidden[field{key, n.Value}]; how != public {
 			v.hide(n, how)
-		} else if slices.ContainsFunc(laterLines, func(line string) bool { return hiddenLines[trim(line)] }) {
+		} else if slices.Contains(wasHidden[v.lineOf(n)-1:v.lineAt(v.yaml.Span(n).End)], true) {
 			v.hide(n, secretValue)
 		}
 	})

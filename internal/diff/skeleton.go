@@ -66,9 +66,9 @@ func (s *skeleton) finish() []bone {
 // moved. With boundaries set, documents came or went, and their "---" with them.
 func (v *version) skeletons(boundaries bool) (*skeleton, map[*document]*skeleton) {
 	file, moved := &skeleton{}, map[*document]*skeleton{}
-	other := v.file.old
+	other := v.file.older
 	if v == other {
-		other = v.file.new
+		other = v.file.newer
 	}
 	firstStays := len(v.documents) > 0 && len(other.documents) > 0 && v.documents[0].partner == other.documents[0]
 	v.eachUncutLine(func(text string, offset int, touched bool) {

@@ -20,27 +20,27 @@ func (c *comparison) compareText(f *filePair) {
 		}
 		line++
 	}
-	c.change(Change{File: f.path, Resource: fileResource(f.path), Kind: Changed, Line: min(line, len(f.new.lines)),
-		Old: count(len(f.old.lines), "line"), New: count(len(f.new.lines), "line") + ", compared as text"})
+	c.change(Change{File: f.path, Resource: fileResource(f.path), Kind: Changed, Line: min(line, len(f.newer.lines)),
+		Old: lineCount(len(f.older.lines)), New: lineCount(len(f.newer.lines)) + ", compared as text"})
 
-	old, new := scanText(f.old), scanText(f.new)
-	old, new = link(old, new, func(t textItem) (textKey, bool) {
+	older, newer := scanText(f.older), scanText(f.newer)
+	older, newer = link(older, newer, func(t textItem) (textKey, bool) {
 		return textKey{t.kind, t.identity, t.in.rowOf[t.line-1]}, true
 	}, func(_, _ textItem) {})
-	old, _ = link(old, new, func(t textItem) (textKey, bool) {
+	older, _ = link(older, newer, func(t textItem) (textKey, bool) {
 		return textKey{t.kind, t.identity, 0}, true
 	}, func(_, _ textItem) {})
 
-	for _, t := range old {
+	for _, t := range older {
 		loss := Loss{Kind: t.kind, File: f.path, Line: t.line, Text: t.text}
 		if t.kind == LossAnnotation || t.kind == LossLabel {
 			// A key that only looked like an annotation, through the bad indentation, is still there.
-			if p := f.rows[f.old.rowOf[t.line-1]]; p.both() && textualKey(trim(f.new.lines[p.new])) == t.identity {
+			if p := f.rows[f.older.rowOf[t.line-1]]; p.both() && textualKey(trim(f.newer.lines[p.newer])) == t.identity {
 				continue
 			}
-			loss.Key, loss.Text = t.identity, trim(f.old.shown[t.line-1])
+			loss.Key, loss.Text = t.identity, trim(f.older.shown[t.line-1])
 		}
-		if shown := f.old.shown[t.line-1]; !strings.Contains(shown, t.text) {
+		if shown := f.older.shown[t.line-1]; !strings.Contains(shown, t.text) {
 			loss.Key, loss.Text = "", Placeholder
 		}
 		c.lose(loss)
@@ -48,9 +48,9 @@ func (c *comparison) compareText(f *filePair) {
 }
 
 func (c *comparison) cautionUnparsed(f *filePair) {
-	which, fault, line := "old", f.old.fault, 0
-	if f.new.fault != nil {
-		which, fault, line = "new", f.new.fault, f.new.fault.Line
+	which, fault, line := "old", f.older.fault, 0
+	if f.newer.fault != nil {
+		which, fault, line = "new", f.newer.fault, f.newer.fault.Line
 	}
 	c.caution(Caution{Kind: CautionUnparsed, File: f.path, Line: line, Text: fmt.Sprintf(
 		"The %s version cannot be read as YAML (line %d: %s), so the comparison was by text only and may miss a loss.",
