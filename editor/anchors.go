@@ -25,7 +25,7 @@ func (n *node) walkKept(visit func(*yaml.Node)) {
 	if !n.opened {
 		walk(n.src.Content, visit)
 	}
-	for _, e := range n.entries {
+	for _, e := range n.entries.all() {
 		if e.key != nil {
 			walk([]*yaml.Node{e.key}, visit)
 		}

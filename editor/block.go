@@ -9,7 +9,7 @@ import (
 
 // blockEntries adds and removes the lines of a block collection's entries.
 func (r *renderer) blockEntries(n *node, in *scope) {
-	if len(n.entries) == 0 {
+	if n.entries.count == 0 {
 		open, closing := brackets(n.kind)
 		r.putOverBlock(n.src, open+closing, in.outer)
 		return
@@ -65,10 +65,12 @@ func (r *renderer) blockEntries(n *node, in *scope) {
 // keepLast moves new entries above the source's last one, after which nothing
 // can be written.
 func (r *renderer) keepLast(n *node, slot int) {
-	at := slices.IndexFunc(n.entries, func(e *entry) bool { return e.slot == slot })
-	last := n.entries[at]
-	if n.kind == KindList && at < len(n.entries)-1 {
+	entries := n.entries.all()
+	at := slices.IndexFunc(entries, func(e *entry) bool { return e.slot == slot })
+	last := entries[at]
+	if n.kind == KindList && at < len(entries)-1 {
 		r.err = refuse(last.value.src, ErrLayout, "the file ends inside this item's block scalar, and a line after it would change its value; add a final newline first")
 	}
-	n.entries = append(slices.Delete(n.entries, at, at+1), last)
+	n.entries.remove(last)
+	n.entries.insert(last, nil)
 }

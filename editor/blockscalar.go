@@ -18,16 +18,20 @@ func (r *renderer) blockScalar(src *yaml.Node, value string, in *scope) bool {
 		strings.ContainsFunc(body, func(r rune) bool { return r != '\n' && r != '\t' && needsEscape(r) }) {
 		return false
 	}
+	first := strings.TrimLeft(body, "\n")[0]
+	indented := first == ' ' || first == '\t'
 	outer := 0
 	if in.collection != nil {
 		outer = r.Layout(in.collection).Indent
+	} else if block.Explicit || indented {
+		return false // at the root, parsers count an indentation indicator differently
 	}
 	if block.Indent == 0 {
 		block.Indent = outer + r.styleIn(in).step
 	}
 
 	header := string(r.bytes[block.Header.Start:block.Header.End])
-	if first := strings.TrimLeft(body, "\n")[0]; !block.Explicit && (first == ' ' || first == '\t') {
+	if indented && !block.Explicit {
 		if block.Indent-outer > 9 {
 			return false
 		}

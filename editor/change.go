@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -50,7 +49,7 @@ func (t *trail) insertBefore(v Value) *Error {
 	case parent.kind == KindMapping:
 		return refuse(t.at, ErrExists, "%s already exists; set it instead", t.path)
 	}
-	parent.insert(slices.Index(parent.entries, next), "", v)
+	parent.insert(next, "", v)
 	return nil
 }
 
@@ -61,12 +60,12 @@ func (d *draft) create(t *trail, e Edit) *Error {
 	if e.op == opAppend {
 		length := 0
 		if t.complete() {
-			length = len(d.open(parent))
+			length = d.open(parent).count
 		}
 		path = path.Join(Index(length))
 	}
 	need := KindList
-	if path[depth].kind == keyStep {
+	if kind := path[depth].kind; kind == keyStep || kind == occurrenceStep {
 		need = KindMapping
 	}
 	switch {
@@ -80,7 +79,7 @@ func (d *draft) create(t *trail, e Edit) *Error {
 	for i := len(path) - 1; i >= depth; i-- {
 		step, length := path[i], 0
 		if i == depth {
-			length = len(parent.entries)
+			length = parent.entries.count
 		}
 		switch {
 		case step.kind == keyStep && !utf8.ValidString(step.key):
@@ -96,7 +95,7 @@ func (d *draft) create(t *trail, e Edit) *Error {
 	if parent.kind == KindNull {
 		return d.set(parent, v, path[:depth])
 	}
-	parent.insert(len(parent.entries), v.fields[0].Key, v.fields[0].Value)
+	parent.insert(nil, v.fields[0].Key, v.fields[0].Value)
 	return nil
 }
 
@@ -125,7 +124,7 @@ func (d *draft) setMapping(n *node, v Value, path Path) *Error {
 	for _, field := range v.fields {
 		switch own := n.byKey[field.Key]; {
 		case len(own) == 0:
-			n.insert(len(n.entries), field.Key, field.Value)
+			n.insert(nil, field.Key, field.Value)
 		case len(own) > 1:
 			return duplicateError(own, path.Join(Key(field.Key)))
 		case !d.equal(own[0].value, field.Value):
@@ -135,16 +134,18 @@ func (d *draft) setMapping(n *node, v Value, path Path) *Error {
 		}
 		wanted[n.byKey[field.Key][0]] = true
 	}
-	n.entries = slices.DeleteFunc(n.entries, func(e *entry) bool { return !wanted[e] })
-	maps.DeleteFunc(n.byKey, func(_ string, own []*entry) bool { return !wanted[own[0]] })
-	n.reshaped = true
+	unwanted := func(e *entry) bool { return !wanted[e] }
+	n.entries, n.reshaped = listOf(slices.DeleteFunc(slices.Clone(n.entries.all()), unwanted)), true
+	for name, own := range n.byKey {
+		n.byKey[name] = slices.DeleteFunc(own, unwanted)
+	}
 	return nil
 }
 
 // setList keeps the items that are equal at either end and rewrites the rest.
 // Editing those in place could leave a comment beside another item's value.
 func (d *draft) setList(n *node, v Value) {
-	old, fields := d.open(n), v.fields
+	old, fields := d.open(n).all(), v.fields
 	head, tail := 0, 0
 	for head < min(len(old), len(fields)) && d.equal(old[head].value, fields[head].Value) {
 		head++
@@ -153,17 +154,19 @@ func (d *draft) setList(n *node, v Value) {
 		tail++
 	}
 	middle := newNode(Value{kind: KindList, fields: fields[head : len(fields)-tail]})
-	n.entries, n.reshaped = slices.Concat(old[:head], middle.entries, old[len(old)-tail:]), true
+	n.entries = listOf(slices.Concat(old[:head], middle.entries.all(), old[len(old)-tail:]))
+	n.reshaped, n.matches = true, nil
 }
 
 // equal reports whether every reader already takes n for v.
 func (d *draft) equal(n *node, v Value) bool {
 	n = d.resolve(n)
-	if n.kind != v.kind || len(d.open(n)) != len(v.fields) {
+	if n.kind != v.kind || d.open(n).count != len(v.fields) {
 		return false
 	}
+	entries := n.entries.all()
 	for i, field := range v.fields {
-		own := n.entries[i : i+1]
+		own := entries[i : i+1]
 		if v.kind == KindMapping {
 			own = n.byKey[field.Key]
 		}

@@ -5,6 +5,8 @@ import "strings"
 // This file writes the text of new values. Nothing here reads the source.
 
 func (st style) word(s string, quoted bool) string {
+	// In flow style, some parsers end a plain scalar at any colon.
+	quoted = quoted || st.flow && strings.Contains(s, ":")
 	if !quoted && !st.json && fitsPlain(s, st.flow) && !looksTyped(s) {
 		return s
 	}
@@ -42,11 +44,11 @@ func (st style) inline(n *node) string {
 		return n.text
 	}
 	open, closing := brackets(n.kind)
-	if n.kind == KindMapping && len(n.entries) > 0 {
+	if n.kind == KindMapping && n.entries.count > 0 {
 		open, closing = open+st.pad, st.pad+closing
 	}
 	st.flow = true
-	return open + st.inner().inlineEntries(n.kind, n.entries, st.comma) + closing
+	return open + st.inner().inlineEntries(n.kind, n.entries.all(), st.comma) + closing
 }
 
 func (st style) inlineEntries(kind Kind, entries []*entry, separator string) string {
@@ -70,11 +72,11 @@ func (st style) flowKey(kind Kind, e *entry) string {
 
 // spread writes a flow value with one entry on each line.
 func (st style) spread(n *node, indent string) string {
-	if len(n.entries) == 0 {
+	if n.entries.count == 0 {
 		return st.inline(n)
 	}
 	open, closing := brackets(n.kind)
-	return open + st.eol + st.inner().flowLines(n.kind, n.entries, indent+st.unit, false) + indent + closing
+	return open + st.eol + st.inner().flowLines(n.kind, n.entries.all(), indent+st.unit, false) + indent + closing
 }
 
 // flowLines writes flow entries as whole lines.
@@ -101,12 +103,12 @@ func (st style) blockLines(kind Kind, entries []*entry, indent int) string {
 			b.WriteString(st.key(e.name) + ":")
 		}
 		switch v := e.value; {
-		case len(v.entries) == 0:
+		case v.entries.count == 0:
 			b.WriteString(" " + st.inline(v) + st.eol)
 		case kind == KindList:
-			b.WriteString(st.inner().blockLines(v.kind, v.entries, indent+2)[indent+1:])
+			b.WriteString(st.inner().blockLines(v.kind, v.entries.all(), indent+2)[indent+1:])
 		default:
-			b.WriteString(st.eol + st.inner().blockLines(v.kind, v.entries, indent+st.stepTo(v.kind)))
+			b.WriteString(st.eol + st.inner().blockLines(v.kind, v.entries.all(), indent+st.stepTo(v.kind)))
 		}
 	}
 	return b.String()

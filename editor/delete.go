@@ -24,7 +24,7 @@ func (d *draft) delete(t *trail, prune bool) *Error {
 	} else if t.shared != nil || len(t.entries) < depth {
 		return nil
 	}
-	if parent := t.nodes[depth]; prune && parent.reshaped && len(parent.entries) == 0 {
+	if parent := t.nodes[depth]; prune && parent.reshaped && parent.entries.count == 0 {
 		d.prune(t, depth)
 	}
 	return nil

@@ -29,19 +29,10 @@ type node struct {
 	// The rest is set by open.
 	opened   bool
 	reshaped bool // entries were added or removed
-	entries  []*entry
+	entries  entryList
 	byKey    map[string][]*entry
+	matches  map[string]*matchIndex // by the key that is matched
 }
-
-// entry is a key with its value, or a list item.
-type entry struct {
-	key   *yaml.Node // nil for an item or a new key
-	name  string
-	slot  int // its number among the source's entries, or added
-	value *node
-}
-
-const added = -1
 
 func newDraft(file *yamlsrc.File) *draft {
 	d := &draft{text: newText(file), anchored: map[*yaml.Node]*node{}}
@@ -74,7 +65,7 @@ func newNode(v Value) *node {
 func (n *node) become(v Value) {
 	*n = node{src: n.src, kind: v.kind, text: v.text, quoted: v.quoted, replaced: true, opened: true}
 	for _, field := range v.fields {
-		n.insert(len(n.entries), field.Key, field.Value)
+		n.insert(nil, field.Key, field.Value)
 	}
 }
 
@@ -88,21 +79,21 @@ func (d *draft) resolve(n *node) *node {
 }
 
 // open returns the entries of n, reading them from the source the first time.
-func (d *draft) open(n *node) []*entry {
+func (d *draft) open(n *node) *entryList {
 	if n.opened || !n.kind.isCollection() {
-		return n.entries
+		return &n.entries
 	}
 	n.opened = true
 	for slot := range slotCount(n.src) {
 		key, value := slotNodes(n.src, slot)
 		e := &entry{key: key, slot: slot, value: d.node(value)}
-		n.entries = append(n.entries, e)
+		n.entries.insert(e, nil)
 		if name := yamlsrc.Resolve(key); name != nil && name.Kind == yaml.ScalarNode {
 			e.name = name.Value
 			n.index(e)
 		}
 	}
-	return n.entries
+	return &n.entries
 }
 
 func (n *node) index(e *entry) {
@@ -112,24 +103,29 @@ func (n *node) index(e *entry) {
 	n.byKey[e.name] = append(n.byKey[e.name], e)
 }
 
-func (n *node) insert(at int, name string, v Value) {
+// insert adds an entry before next, or last when next is nil.
+func (n *node) insert(next *entry, name string, v Value) {
 	e := &entry{name: name, slot: added, value: newNode(v)}
-	n.entries, n.reshaped = slices.Insert(n.entries, at, e), true
+	n.entries.insert(e, next)
+	n.reshaped = true
+	n.touched(e)
 	if n.kind == KindMapping {
 		n.index(e)
 	}
 }
 
 func (n *node) remove(e *entry) {
-	at := slices.Index(n.entries, e)
-	n.entries, n.reshaped = slices.Delete(n.entries, at, at+1), true
-	delete(n.byKey, e.name)
+	n.entries.remove(e)
+	n.reshaped = true
+	if n.kind == KindMapping {
+		n.byKey[e.name] = slices.DeleteFunc(n.byKey[e.name], func(own *entry) bool { return own == e })
+	}
 }
 
 // survivors says which of the source's entries are still in n.
 func (n *node) survivors() []bool {
 	kept := make([]bool, slotCount(n.src))
-	for _, e := range n.entries {
+	for _, e := range n.entries.all() {
 		if e.slot != added {
 			kept[e.slot] = true
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/intact/intact/editor"
 )
 
@@ -57,6 +59,7 @@ var scalarCases = []editCase{
 	{"literal gains newlines", "a: |-\n  x\n\nb: 1\n", edits(set("a", str("v\n\n\n"))), "a: |+\n  v\n\n\nb: 1\n"},
 	{"literal starts with a space", "m:\n  a: |\n    x\n", edits(set("m.a", str(" v\n"))), "m:\n  a: |2\n     v\n"},
 	{"literal cannot hold it", "a: | # c\n  x\nb: 1\n", edits(set("a", str("\x07"))), "a: \"\\u0007\" # c\nb: 1\n"},
+	{"indicator at the root", "--- |1\n x\n", edits(set("", v)), "--- \"v\"\n"},
 	{"folded", "a: >-\n  x\n  y\n", edits(set("a", str("p\nq\n r"))), "a: >-\n  p\n\n  q\n   r\n"},
 	{"same value", "a: >-\n  x\n  y\nb: ~\n", edits(set("a", str("x y")), set("b", editor.Null())), "a: >-\n  x\n  y\nb: ~\n"},
 	{"there and back", "a: \"\\x41\"\n", edits(set("a", v), set("a", str("A"))), "a: \"\\x41\"\n"},
@@ -81,6 +84,8 @@ var additionCases = []editCase{
 	{"spread JSON", "{\n\t\"m\": {\n\t\t\"a\": 1\n\t}\n}\n", edits(lock), "{\n\t\"m\": {\n\t\t\"a\": 1,\n\t\t\"ann\": {\n\t\t\t\"k\": \"true\"\n\t\t}\n\t}\n}\n"},
 	{"flow comments", "{\n  a: 1 # c\n}\n", edits(set("b", v)), "{\n  a: 1, # c\n  b: v\n}\n"},
 	{"last comma", "[\n  a,\n]\n", edits(push("", v), insert("[0]", v)), "[\n  v,\n  a,\n  v,\n]\n"},
+	{"before a changed item", "[0]\n", edits(set("[0]", v), insert("[0]", yes)), "[\"true\", \"v\"]\n"},
+	{"after a last comma", "{a: 1 , }\n", edits(set("b", str("x:y"))), "{a: 1 , b: \"x:y\", }\n"},
 	{"pair in a list", "[a: 1]\n", edits(set("[0].b", v)), "[{a: 1, b: v}]\n"},
 	{"beside a merge", "x: &x {a: 1}\nm:\n  <<: *x\n", edits(set("m.b", v)), "x: &x {a: 1}\nm:\n  <<: *x\n  b: v\n"},
 	{"inner before outer", "m:\n  a: 1\n", edits(set("z", v), set("m.b", v)), "m:\n  a: 1\n  b: v\nz: v\n"},
@@ -112,13 +117,15 @@ var removalCases = []editCase{
 	{"prune needs a removal", "m:\n  ann:\n", edits(unset), "m:\n  ann:\n"},
 	{"flow", "[a, b, c, d]\n", edits(del("[3]"), del("[0]")), "[b, c]\n"},
 	{"spread flow", "{\n  a: 1, # on a\n  b: 2 # goes\n}\n", edits(del("b")), "{\n  a: 1 # on a\n}\n"},
+	{"after an empty flow value", "- {a: , b: 1}\n- { a: , b: 1 }\n", edits(del("[0].b"), del("[1].b")), "- {a: }\n- { a: }\n"},
+	{"one of two duplicates", "a: 1\na: 2\n", edits(del(`["a"#0]`), set("a", v)), "a: v\n"},
 	{"anchor with its alias", "a: &x 1\nb: *x\nc: 1\n", edits(del("a"), del("b")), "c: 1\n"},
 }
 
 var editCases = slices.Concat(scalarCases, additionCases, removalCases)
 
 // apply also checks that the spans account for every changed byte.
-func apply(t testing.TB, src string, all ...editor.Edit) string {
+func apply(t rapid.TB, src string, all ...editor.Edit) string {
 	t.Helper()
 	result, err := editor.Apply([]byte(src), all...)
 	if err != nil {
@@ -262,6 +269,8 @@ func TestRefusals(t *testing.T) {
 		{"repeated key", "a: 1\n", set("a", editor.Mapping(pair("k", v), pair("k", v))), editor.ErrInvalid, 0},
 		{"NaN in JSON", `{"a": 1}`, set("a", editor.Float(math.NaN())), editor.ErrLayout, 1},
 		{"comment would become text", "a: |\n  x\nb: 1\n  # c\n", del("b"), editor.ErrLayout, 3},
+		{"tab that only a plain value allows", "a: b\n \t# c\n", set("a", str("1")), editor.ErrLayout, 1},
+		{"no such occurrence", "a: 1\n", set(`["a"#1]`, v), editor.ErrNotFound, 1},
 		{"item after an open scalar", "- |\n  x", push("", v), editor.ErrLayout, 1},
 		{"deep value", "a: 1\n", set("a", deep), editor.ErrLimit, 0},
 		{"large result", "a: 1\n", set("a", str(strings.Repeat("x", 16<<20))), editor.ErrLimit, 1},

@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"cmp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -52,6 +51,7 @@ func (d *draft) find(root *node, path Path) (*trail, *Error) {
 		if e == nil {
 			return t, err
 		}
+		n.touched(e)
 		t.entries, n = append(t.entries, e), e.value
 	}
 }
@@ -74,32 +74,17 @@ func (d *draft) step(t *trail, path Path) (*entry, *Error) {
 			t.share(refuse(mergeKey, ErrMerge, "%s comes only from this merge key (<<); edit it at its anchor, or write it out here", path))
 		}
 		return e, nil
+	case step.kind == occurrenceStep:
+		if own := n.byKey[step.key]; 0 <= step.index && step.index < len(own) {
+			return own[step.index], nil
+		}
 	case n.kind != KindList:
 	case step.kind == matchStep:
 		return d.match(t, path)
-	case 0 <= step.index && step.index < len(entries):
-		return entries[step.index], nil
+	default:
+		return entries.at(step.index), nil
 	}
 	return nil, nil
-}
-
-func (d *draft) match(t *trail, path Path) (*entry, *Error) {
-	var found *entry
-	step := path[len(path)-1]
-	for _, item := range t.last().entries {
-		e := d.lookup(item.value, step.key)
-		if e == nil {
-			continue
-		}
-		if v := d.resolve(e.value); v.kind.isCollection() || v.text != step.value {
-			continue
-		}
-		if found != nil {
-			return nil, ambiguous(cmp.Or(item.value.src, t.at), path)
-		}
-		found = item
-	}
-	return found, nil
 }
 
 // lookup reads a key as an application would.
@@ -121,7 +106,7 @@ func (d *draft) merged(n *node, name string) (*entry, *yaml.Node) {
 		}
 		sources := []*entry{merge}
 		if list := d.resolve(merge.value); list.kind == KindList {
-			sources = d.open(list)
+			sources = d.open(list).all()
 		}
 		for _, source := range sources {
 			if e := d.lookup(source.value, name); e != nil {

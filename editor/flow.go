@@ -22,7 +22,7 @@ func (r *renderer) flowEntries(n *node, in *scope) {
 	f := flowEdit{renderer: r, style: r.styleIn(in), kind: n.kind, span: r.Span(n.src), slots: r.slots(n.src)}
 	runs, kept := n.runs(), n.survivors()
 	if len(f.slots) == 1 && f.slots[0].Start == f.span.Start {
-		f.bracePair(kept[0], n.entries)
+		f.bracePair(kept[0], n.entries.all())
 		return
 	}
 	tail := len(kept) // entries from here on are all removed
@@ -114,11 +114,24 @@ func (f flowEdit) finish(rest []slot, entries []*entry) {
 		if f.startsLine(stays.Start) && (len(f.slots) == 1 || f.closesLine(f.slots[0])) {
 			separator = "," + f.eol + f.indentation(stays.Start)
 		}
-		f.insert(stays.End, f.afterValue(stays)+separator+f.style.inlineEntries(f.kind, entries, separator))
+		written := separator + f.style.inlineEntries(f.kind, entries, separator)
+		if lastComma && stays.comma == yamlsrc.SkipBlanks(f.bytes, stays.End) {
+			f.insert(stays.comma+1, written[1:]+",")
+		} else {
+			f.insert(stays.End, f.afterValue(stays)+written)
+		}
 	}
-	if !lastComma && stays.comma >= 0 {
-		f.replace(stays.comma, stays.comma+1, f.afterValue(stays))
+	if lastComma || stays.comma < 0 {
+		return
 	}
+	start, with := stays.comma, ""
+	if len(entries) == 0 && f.afterValue(stays) != "" {
+		start = max(stays.End, f.blanksBefore(start))
+		if last.End == f.span.End-1 {
+			with = " "
+		}
+	}
+	f.replace(start, stays.comma+1, with)
 }
 
 func (f flowEdit) allOwnLines(slots []slot) bool {

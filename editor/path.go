@@ -24,6 +24,7 @@ const (
 	keyStep stepKind = iota
 	indexStep
 	matchStep
+	occurrenceStep
 )
 
 // Key selects the entry of a mapping whose key reads name, however it is quoted.
@@ -35,6 +36,11 @@ func Index(i int) Step { return Step{kind: indexStep, index: i} }
 // Match selects the one item of a list that is a mapping in which key has a
 // scalar that reads value.
 func Match(key, value string) Step { return Step{kind: matchStep, key: key, value: value} }
+
+// Occurrence selects use i, counting from 0, of a key that its mapping may
+// repeat. It is the way to repair a duplicate, which an edit through [Key]
+// refuses. It never creates the key, and does not look into merge keys.
+func Occurrence(name string, i int) Step { return Step{kind: occurrenceStep, key: name, index: i} }
 
 // Keys returns the path made of these keys.
 func Keys(names ...string) Path {
@@ -69,6 +75,8 @@ func (s Step) String() string {
 		return "[" + strconv.Itoa(s.index) + "]"
 	case s.kind == matchStep:
 		return "[" + word(s.key, endsInnerWord) + "=" + word(s.value, endsInnerWord) + "]"
+	case s.kind == occurrenceStep:
+		return "[" + strconv.Quote(s.key) + "#" + strconv.Itoa(s.index) + "]"
 	case word(s.key, endsKey) == s.key:
 		return s.key
 	}
@@ -96,7 +104,8 @@ func endsKey(r rune) bool { return r == '.' || endsInnerWord(r) }
 //
 // A key that holds a dot, bracket, quote, space or '=' goes in brackets and
 // double quotes, with Go's escapes. Either side of a match may be quoted too.
-// The empty string is the root. Errors are [ErrInvalid].
+// ["key"#1] is an [Occurrence]. The empty string is the root.
+// Errors are [ErrInvalid].
 func ParsePath(text string) (Path, error) {
 	var path Path
 	for rest := text; rest != ""; {
@@ -130,6 +139,11 @@ func cutStep(text string, first bool) (step Step, rest string, ok bool) {
 		var value string
 		value, rest, ok = cutWord(after)
 		step = Match(name, value)
+	} else if after, isOccurrence := strings.CutPrefix(rest, "#"); ok && isOccurrence {
+		var digits string
+		digits, rest, _ = cutBare(after, endsInnerWord)
+		i, err := strconv.Atoi(digits)
+		step, ok = Occurrence(name, i), err == nil
 	} else if strings.HasPrefix(inner, `"`) {
 		step = Key(name)
 	} else {

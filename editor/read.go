@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"iter"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -71,6 +72,15 @@ func (n Node) children(step Step) []*yaml.Node {
 		if value := yamlsrc.Lookup(n.src, step.key); value != nil {
 			found = append(found, value)
 		}
+	case step.kind == occurrenceStep:
+		seen := 0
+		for _, e := range yamlsrc.Entries(n.src) {
+			if key := yamlsrc.Resolve(e.Key); !e.Merged && key.Kind == yaml.ScalarNode && key.Value == step.key {
+				if seen++; seen-1 == step.index {
+					found = append(found, e.Value)
+				}
+			}
+		}
 	case n.Kind() != KindList:
 	case step.kind == matchStep:
 		for _, item := range n.src.Content {
@@ -109,15 +119,16 @@ func (n Node) Position() (line, column int) {
 	return n.src.Line, n.src.Column
 }
 
-// Keys returns a mapping's scalar keys in order, then those that it merges in.
-func (n Node) Keys() []string {
-	var names []string
-	for _, e := range yamlsrc.Entries(n.src) {
-		if key := yamlsrc.Resolve(e.Key); key.Kind == yaml.ScalarNode {
-			names = append(names, key.Value)
+// Entries yields a mapping's scalar keys with their values: its own in order,
+// duplicates included, then those that it merges in. Any other kind has none.
+func (n Node) Entries() iter.Seq2[string, Node] {
+	return func(yield func(string, Node) bool) {
+		for _, e := range yamlsrc.Entries(n.src) {
+			if key := yamlsrc.Resolve(e.Key); key.Kind == yaml.ScalarNode && !yield(key.Value, Node{yamlsrc.Resolve(e.Value)}) {
+				return
+			}
 		}
 	}
-	return names
 }
 
 // Items returns a list's items, and nil for any other kind.

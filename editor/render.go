@@ -38,13 +38,13 @@ func (r *renderer) node(n *node, in *scope) {
 	switch {
 	case n.src == nil:
 		r.firstDocument(n, r.styleIn(in))
-	case n.replaced && len(n.entries) > 0 && !isFlow(n.src) && !isFlow(in.collection):
+	case n.replaced && n.entries.count > 0 && !isFlow(n.src) && !isFlow(in.collection):
 		r.newBlock(n, in)
 	case n.replaced:
 		r.newValue(n, in)
 	case n.opened:
 		inner := &scope{outer: in, collection: n.src}
-		for _, e := range n.entries {
+		for _, e := range n.entries.all() {
 			if e.slot != added {
 				r.node(e.value, inner)
 			}
@@ -59,8 +59,8 @@ func (r *renderer) node(n *node, in *scope) {
 
 // firstDocument writes into a file that has at most comments.
 func (r *renderer) firstDocument(n *node, st style) {
-	if len(n.entries) > 0 {
-		r.insert(len(r.bytes), st.blockLines(n.kind, n.entries, 0))
+	if n.entries.count > 0 {
+		r.insert(len(r.bytes), st.blockLines(n.kind, n.entries.all(), 0))
 	} else if !n.blank {
 		r.insert(len(r.bytes), st.inline(n)+r.eol)
 	}
@@ -80,7 +80,7 @@ func (r *renderer) newValue(n *node, in *scope) {
 	if span := r.Span(src); in.collection == nil {
 		st.json = yamlsrc.IsJSON(r.bytes[span.Start:span.End])
 	}
-	if len(n.entries) > 0 && isFlow(in.collection) && r.ownsLines(r.slot(in.collection, 0)) {
+	if n.entries.count > 0 && isFlow(in.collection) && r.ownsLines(r.slot(in.collection, 0)) {
 		r.put(src, st.spread(n, r.indentation(r.Span(src).Start)), in)
 		return
 	}
@@ -120,7 +120,7 @@ func (r *renderer) newBlock(n *node, in *scope) {
 			indent = outer + max(2, layout.Start-layout.Indicator)
 		}
 	}
-	lines := st.blockLines(n.kind, n.entries, indent)
+	lines := st.blockLines(n.kind, n.entries.all(), indent)
 	if onDash {
 		first, lines, _ = strings.Cut(lines[indent:], r.eol)
 	}
@@ -179,18 +179,18 @@ type run struct {
 
 func (n *node) runs() []run {
 	var runs []run
-	start := 0
-	for i, e := range n.entries {
+	entries, start := n.entries.all(), 0
+	for i, e := range entries {
 		if e.slot == added {
 			continue
 		}
 		if start < i {
-			runs = append(runs, run{e.slot, n.entries[start:i]})
+			runs = append(runs, run{e.slot, entries[start:i]})
 		}
 		start = i + 1
 	}
-	if start < len(n.entries) {
-		runs = append(runs, run{slotCount(n.src), n.entries[start:]})
+	if start < len(entries) {
+		runs = append(runs, run{slotCount(n.src), entries[start:]})
 	}
 	return runs
 }

@@ -12,10 +12,10 @@ type splice struct {
 	with       string
 }
 
-// merged puts splices in order and joins those that touch. Texts for one place
-// stay in the order in which they were made.
+// merged puts splices in order and joins those that touch. Insertions at one place
+// stay in the order in which they were made, before what is replaced there.
 func merged(splices []splice) []splice {
-	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	var joined []splice
 	for i := 0; i < len(splices); {
 		s := splices[i]

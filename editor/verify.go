@@ -34,6 +34,10 @@ func (d *draft) verify(result Result) (*yamlsrc.File, *Error) {
 		}
 		return nil, unsafe(line, "leave invalid YAML")
 	}
+	if after.Lenient() && !d.text.Lenient() {
+		return nil, &Error{Line: line, Column: 1, Reason: ErrLayout,
+			Message: "after the edit, Kubernetes would reject a tab on a comment or empty line near here; replace that tab with spaces first"}
+	}
 	if isJSON(d.text.Source) && d.roots[0].kind.isCollection() && !isJSON(result.Bytes) {
 		return nil, unsafe(line, "leave invalid JSON")
 	}
@@ -83,10 +87,10 @@ func (v verifier) matches(want *node, got *yaml.Node) bool {
 		ownTag := isTagged(src) && !strings.HasPrefix(src.Tag, "!!")
 		return got.Kind == yaml.ScalarNode && (ownTag || kindOf(got) == want.kind) && (want.kind == KindNull || got.Value == want.text)
 	}
-	if kindOf(got) != want.kind || slotCount(got) != len(want.entries) {
+	if kindOf(got) != want.kind || slotCount(got) != want.entries.count {
 		return false
 	}
-	for i, e := range want.entries {
+	for i, e := range want.entries.all() {
 		key, value := slotNodes(got, i)
 		if key != nil && !sameKey(e, key) || !v.matches(e.value, value) {
 			return false

@@ -45,6 +45,10 @@ func (f *File) explain(found fault) *Error {
 				"invalid YAML: an unquoted template; put it in quotes, or render the file first")
 		}
 	}
+	before := f.Source[min(f.LineStart(at), at):at]
+	if bytes.LastIndex(before, []byte("{{")) > bytes.LastIndex(before, []byte("}}")) {
+		return f.errorAt(at, ReasonTemplate, "invalid YAML: the quotes in a template end the string around it; render the file first")
+	}
 	return f.errorAt(at, ReasonSyntax, "invalid YAML: "+advice)
 }
 

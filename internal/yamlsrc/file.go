@@ -38,6 +38,7 @@ type File struct {
 	blocks   map[*yaml.Node]Block
 	comments []Comment
 	aliased  bool
+	lenient  bool
 }
 
 // Span is the byte range Source[Start:End].
@@ -58,6 +59,9 @@ func Parse(src []byte) (*File, error) {
 	}
 	if IsJSON(bytes.TrimPrefix(src, []byte(BOM))) {
 		return parseJSON(src)
+	}
+	if at := strayBOM(src); at >= 0 {
+		return nil, newFile(src).errorAt(at, ReasonEncoding, "a byte order mark starts this line, as when two files are joined; remove it")
 	}
 	f, err := parse(src, src)
 	if err != nil {
@@ -185,6 +189,10 @@ func (f *File) TrailingComment(n *yaml.Node) (Comment, bool) {
 	}
 	return Comment{}, false
 }
+
+// Lenient reports whether f was read only by passing over what the parser in
+// Kubernetes' tools rejects, such as a tab that indents a comment.
+func (f *File) Lenient() bool { return f.lenient }
 
 // HasAliases reports whether any document holds an alias.
 func (f *File) HasAliases() bool { return f.aliased }

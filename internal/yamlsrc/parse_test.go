@@ -42,6 +42,7 @@ var valueCases = []struct {
 	{"tabs on comment and empty lines", "a: 1\n\t# c\n\t\nk: v\n", "v", "v", "", 4},
 	{"tabs keep their meaning", "\t# c\nk: |\n  a\n  \t# text\n\t\t\t# d\n", "|\n  a\n  \t# text", "a\n\t# text\n", "", 2},
 	{"tab after a dash", "a:\n-\t# c\n  b\nk: v\n", "v", "v", "", 4},
+	{"tab after a second dash", "a:\n- - \tb\nk: v\n", "v", "v", "", 3},
 	{"version directive", "%YAML 1.2\n---\nk: v\n", "v", "v", "", 3},
 	{"JSON", "\t{\n\t\"k\"\n\t: \"a\\/\\ud83d\\ude00\u2028\"\n}\n\t", "\"a\\/\\ud83d\\ude00\u2028\"", "a/😀\u2028", "", 3},
 }
@@ -148,6 +149,9 @@ func TestRefusals(t *testing.T) {
 		{"template value", "a:\n  - n: x\n    image: {{ .r }}:{{ .t }}\n", template, 3, "template"},
 		{"template line", "a: 1\n{{- if .x }}\nb: 2\n{{- end }}\n", template, 2, "template"},
 		{"template first", "{{ if .x }}\nb: 2\n", template, 1, "template"},
+		{"template with quotes", "a: 1\nb: \"{{ f \"hunter2\" }}\"\n", template, 2, "template"},
+		{"joined files", "\ufeffa: 1\r\n---\r\n\ufeffb: hunter2\r\n", encoding, 3, "byte order mark"},
+		{"two marks", "\ufeff\ufeffa: 1\n", encoding, 1, "byte order mark"},
 		{"UTF-16", "\xff\xfea\x00:\x00", encoding, 1, "UTF-16"},
 		{"UTF-16 without a mark", "a\x00:\x00", encoding, 1, "UTF-16"},
 		{"Latin-1", "a: 1\nb: caf\xe9\n", encoding, 2, "UTF-8"},

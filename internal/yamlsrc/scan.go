@@ -87,8 +87,6 @@ func (s *scanner) peek() byte {
 			s.lineStart = s.at
 		case s.Source[s.at] == '#':
 			s.comment()
-		case s.at == s.lineStart && hasPrefix(s.Source[s.at:], BOM):
-			s.at += len(BOM)
 		default:
 			return s.Source[s.at]
 		}
@@ -225,7 +223,7 @@ func (s *scanner) properties(n *yaml.Node, in scope) int {
 		switch c := s.peek(); {
 		case c == '&' && anchor:
 			anchor, end = false, min(s.at+1+len(n.Anchor), len(s.Source))
-		case c == '!' && tag && (n.Style&yaml.TaggedStyle != 0 || s.ownsBareTag(n, in)):
+		case c == '!' && tag && (anchor || n.Style&yaml.TaggedStyle != 0 || s.ownsBareTag(n, in)):
 			tag, end = false, s.wordEnd(s.at)
 		default:
 			return start
@@ -250,9 +248,6 @@ func (s *scanner) ownsBareTag(n *yaml.Node, in scope) bool {
 	switch {
 	case n.Kind == yaml.MappingNode && n.Style&yaml.FlowStyle == 0:
 		next := SkipBlanks(s.Source, s.wordEnd(s.at))
-		if n.Anchor != "" && hasPrefix(s.Source[next:], "&"+n.Anchor) {
-			next = SkipBlanks(s.Source, s.wordEnd(next))
-		}
 		return separates(s.Source, next) || s.Source[next] == '#'
 	case IsEmpty(n) && !in.flow:
 		return s.tokenEnd > s.lineStart || s.indentation() > in.indent || s.emptyKeyFollows()

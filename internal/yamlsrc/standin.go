@@ -78,7 +78,12 @@ func parsePatched(src []byte, cause error) (*File, error) {
 			copy(input[p.start:p.end], src[p.start:p.end])
 		}
 	}
-	return parse(src, input)
+	f, err := parse(src, input)
+	if err != nil {
+		return nil, err
+	}
+	f.lenient = true
+	return f, nil
 }
 
 func patched(src []byte, patches []patch) []byte {
@@ -104,9 +109,11 @@ func findPatches(src []byte) []patch {
 			for ; tab < text; tab++ {
 				patches = append(patches, patch{tab, ' '})
 			}
-		case hasPrefix(src[text:], "-\t"):
-			for at, end := text+1, SkipBlanks(src, text+1); at < end; at++ {
-				patches = append(patches, patch{at, ' '})
+		}
+		for hasPrefix(src[text:], "- ") || hasPrefix(src[text:], "-\t") {
+			tab, text = SkipSpaces(src, text+1), SkipBlanks(src, text+1)
+			for ; tab < text; tab++ {
+				patches = append(patches, patch{tab, ' '})
 			}
 		}
 	}

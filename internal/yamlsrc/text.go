@@ -1,7 +1,23 @@
 package yamlsrc
 
+import "bytes"
+
 // BOM is the UTF-8 byte order mark.
 const BOM = "\ufeff"
+
+// strayBOM finds a byte order mark that starts a line but not the file, or
+// returns -1. The parser would make it an invisible part of the next key.
+func strayBOM(src []byte) int {
+	if !bytes.Contains(src[min(1, len(src)):], []byte(BOM)) {
+		return -1
+	}
+	for line := len(src) - len(bytes.TrimPrefix(src, []byte(BOM))); line < len(src); line = NextLine(src, line) {
+		if hasPrefix(src[line:], BOM) {
+			return line
+		}
+	}
+	return -1
+}
 
 func hasPrefix(src []byte, prefix string) bool {
 	return len(src) >= len(prefix) && string(src[:len(prefix)]) == prefix
