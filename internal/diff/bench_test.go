@@ -26,6 +26,7 @@ func BenchmarkCompare(b *testing.B) {
 	}{
 		{"one key", func(n int) (string, string) { return keys(n), edit(keys(n), "key99: old", "key99: new") }},
 		{"every key", func(n int) (string, string) { return renew(keys(n)) }},
+		{"every comment", func(n int) (string, string) { return keys(n), strings.ReplaceAll(keys(n), "note", "remark") }},
 		{"reversed", func(n int) (string, string) {
 			lines := splitLines([]byte(keys(n)))
 			slices.Reverse(lines)

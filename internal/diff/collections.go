@@ -87,7 +87,7 @@ func matchByKey[K comparable](olds, news []K) (partners, removed []int) {
 }
 
 func (w *walker) lists(older, newer *yaml.Node, at *path, how reach) {
-	if w.isList && how == written && at != nil && at.parent == nil && at.key == "items" {
+	if w.list != nil && how == written && at != nil && at.parent == nil && at.key == "items" {
 		w.listItems(older, newer)
 		return
 	}
@@ -191,8 +191,8 @@ func (w *walker) matchUnnamed(olds, news []*yaml.Node) (partners, removed []int)
 
 // listItems compares the items of a List as the documents that they stand for.
 func (w *walker) listItems(older, newer *yaml.Node) {
-	olds := mapped(older.Content, func(n *yaml.Node) *document { return newDocument(w.older, n) })
-	news := mapped(newer.Content, func(n *yaml.Node) *document { return newDocument(w.newer, n) })
+	olds := mapped(older.Content, func(n *yaml.Node) *document { return newDocument(w.older, n, w.list.itemKind()) })
+	news := mapped(newer.Content, func(n *yaml.Node) *document { return newDocument(w.newer, n, w.list.partner.itemKind()) })
 	w.matchDocuments(olds, news)
 	gone := accounted{}
 	for _, d := range olds {
@@ -203,7 +203,9 @@ func (w *walker) listItems(older, newer *yaml.Node) {
 				region.end = yamlsrc.LineEnd(w.older.src, region.end)
 			}
 			list := w.older.documentAt(region.start)
-			list.removedItems = append(list.removedItems, region)
+			// A List inside a List reports after the outer one has.
+			at, _ := slices.BinarySearchFunc(list.removedItems, region, func(a, b span) int { return a.start - b.start })
+			list.removedItems = slices.Insert(list.removedItems, at, region)
 			w.removeDocument(d)
 		}
 	}
@@ -212,9 +214,7 @@ func (w *walker) listItems(older, newer *yaml.Node) {
 			gone[d.root] = true
 			w.addDocument(d)
 		} else {
-			item := w.newWalker(d.partner, d)
-			item.isList = false
-			item.values(d.partner.root, d.root, nil, written)
+			w.newWalker(d.partner, d).values(d.partner.root, d.root, nil, written)
 		}
 	}
 	w.cutChildren(older, newer, written, gone)

@@ -15,10 +15,13 @@ type comment struct {
 	in       *version
 	document *document
 	identity string
-	beside   string     // the code on its line, or else on the next line that has any
-	steers   *yaml.Node // the scalar for which it is a working $imagepolicy marker
-	loose    bool       // it is in a part that was added, removed or rewritten
-	partner  *comment
+	beside   string // the code on its line, or else on the next line that has any
+	// subject is an offset in that code, and above one in the code before it, or absent.
+	subject, above int
+	reworded       bool
+	steers         *yaml.Node // the scalar for which it is a working $imagepolicy marker
+	loose          bool       // it is in a part that was added, removed or rewritten
+	partner        *comment
 }
 
 // commentIdentity is the same for comments that differ only in their outer spacing,
@@ -44,7 +47,7 @@ func (v *version) readComments() {
 	all := v.yaml.Comments()
 	v.comments = make([]*comment, len(all))
 	markerAt := map[int]*comment{} // by line
-	beside := ""
+	beside, subject := "", len(v.src)
 	for i, found := range slices.Backward(all) {
 		next := found.Span.End
 		for next < len(v.src) && isSpace(v.src[next]) {
@@ -52,17 +55,20 @@ func (v *version) readComments() {
 		}
 		switch {
 		case found.Trailing:
-			beside = trim(string(v.src[v.yaml.LineStart(found.Span.Start):found.Span.Start]))
+			subject = found.Span.Start
+			beside = trim(string(v.src[v.yaml.LineStart(subject):subject]))
 		case i+1 == len(all) || all[i+1].Span.Start != next:
+			subject = next
 			beside = trim(string(v.src[next:yamlsrc.LineEnd(v.src, next)]))
 		}
 		beside = shorten(beside)
-		c := &comment{Comment: found, in: v, document: v.documentAt(found.Span.Start), identity: commentIdentity(found.Text), beside: beside}
+		c := &comment{Comment: found, in: v, document: v.documentAt(found.Span.Start), identity: commentIdentity(found.Text), beside: beside, subject: subject}
 		v.comments[i] = c
 		if markerPolicy(c.Text) != "" {
 			markerAt[c.Line] = c
 		}
 	}
+	v.findCodeAbove()
 	if len(markerAt) == 0 {
 		return
 	}
@@ -108,7 +114,7 @@ func (c *comparison) compareComments() {
 	for _, x := range slices.Concat(olds, news) {
 		x.loose = covers(x.in.cuts, x.Span.Start) || x.document != nil && x.document.unmatched()
 	}
-	c.matchComments(olds, news)
+	c.matchReworded(c.matchComments(olds, news))
 
 	for _, older := range olds {
 		kind := c.commentLoss(older)
@@ -119,7 +125,11 @@ func (c *comparison) compareComments() {
 			}
 			c.lose(loss)
 		}
-		if newer := older.partner; kind != "" || newer == nil || older.loose || newer.loose || !comparedTogether(older.in, newer.in, older.document, newer.document) {
+		moved := kind == "" && older.moved()
+		if moved {
+			c.cautionComment(older, older.partner, "The comment “%s” moved here from line %d.", shorten(older.words()), older.line())
+		}
+		if newer := older.partner; kind != "" || moved || newer == nil || older.loose || newer.loose || !comparedTogether(older.in, newer.in, older.document, newer.document) {
 			older.cut()
 			newer.cut()
 		}
@@ -143,8 +153,8 @@ func comparedTogether(oldIn, newIn *version, older, newer *document) bool {
 }
 
 // matchComments pairs equal comments, the surest first, so that of several equal ones
-// the one that is left over is the one that went.
-func (c *comparison) matchComments(olds, news []*comment) {
+// the one that is left over is the one that went. It returns those that are left over.
+func (c *comparison) matchComments(olds, news []*comment) (oldRest, newRest []*comment) {
 	type key struct {
 		identity, beside string
 		file             *filePair
@@ -178,13 +188,14 @@ func (c *comparison) matchComments(olds, news []*comment) {
 	} {
 		olds, news = link(olds, news, evidence, func(older, newer *comment) { older.partner, newer.partner = newer, older })
 	}
+	return olds, news
 }
 
 // commentLoss says how an old comment was lost, or "". A marker is lost as soon as its
 // value is no longer steered by it, even if its text is still somewhere.
 func (c *comparison) commentLoss(older *comment) LossKind {
 	if older.steers == nil {
-		if older.partner == nil {
+		if older.partner == nil && !older.reworded {
 			return LossComment
 		}
 		return ""

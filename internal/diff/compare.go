@@ -51,6 +51,8 @@ type filePair struct {
 	path         string
 	older, newer *version
 	rows         []pair
+	// commentsEdited is set when a caution tells of a comment that was moved or reworded.
+	commentsEdited bool
 }
 
 func (f *filePair) parsed() bool { return f.older.fault == nil && f.newer.fault == nil }
@@ -135,7 +137,7 @@ func (c *comparison) accountForTheRest() {
 	}
 	for _, f := range c.files {
 		onlyGained := isSubsequence(f.older.src, f.newer.src)
-		if explained[f.path] || slices.ContainsFunc(f.older.documents, (*document).moved) || onlyGained && len(f.newer.comments) > len(f.older.comments) {
+		if explained[f.path] || f.commentsEdited || slices.ContainsFunc(f.older.documents, (*document).moved) || onlyGained && len(f.newer.comments) > len(f.older.comments) {
 			continue
 		}
 		first := f.rows[slices.IndexFunc(f.rows, f.rowChanged)]

@@ -76,7 +76,7 @@ func TestCorpusRewrittenByKyaml(t *testing.T) {
 		if differs {
 			changed++
 		}
-		if differs != (len(report.Losses) > 0) {
+		if differs != (len(report.Losses) > 0 || editsComments(report)) {
 			t.Errorf("%s: bytes differ: %t, losses: %v\n%s", path, differs, report.Losses, Patch(one(string(src), out.String())))
 		}
 	})
@@ -86,11 +86,15 @@ func TestCorpusRewrittenByKyaml(t *testing.T) {
 	}
 }
 
+func editsComments(r Report) bool {
+	return slices.ContainsFunc(r.Cautions, func(c Caution) bool { return c.Kind == CautionComment })
+}
+
 // checkAccounted fails if the bytes differ by more than added comments and blank lines,
 // and the report does not say so.
 func checkAccounted(t interface{ Fatalf(string, ...any) }, before, after string) {
 	report := Compare(one(before, after))
-	if len(report.Changes)+len(report.Losses) > 0 {
+	if len(report.Changes)+len(report.Losses) > 0 || editsComments(report) {
 		return
 	}
 	split := func(src string) (code, comments []string, blanks int) {

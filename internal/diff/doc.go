@@ -3,7 +3,8 @@
 //
 // It works from the bytes alone and knows nothing of how the new version was made,
 // so it is an independent check on the editor. If the bytes differ, the report holds
-// a change or a loss, unless comments were added and nothing else but blank lines.
+// a change, a loss, or a caution about a comment that was moved or reworded, unless
+// comments were added and nothing else but blank lines.
 //
 // The values of Kubernetes Secrets never appear in a report or a patch. A file that
 // is not valid YAML is compared, and masked, by its text only.

@@ -14,11 +14,12 @@ import (
 
 // document is a YAML document, or an item of a List.
 type document struct {
-	in      *version
-	root    *yaml.Node
-	region  span // from its "---" to the next
-	id      identity
-	partner *document // itself, in the other version
+	in          *version
+	root        *yaml.Node
+	region      span // from its "---" to the next
+	id          identity
+	impliedKind string    // of an item that a typed List, such as a PodList, holds
+	partner     *document // itself, in the other version
 
 	removedItems []span // in order, if it is a List
 }
@@ -26,17 +27,28 @@ type document struct {
 // identity is zero for a document that is not a Kubernetes object.
 type identity struct{ namespace, kind, name string }
 
-func identityOf(root *yaml.Node, text func(n *yaml.Node, keys ...string) string) identity {
-	kind, name := text(root, "kind"), text(root, "metadata", "name")
+func (d *document) identify(text func(n *yaml.Node, keys ...string) string) identity {
+	root := d.root
+	kind, name := cmp.Or(text(root, "kind"), d.impliedKind), cmp.Or(text(root, "metadata", "name"), text(root, "metadata", "generateName"))
 	if kind == "" || name == "" || strings.HasPrefix(textAt(root, "apiVersion"), "kustomize.config.k8s.io/") {
 		return identity{}
 	}
 	return identity{cmp.Or(text(root, "metadata", "namespace"), "default"), strings.ToLower(kind), name}
 }
 
-func newDocument(in *version, root *yaml.Node) *document {
-	return &document{in: in, root: root, id: identityOf(root, textAt)}
+func newDocument(in *version, root *yaml.Node, impliedKind string) *document {
+	d := &document{in: in, root: root, impliedKind: impliedKind}
+	d.id = d.identify(textAt)
+	return d
 }
+
+// isList tells a List from a named custom object, such as an AllowList.
+func (d *document) isList() bool {
+	kind := textAt(d.root, "kind")
+	return kind == "List" || strings.HasSuffix(kind, "List") && d.id == identity{}
+}
+
+func (d *document) itemKind() string { return strings.TrimSuffix(textAt(d.root, "kind"), "List") }
 
 func (d *document) unmatched() bool { return d.partner == nil }
 func (d *document) moved() bool     { return d.partner != nil && d.partner.in.file != d.in.file }
@@ -52,13 +64,15 @@ func (d *document) resource() string {
 	if d.id == (identity{}) {
 		return fileResource(d.in.file.path)
 	}
-	id := identityOf(d.root, func(n *yaml.Node, keys ...string) string {
-		if textAt(n, keys...) == "" {
-			return ""
-		}
-		return d.in.show(yamlsrc.Lookup(n, keys...))
-	})
+	id := d.identify(d.shownText)
 	return id.namespace + ":" + id.kind + "/" + id.name
+}
+
+func (d *document) shownText(n *yaml.Node, keys ...string) string {
+	if textAt(n, keys...) == "" {
+		return ""
+	}
+	return d.in.show(yamlsrc.Lookup(n, keys...))
 }
 
 // summary names the document in a sentence.
@@ -66,7 +80,7 @@ func (d *document) summary() string {
 	if d.id == (identity{}) {
 		return d.in.show(d.root)
 	}
-	return d.in.show(yamlsrc.Lookup(d.root, "kind")) + " " + d.in.show(yamlsrc.Lookup(d.root, "metadata", "name"))
+	return cmp.Or(d.shownText(d.root, "kind"), d.impliedKind) + " " + d.identify(d.shownText).name
 }
 
 func (v *version) findDocuments() []*document {
@@ -80,7 +94,7 @@ func (v *version) findDocuments() []*document {
 		}
 		start = v.starts[v.lineAt(start)-1]
 		if !yamlsrc.IsEmpty(root) {
-			d := newDocument(v, root)
+			d := newDocument(v, root, "")
 			d.region = span{start, end}
 			documents = append(documents, d)
 		}

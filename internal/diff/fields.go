@@ -16,14 +16,16 @@ type walker struct {
 	*comparison
 	older, newer             *version
 	oldResource, newResource string
-	isList                   bool
+	// list is the old document, if both are Lists.
+	list *document
 }
 
 func (c *comparison) newWalker(older, newer *document) *walker {
-	return &walker{
-		comparison: c, older: older.in, newer: newer.in, oldResource: older.resource(), newResource: newer.resource(),
-		isList: strings.HasSuffix(textAt(older.root, "kind"), "List") && strings.HasSuffix(textAt(newer.root, "kind"), "List"),
+	w := &walker{comparison: c, older: older.in, newer: newer.in, oldResource: older.resource(), newResource: newer.resource()}
+	if older.isList() && newer.isList() {
+		w.list = older
 	}
+	return w
 }
 
 // reach says how the walk came to a pair of values.
@@ -245,9 +247,12 @@ func (v *version) keyText(key *yaml.Node) string {
 	return v.show(key)
 }
 
+// chartObjects are the keys under which charts take an object's metadata, with no "metadata" between.
+var chartObjects = []string{"ingress", "service", "serviceAccount"}
+
 // metadataKind says whether the mapping at parent.key holds annotations or labels.
 func metadataKind(parent, key string) LossKind {
-	inMetadata := parent == "metadata" || strings.HasSuffix(parent, "Metadata")
+	inMetadata := parent == "metadata" || strings.HasSuffix(parent, "Metadata") || slices.Contains(chartObjects, parent)
 	switch {
 	case key == "annotations" && inMetadata, key == "commonAnnotations", key == "podAnnotations":
 		return LossAnnotation

@@ -20,7 +20,6 @@ const (
 	blanksRemoved      formatFault = "blank lines were removed"
 	blanksAdded        formatFault = "blank lines were added, and nothing else"
 	orderChanged       formatFault = "the order changed"
-	commentMoved       formatFault = "a comment moved"
 	markerRemoved      formatFault = "a document marker (--- or ...) was removed"
 	markerAdded        formatFault = "a document marker (--- or ...) was added"
 	rewritten          formatFault = "the same content is laid out or spelled differently"
@@ -133,8 +132,6 @@ func (faults formatFaults) compare(olds, news []bone) {
 // departure names the fault of a line that is no longer in its place.
 func departure(text string, foundElsewhere bool) formatFault {
 	switch {
-	case foundElsewhere && strings.HasPrefix(trim(text), "#"):
-		return commentMoved
 	case foundElsewhere:
 		return orderChanged
 	case isDocumentMarker(text):

@@ -13,9 +13,9 @@ var lossCases = []struct {
 	want                []string
 }{
 	{"comment deleted", web, edit(web, "# Owned by release-team.\n", ""), []string{"comment 1: # Owned by release-team."}},
-	{"comment reworded", web, edit(web, "ask first", "ask later"), []string{"comment 10: # ask first"}},
+	{"comment reworded", web, edit(web, "ask first", "ask later"), nil},
 	{"comment added", web, edit(web, "spec:\n", "\n# Sized for peak.\nspec: # see above\n"), nil},
-	{"comment moved", "# note\na: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\n# note\nc: 3\n", []string{"format 1: a comment moved"}},
+	{"comment moved", "# note\na: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\n# note\nc: 3\n", nil},
 	{"comment respaced", "a: 1 #note\n", "a: 1 # note\n", []string{"format 1: spacing changed"}},
 	{"second of three equal comments", "a: 1 # x\nb: 2 # x\nc: 3 # x\n", "a: 1 # x\nb: 2\nc: 3 # x\n", []string{"comment 2: # x"}},
 	{"equal comment goes with its item", "# x\n- a\n# x\n- b\n", "# x\n- b\n", []string{"comment 1: # x"}},
@@ -35,6 +35,7 @@ var lossCases = []struct {
 	{"annotation in a list", "t:\n- metadata:\n    annotations: {a: b}\n- x\n", "t:\n- x\n", []string{"annotation 3: a: b"}},
 	{"label", web, edit(web, "  labels:\n    tier: front\n", ""), []string{"label 8: tier: front"}},
 	{"label through an alias", "x: &l\n  a: b\n  c: d\nmetadata:\n  labels: *l\n", "x: &l\n  a: b\nmetadata:\n  labels: *l\n", []string{"label 3: c: d"}},
+	{"annotation in a chart's values", "ingress:\n  annotations: {a: b, c: d}\n", "ingress:\n  annotations: {a: b}\n", []string{"annotation 2: c: d"}},
 	{"selector is no label", "matchLabels:\n  a: b\n  c: d\n", "matchLabels:\n  a: b\n", nil},
 	{"schema is no label", "properties:\n  podLabels:\n    type: object\n  a: b\n", "properties:\n  a: b\n", nil},
 
@@ -46,6 +47,8 @@ var lossCases = []struct {
 	{"document renamed", service, edit(service, "name: web", "name: shop"), nil},
 	{"list item", "kind: List\nitems:\n- kind: A # x\n  metadata: {name: a}\n- kind: B\n  metadata: {name: b}\n",
 		"kind: List\nitems:\n- kind: B\n  metadata: {name: b}\n", []string{"document 3: A a"}},
+	{"item of a typed list", "kind: PodList\nitems:\n- metadata: {name: a}\n- metadata: {generateName: b-}\n", "kind: PodList\nitems:\n- metadata: {name: a}\n", []string{"document 4: Pod b-"}},
+	{"item of a custom kind", "kind: AllowList\nmetadata: {name: a}\nitems: [a, b]\n", "kind: AllowList\nmetadata: {name: a}\nitems: [a]\n", nil},
 	{"file emptied", service, "", []string{"document 2: Service web"}},
 
 	{"marker removed", web, edit(web, ` # {"$imagepolicy": "ops:web"}`, ""), []string{`marker 21: # {"$imagepolicy": "ops:web"}`}},

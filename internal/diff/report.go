@@ -65,7 +65,7 @@ type LossKind string
 
 // The kinds of loss.
 const (
-	LossComment     LossKind = "comment"      // a comment was deleted or reworded
+	LossComment     LossKind = "comment"      // a comment was deleted
 	LossAnnotation  LossKind = "annotation"   // an annotation was removed
 	LossLabel       LossKind = "label"        // a label was removed
 	LossDocument    LossKind = "document"     // a document was removed
@@ -98,6 +98,7 @@ type CautionKind string
 const (
 	CautionBanner   CautionKind = "banner"   // a comment warns against editing
 	CautionAlias    CautionKind = "alias"    // an alias follows a changed value
+	CautionComment  CautionKind = "comment"  // a comment was moved or reworded
 	CautionUnparsed CautionKind = "unparsed" // a file was compared by its text only
 )
 

@@ -31,6 +31,7 @@ var secretCases = map[string]string{
 	"merge":          "x: &m\n  a: tangerine\n" + secretHead + "data:\n  <<: *m\n",
 	"duplicate data": secretHead + "data:\n  a: tangerine\ndata:\n  a: tangerine\n",
 	"last applied":   secretHead + "  annotations:\n    " + lastApplied + ": |\n      tangerine\n",
+	"copied in JSON": `{"kind": "Secret", "metadata": {"annotations": {"kapp.k14s.io/original": "tangerine"}}}` + "\n",
 	"generator":      "secretGenerator:\n- name: db\n  literals:\n  - A=tangerine\n  - \"B=tangerine\"\n",
 	"second":         service + "---\n" + secretHead + "data:\n  a: tangerine\n",
 	"patch":          "patches:\n- patch: |\n    kind: Secret\n    stringData:\n      a: tangerine\n",

@@ -1,0 +1,121 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A comment that was moved or reworded is not lost, and gets a caution instead.
+
+func (c *comment) words() string { return strings.Trim(c.Text, "# \t") }
+
+func (v *version) findCodeAbove() {
+	start := v.yaml.LineStart(0)
+	for i, x := range v.comments {
+		at := x.Span.Start
+		for at > start && isSpace(v.src[at-1]) {
+			at--
+		}
+		switch {
+		case at <= start:
+			x.above = absent
+		case i > 0 && at > v.comments[i-1].Span.Start && at <= v.comments[i-1].Span.End:
+			x.above = v.comments[i-1].above
+		default:
+			x.above = at - 1
+		}
+	}
+}
+
+// rowAt returns the row that shows offset, or absent beyond either end of the file.
+func (v *version) rowAt(offset int) int {
+	if offset == absent || offset >= len(v.src) {
+		return absent
+	}
+	return v.rowOf[v.lineAt(offset)-1]
+}
+
+// moved reports whether an old comment has left the code around it. One that travels with
+// its code, or whose neighbour was removed, has not.
+func (c *comment) moved() bool {
+	now := c.partner
+	switch {
+	case now == nil || c.loose || now.loose:
+		return false
+	case !comparedTogether(c.in, now.in, c.document, now.document):
+		return c.in.file.status() == StatusModified && c.document.stays()
+	case c.in.file != now.in.file:
+		return false
+	case c.Trailing != now.Trailing:
+		return true
+	case squash(c.beside) == squash(now.beside) || covers(c.in.cuts, c.subject):
+		return false
+	default:
+		return c.in.rowAt(c.subject) != now.in.rowAt(now.subject) && c.in.rowAt(c.above) != now.in.rowAt(now.above)
+	}
+}
+
+// matchReworded looks, among the comments without an equal, for new ones in the place of old ones.
+func (c *comparison) matchReworded(olds, news []*comment) {
+	type place struct {
+		file     *filePair
+		row      int
+		trailing bool
+	}
+	placeOf := func(x *comment) place { return place{x.in.file, x.in.rowAt(x.subject), x.Trailing} }
+	gone, come := map[place][]*comment{}, map[place][]*comment{}
+	for _, x := range olds {
+		if !x.loose && x.steers == nil {
+			gone[placeOf(x)] = append(gone[placeOf(x)], x)
+		}
+	}
+	for _, x := range news {
+		if !x.loose && x.steers == nil {
+			come[placeOf(x)] = append(come[placeOf(x)], x)
+		}
+	}
+	for _, x := range olds {
+		was, now := gone[placeOf(x)], come[placeOf(x)]
+		if len(was) == 0 || was[0] != x || len(now) == 0 || !rewords(was, now) {
+			continue
+		}
+		for _, each := range was {
+			each.reworded = true
+		}
+		c.cautionComment(x, now[0], "The comment “%s” now says “%s”.", shorten(sentence(was)), shorten(sentence(now)))
+	}
+}
+
+func sentence(block []*comment) string { return strings.Join(mapped(block, (*comment).words), " ") }
+
+// rewords tells new wording from a comment that was cut short or overwritten. The new text must
+// keep half of the length, and must neither bring nor drop a warning. If it has fewer lines, it
+// must also keep half of the words of each.
+func rewords(olds, news []*comment) bool {
+	was, now := sentence(olds), sentence(news)
+	if 2*len(now) < len(was) || warning.MatchString(was) != warning.MatchString(now) {
+		return false
+	}
+	if len(news) >= len(olds) {
+		return true
+	}
+	split := func(text string) []string {
+		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	}
+	kept := map[string]bool{}
+	for _, word := range split(now) {
+		kept[word] = true
+	}
+	return !slices.ContainsFunc(olds, func(x *comment) bool {
+		words := split(x.Text)
+		all := len(words)
+		return 2*len(slices.DeleteFunc(words, func(word string) bool { return kept[word] })) > all
+	})
+}
+
+func (c *comparison) cautionComment(older, newer *comment, format string, args ...any) {
+	older.in.file.commentsEdited, newer.in.file.commentsEdited = true, true
+	c.caution(Caution{Kind: CautionComment, File: newer.in.file.path, Line: newer.line(), Text: fmt.Sprintf(format, args...)})
+}
