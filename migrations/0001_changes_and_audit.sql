@@ -44,6 +44,7 @@ CREATE TABLE changes (
 );
 CREATE INDEX changes_open ON changes (repository_id, state, created_at) WHERE settled_at IS NULL;
 CREATE INDEX changes_retryable ON changes (settled_at) WHERE settled_at IS NOT NULL AND request IS NOT NULL;
+CREATE INDEX changes_in_doubt ON changes (settled_at) WHERE state = 'failed' AND commit_hash <> '';
 
 -- Whole files, which may hold Secrets. Deleted when their change settles.
 CREATE TABLE change_files (
@@ -51,9 +52,10 @@ CREATE TABLE change_files (
     path      text NOT NULL,
     base_blob text NOT NULL,
     before    bytea, -- null: the file is created
-    after     bytea, -- null: the file is deleted
-    PRIMARY KEY (change_id, path)
+    after     bytea  -- null: the file is deleted
 );
+-- No key on the path, which may be longer than an index entry can be.
+CREATE INDEX change_files_change ON change_files (change_id);
 
 CREATE TABLE audit_events (
     id            bigint PRIMARY KEY,
@@ -95,6 +97,8 @@ $$;
 CREATE TRIGGER audit_events_append_only
     BEFORE UPDATE OR DELETE OR TRUNCATE ON audit_events
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_audit_rewrite();
+-- An ordinary trigger sleeps under session_replication_role = replica, which clean-up scripts set.
+ALTER TABLE audit_events ENABLE ALWAYS TRIGGER audit_events_append_only;
 
 -- Sign-in links and sessions. Only a hash of each secret is kept.
 CREATE TABLE credentials (

@@ -50,7 +50,8 @@ type Change struct {
 	Intent
 }
 
-// Intent is the commit that a change is about to push, or has pushed.
+// Intent is the commit that a change is about to push, or has pushed. It is stored
+// exactly, since the hash depends on it, so its text must be valid UTF-8 without NUL.
 type Intent struct {
 	CommitHash    string
 	ParentHash    string
@@ -87,7 +88,7 @@ func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
 			workloads, files, losses, request, preview, patch, base_commit, note)
 		VALUES ($1, $2, 'proposed', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
 		c.ID, c.RepositoryID, c.Action, text(c.Summary), text(c.Message), text(c.Reason), text(c.ProposedBy),
-		texts(c.Workloads), texts(c.Files), c.Losses, c.RequestJSON, c.PreviewJSON, c.Patch, c.BaseCommit, text(c.Note))
+		each(text, c.Workloads), each(text, c.Files), c.Losses, c.RequestJSON, c.PreviewJSON, c.Patch, c.BaseCommit, text(c.Note))
 	for _, file := range proposal.Files {
 		batch.Queue(`INSERT INTO change_files (change_id, path, base_blob, before, after) VALUES ($1, $2, $3, $4, $5)`,
 			c.ID, file.Path, file.BaseBlob, file.Before, file.After)
@@ -97,7 +98,11 @@ func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
 
 // Change returns the change with the given ID.
 func (s *Store) Change(ctx context.Context, id string) (Change, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT * FROM changes WHERE id = $1`, text(id))
+	rows, _ := s.pool.Query(ctx, `
+		SELECT id, repository_id, state, action, summary, message, reason, proposed_by, workloads, files, losses,
+			request, preview, patch, base_commit, note, superseded_by, created_at, settled_at,
+			commit_hash, parent_hash, author_name, author_email, commit_message, commit_time
+		FROM changes WHERE id = $1`, text(id))
 	change, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[Change])
 	return change, translate(err)
 }
@@ -105,7 +110,7 @@ func (s *Store) Change(ctx context.Context, id string) (Change, error) {
 // ChangeFiles returns a change's files by path; none once it has settled.
 func (s *Store) ChangeFiles(ctx context.Context, id string) ([]ChangeFile, error) {
 	rows, _ := s.pool.Query(ctx, `
-		SELECT path, base_blob, before, after FROM change_files WHERE change_id = $1 ORDER BY path COLLATE "C"`, id)
+		SELECT path, base_blob, before, after FROM change_files WHERE change_id = $1 ORDER BY path COLLATE "C"`, text(id))
 	files, err := pgx.CollectRows(rows, pgx.RowToStructByName[ChangeFile])
 	return files, translate(err)
 }
@@ -120,12 +125,25 @@ func (s *Store) OpenChangeIDs(ctx context.Context, repositoryID int64, state Sta
 	return ids, translate(err)
 }
 
+// DoubtfulChangeIDs lists a repository's changes that failed within maxAge and
+// still name a commit, because a push of it may yet arrive.
+func (s *Store) DoubtfulChangeIDs(ctx context.Context, repositoryID int64, maxAge time.Duration) ([]string, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT id FROM changes
+		WHERE repository_id = $1 AND state = 'failed' AND commit_hash <> '' AND settled_at > now() - $2::interval
+		ORDER BY settled_at`, repositoryID, maxAge)
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return ids, translate(err)
+}
+
 // Transition is one step in a change's life.
 type Transition struct {
-	// Change holds the new state, message, reason, note and intent.
+	// Change holds the new state, message, reason, note, intent and request.
+	// Of the settled changes, only a failed one keeps a request.
 	Change Change
-	// From is the state that the caller saw.
-	From State
+	// From and FromCommit are the state and the intended commit that the caller saw.
+	From       State
+	FromCommit string
 	// Event, if any, is appended to the audit log.
 	Event *Event
 	// Successor, if any, is stored as the change that supersedes this one.
@@ -133,7 +151,7 @@ type Transition struct {
 }
 
 // Advance applies a transition, all of it or none. It returns ErrMoved if the
-// change is no longer in the From state.
+// change is no longer as the caller saw it.
 func (s *Store) Advance(ctx context.Context, step Transition) error {
 	return s.inTransaction(ctx, func(tx pgx.Tx) error {
 		c := step.Change
@@ -148,10 +166,11 @@ func (s *Store) Advance(ctx context.Context, step Transition) error {
 				commit_hash = $8, parent_hash = $9, author_name = $10, author_email = $11,
 				commit_message = $12, commit_time = $13,
 				settled_at = CASE WHEN $14 THEN now() END,
-				request = CASE WHEN NOT $14 OR $3 = 'failed' THEN request END
-			WHERE id = $1 AND state = $2`,
+				request = CASE WHEN NOT $14 OR $3 = 'failed' THEN $15::json END
+			WHERE id = $1 AND state = $2 AND commit_hash = $16`,
 			c.ID, step.From, c.State, text(c.Message), text(c.Reason), text(c.Note), c.SupersededBy,
-			c.CommitHash, c.ParentHash, c.AuthorName, c.AuthorEmail, c.CommitMessage, c.CommitTime, c.State.Settled())
+			c.CommitHash, c.ParentHash, c.AuthorName, c.AuthorEmail, c.CommitMessage, c.CommitTime, c.State.Settled(),
+			c.RequestJSON, step.FromCommit)
 		if err != nil {
 			return err
 		}
@@ -182,6 +201,6 @@ func (s *Store) Expire(ctx context.Context, maxAge time.Duration, note string) e
 			DELETE FROM change_files WHERE change_id IN (SELECT id FROM expired)
 		)
 		UPDATE changes SET request = NULL WHERE request IS NOT NULL AND settled_at < now() - $1::interval`,
-		maxAge, note)
+		maxAge, text(note))
 	return translate(err)
 }

@@ -15,7 +15,7 @@ func (s *Store) CreateLink(ctx context.Context, user string, lifetime time.Durat
 	_, err = s.pool.Exec(ctx, `
 		WITH swept AS (DELETE FROM credentials WHERE expires_at < now())
 		INSERT INTO credentials (secret_hash, kind, user_name, expires_at) VALUES ($1, 'link', $2, now() + $3::interval)`,
-		hashSecret(secret), user, lifetime)
+		hashSecret(secret), text(user), lifetime)
 	return secret, translate(err)
 }
 

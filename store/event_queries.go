@@ -62,8 +62,8 @@ func (f EventFilter) where() (string, pgx.NamedArgs) {
 		}
 	}
 	return "WHERE " + strings.Join(conditions, " AND "), pgx.NamedArgs{
-		"repository": f.RepositoryID, "workload": text(f.Workload), "file": text(f.File), "actor": text(f.Actor),
-		"action": text(f.Action), "state": text(string(f.State)), "change": text(f.ChangeID),
+		"repository": f.RepositoryID, "workload": key(f.Workload), "file": text(f.File), "actor": key(f.Actor),
+		"action": key(f.Action), "state": text(string(f.State)), "change": key(f.ChangeID),
 		"since": f.Since, "until": f.Until, "before": f.BeforeID, "after": f.AfterID,
 	}
 }

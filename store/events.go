@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -49,20 +48,21 @@ func appendEvent(ctx context.Context, tx pgx.Tx, e Event) error {
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockClassAudit); err != nil {
 		return err
 	}
-	var lastID int64
-	err := tx.QueryRow(ctx, `SELECT id, hash FROM audit_events ORDER BY id DESC LIMIT 1`).Scan(&lastID, &e.PreviousHash)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	// The database's clock is the one that all replicas share.
+	err := tx.QueryRow(ctx, `
+		WITH last AS (SELECT id, hash FROM audit_events ORDER BY id DESC LIMIT 1)
+		SELECT coalesce((SELECT id FROM last), 0) + 1, coalesce((SELECT hash FROM last), ''), clock_timestamp()`,
+	).Scan(&e.ID, &e.PreviousHash, &e.Time)
+	if err != nil {
 		return err
 	}
-	e.ID, e.Time = lastID+1, time.Now().Truncate(time.Microsecond)
-	for _, field := range []*string{&e.Actor, &e.Action, &e.Summary, &e.Message, &e.Reason, &e.Detail} {
-		*field = text(*field)
-	}
-	e.Workloads, e.Files = texts(e.Workloads), texts(e.Files)
+	e.Actor, e.Action, e.ChangeID = key(e.Actor), key(e.Action), key(e.ChangeID)
+	e.Summary, e.Message, e.Reason, e.Detail = text(e.Summary), text(e.Message), text(e.Reason), text(e.Detail)
+	e.Workloads, e.Files = each(key, e.Workloads), each(text, e.Files)
 	_, err = tx.Exec(ctx, `
 		INSERT INTO audit_events (id, time, repository_id, actor, action, state, change_id, commit_hash, summary,
 			message, reason, detail, workloads, files, losses, loss_accepted, preview, patch, previous_hash, hash)
-		VALUES ($1, $2, nullif($3, 0), $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)`,
+		VALUES ($1, $2, nullif($3::bigint, 0), $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)`,
 		e.ID, e.Time, e.RepositoryID, e.Actor, e.Action, e.State, e.ChangeID, e.CommitHash, e.Summary,
 		e.Message, e.Reason, e.Detail, e.Workloads, e.Files, e.Losses, e.LossAccepted, e.PreviewJSON, e.Patch,
 		e.PreviousHash, e.digest())

@@ -1,9 +1,6 @@
 package store
 
-import (
-	"context"
-	"time"
-)
+import "context"
 
 // Advisory locks are pairs of a class and a number; these are the classes.
 const (
@@ -25,25 +22,24 @@ func (s *Store) RegisterRepository(ctx context.Context, repository Repository) (
 	err := s.pool.QueryRow(ctx, `
 		INSERT INTO repositories (name, location, branch) VALUES ($1, $2, $3)
 		ON CONFLICT (location, branch) DO UPDATE SET name = excluded.name
-		RETURNING id`, repository.Name, repository.Location, repository.Branch).Scan(&repository.ID)
+		RETURNING id`, text(repository.Name), text(repository.Location), text(repository.Branch)).Scan(&repository.ID)
 	return repository, translate(err)
 }
 
 // LockRepository waits until no other process is committing to the
-// repository. The lock ends with unlock, or with this process.
+// repository. The lock ends with unlock, or with its connection, so it
+// spares wasted work; what keeps a change's steps in order is [Store.Advance].
 func (s *Store) LockRepository(ctx context.Context, id int64) (unlock func(), err error) {
-	conn, err := s.pool.Acquire(ctx)
+	pooled, err := s.pool.Acquire(ctx)
 	if err != nil {
 		return nil, translate(err)
 	}
+	// Outside the pool, a lock neither starves its holder's queries nor holds up Close.
+	conn := pooled.Hijack()
 	unlock = func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), connectTimeout)
 		defer cancel()
-		if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock_all()`); err != nil {
-			// A connection that may still hold the lock must not return to the pool.
-			_ = conn.Conn().Close(ctx)
-		}
-		conn.Release()
+		_ = conn.Close(ctx)
 	}
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1, $2::int)`, lockClassRepository, id); err != nil {
 		unlock()

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"regexp"
 	"strings"
 	"time"
 
@@ -34,9 +35,12 @@ var (
 
 const (
 	connectTimeout = 5 * time.Second
-	// A repository's lock holds one connection while its queries use another.
-	minPoolSize = 8
+	minPoolSize    = 8
 )
+
+// spillsPassword matches a URL whose password has an unescaped /, ? or #. It may parse, with
+// parts of the password as the port or the database, which errors name.
+var spillsPassword = regexp.MustCompile(`^postgres(?:ql)?://[^/?#]*:[^/?#]*(?:/[^?]*|[?#][^=]*)@`)
 
 // Store is a pool of connections to one database. It is safe for concurrent use.
 type Store struct {
@@ -46,8 +50,8 @@ type Store struct {
 // Open connects to the database and brings its schema up to date.
 func Open(ctx context.Context, url string) (*Store, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		// The driver's message quotes the URL, and can miss the password in a malformed one.
+	// The driver's message quotes the URL, and can miss the password in a malformed one.
+	if err != nil || spillsPassword.MatchString(url) {
 		return nil, errors.New("the database URL is not valid; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded")
 	}
 	config.MaxConns = max(config.MaxConns, minPoolSize)
@@ -88,11 +92,11 @@ func (s *Store) migrate(ctx context.Context) error {
 	}
 	defer provider.Close()
 	if _, err := provider.Up(ctx); err != nil {
-		return fmt.Errorf("migrate the database: %w", err)
+		return fmt.Errorf("migrate the database: %w", translate(err))
 	}
 	current, known, err := provider.GetVersions(ctx)
 	if err != nil {
-		return fmt.Errorf("read the schema's version: %w", err)
+		return fmt.Errorf("read the schema's version: %w", translate(err))
 	}
 	if current > known {
 		return fmt.Errorf("the database has schema version %d, and this Intact knows only up to %d; run the newer release", current, known)
@@ -101,7 +105,8 @@ func (s *Store) migrate(ctx context.Context) error {
 }
 
 func (s *Store) inTransaction(ctx context.Context, work func(pgx.Tx) error) error {
-	return translate(pgx.BeginFunc(ctx, s.pool, work))
+	// Whatever the server's default, a statement must see what was committed while it waited for a lock.
+	return translate(pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, work))
 }
 
 // translate maps the driver's errors to this package's.
@@ -122,9 +127,9 @@ func isDisconnect(err error) bool {
 		return true
 	}
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
-		const shuttingDown = "57P"
-		return strings.HasPrefix(server.Code, shuttingDown)
+		const shuttingDown, connectionFailed = "57P", "08"
+		return strings.HasPrefix(server.Code, shuttingDown) || strings.HasPrefix(server.Code, connectionFailed)
 	}
 	_, network := errors.AsType[*net.OpError](err)
-	return network || errors.Is(err, io.ErrUnexpectedEOF)
+	return network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
 }
