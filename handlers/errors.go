@@ -74,9 +74,16 @@ func statusCode(status int) string {
 	return strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "-")
 }
 
+// flagsAsFields rewords the advice of a refusal, which is written for the command line.
+var flagsAsFields = strings.NewReplacer(
+	"or use --force", "or override the lock",
+	"say which one to leave with --from", "say which one to leave",
+	"`intact list` shows", "the Workloads page shows",
+)
+
 func (s *Server) setback(c echo.Context, err error) (int, web.Setback) {
 	status, failure := s.describe(c, err)
-	setback := web.Setback{Message: failure.Message, Locked: failure.Code == string(manifest.ReasonLocked)}
+	setback := web.Setback{Message: flagsAsFields.Replace(failure.Message), Locked: failure.Code == string(manifest.ReasonLocked)}
 	if nothing, ok := errors.AsType[*change.NothingToDo](err); ok {
 		setback.Harmless, setback.Skipped = true, nothing.Skipped
 	}

@@ -11,12 +11,14 @@ import (
 	"github.com/intact/intact/store"
 )
 
-func count(n int, one, many string) string {
+func noun(n int, one, many string) string {
 	if n == 1 {
-		return "1 " + one
+		return one
 	}
-	return strconv.Itoa(n) + " " + many
+	return many
 }
+
+func count(n int, one, many string) string { return strconv.Itoa(n) + " " + noun(n, one, many) }
 
 func shortHash(hash string) string { return fmt.Sprintf("%.7s", hash) }
 
@@ -66,12 +68,23 @@ func splitImage(ref string) imageParts {
 	return parts
 }
 
+func distinctImages(w manifest.Workload) []string {
+	var images []string
+	seen := map[string]bool{}
+	for _, container := range w.Containers {
+		if !seen[container.Image] {
+			seen[container.Image], images = true, append(images, container.Image)
+		}
+	}
+	return images
+}
+
 func shortDigest(digest string) string {
 	return "@" + shortHash(strings.TrimPrefix(digest, "sha256:"))
 }
 
 // tone gives a name one of the palette's colours, the same on every page.
-func tone(name string) string { return "tone-" + strconv.Itoa(int(fingerprint(name)%6)) }
+func tone(name string) string { return "tone-" + strconv.Itoa(int(fingerprint(name)%11)) }
 
 // controlID names a workload's button so that it keeps the focus when the page is redrawn.
 func controlID(w manifest.Workload, control string) string {

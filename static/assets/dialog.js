@@ -24,7 +24,7 @@
     const screen = document.documentElement.getBoundingClientRect();
     const right = Math.max(margin / 2, screen.width - pointer.x - rail.offsetWidth / 2);
     const width = Math.min(1180, screen.width - right - margin);
-    if (width < 760) return;
+    if (width < 940) return;
     dialog.dataset.placed = "";
     dialog.style.setProperty("--right", `${right}px`);
     dialog.style.setProperty("--width", `${width}px`);
@@ -39,7 +39,8 @@
     buttons.classList.toggle("upward", pointer.y + buttons.offsetHeight > top + height);
     buttons.style.setProperty("--slide", "0px");
     const first = buttons.firstElementChild.getBoundingClientRect();
-    const middle = clamp(top + first.height / 2, pointer.y, top + height - first.height / 2);
+    const inset = first.height / 2 + margin / 2;
+    const middle = clamp(top + inset, pointer.y, top + height - inset);
     buttons.style.setProperty("--slide", `${middle - first.top - first.height / 2}px`);
   };
 
@@ -50,6 +51,8 @@
       openerID = event.target.closest("button, a")?.id ?? "";
       return;
     }
+    // A preview that follows a form is centred like that form.
+    if (event.target.closest(".prompt")) pointer = null;
     const early = performance.now() - shownAt < readingDelay;
     if (event.target.closest(".rail") && (event.detail > 1 || (early && event.detail > 0))) {
       event.preventDefault();

@@ -1,0 +1,107 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"flag"
+	"path/filepath"
+	"testing"
+
+	"github.com/intact/intact/internal/postgres/pgtest"
+)
+
+var screenshots = flag.String("screenshots", "", "a `folder` to save a picture of every page in")
+
+// TestEveryPageFitsItsScreen walks the demo in each look, and finds no page that scrolls sideways.
+func TestEveryPageFitsItsScreen(t *testing.T) {
+	for _, look := range []struct {
+		name, scheme  string
+		width, height int64
+	}{
+		{"light", "light", 1360, 860},
+		{"dark", "dark", 1360, 860},
+		{"tablet", "light", 820, 1100},
+		{"narrow", "light", 390, 844},
+	} {
+		t.Run(look.name, func(t *testing.T) {
+			s := start(t, nil, "serve", "--demo", "--listen", "127.0.0.1:0", "--data-dir", dataDir(t), "--database-url", pgtest.URL(t))
+			b := newBrowser(t)
+			b.emulate(look.width, look.height, look.scheme)
+			tour(b, s.url, func(page string) {
+				if *screenshots != "" {
+					b.screenshot(filepath.Join(*screenshots, page+"-"+look.name+".png"))
+				}
+				if !evaluate[bool](b, `[document.documentElement, ...document.querySelectorAll("dialog[open], .preview-main")].every(e => e.scrollWidth <= e.clientWidth + 1)`) {
+					t.Errorf("%s scrolls sideways", page)
+				}
+			})
+		})
+	}
+}
+
+func tour(b *browser, url string, look func(page string)) {
+	b.open(url + "/audit")
+	b.see("#results", "Nothing has happened yet")
+	look("audit-empty")
+
+	b.open(url)
+	b.see("#problems", "payments/refunds.yaml", "line 8")
+	look("workloads")
+	b.click(row("shop:deployment/storefront", ".automate"))
+	b.see("dialog .verdict", "No comments or annotations lost")
+	look("automate")
+	b.read()
+	b.click("#commit")
+	b.see("#outcome", "Pushed to main")
+	look("pushed")
+
+	b.open(url + "/?namespace=shop")
+	b.click(row("shop:helmrelease/search", ".lock"))
+	b.see("#reason")
+	look("lock")
+	b.open(url + "/?namespace=shop")
+	b.click(row("shop:deployment/cart", "[type=checkbox]"))
+	b.click(row("shop:deployment/catalog", "[type=checkbox]"))
+	look("selection")
+	b.click("#bulk [value=set-namespace]")
+	b.fill("dialog [name=namespace]", "basket")
+	look("set-namespace")
+	b.press("\r")
+	b.see("dialog .verdict")
+	look("bulk-preview")
+
+	b.open(url + "/workload?id=payments:deployment/checkout")
+	b.see(".source", "kind: Deployment")
+	look("workload")
+	b.fill(".container [name=image]", "registry.example.com/payments/checkout:5.3.0\r")
+	b.see("dialog [role=alert]", "locked by payments-on-call")
+	look("refused")
+
+	b.open(url + "/images")
+	b.see("#results", "edge-proxy")
+	look("images")
+
+	b.open(url + "/edit?path=shop/storefront.yaml")
+	b.erase("#content", "    # Without this, the load balancer drops long checkouts after 60 seconds.\n"+
+		"    service.beta.kubernetes.io/aws-load-balancer-connection-idle-timeout: \"300\"\n")
+	look("editor")
+	b.click(".editor .primary")
+	b.see("dialog .verdict", "2 losses")
+	look("loss")
+	b.open(url + "/changes/" + evaluate[string](b, element("#preview")+".dataset.change"))
+	look("preview-page")
+	b.click("[name=accept_loss]")
+	b.click("#commit")
+	b.see("#outcome", "Pushed to main")
+
+	b.open(url + "/audit")
+	b.see(".events", "2 losses accepted", "Refused")
+	look("audit")
+	b.click(".events .what a")
+	b.see("#revert")
+	look("audit-entry")
+
+	b.open(url + "/nowhere")
+	b.see("main", "no page at this address")
+	look("not-found")
+}
