@@ -94,7 +94,7 @@ func longestChain(pairs []pair) []pair {
 		ends[n] = i
 	}
 	chain := make([]pair, len(ends))
-	for n := len(ends) - 1; n >= 0; n-- {
+	for n := range slices.Backward(ends) {
 		if n < len(ends)-1 {
 			ends[n] = before[ends[n+1]]
 		}

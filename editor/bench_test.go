@@ -1,6 +1,7 @@
 package editor_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -61,7 +62,7 @@ func setWithKyaml(b *testing.B, src string) {
 	for first := true; ; first = false {
 		var document yaml.Node
 		err := decoder.Decode(&document)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return
 		}
 		if err == nil && first {

@@ -21,8 +21,8 @@ func (d *draft) delete(t *trail, prune bool) *Error {
 		if e, mergeKey := d.merged(parent, target.name); e != nil {
 			return refuse(mergeKey, ErrMerge, "%s also comes from this merge key (<<), so it would stay; set it instead, or remove it at its anchor first", t.path)
 		}
-	} else if t.shared != nil || len(t.entries) < depth {
-		return nil
+	} else if !t.owns(depth) {
+		return nil // absent, with no parent of its own to prune
 	}
 	if parent := t.nodes[depth]; prune && parent.reshaped && parent.entries.count == 0 {
 		d.prune(t, depth)

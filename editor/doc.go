@@ -13,6 +13,13 @@
 // the source with just the requested changes, and hold every comment that was
 // not on a removed entry's own lines. All edits of a call apply or none does.
 //
+// # What to call
+//
+// [Apply] takes a batch of [Set], [Insert], [Append] and [Delete] edits, each
+// with a [Path], and works on scalars, mappings and lists in block and flow
+// style. Its time grows with the file plus the batch, not with their product.
+// [Get] and [Documents] read. [Rewrite] takes a whole new text.
+//
 // # What is written
 //
 // A scalar keeps its style, anchor, tag and trailing comment. It gets double
@@ -27,12 +34,14 @@
 //
 // # What is refused
 //
-// Every error is an [*Error] with a position and a [Reason]:
+// Every error is an [*Error] with a [Reason], and a position when the cause is
+// in the file:
 //
-//   - invalid YAML, or text that is not UTF-8;
+//   - text that is not UTF-8, invalid YAML, and the corners of YAML 1.2 that the
+//     parser in Kubernetes' tools also rejects, such as an omitted key;
 //   - a change made through an alias, or to a key that a merge key supplies,
 //     and removing an anchor that an alias still uses;
-//   - a duplicate key on the way to the target;
+//   - a duplicate key on the way to the target, unless an [Occurrence] picks one;
 //   - a target that holds an unquoted {{ template }};
 //   - a file encrypted by sops, whose checksum any edit would break;
 //   - a file over 16 MiB, nesting over 200 levels, aliases that expand to over

@@ -30,6 +30,7 @@ const (
 // "key:" and an empty file count as empty mappings. List items are not created.
 //
 // Setting a string over a bare boolean or number with the same text quotes it.
+// A number or boolean with another spelling (0x10, True) gets the usual one.
 // Setting a mapping over a mapping, or a list over a list, leaves alone the
 // entries that stay the same, and so keeps the order of existing keys.
 func Set(path Path, v Value) Edit { return Edit{op: opSet, path: slices.Clone(path), value: v} }
@@ -93,6 +94,7 @@ type Alias struct {
 // Apply makes the edits in order, each seeing the effect of those before it.
 // If any is refused, the error is an [*Error] and there is no result.
 //
+// A [Set], and a [Delete] by key, changes nothing when made again on its result.
 // The source is parsed once and the result once, however many edits there are.
 func Apply(src []byte, edits ...Edit) (Result, error) {
 	result, err := apply(src, edits)

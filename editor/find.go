@@ -24,6 +24,9 @@ type trail struct {
 func (t *trail) last() *node    { return t.nodes[len(t.entries)] }
 func (t *trail) complete() bool { return len(t.entries) == len(t.path) }
 
+// owns reports whether the trail reaches depth without an alias or a merge.
+func (t *trail) owns(depth int) bool { return t.shared == nil && len(t.entries) >= depth }
+
 func (t *trail) share(err *Error) {
 	if t.shared == nil {
 		t.shared, t.sharedAt = err, len(t.nodes)

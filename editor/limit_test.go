@@ -18,11 +18,12 @@ func nested(depth int, inner string) string {
 
 // bomb nests 40 anchors, each of which uses the one before ten times.
 func bomb(format string) string {
-	src := "a0: &a0 {k: v}\n"
+	var src strings.Builder
+	src.WriteString("a0: &a0 {k: v}\n")
 	for i := 1; i < 40; i++ {
-		src += fmt.Sprintf("a%d: &a%[1]d "+format+"\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 10))
+		fmt.Fprintf(&src, "a%d: &a%[1]d "+format+"\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 10))
 	}
-	return src
+	return src.String()
 }
 
 func pastLimits() []limitCase {

@@ -109,11 +109,12 @@ func TestIsTemplate(t *testing.T) {
 }
 
 func aliasBomb() string {
-	src := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	var src strings.Builder
+	src.WriteString("a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 30; i++ {
-		src += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 10))
+		fmt.Fprintf(&src, "a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 10))
 	}
-	return src
+	return src.String()
 }
 
 func nested(depth int, inner string) string {

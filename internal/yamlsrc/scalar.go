@@ -113,12 +113,12 @@ func detectIndent(src []byte, line, parentIndent int) int {
 	for {
 		text := SkipSpaces(src, line)
 		least = max(least, text-line)
-		size := BreakLen(src, text)
-		if size > 0 {
+		switch size := BreakLen(src, text); {
+		case size > 0:
 			line = text + size
-		} else if text-line < least || text == len(src) {
+		case text-line < least || text == len(src):
 			return 0
-		} else {
+		default:
 			return least
 		}
 	}
