@@ -84,9 +84,13 @@ func (p *planner) setState(op Operation) error {
 		if err := checkAnnotationValue("the user or the message", op.User+" "+op.Message); err != nil {
 			return err
 		}
+		// Locking again without a word keeps who locked, and why.
+		keepsReason := e.current.locked() && op.User+op.Message == ""
 		e.set(settingLocked, "true")
-		e.set(settingLockedUser, op.User)
-		e.set(settingLockedMsg, op.Message)
+		if !keepsReason {
+			e.set(settingLockedUser, op.User)
+			e.set(settingLockedMsg, op.Message)
+		}
 		if caveat := p.index.lockCaveat(r); caveat != "" {
 			e.effect.cautions = []Caution{{Kind: CautionLock, File: r.file, Line: r.line, Text: caveat}}
 		}
@@ -114,11 +118,8 @@ func (p *planner) annotate(op Operation) error {
 	if err != nil {
 		return err
 	}
-	// A key that is wrong but present can still be removed.
-	if _, present := e.current[key]; !present || !op.Remove {
-		if err := checkAnnotation(key, op); err != nil {
-			return err
-		}
+	if err := checkAnnotation(key, op); err != nil {
+		return err
 	}
 	switch {
 	case isFilter && (op.Remove || op.Value != ""):
@@ -141,11 +142,14 @@ func (p *planner) annotate(op Operation) error {
 }
 
 func checkAnnotation(key string, op Operation) error {
-	if err := checkAnnotationKey(key); err != nil {
-		return err
-	}
 	if op.Remove && op.Value != "" {
 		return invalid("%s cannot be both set and removed", key)
+	}
+	if op.Remove && key != "" {
+		return nil // a key that Kubernetes would reject can still be removed
+	}
+	if err := checkAnnotationKey(key); err != nil {
+		return err
 	}
 	for _, prefix := range spellings(settingTag) {
 		if strings.HasPrefix(key, prefix) {

@@ -40,6 +40,30 @@ func BenchmarkIndex(b *testing.B) {
 	})
 }
 
+// BenchmarkWideFile indexes one file of many images, at two sizes to show growth.
+func BenchmarkWideFile(b *testing.B) {
+	for name, shape := range map[string]struct{ head, line string }{
+		"markers":      {"", "k%d: web:1" + mark("ops:web") + "\n"},
+		"marked tags":  {"", "k%d: v1" + mark("ops:web:tag") + "\n"},
+		"dead markers": {"", "k%d: web:1" + mark("ops:web") + " x\n"},
+		"values":       {"", "k%d: {image: {repository: web, tag: v1}}\n"},
+		"one name":     {"kind: Pod\nmetadata: {name: a}\ncontainers:\n", "- {name: a, image: web:%d}\n"},
+		"entries":      {"kind: Kustomization\nimages:\n", "- name: web%d\n"},
+	} {
+		for _, count := range []int{10_000, 40_000} {
+			b.Run(fmt.Sprintf("%s/%d", name, count), func(b *testing.B) {
+				text := []byte(shape.head)
+				for i := range count {
+					text = fmt.Appendf(text, shape.line, i)
+				}
+				for b.Loop() {
+					index(b, files{"a.yaml": string(text)})
+				}
+			})
+		}
+	}
+}
+
 // BenchmarkPlan releases and locks every workload, at two sizes to show growth.
 func BenchmarkPlan(b *testing.B) {
 	for _, count := range []int{1000, 4000} {

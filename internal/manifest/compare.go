@@ -124,18 +124,22 @@ func AnnotationOperations(path string, from, to []byte) []Operation {
 	var operations []Operation
 	add := func(id, file string, have, want annotations) {
 		had, wanted := have.set(), want.set()
-		for _, a := range want {
-			if old, present := had[a.Key]; !present || old.Value != a.Value {
-				operations = append(operations, Operation{Action: ActionAnnotate, Workload: id, File: file, Key: a.Key, Value: a.Value})
-			}
-		}
+		// Removals go first, or a filter would be written to the spelling that is leaving.
 		for _, a := range have {
 			if _, kept := wanted[a.Key]; !kept {
 				operations = append(operations, Operation{Action: ActionAnnotate, Workload: id, File: file, Key: a.Key, Remove: true})
 			}
 		}
+		for _, a := range want {
+			if old, present := had[a.Key]; !present || old.Value != a.Value {
+				operations = append(operations, Operation{Action: ActionAnnotate, Workload: id, File: file, Key: a.Key, Value: a.Value})
+			}
+		}
 	}
 	before, after := summarize(path, from), summarize(path, to)
+	if before.unreadable != nil || after.unreadable != nil {
+		return nil
+	}
 	old, updated := byID(before), byID(after)
 	for _, r := range before.resources {
 		if len(old[r.id]) == 1 && len(updated[r.id]) == 1 {

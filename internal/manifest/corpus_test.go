@@ -146,25 +146,74 @@ func word(value any, keys ...string) string {
 	return fmt.Sprint(value)
 }
 
-// TestCorpusRoundTrips releases every container and locks every workload.
+// TestCorpusRoundTrips releases every container, and locks and automates every
+// workload. Like every plan in these tests, each must pass the preview with no loss.
 func TestCorpusRoundTrips(t *testing.T) {
 	whole := corpus(t)
+	workloads := len(index(t, whole).Workloads)
 	for style, save := range savedAs {
-		counts := map[string]int{}
-		for name, text := range whole.saved(save) {
-			tree := files{name: text}
-			for _, w := range index(t, tree).Workloads {
-				counts[lockRoundTrip(t, tree, w)]++
-				for _, c := range w.Containers {
-					counts[releaseRoundTrip(t, tree, w, c)]++
+		t.Run(style, func(t *testing.T) {
+			t.Parallel()
+			restored, releases := 0, 0
+			for name, text := range whole.saved(save) {
+				tree := files{name: text}
+				for _, w := range index(t, tree).Workloads {
+					lockRoundTrip(t, tree, w)
+					automateRoundTrip(t, tree, w)
+					restored++
+					for _, c := range w.Containers {
+						releaseRoundTrip(t, tree, w, c)
+						releases++
+					}
 				}
 			}
-		}
-		t.Logf("%s: %v", style, counts)
+			t.Logf("%d workloads locked, automated and restored; %d containers released exactly and restored", restored, releases)
+			if restored != workloads || releases == 0 {
+				t.Errorf("want all %d workloads", workloads)
+			}
+		})
 	}
 }
 
-func lockRoundTrip(t *testing.T, tree files, w manifest.Workload) string {
+// TestCorpusMoves sets the namespace of each file's objects, and then another.
+func TestCorpusMoves(t *testing.T) {
+	counts := map[string]int{}
+	for name, text := range corpus(t) {
+		move := func(from, to string) op { return op{Action: manifest.ActionSetNamespace, From: from, Namespace: to} }
+		tree := files{name: text}
+		moved, result, err := tree.try(t, move("", "proof-one"))
+		if refusal, ok := errors.AsType[*manifest.Error](err); ok && refusal.Reason == manifest.ReasonAmbiguous {
+			moved, result, err = tree.try(t, move(refusal.Candidates[0], "proof-one"))
+		}
+		if refusal, ok := errors.AsType[*manifest.Error](err); ok && refusal.Reason == manifest.ReasonNotFound {
+			counts["files with no object"]++
+			continue
+		} else if err != nil {
+			t.Errorf("%s: %v", name, err)
+			continue
+		}
+		again, _ := moved.apply(t, move("proof-one", "proof-two"))
+		wantFiles(t, again, files{name: strings.ReplaceAll(moved[name], "proof-one", "proof-two")})
+		counts["objects moved"] += len(result.Moved)
+		counts["skips"] += len(result.Skipped)
+	}
+	if t.Log(counts); counts["objects moved"] == 0 {
+		t.Error("nothing moved")
+	}
+}
+
+func automateRoundTrip(t *testing.T, tree files, w manifest.Workload) {
+	on, off := op{Action: manifest.ActionAutomate, Workload: w.ID, File: w.File}, op{Action: manifest.ActionDeautomate, Workload: w.ID, File: w.File}
+	tree, _ = tree.apply(t, off)
+	automated, _ := tree.apply(t, on)
+	if now, err := index(t, automated).Find(w.ID, w.File); err != nil || !now.Automated {
+		t.Fatalf("%s: %+v, %v", w.File, now, err)
+	}
+	back, _ := automated.apply(t, off)
+	wantFiles(t, back, tree)
+}
+
+func lockRoundTrip(t *testing.T, tree files, w manifest.Workload) {
 	lock := op{Action: manifest.ActionLock, Workload: w.ID, File: w.File, User: "ops", Message: "freeze: #1"}
 	unlock := op{Action: manifest.ActionUnlock, Workload: w.ID, File: w.File}
 	if w.Locked {
@@ -176,48 +225,34 @@ func lockRoundTrip(t *testing.T, tree files, w manifest.Workload) string {
 	}
 	back, _ := locked.apply(t, unlock)
 	wantFiles(t, back, tree)
-	return "lock restored"
 }
 
-func releaseRoundTrip(t *testing.T, tree files, w manifest.Workload, c manifest.Container) string {
+func releaseRoundTrip(t *testing.T, tree files, w manifest.Workload, c manifest.Container) {
 	const tag = "v99.0.0-proof"
 	to := func(image string) op {
 		return op{Action: manifest.ActionSetImage, Workload: w.ID, File: w.File, Container: c.Name, Image: image, Force: true}
 	}
-	old, invalid := manifest.ParseImage(c.Image)
+	old, err := manifest.ParseImage(c.Image)
+	if err != nil {
+		old.Name = c.Image // the corpus's placeholders have no tag
+	}
 	from, target := strings.TrimPrefix(c.Image, old.Name+":"), old.Name+":"+tag
 	written := tag
 	if old.Tag == "" {
 		from, written = c.Image, target
 	}
-	if invalid != nil {
-		target = "example.com/proof:" + tag
-		from, written = c.Image, target
-	}
-	after, _, err := tree.try(t, to(target))
-	if refusal, ok := errors.AsType[*manifest.Error](err); ok && strings.Contains(refusal.Message, "duplicate key") {
-		return "release refused (duplicate key)"
-	} else if err != nil {
-		t.Fatal(err)
-	}
+	after, _ := tree.apply(t, to(target))
 	// Undoing the change as text must give the file back. A kustomization's entry
-	// may also gain a newTag line.
+	// may gain a newTag line instead.
 	undone := strings.Replace(after[w.File], written, from, 1)
 	if w.Kind == "Kustomization" && old.Tag == "" {
 		undone = regexp.MustCompile(`\r?\n +newTag: `+tag).ReplaceAllString(undone, "")
-		if invalid != nil {
-			undone = strings.Replace(undone, "example.com/proof", c.Image, 1)
-		}
 	}
 	wantFiles(t, files{w.File: undone}, tree)
 	now, err := index(t, after).Find(w.ID, w.File)
 	if err != nil || !slices.ContainsFunc(now.Containers, func(n manifest.Container) bool { return n.Name == c.Name && n.Image == target }) {
 		t.Fatalf("%s: %+v, %v", w.File, now, err)
 	}
-	if invalid != nil {
-		return "release exact, from a placeholder"
-	}
 	back, _ := after.apply(t, to(c.Image))
 	wantFiles(t, back, tree)
-	return "release exact and restored"
 }

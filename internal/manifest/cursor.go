@@ -117,6 +117,12 @@ func (c *cursor) isList() bool     { return c != nil && c.node.Kind == yaml.Sequ
 func (c *cursor) isScalar() bool   { return c != nil && c.node.Kind == yaml.ScalarNode }
 func (c *cursor) isTemplate() bool { return c != nil && yamlsrc.IsTemplate(c.node) }
 
+// holdsTemplate reports whether a plain scalar has a template inside, as in "web:{{ .tag }}".
+func (c *cursor) holdsTemplate() bool {
+	_, rest, opens := strings.Cut(c.node.Value, "{{")
+	return opens && strings.Contains(rest, "}}") && yamlsrc.IsPlain(c.node)
+}
+
 func (c *cursor) isMapping() bool {
 	return c != nil && c.node.Kind == yaml.MappingNode && !c.isTemplate()
 }

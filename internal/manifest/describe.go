@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// hidden stands for a value that may be secret, as it does in a preview.
+const hidden = "(hidden)"
+
 // describe joins a resource with what other files say about it.
 func (x *Index) describe(r *resource) Workload {
 	state := stateOf(r, x.settings)
@@ -26,6 +29,9 @@ func (x *Index) describe(r *resource) Workload {
 	w.AutomatedByMarker = !automated.isTrue() && !automated.isFalse() && r.hasMarker()
 	w.Automated = automated.isTrue() || w.AutomatedByMarker
 	for _, a := range state {
+		if r.kind == "Secret" && !isFluxKey(a.Key) {
+			a.Value = hidden // tools copy a Secret's values into annotations
+		}
 		w.Annotations = append(w.Annotations, a.Annotation)
 	}
 
@@ -59,8 +65,7 @@ func (x *Index) describe(r *resource) Workload {
 func (x *Index) imageAt(s *site, read reader) Image {
 	image := s.image(read)
 	if s.repository == nil {
-		_, name, _ := strings.Cut(s.policy(), ":")
-		image.Name = cmp.Or(x.policyImages[s.policy()], x.policyImages[":"+name])
+		image.Name = cmp.Or(x.policyImages[s.policy()], x.policyImages[":"+s.policyName()])
 	}
 	return image
 }

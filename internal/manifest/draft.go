@@ -132,8 +132,15 @@ func (d *draft) container(r *resource, name string) (*site, error) {
 		return r.sites[0], nil
 	}
 	var names []string
+	var marked []*site
 	for _, x := range r.sites {
 		names = append(names, x.name)
+		if name != "" && x.policyName() == name {
+			marked = append(marked, x)
+		}
+	}
+	if len(marked) == 1 {
+		return marked[0], nil
 	}
 	if name == "" {
 		return nil, &Error{Reason: ReasonAmbiguous, File: r.file, Line: r.line, Candidates: names,
@@ -182,10 +189,22 @@ func (p *planner) state(r *resource) *stateDraft {
 	return state
 }
 
+// quotings turn the bare booleans and numbers that are being set into quoted
+// strings, a style that the editor then keeps whatever the new value is.
+func (s *stateDraft) quotings() []editor.Edit {
+	var edits []editor.Edit
+	for _, key := range s.keys {
+		if now, wanted := s.current[key]; wanted && !now.bare && s.original[key].bare {
+			edits = append(edits, editor.Set(s.path.with(key).forEditor(), editor.String(s.original[key].Value)).InDocument(s.document))
+		}
+	}
+	return edits
+}
+
 func (s *stateDraft) edits() []editor.Edit {
 	// Removals go last, or the first could prune the block that the rest belong in.
 	var sets, removals []editor.Edit
-	for _, key := range distinct(s.keys) {
+	for _, key := range distinct(slices.Clone(s.keys)) {
 		path := s.path.with(key).forEditor()
 		was, existed := s.original[key]
 		now, wanted := s.current[key]
@@ -222,7 +241,7 @@ func (w *pendingWrite) edit() editor.Edit {
 
 // flush makes a draft's pending changes, which outdates its summary.
 func (p *planner) flush(d *draft) error {
-	var required []editor.Edit
+	var quotings, required []editor.Edit
 	var optional []*effect
 	edits := map[*effect][]editor.Edit{}
 	for _, w := range d.pending {
@@ -236,13 +255,20 @@ func (p *planner) flush(d *draft) error {
 		edits[w.effect] = append(edits[w.effect], w.edit())
 	}
 	for _, state := range d.states {
-		required = append(required, state.edits()...)
+		quotings, required = append(quotings, state.quotings()...), append(required, state.edits()...)
 	}
 	if len(required)+len(optional) == 0 {
 		return nil
 	}
 	if err := p.load(d); err != nil {
 		return err
+	}
+	if len(quotings) > 0 {
+		quoted, err := editor.Apply(d.src, quotings...)
+		if err != nil {
+			return refusalIn(d.summary.path, err)
+		}
+		d.src = quoted.Bytes
 	}
 	apply := func(first []editor.Edit, effects []*effect) ([]byte, error) {
 		all := slices.Clip(first)

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/manifest"
 )
 
@@ -49,6 +52,7 @@ func (f files) try(t testing.TB, operations ...op) (files, *manifest.Result, err
 	if err != nil {
 		return nil, nil, err
 	}
+	wantNoLoss(t, result)
 	after := maps.Clone(f)
 	for _, change := range result.Files {
 		if before, existed := f[change.Path]; string(change.Before) != before || existed != (change.Before != nil) {
@@ -59,6 +63,32 @@ func (f files) try(t testing.TB, operations ...op) (files, *manifest.Result, err
 		}
 	}
 	return after, result, nil
+}
+
+// wantNoLoss has the preview judge a plan: it may lose only what was asked for,
+// and the comments on those lines.
+func wantNoLoss(t testing.TB, result *manifest.Result) {
+	t.Helper()
+	var versions []diff.File
+	for _, change := range result.Files {
+		versions = append(versions, diff.File(change))
+	}
+	report := diff.Compare(versions)
+	removedAt := 0
+	for _, loss := range report.Losses {
+		switch {
+		case loss.Kind == diff.LossAnnotation && slices.Contains(result.Removed, manifest.Removal{File: loss.File, Resource: loss.Resource, Key: loss.Key}):
+			removedAt = loss.Line
+		case loss.Kind == diff.LossComment && loss.Line == removedAt:
+		case loss.Kind == diff.LossFile && loss.File == manifest.SettingsFile:
+		default:
+			t.Fatalf("a loss is reported: %+v\n%s", loss, diff.Patch(versions))
+		}
+	}
+	edited := slices.ContainsFunc(report.Cautions, func(c diff.Caution) bool { return c.Kind == diff.CautionComment })
+	if edited || len(versions) > 0 && len(report.Changes) == 0 {
+		t.Fatalf("the preview has the changes %v and the cautions %v\n%s", report.Changes, report.Cautions, diff.Patch(versions))
+	}
 }
 
 // apply is try for operations that must succeed, and do nothing the second time.
@@ -76,19 +106,18 @@ func (f files) apply(t testing.TB, operations ...op) (files, *manifest.Result) {
 	return after, result
 }
 
-func (f files) refuses(t *testing.T, reason manifest.Reason, phrase string, operations ...op) *manifest.Error {
+func (f files) refuses(t *testing.T, reason manifest.Reason, phrase string, operations ...op) {
 	t.Helper()
 	_, _, err := f.try(t, operations...)
-	return wantRefusal(t, err, reason, phrase)
+	wantRefusal(t, err, reason, phrase)
 }
 
-func wantRefusal(t *testing.T, err error, reason manifest.Reason, phrase string) *manifest.Error {
+func wantRefusal(t *testing.T, err error, reason manifest.Reason, phrase string) {
 	t.Helper()
 	refusal, ok := errors.AsType[*manifest.Error](err)
 	if !ok || refusal.Reason != reason || !strings.Contains(err.Error(), phrase) {
 		t.Fatalf("got %#v (%v), want %s with %q", err, err, reason, phrase)
 	}
-	return refusal
 }
 
 func wantFiles(t testing.TB, got, want files) {
@@ -132,12 +161,15 @@ func (f files) change(t *testing.T, operations ...op) *manifest.Result {
 	return result
 }
 
+var spacedComment = regexp.MustCompile(`(?m)^( *(?:- )?[\w./-]+:(?: [\w./:@-]+| "[^"\n]*"| '[^'\n]*')?) +#`)
+
 // savedAs are the ways in which people's editors save one file.
 var savedAs = map[string]func(string) string{
-	"plain":            func(s string) string { return s },
-	"CRLF":             func(s string) string { return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\n", "\r\n") },
-	"BOM":              func(s string) string { return "\ufeff" + strings.TrimPrefix(s, "\ufeff") },
-	"no final newline": func(s string) string { return strings.TrimRight(s, "\r\n") },
+	"plain":               func(s string) string { return s },
+	"CRLF":                func(s string) string { return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\n", "\r\n") },
+	"BOM":                 func(s string) string { return "\ufeff" + strings.TrimPrefix(s, "\ufeff") },
+	"tab before comments": func(s string) string { return spacedComment.ReplaceAllString(s, "$1\t#") },
+	"no final newline":    func(s string) string { return strings.TrimRight(s, "\r\n") },
 }
 
 func (f files) saved(save func(string) string) files {

@@ -42,6 +42,16 @@ func ParseImage(ref string) (Image, error) {
 	return Image{}, invalid("%q is not a valid image: %s", ref, cause)
 }
 
+// parseSuccessor is ParseImage, except that the name may stay what it is now,
+// even a placeholder such as "${REGISTRY}/web".
+func parseSuccessor(ref, name string) (Image, error) {
+	image := splitImage(ref)
+	if name != "" && image.Name == name && image.String() == ref && validReference("name"+image.version()) {
+		return image, nil
+	}
+	return ParseImage(ref)
+}
+
 func validReference(ref string) bool {
 	_, err := reference.ParseNormalizedNamed(ref)
 	return err == nil

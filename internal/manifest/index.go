@@ -48,7 +48,7 @@ func (x *Indexer) Index(ctx context.Context, tree Tree) (*Index, error) {
 		return nil, err
 	}
 	found := findCharts(listed)
-	files := slices.DeleteFunc(slices.Clone(listed), func(f File) bool { return !found.reads(f.Path) })
+	files := slices.DeleteFunc(slices.Clone(listed), func(f File) bool { return f.Unlisted || !found.reads(f.Path) })
 	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
 
 	x.mu.Lock()
@@ -79,7 +79,17 @@ func (x *Indexer) Index(ctx context.Context, tree Tree) (*Index, error) {
 	x.mu.Lock()
 	x.recent, x.older = generation, x.recent
 	x.mu.Unlock()
-	return newIndex(summaries, found), nil
+	return newIndex(summaries, found, unlistedFolders(listed)), nil
+}
+
+func unlistedFolders(files []File) []Problem {
+	var problems []Problem
+	for _, file := range files {
+		if file.Unlisted {
+			problems = append(problems, Problem{File: file.Path, Message: "permission to read the folder is denied"})
+		}
+	}
+	return problems
 }
 
 func readSummary(tree Tree, path string) (*summary, error) {
@@ -97,8 +107,8 @@ func readSummary(tree Tree, path string) (*summary, error) {
 	return summarize(path, src), nil
 }
 
-func newIndex(summaries []*summary, found charts) *Index {
-	index := &Index{Files: len(summaries), summaries: summaries, charts: found, byPath: make(map[string]*summary, len(summaries))}
+func newIndex(summaries []*summary, found charts, problems []Problem) *Index {
+	index := &Index{Problems: problems, Files: len(summaries), summaries: summaries, charts: found, byPath: make(map[string]*summary, len(summaries))}
 	var workloads, policies []*resource
 	scanned := map[string]string{}
 	for _, s := range summaries {
@@ -118,6 +128,7 @@ func newIndex(summaries []*summary, found charts) *Index {
 			}
 		}
 	}
+	slices.SortStableFunc(index.Problems, func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
 	index.policyImages = make(map[string]string, len(policies))
 	for _, r := range policies {
 		index.policyImages[r.namespace.value+":"+r.name] = scanned[r.follows]

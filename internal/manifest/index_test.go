@@ -87,6 +87,51 @@ func TestProblems(t *testing.T) {
 	}
 }
 
+func TestSecretShowsOnlyFluxAnnotations(t *testing.T) {
+	text := "kind: Secret\nmetadata:\n  name: job\n" +
+		annotated(`kubectl.kubernetes.io/last-applied-configuration: '{"stringData":{"password":"tangerine"}}'`, `fluxcd.io/locked: "true"`) +
+		"stringData:\n  password: tangerine\n  image: job:1" + mark("ops:job") + "\n"
+	w := index(t, files{"a.yaml": text}).Workloads[0]
+	if strings.Contains(fmt.Sprint(w), "tangerine") || len(w.Annotations) != 2 || w.Annotations[1].Value != "true" {
+		t.Errorf("%+v", w)
+	}
+}
+
+func TestPastTheLimitsIsAProblemAndARefusal(t *testing.T) {
+	levels := []string{"l0: &l0 [a]"}
+	for i := 1; i < 40; i++ {
+		levels = append(levels, fmt.Sprintf("l%d: &l%[1]d [*l%d, *l%[2]d]", i, i-1))
+	}
+	laughs := strings.Join(levels, "\n")
+	merges := strings.NewReplacer("[a]", "{a: b}", "[", "{<<: [", "]", "]}").Replace(laughs)
+	for name, test := range map[string]struct{ extra, phrase string }{
+		"size":        {"#" + strings.Repeat("x", yamlsrc.MaxFileSize), "16 MiB"},
+		"nesting":     {"a: " + strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000), "200"},
+		"aliases":     {laughs, "1,000,000"},
+		"merges":      {merges, "1,000,000"},
+		"own anchor":  {"a: &a {containers: [*a]}", "its own anchor"},
+		"own merging": {"a: &a {<<: *a}", "its own anchor"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tree := files{"a.yaml": deployment("web", "", "web:1") + test.extra, "b.yaml": deployment("api", "", "api:1")}
+			tree.refuses(t, manifest.ReasonNotFound, test.phrase, release(web, "", "web:2"))
+			if _, result := tree.apply(t, release("deployment/api", "", "api:2")); len(result.Files) != 1 {
+				t.Errorf("changed %d files", len(result.Files))
+			}
+		})
+	}
+}
+
+func TestUnlistedFolderIsAProblem(t *testing.T) {
+	tree := listedTree{files: files{"a.yaml": "a: [", "z.yaml": deployment("web", "", "web:1")}}
+	tree.list, _ = tree.files.Files()
+	tree.list = append(tree.list, manifest.File{Path: "private", Unlisted: true})
+	found := index(t, tree)
+	if len(found.Workloads) != 1 || len(found.Problems) != 2 || found.Problems[1].String() != "private: permission to read the folder is denied" {
+		t.Errorf("%+v, %v", found.Workloads, found.Problems)
+	}
+}
+
 func TestFind(t *testing.T) {
 	found := index(t, files{
 		"a.yaml": deployment("web", "", "web:1"), "patch.yaml": "kind: Deployment\nmetadata: {name: web, namespace: shop}\n",

@@ -144,6 +144,7 @@ func (s *scanner) markerSites(loose []markedValue) []*site {
 	for _, m := range loose {
 		_, name, _ := strings.Cut(m.policy, ":")
 		x := s.newSite(name, layoutMarkers, m.at)
+		x.onlyMarked = true
 		key := group{policy: m.policy}
 		if repeats[m.policy] && m.at.parent != nil {
 			key.parent = m.at.parent.node
@@ -195,6 +196,8 @@ var (
 	// An own-line comment that is anything more is prose, or YAML switched off.
 	loneMarker = regexp.MustCompile(`^#+\s*\{?\s*["']?\$imagepolicy["']?\s*:`)
 	textMarker = regexp.MustCompile(`#\s*\{\s*"\$imagepolicy"`)
+	// This forgives the faults that make Flux ignore a marker.
+	policyMention = regexp.MustCompile(`\$imagepolicy["']?\s*:\s*["']?([\w.-]+:[\w.-]+)`)
 )
 
 // reportDeadMarkers names the markers that Flux would pass over in silence.
@@ -212,12 +215,28 @@ func (s *scanner) reportDeadMarkers() {
 		if fault == "" {
 			fault = "it must follow a value on the same line, and not a key, an alias or a closing bracket"
 		}
-		s.report(comment.Line, ignored+fault)
+		s.missMarkers([]byte(comment.Text), *s.report(comment.Line, ignored+fault))
 	}
 	for _, match := range textMarker.FindAllIndex(s.source.Source, -1) {
 		before := s.source.CommentsIn(yamlsrc.Span{End: match[0] + 1})
 		if len(before) == 0 || before[len(before)-1].Span.End <= match[0] {
-			s.report(s.source.Line(match[0]), ignored+"it is part of a string, not a comment; move the value out of the string, or put a space before '#'")
+			problem := s.report(s.source.Line(match[0]), ignored+"it is part of a string, not a comment; move the value out of the string, or put a space before '#'")
+			const longest = 512 // a marker, with the longest names that Kubernetes allows
+			rest := s.source.Source[match[0]:min(len(s.source.Source), match[0]+longest)]
+			s.missMarkers(rest[:yamlsrc.LineEnd(rest, 0)], *problem)
+		}
+	}
+}
+
+// missMarkers notes the policies that text mentions, whose markers a problem puts out of reach.
+func (s *summary) missMarkers(text []byte, problem Problem) {
+	for _, match := range policyMention.FindAllSubmatch(text, -1) {
+		if s.missed == nil {
+			s.missed = map[string][]Problem{}
+		}
+		policy := string(match[1])
+		if known := s.missed[policy]; len(known) == 0 || known[len(known)-1] != problem {
+			s.missed[policy] = append(known, problem)
 		}
 	}
 }

@@ -69,11 +69,12 @@ func (p *planner) setNamespace(op Operation) error {
 // survey returns the chosen objects that can be in a namespace.
 func (m *migration) survey() ([]*resource, error) {
 	known := builtInScopes()
-	var unread []Problem
 	for _, s := range m.summaries() {
 		m.all = append(m.all, s.resources...)
+		if m.chosen.hasFile(s.path) {
+			m.skipped = append(m.skipped, s.nameless...)
+		}
 		if s.unreadable != nil && s.path != SettingsFile && m.chosen.hasFile(s.path) {
-			unread = append(unread, *s.unreadable)
 			m.skipped = append(m.skipped, Skip{File: s.path, Line: s.unreadable.Line, Resource: filePrefix + s.path,
 				Reason: "the file cannot be read: " + s.unreadable.Message})
 		}
@@ -99,7 +100,8 @@ func (m *migration) survey() ([]*resource, error) {
 		}
 	}
 	if objects == 0 {
-		return nil, &Error{Reason: ReasonNotFound, Problems: unread, Message: "no Kubernetes object was found to set a namespace on"}
+		return nil, &Error{Reason: ReasonNotFound, Problems: slices.DeleteFunc(slices.Clone(m.index.Problems), func(p Problem) bool { return !m.chosen.hasFile(p.File) }),
+			Message: "no Kubernetes object was found to set a namespace on"}
 	}
 	return movable, nil
 }
@@ -117,7 +119,7 @@ func (m *migration) whyFixed(r *resource, known scopes) string {
 	case r.build != nil:
 		return ""
 	case r.isFile:
-		return "it is not a Kubernetes object"
+		return "it is not a named Kubernetes object"
 	case r.inventory:
 		return "it is a kpt inventory object, and moving it would break pruning"
 	case isLeftAlone(r):
@@ -200,6 +202,8 @@ func (m *migration) rewrite(r *resource) error {
 		writes = append(writes, m.referenceWrites(r, moves)...)
 		changed = m.rewriteDependencies(r, e)
 	}
+	// An anchor may be in a reference and its alias in the metadata.
+	slices.SortStableFunc(writes, func(a, b write) int { return cmp.Compare(a.field.line, b.field.line) })
 	for _, w := range writes {
 		if err := m.put(r, w, e); err != nil {
 			return err

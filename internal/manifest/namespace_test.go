@@ -72,6 +72,7 @@ func TestSetNamespace(t *testing.T) {
 		"alias follows its anchor": {tree: files{"a": "kind: List\nitems:\n- {kind: Pod, metadata: {name: a, namespace: &n «old|new»}}\n- {kind: Pod, metadata: {name: b, namespace: *n}}\n"}},
 		"kustomization and unreadable file": {files{"a": account, "broken": "a: [", "kustomization": "namespace: old\n"},
 			op{}, []string{"cannot be read", "sets the namespace old"}},
+		"object without a name": {files{"a": account + object("v1 Pod", "namespace: old", "")}, op{}, []string{"this Pod has no name"}},
 		"one ID in separate builds": {tree: files{"dev/a": service, "dev/kustomization": "resources: [a.yaml]\n",
 			"prod/a": object("v1 Service", "name: hook, namespace: new", ""), "prod/kustomization": "resources: [a.yaml]\n"}},
 	} {

@@ -93,6 +93,7 @@ const (
 	CautionFilter     = "filter"     // the new tag is outside the container's filter
 	CautionForced     = "forced"     // a lock is overridden
 	CautionLock       = "lock"       // the lock binds Intact only
+	CautionOverridden = "overridden" // a kustomization sets another tag or digest
 	CautionRepository = "repository" // the image's name changes, not only its tag
 )
 

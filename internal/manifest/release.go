@@ -18,14 +18,19 @@ type container struct {
 // a repository that it has left, so readers check again.
 type imageCatalog struct {
 	byRepository, byPolicy map[string][]container
+	// missed has, by policy, the problems that put a marker out of reach.
+	missed map[string][]Problem
 }
 
 func (p *planner) imageCatalog() *imageCatalog {
 	if p.images != nil {
 		return p.images
 	}
-	p.images = &imageCatalog{byRepository: map[string][]container{}, byPolicy: map[string][]container{}}
+	p.images = &imageCatalog{byRepository: map[string][]container{}, byPolicy: map[string][]container{}, missed: map[string][]Problem{}}
 	for _, s := range p.summaries() {
+		for policy, problems := range s.missed {
+			p.images.missed[policy] = append(p.images.missed[policy], problems...)
+		}
 		for _, r := range s.resources {
 			for _, x := range r.sites {
 				p.list(container{r, x})
@@ -62,10 +67,6 @@ func (p *planner) refreshSites() error {
 }
 
 func (p *planner) setImage(op Operation) error {
-	want, err := ParseImage(op.Image)
-	if err != nil {
-		return err
-	}
 	r, err := p.find(op.Workload, op.File, onlyWorkloads)
 	if err != nil {
 		return err
@@ -76,7 +77,12 @@ func (p *planner) setImage(op Operation) error {
 		return err
 	}
 	c := container{r, x}
-	if name := p.imageOf(c).Name; x.repository == nil && name != "" && !SameRepository(name, want.Name) {
+	name := p.imageOf(c).Name
+	want, err := parseSuccessor(op.Image, name)
+	if err != nil {
+		return err
+	}
+	if x.repository == nil && name != "" && !SameRepository(name, want.Name) {
 		return c.refusal(fmt.Sprintf("only a tag or digest of %s is written here, so it cannot become %s", name, want.Name))
 	}
 	writes, err := x.spread(d.read, want)
@@ -112,7 +118,7 @@ func (p *planner) setImageEverywhere(op Operation) error {
 		spelled.Name = p.imageOf(c).Name
 		writes, err := c.site.spread(p.draft(c.resource.file).read, spelled)
 		if err == nil {
-			err = p.release(c, writes, spelled, op.Force, true)
+			err = p.release(c, writes, want, op.Force, true)
 		}
 		if refusal, ok := errors.AsType[*Error](err); ok {
 			p.skip(c.resource, c.site.line, refusal.Message)
@@ -142,6 +148,11 @@ func (p *planner) setPolicyImage(op Operation) error {
 		near := slices.DeleteFunc(nearest(op.Policy, slices.Collect(maps.Keys(byPolicy))), func(other string) bool { return other == op.Policy })
 		return &Error{Reason: ReasonNotFound, Candidates: near, Problems: p.index.Problems,
 			Message: fmt.Sprintf("no marker of policy %s was found%s", op.Policy, suggestion(near, ""))}
+	}
+	for _, problem := range p.imageCatalog().missed[op.Policy] {
+		if chosen.hasFile(problem.File) {
+			p.skipped = append(p.skipped, Skip{File: problem.File, Line: problem.Line, Resource: filePrefix + problem.File, Reason: problem.Message})
+		}
 	}
 	for _, c := range anchorsFirst(users) {
 		writes, err := c.site.spreadPolicy(p.draft(c.resource.file).read, op.Policy, want)
@@ -214,6 +225,9 @@ func (p *planner) release(c container, writes []write, want Image, force, option
 	after := p.imageOf(c)
 	e.detail = fmt.Sprintf("%s %s (%s): %s -> %s", r.id, c.site.name, r.file, before, after)
 	e.cautions = append(e.cautions, c.cautions(before, after, want, p.state(r).current.filter(c.site))...)
+	if c.site.layout == layoutScalar && !c.site.onlyMarked && !r.isFile {
+		e.released = after
+	}
 	p.effects = append(p.effects, e)
 	for _, other := range reached {
 		if before.Name != after.Name {

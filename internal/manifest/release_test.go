@@ -233,6 +233,38 @@ func TestCautions(t *testing.T) {
 	}
 }
 
+func TestReleaseThatAKustomizationOverrides(t *testing.T) {
+	tree := files{
+		"base/web.yaml": deployment("web", "", "web:«1|2»"), "base/kustomization.yaml": "resources: [web.yaml]\n",
+		"prod/kustomization.yaml":   "resources: [../base]\nimages: [{name: web, newTag: '1'}]\n",
+		"mirror/kustomization.yaml": "resources: [../base]\nimages: [{name: web, newName: m.io/web}, {name: db, newTag: '1'}]\n",
+		"other/kustomization.yaml":  "images: [{name: web, newName: r.io/web, newTag: '1'}]\n",
+	}
+	result := tree.change(t, release(web, "", "web:2"))
+	wantCautions(t, result, manifest.CautionOverridden)
+	if text := result.Cautions[0].Text; !strings.Contains(text, "of prod/kustomization.yaml;") {
+		t.Error(text)
+	}
+	tree["prod/kustomization.yaml"] = strings.Replace(tree["prod/kustomization.yaml"], "1", "«1|2»", 1)
+	wantCautions(t, tree.change(t, release("", "", "web:2")))
+}
+
+func TestMarkersOutOfReachAreReported(t *testing.T) {
+	result := files{
+		"a.yaml":      "a: web:«1|2»" + mark("ops:web") + "\nb: web:1" + mark("ops:web:tag") + " keep\nc: api:1" + mark("ops:api") + " keep\n",
+		"broken.yaml": "a: web:1" + mark("ops:web") + "\nb: web:1" + mark("ops:web") + "\n c: d\n",
+		"other.yaml":  "a: [\n",
+		"patch.yaml":  "patch: |\n  image: web:1" + mark("ops:web") + "\n",
+	}.change(t, setPolicy("web:2"))
+	var got []string
+	for _, skip := range result.Skipped {
+		got = append(got, fmt.Sprintf("%s:%d", skip.File, skip.Line))
+	}
+	if !slices.Equal(got, []string{"a.yaml:2", "broken.yaml:3", "patch.yaml:2"}) {
+		t.Errorf("skipped %+v", result.Skipped)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	tree := files{
 		"base/web.yaml": deployment("web", "", "web:1"), "prod/web.yaml": deployment("web", "", "web:1"),

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // effect is what one operation does to one resource or container.
@@ -21,6 +22,8 @@ type effect struct {
 	detail   string
 	removed  []string
 	cautions []Caution
+	// released is the new image of a container, which a kustomization may override.
+	released Image
 	// formerID is set when the resource's ID changes.
 	formerID string
 	// optional effects are skipped, and then dropped, if the editor refuses them.
@@ -44,9 +47,13 @@ func (p *planner) result() *Result {
 	slices.SortStableFunc(result.Skipped, func(a, b Skip) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 
 	effects := slices.DeleteFunc(p.effects, func(e *effect) bool { return e.dropped || !changed[e.file] })
+	overrides := sync.OnceValue(func() *overrides { return newOverrides(p.summaries()) })
 	for _, e := range effects {
 		result.Touched = append(result.Touched, e.target)
 		result.Cautions = append(result.Cautions, e.cautions...)
+		if e.released.Name != "" {
+			result.Cautions = append(result.Cautions, overrides().cautions(e)...)
+		}
 		for _, key := range e.removed {
 			result.Removed = append(result.Removed, Removal{File: e.file, Resource: e.target.Workload, Key: key})
 		}

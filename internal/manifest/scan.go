@@ -37,10 +37,14 @@ type scanner struct {
 func summarize(file string, src []byte) *summary {
 	source, err := yamlsrc.Parse(src)
 	if err != nil {
+		broken := unreadable(file, 0, err.Error())
 		if fault, ok := errors.AsType[*yamlsrc.Error](err); ok {
-			return unreadable(file, fault.Line, fault.Message)
+			broken = unreadable(file, fault.Line, fault.Message)
 		}
-		return unreadable(file, 0, err.Error())
+		if len(src) <= yamlsrc.MaxFileSize {
+			broken.missMarkers(src, *broken.unreadable)
+		}
+		return broken
 	}
 	s := scanner{
 		summary:    &summary{path: file, checksum: checksum(src), encrypted: source.SopsLine() > 0},
@@ -76,7 +80,8 @@ func (s *scanner) scanObject(c *cursor, apiVersion, kind string) {
 	}
 	name := cmp.Or(c.text("metadata", "name"), c.text("metadata", "generateName"))
 	switch {
-	case group == groupKustomize || isKustomizationFile(s.path) && c.parent == nil && c.isMapping() && (group == "" || name == ""):
+	case group == groupKustomize, group == "" && name == "" && kind == kindKustomization,
+		isKustomizationFile(s.path) && c.parent == nil && c.isMapping() && (group == "" || name == ""):
 		s.scanKustomization(c)
 	case (kind == "List" || strings.HasSuffix(kind, "List") && name == "") && c.at("items").isList():
 		for item := range c.at("items").children() {
@@ -118,11 +123,11 @@ func (s *scanner) scanResource(c *cursor, r *resource) {
 	switch {
 	case r.kind == "CustomResourceDefinition":
 	case r.kind == "HelmRelease":
-		sites = s.helmReleaseSites(c, r)
+		sites = s.containerSites(c, s.helmReleaseSites(c, r), c.at("spec", "values"))
 	case r.is(groupFluxApply, kindKustomization):
-		sites = s.kustomizeSites(c.at("spec", "images"))
+		sites = s.containerSites(c, s.kustomizeSites(c.at("spec", "images")), nil)
 	default:
-		sites = s.containerSites(c, nil)
+		sites = s.containerSites(c, nil, nil)
 	}
 	r.sites = s.attachMarkers(c, sites)
 	s.resources = append(s.resources, r)
@@ -192,14 +197,24 @@ func (s *scanner) scanAnonymous(c *cursor, kind string) {
 	if name := c.at("metadata", "name"); kind != "" && name.isTemplate() {
 		s.report(s.line(name), "the name is an unquoted template, so this object has no ID; render the template, or quote it")
 	}
+	if kind != "" && c.text("apiVersion") != "" && c.at("metadata") != nil {
+		s.nameless = append(s.nameless, Skip{File: s.path, Line: s.line(c), Resource: filePrefix + s.path, Reason: "this " + kind + " has no name that can be read"})
+	}
 	var sites []*site
-	fileKind := kindFile
-	if isValuesFile(s.path) && c.isMapping() {
+	fileKind, namedValues := kindFile, isValuesFile(s.path)
+	switch {
+	case c.isMapping() && (namedValues || c.text("apiVersion") == "" && hasChartImage(c)):
 		sites, fileKind = s.valuesSites(c, c, nil), kindValues
-	} else if kind != "" && kind != "CustomResourceDefinition" {
-		sites = s.containerSites(c, nil)
+	case kind != "" && kind != "CustomResourceDefinition":
+		sites = s.containerSites(c, nil, nil)
 	}
 	if sites = s.attachMarkers(c, sites); len(sites) > 0 {
+		for _, x := range sites {
+			// Where only their shape says that these are values, a marker says more.
+			if x.layout == layoutValues && !namedValues {
+				x.declaredName = cmp.Or(x.policyName(), x.declaredName)
+			}
+		}
 		r := s.wholeFile(fileKind)
 		r.sites = append(r.sites, sites...)
 		r.keel = r.keel || keelUpdates(c.text("keel", "policy"))
@@ -220,10 +235,14 @@ func (s *scanner) wholeFile(kind string) *resource {
 // finishSites orders a resource's sites and gives each a name of its own.
 func (s *scanner) finishSites(r *resource) {
 	rank := func(x *site) int {
-		if x.init {
+		switch {
+		case x.onlyMarked:
+			return 2
+		case x.init:
 			return 1
+		default:
+			return 0
 		}
-		return 0
 	}
 	slices.SortStableFunc(r.sites, func(a, b *site) int { return cmp.Compare(rank(a), rank(b)) })
 	uses := make(map[string]int, len(r.sites))

@@ -24,6 +24,8 @@ func (s *scanner) newSite(name string, shape layout, values ...*cursor) *site {
 		if c.isTemplate() {
 			x.template = true
 			x.fault = s.report(s.line(c), "the image is an unquoted template; change the values that fill it in")
+		} else if c.holdsTemplate() && x.fault == nil {
+			x.fault = &Problem{File: s.path, Line: s.line(c), Message: "the image holds an unquoted template; change the values that fill it in, or put it in quotes"}
 		} else if duplicate := s.duplicateOnWay(c); duplicate != nil && x.fault == nil {
 			x.fault = s.report(duplicate.Line, duplicate.Message)
 		}
@@ -39,8 +41,12 @@ func containerName(item *cursor) string {
 	return cmp.Or(item.text("name"), location{item.parent.step, item.step}.dotted())
 }
 
-// containerSites appends the images of every container list below c.
-func (s *scanner) containerSites(c *cursor, sites []*site) []*site {
+// containerSites appends the images of every container list below c, but for
+// those below except, which may be nil.
+func (s *scanner) containerSites(c *cursor, sites []*site, except *cursor) []*site {
+	if except != nil && c.written == except.written {
+		return sites
+	}
 	if c.parent != nil && isContainerList(c.parent) {
 		if image := c.at("image"); image.text() != "" || image.isTemplate() {
 			x := s.newSite(containerName(c), layoutScalar, image)
@@ -51,7 +57,7 @@ func (s *scanner) containerSites(c *cursor, sites []*site) []*site {
 	for child := range c.children() {
 		// A saved object's status describes the cluster, not what is asked of it.
 		if !child.isScalar() && (c.parent != nil || child.step.key != "status") {
-			sites = s.containerSites(child, sites)
+			sites = s.containerSites(child, sites, except)
 		}
 	}
 	return sites
@@ -72,6 +78,20 @@ func (s *scanner) kustomizeSites(images *cursor) []*site {
 		sites = append(sites, x)
 	}
 	return sites
+}
+
+// hasChartImage looks for "image.repository", which marks a chart's values
+// whatever the file is called. Compose and CI files have no such key.
+func hasChartImage(c *cursor) bool {
+	if c.text("image", "repository") != "" {
+		return true
+	}
+	for child := range c.children() {
+		if !child.isScalar() && hasChartImage(child) {
+			return true
+		}
+	}
+	return false
 }
 
 // valuesSites appends the images at or below c in a chart's values.
@@ -112,6 +132,9 @@ func (s *scanner) valuesSite(holder *cursor) *site {
 		return nil
 	}
 	registry, tag, digest := part("registry"), part("tag"), part("digest")
+	if tag == nil && !nested {
+		tag = part("imageTag") // a tag written into "image" would come out twice
+	}
 	hexDigest := false
 	if sha := part("sha"); digest == nil && sha != nil && shaPattern.MatchString(sha.text()) {
 		digest, hexDigest = sha, !strings.HasPrefix(sha.text(), digestPrefix)

@@ -27,8 +27,10 @@ type site struct {
 	// name is unique in the resource; declaredName is as the file has it.
 	name, declaredName string
 	init               bool
-	layout             layout
-	line               int
+	// onlyMarked is set when nothing but a marker says that this is an image.
+	onlyMarked bool
+	layout     layout
+	line       int
 	// A nil field has no place in this site. One that does not exist yet may be
 	// added.
 	registry, repository, tag, digest *field
@@ -62,6 +64,12 @@ func (s *site) policy() string {
 		return ""
 	}
 	return s.markers[0].policy
+}
+
+// policyName is the policy without its namespace.
+func (s *site) policyName() string {
+	_, name, _ := strings.Cut(s.policy(), ":")
+	return name
 }
 
 // reader gives a field's value, and "" for a nil field.

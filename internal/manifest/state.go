@@ -24,6 +24,10 @@ const (
 	settingTag        = "tag."
 )
 
+func isFluxKey(key string) bool {
+	return strings.HasPrefix(key, prefixFlux) || strings.HasPrefix(key, prefixWeave) || strings.HasPrefix(key, prefixFilter)
+}
+
 type annotation struct {
 	Annotation
 	// bare values are unquoted booleans or numbers.

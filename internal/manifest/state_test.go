@@ -215,6 +215,53 @@ func TestAffected(t *testing.T) {
 	}
 }
 
+func TestAnnotationOperations(t *testing.T) {
+	state := func(entries string) string { return "files:\n  " + overlay + ":\n    annotations:\n" + entries }
+	for name, test := range map[string]struct {
+		path, text string
+		operations int
+	}{
+		"set, changed and removed": {"a.yaml", deployment("web", "  annotations:\n    a: '«1|2»'\n«    b: '1'\n|»    c: '1'\n«|    d: '1'\n»", "web:1"), 3},
+		"block comes":              {"a.yaml", deployment("web", "«|"+isLocked+"»", "web:1"), 1},
+		"block goes":               {"a.yaml", deployment("web", "«"+isLocked+"|»", "web:1"), 1},
+		"no workload":              {"a.yaml", deployment("web", "", "web:1") + object("v1 Service", "name: web, annotations: {a: '«1|2»'}", ""), 1},
+		"one of two spellings":     {"a.yaml", deployment("web", "  annotations:\n    fluxcd.io/locked: '«true|false»'\n    flux.weave.works/locked: 'true'\n", "web:1"), 1},
+		"filter changes spelling":  {"a.yaml", deployment("web", annotated("a: b", `«filter.fluxcd.io/app|fluxcd.io/tag.app»: "v*"`), "web:1"), 2},
+		"state of a file":          {manifest.SettingsFile, state("      a: '«1|2»'\n«      b: '1'\n|»"), 2},
+		"nothing":                  {"a.yaml", deployment("web", isLocked, "web:1"), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tree := files{test.path: test.text, overlay: images}
+			from, to := sides(test.text)
+			operations := manifest.AnnotationOperations(test.path, []byte(from), []byte(to))
+			if len(operations) != test.operations {
+				t.Fatalf("got %+v", operations)
+			}
+			if len(operations) > 0 {
+				tree.change(t, operations...)
+			}
+		})
+	}
+}
+
+func TestAnnotationOperationsLeaveOutWhatTheyCannotName(t *testing.T) {
+	for name, text := range map[string]string{
+		"an image":       deployment("web", "", "web:«1|2»"),
+		"renamed":        deployment("«web|api»", "«|"+isLocked+"»", "web:1"),
+		"one ID twice":   deployment("web", "«|"+isLocked+"»", "web:1") + "---\n" + deployment("web", "", "web:1"),
+		"now unreadable": deployment("web", "«"+isLocked+"|[»", "web:1"),
+	} {
+		from, to := sides(text)
+		if operations := manifest.AnnotationOperations("a.yaml", []byte(from), []byte(to)); len(operations) > 0 {
+			t.Errorf("%s: %+v", name, operations)
+		}
+	}
+	const settings = "files:\n  a.yaml:\n    annotations: {a: b}\n"
+	if operations := manifest.AnnotationOperations(manifest.SettingsFile, []byte(settings), []byte(settings+"[")); len(operations) > 0 {
+		t.Errorf("unreadable settings: %+v", operations)
+	}
+}
+
 func TestStoredOperationsStayReadable(t *testing.T) {
 	const stored = `{"action":"lock","workload":"w","file":"f","container":"c","image":"i","policy":"p","force":true,"user":"u","message":"m",` +
 		`"key":"k","value":"v","remove":true,"namespace":"n","from":"o","paths":["a"],"selection":[{"workload":"x","file":"y"}]}`

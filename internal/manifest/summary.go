@@ -16,6 +16,10 @@ type summary struct {
 	// unreadable is set when nothing is known of the file but this problem.
 	unreadable *Problem
 	encrypted  bool
+	// missed has, by policy, the problems that put a marker out of reach.
+	missed map[string][]Problem
+	// nameless has the objects that no ID can name.
+	nameless []Skip
 	// fileStates is the content of .intact.yaml, by the path of each workload.
 	fileStates map[string]annotations
 	// plainEntries has those whose entry holds no other key and no comment.

@@ -30,6 +30,8 @@ type File struct {
 	// Version identifies the content, as a blob hash does. A file without one
 	// is read again for every index.
 	Version string
+	// Unlisted marks a folder whose files could not be listed, which is a [Problem].
+	Unlisted bool
 }
 
 // Dir returns the tree of regular files under a folder. It leaves out
@@ -42,6 +44,8 @@ func (d dir) Files() ([]File, error) {
 	var files []File
 	err := fs.WalkDir(os.DirFS(string(d)), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
+		case errors.Is(err, fs.ErrPermission) && path != ".":
+			files = append(files, File{Path: path, Unlisted: true})
 		case err != nil:
 			return err
 		case entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), "."):

@@ -40,7 +40,8 @@ type Container struct {
 	Filter string
 }
 
-// Annotation is one entry of a workload's annotations.
+// Annotation is one entry of a workload's annotations. On a Secret, all values
+// but those of Flux's settings read "(hidden)".
 type Annotation struct {
 	Key, Value string
 	Line       int
