@@ -36,7 +36,7 @@ func (c *comparison) cautionBanners(f *filePair) {
 			changesBefore = f.countChanges()
 		}
 		if rows := v.rowsUnder(block); changesBefore[rows.end] > changesBefore[rows.start] && f.status() == StatusModified {
-			words := mapped(warnings, func(x *comment) string { return strings.Trim(x.Text, "# \t") })
+			words := mapped(warnings, (*comment).words)
 			line := warnings[0].line()
 			c.caution(Caution{Kind: CautionBanner, File: f.path, Line: line, Text: fmt.Sprintf(
 				"The comment on line %d says “%s”.", line, shorten(strings.Join(words, " ")))})

@@ -47,6 +47,7 @@ func BenchmarkCompare(b *testing.B) {
 		}},
 		{"aliases", func(n int) (string, string) { return renew("a: &a old\n" + repeat(n, "key%d: *a\n")) }},
 		{"secret", func(n int) (string, string) { return renew(secretHead + "data:\n" + repeat(n, "  key%d: old\n")) }},
+		{"commented secret", func(n int) (string, string) { return renew(secretHead + "data:\n" + repeat(n, "  # key%d: old\n")) }},
 		{"broken secret", func(n int) (string, string) { return renew(secretHead + "data: [\n" + repeat(n, "  key%d: old\n")) }},
 		{"16 MiB", func(n int) (string, string) {
 			src := repeat(n, "key%d: "+strings.Repeat("x", 71)+"\n")

@@ -202,7 +202,7 @@ func (w *walker) listItems(older, newer *yaml.Node) {
 			if older.Style&yaml.FlowStyle == 0 {
 				region.end = yamlsrc.LineEnd(w.older.src, region.end)
 			}
-			list := w.older.documentAt(region.start)
+			list := w.older.documentAt(w.older.yaml.Span(older).Start)
 			// A List inside a List reports after the outer one has.
 			at, _ := slices.BinarySearchFunc(list.removedItems, region, func(a, b span) int { return a.start - b.start })
 			list.removedItems = slices.Insert(list.removedItems, at, region)

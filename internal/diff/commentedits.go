@@ -9,7 +9,7 @@ import (
 
 // A comment that was moved or reworded is not lost, and gets a caution instead.
 
-func (c *comment) words() string { return strings.Trim(c.Text, "# \t") }
+func (c *comment) words() string { return strings.Trim(c.shown(), "# \t") }
 
 func (v *version) findCodeAbove() {
 	start := v.yaml.LineStart(0)

@@ -119,7 +119,7 @@ func (c *comparison) compareComments() {
 	for _, older := range olds {
 		kind := c.commentLoss(older)
 		if kind != "" && !older.in.isRemoved(older.Span.Start) && !lostFiles[older.in.file] {
-			loss := Loss{Kind: kind, File: older.in.file.path, Line: older.line(), Text: trim(older.Text)}
+			loss := Loss{Kind: kind, File: older.in.file.path, Line: older.line(), Text: trim(older.shown())}
 			if older.document != nil {
 				loss.Resource = older.document.resource()
 			}

@@ -72,6 +72,11 @@ func TestCorpusRewrittenByKyaml(t *testing.T) {
 		}
 		rewritten++
 		report := Compare(one(string(src), out.String()))
+		for _, d := range report.Files {
+			if before, after := columns(d); !d.Masked && (before != string(src) || after != out.String()) {
+				t.Errorf("%s: the columns do not rebuild the files", path)
+			}
+		}
 		differs := !bytes.Equal(src, out.Bytes())
 		if differs {
 			changed++

@@ -48,6 +48,7 @@ var lossCases = []struct {
 	{"list item", "kind: List\nitems:\n- kind: A # x\n  metadata: {name: a}\n- kind: B\n  metadata: {name: b}\n",
 		"kind: List\nitems:\n- kind: B\n  metadata: {name: b}\n", []string{"document 3: A a"}},
 	{"item of a typed list", "kind: PodList\nitems:\n- metadata: {name: a}\n- metadata: {generateName: b-}\n", "kind: PodList\nitems:\n- metadata: {name: a}\n", []string{"document 4: Pod b-"}},
+	{"empty item at the very end", "kind: List\nitems:\n- a\n-", "kind: List\nitems:\n- a", []string{"document 4: null"}},
 	{"item of a custom kind", "kind: AllowList\nmetadata: {name: a}\nitems: [a, b]\n", "kind: AllowList\nmetadata: {name: a}\nitems: [a]\n", nil},
 	{"file emptied", service, "", []string{"document 2: Service web"}},
 
@@ -118,6 +119,25 @@ func TestLosses(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			expect(t, "losses", lossesOf(Compare(one(c.before, c.after))), c.want...)
 		})
+	}
+}
+
+func TestEveryKindOfLossIsFound(t *testing.T) {
+	found := map[LossKind]int{}
+	all := [][]File{{{Path: "app.yaml", Before: []byte(web)}}}
+	for _, c := range lossCases {
+		all = append(all, one(c.before, c.after))
+	}
+	for _, files := range all {
+		for _, loss := range Compare(files).Losses {
+			found[loss.Kind]++
+		}
+	}
+	t.Logf("%d comparisons: %v", len(all), found)
+	for _, kind := range []LossKind{LossComment, LossAnnotation, LossLabel, LossDocument, LossFile, LossMarker, LossBlockScalar, LossAnchor, LossType, LossFormat} {
+		if found[kind] == 0 {
+			t.Errorf("no case finds a loss of the kind %s", kind)
+		}
 	}
 }
 

@@ -53,7 +53,7 @@ func (v *version) mask(byText bool) {
 	switch {
 	case v.fault != nil && byText:
 		v.shown = maskText(v.lines)
-	case len(v.secrets) > 0:
+	case len(v.secrets)+len(v.secretComments) > 0:
 		v.shown = splitLines(v.maskSecrets())
 	default:
 		v.shown = slices.Clone(v.lines)
@@ -64,6 +64,15 @@ func (v *version) mask(byText bool) {
 func (v *version) maskSecrets() []byte {
 	var out bytes.Buffer
 	done := 0
+	comments := slices.SortedFunc(maps.Keys(v.secretComments), func(a, b yamlsrc.Span) int { return cmp.Compare(a.Start, b.Start) })
+	copyUpTo := func(end int) {
+		for ; len(comments) > 0 && comments[0].Start < end; comments = comments[1:] {
+			out.Write(v.src[done:comments[0].Start])
+			out.WriteString(v.secretComments[comments[0]])
+			done = comments[0].End
+		}
+		out.Write(v.src[done:end])
+	}
 	for _, n := range slices.SortedFunc(maps.Keys(v.secrets), func(a, b *yaml.Node) int {
 		return cmp.Compare(v.yaml.Span(a).Start, v.yaml.Span(b).Start)
 	}) {
@@ -75,7 +84,7 @@ func (v *version) maskSecrets() []byte {
 		case !yamlsrc.IsPlain(n):
 			text = yamlsrc.Span{Start: text.Start + 1, End: text.End - 1}
 		}
-		out.Write(v.src[done:text.Start])
+		copyUpTo(text.Start)
 		done = text.End
 		raw := string(v.src[text.Start:text.End])
 		switch how := v.secrets[n]; {
@@ -97,7 +106,7 @@ func (v *version) maskSecrets() []byte {
 			out.WriteString(maskEachLine(rest, len(rest)))
 		}
 	}
-	out.Write(v.src[done:])
+	copyUpTo(len(v.src))
 	return out.Bytes()
 }
 

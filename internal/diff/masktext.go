@@ -71,6 +71,9 @@ func (m *lineMasker) mask(text string, indent int) string {
 	if m.valueIndent != absent && indent > m.valueIndent {
 		return Placeholder
 	}
+	if entry := commentedEntry.FindStringSubmatch(text); entry != nil && m.dataIndent != absent {
+		return entry[1] + Placeholder
+	}
 	if text[0] == '#' || text == "---" || text == "..." || bareValue.MatchString(text) {
 		return text
 	}

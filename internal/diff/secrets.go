@@ -53,6 +53,7 @@ func (v *version) findSecrets(root *yaml.Node) (names []string) {
 				}
 			}
 		}
+		v.hidePatch(n, entries)
 		for _, generator := range itemsOf(entries, "secretGenerator") {
 			for _, literals := range valuesOf(yamlsrc.Entries(generator), "literals") {
 				v.hide(literals, secretLiteral)
@@ -60,6 +61,20 @@ func (v *version) findSecrets(root *yaml.Node) (names []string) {
 		}
 	})
 	return names
+}
+
+// hidePatch hides what a kustomization's patch, or a step of a JSON patch, writes to a Secret.
+func (v *version) hidePatch(n *yaml.Node, entries []yamlsrc.Entry) {
+	if textAt(n, "target", "kind") == "Secret" {
+		for _, patch := range valuesOf(entries, "patch") {
+			v.hide(patch, secretInside)
+		}
+	}
+	if strings.HasPrefix(textAt(n, "path"), "/stringData") {
+		for _, value := range valuesOf(entries, "value") {
+			v.hide(value, secretValue)
+		}
+	}
 }
 
 // valuesOf returns the values of all the given keys, duplicates included.
@@ -85,6 +100,7 @@ func itemsOf(entries []yamlsrc.Entry, key string) []*yaml.Node {
 func (v *version) hideData(object []yamlsrc.Entry) {
 	for _, data := range valuesOf(object, "data", "stringData") {
 		v.hideValues(data)
+		v.hideCommentedData(data)
 	}
 	for _, metadata := range valuesOf(object, "metadata") {
 		for _, annotations := range valuesOf(yamlsrc.Entries(metadata), "annotations") {

@@ -63,7 +63,8 @@ func TestMaskChangesOnlyTheValues(t *testing.T) {
 
 func TestMaskLeavesTheRest(t *testing.T) {
 	for _, src := range []string{
-		"", web, "kind: ConfigMap\ndata:\n  a: b\n", "kind: SealedSecret\ndata:\n  a: [b\n",
+		"", web, "kind: ConfigMap\ndata:\n  a: b\n", secretHead + "# owner: ops\ndata:\n  # Filled in by hand.\n",
+		"kind: SealedSecret\ndata:\n  a: [b\n",
 		"kind: HelmRelease\nvaluesFrom:\n- kind: Secret\n  name: db\n",
 		"kind: HelmRelease\nvaluesFrom:\n- kind: Secret\n  name: [db\n",
 	} {
@@ -92,6 +93,7 @@ func everythingShown(t *testing.T, files []File) string {
 
 // Each fixture is damaged in every way that one line can be, and compared in both directions.
 func TestSecretsNeverShow(t *testing.T) {
+	compared := 0
 	for name, src := range secretCases {
 		others := [][]byte{
 			nil, {}, []byte(web),
@@ -108,23 +110,38 @@ func TestSecretsNeverShow(t *testing.T) {
 		}
 		for _, other := range others {
 			for _, f := range []File{{"a.yaml", []byte(src), other}, {"a.yaml", other, []byte(src)}} {
+				compared++
 				if shown := everythingShown(t, []File{f}); strings.Contains(shown, hush) {
 					t.Errorf("%s: a secret shows when comparing\n%s\nwith\n%s", name, f.Before, f.After)
 				}
 			}
 		}
 	}
+	t.Logf("%d comparisons of %d fixtures", compared, len(secretCases))
 }
 
 func TestSecretsInOddPlacesNeverShow(t *testing.T) {
 	plain := secretCases["plain"]
 	for name, files := range map[string][]File{
-		"kind and value edited": one(plain, edit(plain, "Secret", "ConfigMap", hush, hush+"2")),
-		"moved and edited":      {{"a", []byte(plain), nil}, {"b", nil, []byte(edit(plain, hush, hush+"2"))}},
-		"unquoted star":         one(plain, edit(plain, hush, "*"+hush)),
-		"name from the secret":  one("", "kind: Secret\nmetadata:\n  name: &n tangerine\ndata:\n  a: *n\n"),
-		"missing space in flow": one("", secretHead+"data: {a:tangerine}\n"),
-		"comment in a block":    one(secretHead+"stringData:\n  a: |\n    # tangerine\n[\n", secretHead),
+		"kind and value edited":       one(plain, edit(plain, "Secret", "ConfigMap", hush, hush+"2")),
+		"moved and edited":            {{"a", []byte(plain), nil}, {"b", nil, []byte(edit(plain, hush, hush+"2"))}},
+		"unquoted star":               one(plain, edit(plain, hush, "*"+hush)),
+		"name from the secret":        one("", "kind: Secret\nmetadata:\n  name: &n tangerine\ndata:\n  a: *n\n"),
+		"missing space in flow":       one("", secretHead+"data: {a:tangerine}\n"),
+		"comment in a block":          one(secretHead+"stringData:\n  a: |\n    # tangerine\n[\n", secretHead),
+		"commented out":               one(plain, edit(plain, "  a: ", "  # a: ")),
+		"last one commented out":      one(secretHead+"data:\n  a: tangerine\n", secretHead+"data:\n#  a: tangerine\n"),
+		"block commented out":         one("", secretHead+"stringData:\n  a: b\n  # c: |\n  #   tangerine\n  #\n  #   tangerine\ntype: Opaque\n"),
+		"commented value deleted":     one(edit(plain, "  a: ", "  # a: "), edit(plain, "  a: tangerine # rotated monthly\n", "")),
+		"commented value changed":     one(edit(plain, "  a: ", "  # a: "), edit(plain, "  a: ", "  # a: 2")),
+		"all commented out":           one(plain, "# "+strings.ReplaceAll(plain, "\n", "\n# ")),
+		"commented out, broken":       one("", edit(plain, "  a: ", "  # a: ")+"[\n"),
+		"targeted patch":              one("", "patches:\n- target: {kind: Secret}\n  patch: |\n    - op: add\n      path: /data/a\n      value: tangerine\n"),
+		"JSON patch":                  one("", "- {op: add, path: /stringData/a, value: tangerine}\n"),
+		"JSON List cut short":         one("", `{"kind":"List","items":[{"kind":"Secret","data":{"a":"tangerine"}}`),
+		"template":                    one("", "kind: Secret\nstringData:\n  {{- if .x }}\n  name: tangerine\n  {{- end }}\n"),
+		"last applied, broken":        one("", secretCases["last applied"]+" bad\n"),
+		"last applied inline, broken": one("", secretHead+"  annotations:\n    "+lastApplied+": '{\"a\":\"tangerine\"}'\n bad\n"),
 	} {
 		if shown := everythingShown(t, files); strings.Contains(shown, hush) {
 			t.Errorf("%s: %s", name, shown)

@@ -29,8 +29,12 @@ type version struct {
 	markers   map[*yaml.Node]*comment // by the scalar that each one steers
 
 	secrets map[*yaml.Node]secret
-	shown   []string // lines, masked
-	masked  bool
+	// secretComments has the masked text of comments that hold a value, and dataSeen the
+	// mappings that were searched for them.
+	secretComments map[yamlsrc.Span]string
+	dataSeen       map[*yaml.Node]bool
+	shown          []string // lines, masked
+	masked         bool
 
 	// cuts are the bytes that a change or a loss accounts for. What remains of the two
 	// versions must be equal, and where it is not, the formatting changed.
@@ -38,7 +42,10 @@ type version struct {
 }
 
 func newVersion(file *filePair, src []byte) *version {
-	v := &version{file: file, src: src, lines: splitLines(src), secrets: map[*yaml.Node]secret{}}
+	v := &version{
+		file: file, src: src, lines: splitLines(src),
+		secrets: map[*yaml.Node]secret{}, secretComments: map[yamlsrc.Span]string{}, dataSeen: map[*yaml.Node]bool{},
+	}
 	offset := 0
 	v.starts = mapped(v.lines, func(line string) int {
 		offset += len(line)
@@ -50,6 +57,7 @@ func newVersion(file *filePair, src []byte) *version {
 		return v
 	}
 	v.documents = v.findDocuments()
+	v.findCommentedSecrets()
 	return v
 }
 
