@@ -24,6 +24,10 @@ func (s *Service) Change(ctx context.Context, id string) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	if record.State == store.Failed {
+		// What it may still name is no commit of the branch.
+		record.Intent = store.Intent{}
+	}
 	preview, err := DecodePreview(record.PreviewJSON)
 	return Change{Change: record, Preview: preview}, err
 }

@@ -1,15 +1,15 @@
 package change
 
 import (
-	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/store"
@@ -39,13 +39,16 @@ func (s *Service) Commit(ctx context.Context, actor Actor, id string, confirmati
 	}
 	var result Change
 	err := s.exclusively(ctx, func(ctx context.Context) error {
+		// Once the work has begun, a client that hangs up does not interrupt it.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
+		defer cancel()
 		current, err := s.Change(ctx, id)
 		if err != nil {
 			return err
 		}
 		switch current.State {
 		case store.Proposed:
-			err = s.confirm(ctx, actor, current, confirmation)
+			err = s.confirm(ctx, actor.cleaned(), current, confirmation)
 		case store.Pushing:
 			err = s.settle(ctx, current)
 		}
@@ -59,22 +62,17 @@ func (s *Service) Commit(ctx context.Context, actor Actor, id string, confirmati
 	return result, err
 }
 
-// exclusively runs work while no one else commits to the repository. Once work
-// has begun, a client that hangs up does not interrupt it.
+// exclusively runs work while no one else commits to the repository.
 func (s *Service) exclusively(ctx context.Context, work func(context.Context) error) error {
-	select {
-	case s.committing <- struct{}{}:
-		defer func() { <-s.committing }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := s.committing.enter(ctx); err != nil {
+		return err
 	}
+	defer s.committing.leave()
 	unlock, err := s.store.LockRepository(ctx, s.repository.ID)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
-	defer cancel()
 	return work(ctx)
 }
 
@@ -82,7 +80,7 @@ func (s *Service) exclusively(ctx context.Context, work func(context.Context) er
 type attempt struct {
 	// Change is kept in step with the database.
 	store.Change
-	lost    []diff.LossKind
+	preview Preview
 	author  Actor
 	request Request
 	files   []store.ChangeFile
@@ -117,14 +115,15 @@ func (s *Service) newAttempt(ctx context.Context, c Change, author Actor, typedM
 	if err != nil {
 		return nil, err
 	}
-	if message := tidyMessage(request.Message); message != "" && typedMessage != "" {
-		c.Message = message
-		if request.lockReason() == "" {
-			c.Reason = message
+	if message := tidyMessage(request.Message); message != "" {
+		c.Message, c.Reason = message, cmp.Or(request.lockReason(), message)
+		// Stored with the next step, the message outlives a crash, a retry and a new preview.
+		if c.RequestJSON, err = json.Marshal(request); err != nil {
+			return nil, err
 		}
 	}
 	files, err := s.store.ChangeFiles(ctx, c.ID)
-	return &attempt{Change: c.Change, lost: c.Preview.lossKinds(), author: author, request: request, files: files}, err
+	return &attempt{Change: c.Change, preview: c.Preview, author: author, request: request, files: files}, err
 }
 
 // land builds the commit on the branch's tip and pushes it, again after each lost race.
@@ -146,17 +145,17 @@ func (s *Service) land(ctx context.Context, a *attempt, view View) error {
 }
 
 // stillHolds judges the request again at the view's tip. If it no longer gives
-// the previewed bytes, the change is closed.
+// the previewed bytes, or needs a caution that nobody has read, the change is closed.
 func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, error) {
 	if view.Tip != a.BaseCommit {
 		plan, err := s.plan(ctx, view, a.request)
 		if _, refused := errors.AsType[*manifest.Error](err); refused {
-			return false, s.fail(ctx, a, store.Refused, "The branch moved on after this preview was made, and the change is now refused. "+err.Error())
+			return false, s.refuseStale(ctx, a, err)
 		}
 		if err != nil {
 			return false, err
 		}
-		if !slices.EqualFunc(plan.Files, a.files, sameVersions) {
+		if !slices.EqualFunc(plan.Files, a.files, sameVersions) || !a.preview.shows(plan.Cautions) {
 			return false, s.supersede(ctx, a, view, plan)
 		}
 	}
@@ -172,8 +171,7 @@ func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, 
 }
 
 func sameVersions(planned manifest.FileChange, stored store.ChangeFile) bool {
-	same := func(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
-	return planned.Path == stored.Path && same(planned.Before, stored.Before) && same(planned.After, stored.After)
+	return planned.Path == stored.Path && sameContent(planned.Before, stored.Before) && sameContent(planned.After, stored.After)
 }
 
 func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *manifest.Result) error {
@@ -189,6 +187,9 @@ func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *ma
 		what = shorten(strings.Join(moved, ", "), maxNameSize)
 	}
 	successor, err := s.proposal(view, a.ProposedBy, a.request, plan)
+	if _, refused := errors.AsType[*manifest.Error](err); refused {
+		return s.refuseStale(ctx, a, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -196,38 +197,7 @@ func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *ma
 	return s.move(ctx, a, step{to: store.Superseded, note: what + " changed after this preview was made, so nothing was committed.", successor: &successor})
 }
 
-func (s *Service) fail(ctx context.Context, a *attempt, outcome store.State, cause string) error {
-	return s.move(ctx, a, step{to: store.Failed, outcome: outcome, note: cause})
-}
-
-// step is a change of state with its audit event.
-type step struct {
-	to store.State
-	// outcome is the event's state, where that is not the change's.
-	outcome   store.State
-	note      string
-	successor *store.Proposal
-}
-
-func (s *Service) move(ctx context.Context, a *attempt, next step) error {
-	record := a.Change
-	record.State, record.Note = next.to, next.note
-	if next.to != store.Pushing && next.to != store.Committed {
-		record.Intent = store.Intent{}
-	}
-	event := eventOf(record, a.author.Name)
-	if next.outcome != "" {
-		event.State = next.outcome
-	}
-	if err := s.advance(ctx, store.Transition{Change: record, From: a.State, Event: &event, Successor: next.successor}); err != nil {
-		return err
-	}
-	a.Change = record
-	return nil
-}
-
-// note says why a change is still pushing. It is no event: nothing happened.
-func (s *Service) note(ctx context.Context, a *attempt, note string) error {
-	a.Note = note
-	return s.advance(ctx, store.Transition{Change: a.Change, From: a.State})
+func (s *Service) refuseStale(ctx context.Context, a *attempt, cause error) error {
+	return s.fail(ctx, a, store.Refused,
+		"The branch moved on after this preview was made, and the change is now refused. "+a.request.withoutSecrets(cause.Error()))
 }

@@ -58,7 +58,8 @@ func (s *Service) planEdit(view View, edit FileEdit) (*manifest.Result, error) {
 	}
 	plan := &manifest.Result{Summary: "Edit " + edit.Path}
 	if !bytes.Equal(current, edited) {
-		plan.Files = []manifest.FileChange{{Path: edit.Path, Before: current, After: edited}}
+		// An emptied file stays: nil would delete it.
+		plan.Files = []manifest.FileChange{{Path: edit.Path, Before: current, After: append([]byte{}, edited...)}}
 	}
 	return plan, nil
 }
@@ -81,10 +82,30 @@ func applyTyping(path string, original []byte, typed string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if line := firstCopiedPlaceholder(original, restored); line > 0 {
+		return nil, refusal(path, line, diff.Placeholder+" only stands for a Secret's value, and would be committed as that word; type the value, or copy it in git")
+	}
 	if line := firstRevealedLine(rewritten.Bytes, restored); line > 0 {
 		return nil, refusal(path, line, "this edit would take a hidden value out of its Secret; make it in git")
 	}
 	return restored, checkRewrite(path, original, restored)
+}
+
+// firstCopiedPlaceholder finds a line of restored that the edit left with a
+// placeholder in it. It returns 0 if there is none.
+func firstCopiedPlaceholder(original, restored []byte) int {
+	literal := map[string]bool{}
+	for line := range strings.Lines(string(original)) {
+		if strings.Contains(line, diff.Placeholder) {
+			literal[strings.TrimSpace(line)] = true
+		}
+	}
+	for i, line := range strings.Split(string(restored), "\n") {
+		if strings.Contains(line, diff.Placeholder) && !literal[strings.TrimSpace(line)] {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 // firstRevealedLine finds a line that was hidden in typed and that masking

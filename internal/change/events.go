@@ -47,19 +47,31 @@ func attemptEvent(c store.Change, actor string, outcome store.State, cause error
 }
 
 // refusalEvent records a request that never became a change.
-func (s *Service) refusalEvent(actor Actor, request Request, cause *manifest.Error) store.Event {
+func (s *Service) refusalEvent(index *manifest.Index, actor Actor, request Request, cause *manifest.Error) store.Event {
 	event := store.Event{
 		RepositoryID: s.repository.ID,
 		Actor:        actor.Name,
 		Action:       request.action(),
 		State:        store.Refused,
 		Reason:       auditText(request.lockReason()),
-		Detail:       auditText(cause.Error()),
-		Files:        []string{shorten(cause.File, maxNameSize)},
+		Detail:       auditText(request.withoutSecrets(cause.Error())),
 	}
+	concerns := func(workload, file string) {
+		event.Workloads = append(event.Workloads, shorten(auditText(workload), maxNameSize))
+		event.Files = append(event.Files, shorten(auditText(file), maxNameSize))
+	}
+	concerns("", cause.File)
 	for _, op := range request.Operations {
-		event.Workloads = append(event.Workloads, shorten(op.Workload, maxNameSize))
-		event.Files = append(event.Files, shorten(op.File, maxNameSize))
+		concerns(op.Workload, op.File)
+		for _, target := range op.Selection {
+			concerns(target.Workload, target.File)
+		}
+	}
+	// An edit or a revert names no workload, yet belongs in the history of the one whose lock it met.
+	for _, w := range index.Workloads {
+		if cause.Reason == manifest.ReasonLocked && w.File == cause.File && w.Line == cause.Line {
+			concerns(w.ID, w.File)
+		}
 	}
 	event.Workloads, event.Files = distinct(event.Workloads), distinct(event.Files)
 

@@ -16,7 +16,9 @@ const MaxMessageSize = 64 << 10
 // A suggested message stays well inside MaxMessageSize, however large the change.
 const maxDetailLines = 100
 
-var ownTrailer = regexp.MustCompile(`(?im)^([ \t]*Intact-[a-z-]+[ \t]*:)`)
+// misleading matches a line that looks like one of Intact's trailers, and the
+// patch divider and scissors line, after which git looks for none.
+var misleading = regexp.MustCompile(`(?im)^([\t\pZ\p{Cf}]*Intact-[a-z-]+[\t\pZ]*:|---(?:[ \t]|$)|.+ -+ >8 -+$)`)
 
 func suggestedMessage(plan *manifest.Result, lockReason string) string {
 	details := plan.Details
@@ -50,11 +52,11 @@ func tidyMessage(message string) string {
 	}, message))
 }
 
-// withTrailers ends a message with Intact's trailers. Lines of the message
-// that look like one are quoted, so that only Intact can write them.
+// withTrailers ends a message with Intact's trailers. Misleading lines are
+// quoted, so that only Intact can write a trailer and nobody can hide one.
 func withTrailers(message, changeID string, accepted []diff.LossKind) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n\nIntact-Change: %s\n", ownTrailer.ReplaceAllString(message, "> $1"), changeID)
+	fmt.Fprintf(&text, "%s\n\nIntact-Change: %s\n", misleading.ReplaceAllString(message, "> $1"), changeID)
 	for _, kind := range accepted {
 		fmt.Fprintf(&text, "Intact-Accept: %s\n", kind)
 	}

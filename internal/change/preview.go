@@ -22,10 +22,7 @@ type Preview struct {
 func NewPreview(plan *manifest.Result) Preview {
 	preview := Preview{Report: diff.Compare(versions(plan.Files)), Skipped: plan.Skipped}
 
-	asked := map[manifest.Removal]bool{}
-	for _, removal := range plan.Removed {
-		asked[removal] = true
-	}
+	asked := askedRemovals(plan)
 	var losses []diff.Loss
 	for _, loss := range preview.Losses {
 		removal := manifest.Removal{File: loss.File, Resource: loss.Resource, Key: loss.Key}
@@ -38,10 +35,25 @@ func NewPreview(plan *manifest.Result) Preview {
 	preview.Losses = losses
 
 	for _, caution := range plan.Cautions {
-		preview.Cautions = append(preview.Cautions,
-			diff.Caution{Kind: diff.CautionKind(caution.Kind), File: caution.File, Line: caution.Line, Text: caution.Text})
+		preview.Cautions = append(preview.Cautions, cautionOf(caution))
 	}
 	return preview
+}
+
+// askedRemovals names resources as losses do, by the IDs that they had before any move.
+func askedRemovals(plan *manifest.Result) map[manifest.Removal]bool {
+	formerID := map[manifest.Target]string{}
+	for _, move := range plan.Moved {
+		former := cmp.Or(formerID[manifest.Target{File: move.File, Workload: move.From}], move.From)
+		formerID[manifest.Target{File: move.File, Workload: move.To}] = former
+	}
+	asked := map[manifest.Removal]bool{}
+	for _, removal := range plan.Removed {
+		asked[removal] = true
+		removal.Resource = cmp.Or(formerID[manifest.Target{File: removal.File, Workload: removal.Resource}], removal.Resource)
+		asked[removal] = true
+	}
+	return asked
 }
 
 // isEmptiedSettingsFile recognises Intact's own file going with its last entry.
@@ -64,6 +76,19 @@ func (p Preview) FoldedRows() int {
 		}
 	}
 	return rows
+}
+
+// shows reports whether the preview has all of these cautions.
+func (p Preview) shows(cautions []manifest.Caution) bool {
+	shown := make(map[diff.Caution]bool, len(p.Cautions))
+	for _, caution := range p.Cautions {
+		shown[caution] = true
+	}
+	return !slices.ContainsFunc(cautions, func(caution manifest.Caution) bool { return !shown[cautionOf(caution)] })
+}
+
+func cautionOf(c manifest.Caution) diff.Caution {
+	return diff.Caution{Kind: diff.CautionKind(c.Kind), File: c.File, Line: c.Line, Text: c.Text}
 }
 
 func (p Preview) lossKinds() []diff.LossKind {

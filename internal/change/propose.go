@@ -31,7 +31,8 @@ func (e *NothingToDo) Error() string {
 func (e *NothingToDo) Unwrap() error { return ErrNothingToDo }
 
 // Propose works out a request against the last fetch and stores the result for
-// a person to confirm. A refusal is a [*manifest.Error], and is audited.
+// a person to confirm. A refusal is a [*manifest.Error], and is audited unless
+// the request was malformed.
 func (s *Service) Propose(ctx context.Context, actor Actor, request Request) (Change, error) {
 	proposal, err := s.draft(ctx, actor, request)
 	if err != nil {
@@ -53,14 +54,14 @@ type Amendment struct {
 // Repropose works out an open or failed change again. An open one is
 // superseded by the result.
 func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendment Amendment) (Change, error) {
-	old, err := s.record(ctx, id)
+	old, err := s.Change(ctx, id)
 	if err != nil {
 		return Change{}, err
 	}
 	if old.State != store.Proposed && old.State != store.Failed || old.RequestJSON == nil {
 		return Change{}, ErrClosed
 	}
-	request, err := storedRequest(old, amendment.Message)
+	request, err := storedRequest(old.Change, amendment.Message)
 	if err != nil {
 		return Change{}, err
 	}
@@ -68,6 +69,11 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 		request = request.withLockReason(*amendment.LockReason)
 	}
 	if old.State == store.Failed {
+		if request.Edit != nil {
+			if request.Edit, err = s.editOf(old); err != nil {
+				return Change{}, err
+			}
+		}
 		return s.Propose(ctx, actor, request)
 	}
 	successor, err := s.draft(ctx, actor, request)
@@ -75,7 +81,7 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 		return Change{}, err
 	}
 	old.State, old.Note = store.Superseded, "A newer preview replaced this one."
-	if err := s.advance(ctx, store.Transition{Change: old, From: store.Proposed, Successor: &successor}); err != nil {
+	if err := s.advance(ctx, store.Transition{Change: old.Change, From: store.Proposed, Successor: &successor}); err != nil {
 		return Change{}, err
 	}
 	return s.Change(ctx, successor.Change.ID)
@@ -87,22 +93,17 @@ func (s *Service) Discard(ctx context.Context, actor Actor, id string) (Change, 
 	if err != nil {
 		return Change{}, err
 	}
-	if record.State != store.Discarded {
-		record.State, record.Note = store.Discarded, ""
-		event := eventOf(record, actor.Name)
-		if err := s.advance(ctx, store.Transition{Change: record, From: store.Proposed, Event: &event}); err != nil {
-			return Change{}, err
-		}
+	record.State, record.Note, record.Intent = store.Discarded, "", store.Intent{}
+	event := eventOf(record, actor.cleaned().Name)
+	err = s.advance(ctx, store.Transition{Change: record, From: store.Proposed, Event: &event})
+	if err != nil && !errors.Is(err, ErrClosed) {
+		return Change{}, err
 	}
-	return s.Change(ctx, id)
-}
-
-func (s *Service) advance(ctx context.Context, step store.Transition) error {
-	err := s.store.Advance(ctx, step)
-	if errors.Is(err, store.ErrMoved) {
-		return ErrClosed
+	result, err := s.Change(ctx, id)
+	if err == nil && result.State != store.Discarded {
+		return Change{}, ErrClosed
 	}
-	return err
+	return result, err
 }
 
 // storedRequest decodes a change's request. A commit message that differs from
@@ -126,10 +127,14 @@ func (s *Service) draft(ctx context.Context, actor Actor, request Request) (stor
 	if err := request.validate(); err != nil {
 		return store.Proposal{}, err
 	}
+	if start := s.startingPoint(ctx, request); start != "" {
+		view = s.viewAfter(ctx, start)
+	}
+	actor = actor.cleaned()
 	request = request.pinned(view.Index, actor)
 	plan, err := s.plan(ctx, view, request)
 	if refused, ok := errors.AsType[*manifest.Error](err); ok {
-		if err := s.store.Record(ctx, s.refusalEvent(actor, request, refused)); err != nil {
+		if err := s.store.Record(ctx, s.refusalEvent(view.Index, actor, request, refused)); err != nil {
 			s.log.Error("cannot audit a refusal", "error", err)
 		}
 	}
@@ -140,6 +145,19 @@ func (s *Service) draft(ctx context.Context, actor Actor, request Request) (stor
 		return store.Proposal{}, &NothingToDo{Skipped: plan.Skipped}
 	}
 	return s.proposal(view, actor.Name, request, plan)
+}
+
+// startingPoint is the commit that an edit or a revert builds on.
+func (s *Service) startingPoint(ctx context.Context, request Request) string {
+	switch {
+	case request.Edit != nil:
+		return request.Edit.Base
+	case request.Revert != "":
+		// Planning meets any error again, and explains it.
+		past, _ := s.record(ctx, request.Revert)
+		return past.CommitHash
+	}
+	return ""
 }
 
 func (s *Service) plan(ctx context.Context, view View, request Request) (*manifest.Result, error) {
@@ -162,13 +180,16 @@ func (s *Service) plan(ctx context.Context, view View, request Request) (*manife
 		return nil, err
 	}
 	// Whole files could get round a lock that an operation would have met.
-	err = manifest.CheckLocks(view.Index, plan.Files)
-	if locked, ok := errors.AsType[*manifest.Error](err); ok && locked.Reason == manifest.ReasonLocked && request.Force {
-		plan.Cautions = append(plan.Cautions, manifest.Caution{
-			Kind: manifest.CautionForced, File: locked.File, Text: "This change overrides a lock: " + locked.Message,
-		})
-	} else if err != nil {
-		return nil, err
+	for file := range slices.Chunk(plan.Files, 1) {
+		err := manifest.CheckLocks(view.Index, file)
+		if locked, ok := errors.AsType[*manifest.Error](err); ok && locked.Reason == manifest.ReasonLocked && request.Force {
+			plan.Cautions = append(plan.Cautions, manifest.Caution{
+				Kind: manifest.CautionForced, File: locked.File, Line: locked.Line,
+				Text: "This change overrides a lock: " + strings.TrimSuffix(locked.Message, "; unlock it first") + ".",
+			})
+		} else if err != nil {
+			return nil, err
+		}
 	}
 	plan.Touched = manifest.Affected(view.Index, plan.Files)
 	return plan, nil
@@ -191,7 +212,7 @@ func (s *Service) proposal(view View, proposedBy string, request Request, plan *
 		Action:       request.action(),
 		Summary:      plan.Summary,
 		Message:      cmp.Or(tidyMessage(request.Message), suggestedMessage(plan, request.lockReason())),
-		Reason:       cmp.Or(request.lockReason(), tidyMessage(request.Message)),
+		Reason:       request.lockReason(),
 		ProposedBy:   proposedBy,
 		Losses:       len(preview.Losses),
 		RequestJSON:  requestJSON,
@@ -199,8 +220,15 @@ func (s *Service) proposal(view View, proposedBy string, request Request, plan *
 		Patch:        Patch(plan),
 		BaseCommit:   view.Tip,
 	}
+	// A lock's reason is shown as what will be written into the manifest, so no message stands in for it.
+	if record.Action != string(manifest.ActionLock) {
+		record.Reason = cmp.Or(record.Reason, tidyMessage(request.Message))
+	}
 	for _, target := range plan.Touched {
 		record.Workloads, record.Files = append(record.Workloads, target.Workload), append(record.Files, target.File)
+	}
+	for _, move := range plan.Moved {
+		record.Workloads = append(record.Workloads, move.From)
 	}
 
 	tree, err := s.tree(view.Tip)

@@ -17,32 +17,31 @@ var committer = gitrepo.Person{Name: "Intact", Email: "intact@localhost"}
 // recordIntent builds the commit on parent and writes its hash down. Only then
 // may it be pushed.
 func (s *Service) recordIntent(ctx context.Context, a *attempt, parent string) error {
-	now := time.Now().Truncate(time.Second)
-	a.Intent = store.Intent{
+	intent := store.Intent{
 		ParentHash:    parent,
 		AuthorName:    a.author.Name,
 		AuthorEmail:   a.author.Email,
-		CommitMessage: withTrailers(a.Message, a.ID, a.lost),
-		CommitTime:    &now,
+		CommitMessage: withTrailers(a.Message, a.ID, a.preview.lossKinds()),
+		CommitTime:    new(time.Now().Truncate(time.Second)),
 	}
-	hash, err := s.build(a)
+	hash, err := s.build(intent, a.files)
 	if err != nil {
 		return s.fail(ctx, a, store.Failed, "The commit could not be built: "+err.Error())
 	}
-	a.CommitHash = hash
-	return s.move(ctx, a, step{to: store.Pushing})
+	intent.CommitHash = hash
+	return s.move(ctx, a, step{to: store.Pushing, intent: intent})
 }
 
 // build writes the intended commit into the clone. It gives the same hash on any replica.
-func (s *Service) build(a *attempt) (string, error) {
+func (s *Service) build(intent store.Intent, files []store.ChangeFile) (string, error) {
 	spec := gitrepo.CommitSpec{
-		Parent:    a.ParentHash,
-		Author:    gitrepo.Person{Name: a.AuthorName, Email: a.AuthorEmail},
+		Parent:    intent.ParentHash,
+		Author:    gitrepo.Person{Name: intent.AuthorName, Email: intent.AuthorEmail},
 		Committer: committer,
-		Time:      *a.CommitTime,
-		Message:   a.CommitMessage,
+		Time:      *intent.CommitTime,
+		Message:   intent.CommitMessage,
 	}
-	for _, file := range a.files {
+	for _, file := range files {
 		spec.Files = append(spec.Files, gitrepo.FileChange{Path: file.Path, Content: file.After})
 	}
 	return s.git.BuildCommit(spec)
@@ -54,23 +53,31 @@ func (s *Service) build(a *attempt) (string, error) {
 // commit may have arrived.
 func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced bool, err error) {
 	pushErr := s.git.Push(ctx, a.CommitHash)
-	view, fetchErr := s.Refresh(ctx)
 	if pushErr == nil {
-		return false, s.move(ctx, a, step{to: store.Committed})
+		err := s.landed(ctx, a)
+		// The next page should show the commit. If it cannot, the view says why.
+		_, _ = s.Refresh(ctx)
+		return false, err
 	}
+	view, fetchErr := s.Refresh(ctx)
 	if fetchErr == nil {
 		landed, err := s.git.Contains(view.Tip, a.CommitHash, a.ParentHash)
 		switch {
 		case err != nil:
 			return false, err
 		case landed:
-			return false, s.move(ctx, a, step{to: store.Committed})
+			return false, s.landed(ctx, a)
 		case view.Tip != a.ParentHash:
 			return true, nil
 		}
 	}
 	if refused, ok := errors.AsType[*gitrepo.RefusedError](pushErr); ok && (fetchErr == nil || !sentBefore) {
-		return false, s.fail(ctx, a, store.Failed, "Git refused the commit: "+refused.Words)
+		failure := step{to: store.Failed, note: "Git refused the commit: " + hideValuesOf(a.files, refused.Words)}
+		if sentBefore {
+			// The remote may still be working on the earlier push.
+			failure.intent = a.Intent
+		}
+		return false, s.move(ctx, a, failure)
 	}
 	if _, unsent := errors.AsType[*gitrepo.UnreachableError](pushErr); unsent && !sentBefore {
 		cause := fmt.Errorf("%w: %w", ErrRemote, pushErr)
@@ -83,62 +90,5 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 }
 
 func (s *Service) noteUnknown(ctx context.Context, a *attempt, cause error) error {
-	return s.note(ctx, a, "It is not yet known whether the push arrived. Intact keeps checking. "+cause.Error())
-}
-
-// Reconcile settles every change that was left pushing, by a crash or by a
-// remote that did not answer.
-func (s *Service) Reconcile(ctx context.Context) error {
-	ids, err := s.store.OpenChangeIDs(ctx, s.repository.ID, store.Pushing)
-	if err != nil {
-		return err
-	}
-	var failures []error
-	for _, id := range ids {
-		failures = append(failures, s.exclusively(ctx, func(ctx context.Context) error {
-			// Whoever held the lock may have finished it.
-			current, err := s.Change(ctx, id)
-			if err != nil || current.State != store.Pushing {
-				return err
-			}
-			return s.settle(ctx, current)
-		}))
-	}
-	return errors.Join(failures...)
-}
-
-func (s *Service) settle(ctx context.Context, c Change) error {
-	a, err := s.newAttempt(ctx, c, Actor{Name: c.AuthorName, Email: c.AuthorEmail}, "")
-	if err != nil {
-		return err
-	}
-	view, err := s.Refresh(ctx)
-	if err != nil {
-		return s.noteUnknown(ctx, a, err)
-	}
-	landed, err := s.git.Contains(view.Tip, a.CommitHash, a.ParentHash)
-	if err != nil {
-		return err
-	}
-	if landed {
-		return s.move(ctx, a, step{to: store.Committed})
-	}
-	if view.Tip == a.ParentHash {
-		hash, err := s.build(a)
-		if err != nil {
-			return err
-		}
-		if hash != a.CommitHash {
-			return fmt.Errorf("change %s was recorded as commit %s, but builds as %s", a.ID, a.CommitHash, hash)
-		}
-		if raced, err := s.push(ctx, a, true); !raced {
-			return err
-		}
-		view = s.View()
-	}
-	// A message that the person typed outlives a new preview.
-	if a.Reason == a.Message {
-		a.request.Message = a.Message
-	}
-	return s.land(ctx, a, view)
+	return s.note(ctx, a, "It is not yet known whether the push arrived. Intact keeps checking. "+hideValuesOf(a.files, cause.Error()))
 }

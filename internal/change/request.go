@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -102,17 +103,21 @@ func (r Request) withLockReason(reason string) Request {
 // later tip: who locks, and which file's workload is meant.
 func (r Request) pinned(index *manifest.Index, actor Actor) Request {
 	r.Operations = slices.Clone(r.Operations)
+	// The index knows nothing of IDs after a move, and each miss searches it for near matches.
+	lookUp := true
 	for i := range r.Operations {
 		op := &r.Operations[i]
 		if op.Action == manifest.ActionLock && op.User == "" {
 			op.User = actor.Name
 		}
-		if op.Workload == "" {
-			continue
+		if lookUp && op.Workload != "" {
+			workload, err := index.Find(op.Workload, op.File)
+			if lookUp = err == nil; lookUp {
+				// A file that was given may have a line, which tells twins in one file apart.
+				op.Workload, op.File = workload.ID, cmp.Or(op.File, workload.File)
+			}
 		}
-		if workload, err := index.Find(op.Workload, op.File); err == nil {
-			op.Workload, op.File = workload.ID, workload.File
-		}
+		lookUp = lookUp && op.Action != manifest.ActionSetNamespace
 	}
 	return r
 }

@@ -5,7 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"slices"
+	"strings"
 
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/manifest"
@@ -13,7 +14,7 @@ import (
 )
 
 // planRevert undoes a committed change and keeps all that came after it.
-func (s *Service) planRevert(ctx context.Context, view View, tree manifest.Tree, id string) (*manifest.Result, error) {
+func (s *Service) planRevert(ctx context.Context, view View, tree commitTree, id string) (*manifest.Result, error) {
 	past, err := s.Change(ctx, id)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, &manifest.Error{Reason: manifest.ReasonNotFound, Message: fmt.Sprintf("this repository has no change %q", shorten(id, 40))}
@@ -28,15 +29,25 @@ func (s *Service) planRevert(ctx context.Context, view View, tree manifest.Tree,
 		Summary: `Revert "` + past.Summary + `"`,
 		Details: []string{"This reverts commit " + past.CommitHash + "."},
 	}
+	before, err := s.tree(past.ParentHash)
+	if err != nil {
+		return nil, err
+	}
+	defer before.Close()
+	after, err := s.tree(past.CommitHash)
+	if err != nil {
+		return nil, err
+	}
+	defer after.Close()
 	for _, file := range past.Preview.Files {
 		done := diff.File{Path: file.Path}
-		if done.Before, err = s.readIfExists(past.ParentHash, file.Path); err != nil {
+		if done.Before, err = before.readIfExists(file.Path); err != nil {
 			return nil, err
 		}
-		if done.After, err = s.readIfExists(past.CommitHash, file.Path); err != nil {
+		if done.After, err = after.readIfExists(file.Path); err != nil {
 			return nil, err
 		}
-		current, err := s.readIfExists(view.Tip, file.Path)
+		current, err := tree.readIfExists(file.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -44,7 +55,7 @@ func (s *Service) planRevert(ctx context.Context, view View, tree manifest.Tree,
 		if err != nil {
 			return nil, err
 		}
-		if !bytes.Equal(current, reverted) {
+		if !sameContent(current, reverted) {
 			plan.Files = append(plan.Files, manifest.FileChange{Path: file.Path, Before: current, After: reverted})
 		}
 	}
@@ -59,63 +70,92 @@ func (s *Service) planRevert(ctx context.Context, view View, tree manifest.Tree,
 
 // revertFile returns current with the difference that done made taken back.
 func revertFile(tree manifest.Tree, index *manifest.Index, done diff.File, current []byte) ([]byte, error) {
-	if bytes.Equal(current, done.Before) {
+	if sameContent(current, done.Before) {
 		return current, nil
 	}
-	if bytes.Equal(current, done.After) {
+	if sameContent(current, done.After) {
 		if done.Before == nil {
 			return nil, nil
 		}
 		return done.Before, checkRewrite(done.Path, current, done.Before)
 	}
+	// Annotations go by name first: by lines, taking back the first would take
+	// with it the "annotations:" that later ones need.
+	if reverted, ok := undoAnnotations(tree, index, done, current); ok {
+		return reverted, nil
+	}
 	if current == nil {
 		return nil, refusal(done.Path, 0, "the file has been deleted or moved since, so the change cannot be reverted")
 	}
-
-	inverse := diff.Compare([]diff.File{{Path: done.Path, Before: done.After, After: done.Before}})
-	undoes := func(candidate []byte) bool {
-		return candidate != nil && checkRewrite(done.Path, current, candidate) == nil && sameChanges(inverse.Changes,
-			diff.Compare([]diff.File{{Path: done.Path, Before: current, After: candidate}}).Changes)
-	}
-	// Annotations go by name first: by lines, taking back the first would take
-	// with it the "annotations:" that later ones need.
-	if candidate := undoAnnotations(tree, index, done, inverse); undoes(candidate) {
-		return candidate, nil
-	}
-	candidate, err := diff.Merge(done.After, current, done.Before)
-	if err == nil && (bytes.Equal(candidate, current) || undoes(candidate)) {
-		return candidate, nil
+	reverted, err := diff.Merge(done.After, current, done.Before)
+	if err == nil && checkRewrite(done.Path, current, reverted) == nil && onlyUndoes(done, current, reverted) {
+		return reverted, nil
 	}
 	return nil, refusal(done.Path, 0, "what this change touched has changed again since; revert the later change first, or set the value directly")
 }
 
-// undoAnnotations takes back a change that was to annotations only, and returns nil for any other.
-func undoAnnotations(tree manifest.Tree, index *manifest.Index, done diff.File, inverse diff.Report) []byte {
-	for _, loss := range inverse.Losses {
-		if loss.Kind != diff.LossAnnotation {
-			return nil
+// onlyUndoes reports whether each change from current to reverted takes back one that done made.
+func onlyUndoes(done diff.File, current, reverted []byte) bool {
+	allowed := map[diff.Change]int{}
+	for _, change := range compare(done.Path, done.After, done.Before).Changes {
+		change.Line = 0
+		allowed[change]++
+	}
+	for _, change := range compare(done.Path, current, reverted).Changes {
+		change.Line = 0
+		if allowed[change]--; allowed[change] < 0 {
+			return false
 		}
 	}
-	operations := manifest.AnnotationOperations(done.Path, done.After, done.Before)
-	if len(operations) == 0 {
-		return nil
-	}
-	plan, err := manifest.Plan(tree, index, operations)
-	if err != nil || len(plan.Files) != 1 {
-		return nil
-	}
-	return plan.Files[0].After
+	return true
 }
 
-// sameChanges compares two lists whatever their order and line numbers.
-func sameChanges(a, b []diff.Change) bool {
-	count := func(changes []diff.Change) map[diff.Change]int {
-		counts := map[diff.Change]int{}
-		for _, change := range changes {
-			change.Line = 0
-			counts[change]++
-		}
-		return counts
+// undoAnnotations takes back a change that was to annotations only, none of
+// which has since been given another value.
+func undoAnnotations(tree manifest.Tree, index *manifest.Index, done diff.File, current []byte) (reverted []byte, ok bool) {
+	undo := manifest.AnnotationOperations(done.Path, done.After, done.Before)
+	if len(undo) == 0 || !changesOnly(done, undo) {
+		return nil, false
 	}
-	return maps.Equal(count(a), count(b))
+	type annotation struct{ workload, key string }
+	since := map[annotation]manifest.Operation{}
+	for _, op := range manifest.AnnotationOperations(done.Path, done.After, current) {
+		since[annotation{op.Workload, op.Key}] = op
+	}
+	for _, op := range undo {
+		if later, changed := since[annotation{op.Workload, op.Key}]; changed && (later.Value != op.Value || later.Remove != op.Remove) {
+			return nil, false
+		}
+	}
+	plan, err := manifest.Plan(tree, index, undo)
+	switch {
+	case err != nil || len(plan.Files) > 1:
+		return nil, false
+	case len(plan.Files) == 0:
+		return current, true
+	}
+	reverted = plan.Files[0].After
+	// Setting one spelling of a filter sets them all, which may be more than was asked.
+	return reverted, len(manifest.AnnotationOperations(done.Path, current, reverted)) <= len(undo)
 }
+
+// changesOnly reports whether the annotations that undo sets are all that done changed.
+func changesOnly(done diff.File, undo []manifest.Operation) bool {
+	// The settings file comes and goes with its first and last annotation.
+	if done.Before == nil || done.After == nil {
+		return true
+	}
+	forward, inverse := compare(done.Path, done.Before, done.After), compare(done.Path, done.After, done.Before)
+	otherField := func(change diff.Change) bool { return !strings.Contains(change.Path, ".annotations") }
+	otherLoss := func(loss diff.Loss) bool { return loss.Kind != diff.LossAnnotation }
+	// More changes than operations means annotations that no operation reaches, such as a pod template's.
+	return len(inverse.Changes) <= len(undo) && !slices.ContainsFunc(inverse.Changes, otherField) &&
+		!slices.ContainsFunc(slices.Concat(forward.Losses, inverse.Losses), otherLoss)
+}
+
+func compare(path string, before, after []byte) diff.Report {
+	return diff.Compare([]diff.File{{Path: path, Before: before, After: after}})
+}
+
+// sameContent tells an empty file from one that does not exist.
+func sameContent(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,11 +39,21 @@ const (
 	expiryNote       = "Nobody confirmed this change within seven days."
 	// A push whose outcome is unknown is looked at this often, however slow the polling.
 	settleInterval = 15 * time.Second
+	// For this long, a push that got no answer is watched for although its repeat was refused.
+	doubtLifetime = time.Hour
 )
 
 // Actor is the person behind a request.
 type Actor struct {
 	Name, Email string
+}
+
+// cleaned gives a name that git, YAML and Postgres all keep exactly.
+func (a Actor) cleaned() Actor {
+	clean := func(text string) string {
+		return shorten(strings.Join(strings.Fields(tidyMessage(text)), " "), maxNameSize)
+	}
+	return Actor{Name: clean(a.Name), Email: clean(a.Email)}
 }
 
 // Service makes changes to one branch of one repository. It is safe for
@@ -54,12 +65,26 @@ type Service struct {
 	log        *slog.Logger
 
 	indexer    manifest.Indexer
-	refreshing sync.Mutex
+	refreshing turnstile
 	view       atomic.Pointer[View]
 	// committing queues this process's confirmations, so that waiting for the
 	// database's lock takes one connection and not one for each.
-	committing chan struct{}
+	committing turnstile
 }
+
+// turnstile is a mutex whose wait ends with a context. Its capacity is 1.
+type turnstile chan struct{}
+
+func (t turnstile) enter(ctx context.Context) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t turnstile) leave() { <-t }
 
 // NewService registers the repository. Until [Service.Refresh] or
 // [Service.Run] has read it, proposals fail with [ErrNotReady].
@@ -68,7 +93,7 @@ func NewService(ctx context.Context, db *store.Store, git *gitrepo.Repository, l
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{store: db, git: git, repository: repository, log: log, committing: make(chan struct{}, 1)}
+	s := &Service{store: db, git: git, repository: repository, log: log, refreshing: make(turnstile, 1), committing: make(turnstile, 1)}
 	s.view.Store(&View{})
 	return s, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/intact/intact/internal/diff"
@@ -27,8 +28,10 @@ func (s *Service) View() View { return *s.view.Load() }
 
 // Refresh fetches the branch and indexes its tip.
 func (s *Service) Refresh(ctx context.Context) (View, error) {
-	s.refreshing.Lock()
-	defer s.refreshing.Unlock()
+	if err := s.refreshing.enter(ctx); err != nil {
+		return s.View(), err
+	}
+	defer s.refreshing.leave()
 	view := s.View()
 	fetched, err := s.fetch(ctx, view)
 	switch {
@@ -39,6 +42,16 @@ func (s *Service) Refresh(ctx context.Context) (View, error) {
 	}
 	s.view.Store(&view)
 	return view, err
+}
+
+// viewAfter returns a view that has commit, which another replica may have seen
+// first. Failing that, it is the latest to be had.
+func (s *Service) viewAfter(ctx context.Context, commit string) View {
+	view := s.View()
+	if seen, err := s.git.Contains(view.Tip, commit, ""); err == nil && !seen {
+		view, _ = s.Refresh(ctx)
+	}
+	return view
 }
 
 func (s *Service) fetch(ctx context.Context, known View) (View, error) {
@@ -84,25 +97,14 @@ func requireManifest(view View, path string) error {
 
 // readAt returns a file that is expected to exist in a commit.
 func (s *Service) readAt(commit, path string) ([]byte, error) {
-	content, err := s.readIfExists(commit, path)
-	if err == nil && content == nil {
-		return nil, &manifest.Error{Reason: manifest.ReasonNotFound, File: path, Message: fmt.Sprintf("there is no such file in commit %.7s", commit)}
-	}
-	return content, err
-}
-
-func (s *Service) readIfExists(commit, path string) ([]byte, error) {
 	tree, err := s.tree(commit)
 	if err != nil {
 		return nil, err
 	}
 	defer tree.Close()
-	if blob, err := tree.Blob(path); err != nil || blob == "" {
-		return nil, err
-	}
-	content, err := tree.Read(path)
-	if errors.Is(err, manifest.ErrTooLarge) {
-		return nil, refusal(path, 0, err.Error())
+	content, err := tree.readIfExists(path)
+	if err == nil && content == nil {
+		return nil, &manifest.Error{Reason: manifest.ReasonNotFound, File: path, Message: fmt.Sprintf("there is no such file in commit %.7s", commit)}
 	}
 	return content, err
 }
@@ -133,6 +135,17 @@ func (t commitTree) Read(path string) ([]byte, error) {
 	content, err := t.Snapshot.Read(path, yamlsrc.MaxFileSize)
 	if errors.Is(err, gitrepo.ErrTooLarge) {
 		return nil, manifest.ErrTooLarge
+	}
+	return content, err
+}
+
+func (t commitTree) readIfExists(path string) ([]byte, error) {
+	content, err := t.Read(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case errors.Is(err, manifest.ErrTooLarge):
+		return nil, refusal(path, 0, err.Error())
 	}
 	return content, err
 }
