@@ -122,7 +122,7 @@ func TestStartNamesWhatIsWrong(t *testing.T) {
 		{[]string{"--repo", good, "--poll-interval", "0"}, 2, "--poll-interval"},
 		{[]string{"--repo", good, "--public-url", "intact.example.com"}, 2, "--public-url"},
 		{[]string{"--repo", t.TempDir()}, 1, "not a git repository"},
-		{[]string{"--repo", empty}, 1, "no commits"},
+		{[]string{"--repo", empty}, 1, "empty repository"},
 		{[]string{"--repo", good, "--branch", "mian"}, 1, `"mian"`},
 		{[]string{"--repo", "http://ops:hunter2@" + closed + "/fleet.git"}, 1, "connection refused"},
 		{[]string{"--repo", good, "--database-url", "postgres://ops:hunter2@" + closed + "/intact"}, 1, "Postgres"},

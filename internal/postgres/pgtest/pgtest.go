@@ -1,7 +1,8 @@
 // Package pgtest gives each test an empty database on a real PostgreSQL.
 //
-// A test binary starts one server, when it first asks for a database. INTACT_TEST_DATABASE_URL names a server to
-// use instead, on which the user may create databases. Without either, tests fail: they never skip or download.
+// A test binary starts one server, as "intact serve" would, when it first asks for a database.
+// INTACT_TEST_DATABASE_URL names a server to use instead, on which the user may create databases. Without either,
+// tests fail: they never skip.
 package pgtest
 
 import (
@@ -84,7 +85,7 @@ func startServer() (string, error) {
 	if dataDir, err = os.MkdirTemp("", "intact-pgtest-"); err != nil {
 		return "", err
 	}
-	server, err = postgres.Start(context.Background(), postgres.Options{DataDir: dataDir, NoDownload: true, Disposable: true})
+	server, err = postgres.Start(context.Background(), postgres.Options{DataDir: dataDir, Disposable: true})
 	if err != nil {
 		return "", fmt.Errorf("%w\nTests can also use a running server: set %s", err, urlVariable)
 	}

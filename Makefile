@@ -1,0 +1,30 @@
+.PHONY: build demo test e2e generate lint bench screenshots ci
+
+build:
+	go build -o bin/intact ./cmd/intact
+
+demo:
+	go run ./cmd/intact serve --demo
+
+test:
+	go test ./...
+
+e2e:
+	go test -count=1 -timeout 30m -tags e2e ./e2e
+
+generate:
+	go tool templ fmt web
+	go tool templ generate -path web
+
+lint:
+	golangci-lint run ./...
+
+bench:
+	go test -run '^$$' -bench . ./...
+
+screenshots:
+	mkdir -p bin/screenshots
+	go test -count=1 -tags e2e ./e2e -run EveryPage -screenshots $(CURDIR)/bin/screenshots
+
+ci:
+	.ci/run

@@ -1,0 +1,222 @@
+package handlers_test
+
+import (
+	"encoding/json"
+	"html"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/cookiejar"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/intact/intact/handlers"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/postgres/pgtest"
+	"github.com/intact/intact/store"
+	"github.com/intact/intact/web"
+)
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+const webID = "shop:deployment/web"
+
+func deployment(namespace, name, annotations string) string {
+	return "# Owned by ops.\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: " + name + "\n  namespace: " + namespace + "\n" + annotations +
+		"spec:\n  template:\n    spec:\n      containers:\n      - name: app\n        image: example.com/" + name + ":1.0\n"
+}
+
+func oneWorkload() map[string]string {
+	return map[string]string{"web.yaml": deployment("shop", "web", "")}
+}
+
+type logBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *logBuffer) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(p)
+}
+
+func (l *logBuffer) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
+// site is a dashboard on real git and Postgres, with one visitor who keeps cookies and follows redirects.
+type site struct {
+	t        *testing.T
+	url      string
+	server   *handlers.Server
+	changes  *change.Service
+	remote   *gittest.Remote
+	database string
+	log      *logBuffer
+	client   *http.Client
+}
+
+type option func(*handlers.Config)
+
+func withLogin(config *handlers.Config) { config.LocalUser = nil }
+
+func newSite(t *testing.T, files map[string]string, options ...option) *site {
+	t.Helper()
+	s := newUnreadSite(t, files, options...)
+	s.refresh()
+	return s
+}
+
+func newUnreadSite(t *testing.T, files map[string]string, options ...option) *site {
+	t.Helper()
+	s := &site{t: t, remote: gittest.New(t, files), database: pgtest.URL(t), log: &logBuffer{}}
+	log := slog.New(slog.NewTextHandler(s.log, nil))
+	git, err := gitrepo.Open(t.Context(), gitrepo.Config{Location: s.remote.Path, CacheDir: t.TempDir()})
+	s.check(err)
+	db, err := store.Open(t.Context(), s.database)
+	s.check(err)
+	t.Cleanup(db.Close)
+	s.changes, err = change.NewService(t.Context(), db, git, log)
+	s.check(err)
+
+	config := handlers.Config{
+		Changes: s.changes, Store: db, Log: log,
+		PublicURL: &url.URL{Scheme: "http", Host: "intact.example.com"},
+		LocalUser: &change.Actor{Name: "ops", Email: "ops@example.com"},
+	}
+	for _, apply := range options {
+		apply(&config)
+	}
+	s.server = handlers.New(config)
+	listener := httptest.NewServer(s.server)
+	t.Cleanup(listener.Close)
+	jar, err := cookiejar.New(nil)
+	s.check(err)
+	s.url, s.client = listener.URL, &http.Client{Jar: jar}
+	return s
+}
+
+func (s *site) check(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *site) refresh() {
+	s.t.Helper()
+	_, err := s.changes.Refresh(s.t.Context())
+	s.check(err)
+}
+
+// answer is a response, with the path that redirects led to.
+type answer struct {
+	t      *testing.T
+	status int
+	header http.Header
+	path   string
+	body   string
+}
+
+// send takes headers as pairs of name and value.
+func (s *site) send(method, path string, body io.Reader, headers ...string) answer {
+	s.t.Helper()
+	request, err := http.NewRequestWithContext(s.t.Context(), method, s.url+path, body)
+	s.check(err)
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	if host := request.Header.Get("Host"); host != "" {
+		request.Host = host
+	}
+	response, err := s.client.Do(request)
+	s.check(err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	s.check(err)
+	return answer{t: s.t, status: response.StatusCode, header: response.Header, path: response.Request.URL.Path, body: string(text)}
+}
+
+func (s *site) get(path string, headers ...string) answer {
+	s.t.Helper()
+	return s.send(http.MethodGet, path, nil, headers...)
+}
+
+const formType = "application/x-www-form-urlencoded"
+
+// post sends a form of name and value pairs, with the visitor's CSRF token.
+func (s *site) post(path string, fields ...string) answer {
+	s.t.Helper()
+	_, rest, _ := strings.Cut(s.get("/login").body, `name="_csrf" value="`)
+	token, _, _ := strings.Cut(rest, `"`)
+	form := url.Values{"_csrf": {token}}
+	for i := 0; i < len(fields); i += 2 {
+		form.Add(fields[i], fields[i+1])
+	}
+	return s.send(http.MethodPost, path, strings.NewReader(form.Encode()), "Content-Type", formType)
+}
+
+func (s *site) postJSON(path, body string, headers ...string) answer {
+	s.t.Helper()
+	return s.send(http.MethodPost, "/api/v1"+path, strings.NewReader(body), append(headers, "Content-Type", "application/json")...)
+}
+
+func target(id, file string) string {
+	return web.EncodeTarget(manifest.Target{Workload: id, File: file})
+}
+
+// propose asks for a change to the workload of oneWorkload.
+func (s *site) propose(action string, fields ...string) answer {
+	s.t.Helper()
+	return s.post("/changes", append(fields, "action", action, "target", target(webID, "web.yaml"))...)
+}
+
+func (s *site) commit(preview answer, fields ...string) answer {
+	s.t.Helper()
+	return s.post(preview.is(http.StatusOK).path+"/commit", fields...).is(http.StatusOK, "Pushed to main")
+}
+
+// is checks the status, and that a reader sees each phrase.
+func (a answer) is(status int, phrases ...string) answer {
+	a.t.Helper()
+	if a.status != status {
+		a.t.Fatalf("%s answered %d, want %d:\n%.3000s", a.path, a.status, status, a.main())
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(html.UnescapeString(a.body), phrase) {
+			a.t.Fatalf("%s does not show %q:\n%.6000s", a.path, phrase, a.main())
+		}
+	}
+	return a
+}
+
+func (a answer) lacks(phrases ...string) answer {
+	a.t.Helper()
+	for _, phrase := range phrases {
+		if strings.Contains(a.body, phrase) {
+			a.t.Errorf("%s holds %q", a.path, phrase)
+		}
+	}
+	return a
+}
+
+func (a answer) main() string { return a.body[max(0, strings.Index(a.body, "<main")):] }
+
+func decode[Body any](a answer) Body {
+	a.t.Helper()
+	var body Body
+	if err := json.Unmarshal([]byte(a.body), &body); err != nil {
+		a.t.Fatalf("%s: %v:\n%s", a.path, err, a.body)
+	}
+	return body
+}
