@@ -25,7 +25,7 @@ type auditFilter struct {
 
 func auditFilters() []*auditFilter {
 	var states []string
-	for _, state := range []store.State{store.Proposed, store.Pushing, store.Committed, store.Failed, store.Refused, store.Discarded, store.Superseded} {
+	for _, state := range []store.State{store.Pushing, store.Committed, store.Failed, store.Refused, store.Discarded, store.Superseded} {
 		states = append(states, string(state))
 	}
 	return []*auditFilter{

@@ -11,7 +11,7 @@ import (
 	"github.com/intact/intact/store"
 )
 
-var takesChange = takes(1, 1, "a change's ID or link; 'intact audit' shows the IDs")
+var takesChange = takesOne("a change's ID or link; 'intact audit' shows the IDs")
 
 // changeID accepts a preview's link as well as its ID.
 func changeID(arg string) string {
@@ -35,7 +35,7 @@ func newCommitCommand() *cobra.Command {
 If its files have changed since, nothing is committed: the new preview is shown,
 and needs confirming in its turn.`,
 		Example: `  intact commit k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080
-  intact commit k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080 --accept-loss`,
+  intact commit k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080 --dry-run`,
 		Args: takesChange,
 		RunE: options.runE(func(cmd *cobra.Command, args []string) error {
 			r, err := options.newReview(cmd)
@@ -47,7 +47,7 @@ and needs confirming in its turn.`,
 			if err != nil {
 				return err
 			}
-			if current.State == store.Pushing {
+			if current.State == store.Pushing && !options.dryRun {
 				// Confirming again has the server find out now.
 				if current, err = r.confirm(current, change.Confirmation{}); err != nil {
 					return err

@@ -37,7 +37,7 @@ The file keeps its line ends and BOM. The values of Secrets are hidden, and stay
 as they are. A commit that lands while you type is merged, never overwritten.`,
 		Example: `  intact edit shop/cart.yaml --server http://127.0.0.1:8080
   intact edit shop/cart.yaml --server http://127.0.0.1:8080 --from shop/cart.yaml --base "$(git rev-parse HEAD)"`,
-		Args:              takes(1, 1, "a file's path from the repository's root"),
+		Args:              takesOne("a file's path from the repository's root"),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 		RunE: options.runE(func(cmd *cobra.Command, args []string) error {
 			return options.edit(cmd, path.Clean(filepath.ToSlash(args[0])))

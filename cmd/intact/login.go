@@ -21,7 +21,7 @@ Intact stores it nowhere: give it to other commands as INTACT_TOKEN or --token.
 A server on loopback needs no token.`,
 		Example: `  export INTACT_SERVER=https://intact.example.com
   export INTACT_TOKEN="$(intact login 'https://intact.example.com/login?token=...')"`,
-		Args: takes(1, 1, "the one-time admin link from the server's log"),
+		Args: takesOne("the one-time admin link from the server's log"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			link, err := url.Parse(strings.TrimSpace(args[0]))
 			if err != nil || link.Host == "" || link.Query().Get("token") == "" {

@@ -68,19 +68,17 @@ Exit status: 0 done or nothing to do, 1 refused or not committed, 2 wrong usage.
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	addGroup(root, "Look:", newServeCommand(), newListCommand())
+	addGroup(root, "See a repository:", newServeCommand(), newListCommand())
 	addGroup(root, "Change manifests, in place or through a server:",
 		newSetImageCommand(), newSetPolicyImageCommand(), newAutomateCommand(), newDeautomateCommand(),
 		newLockCommand(), newUnlockCommand(), newAnnotateCommand(), newSetNamespaceCommand())
 	addGroup(root, "Through a server only:",
 		newEditCommand(), newRevertCommand(), newCommitCommand(), newDiscardCommand(), newAuditCommand(), newLoginCommand())
 	root.SetFlagErrorFunc(suggestFlag)
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | plainSwitches"))
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	return root
 }
-
-// Help lists commands in the order of a day's work.
-func init() { cobra.EnableCommandSorting = false }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})

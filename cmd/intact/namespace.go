@@ -21,7 +21,7 @@ else that is skipped are listed with the reason.`,
 		Example: `  intact set-namespace shop apps/shop --dry-run
   intact set-namespace shop --from storefront
   intact set-namespace shop --workload storefront:deployment/cart --workload storefront:service/cart`,
-		Args: takes(1, anyNumber, "the new namespace"),
+		Args: takesSome("the new namespace"),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) == 0 {
 				return complete(namespaceNames)(cmd, args, typed)

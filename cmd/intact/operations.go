@@ -20,15 +20,14 @@ type changeOptions struct {
 func (o *changeOptions) addCommitFlags(cmd *cobra.Command) {
 	o.addServerFlags(cmd)
 	flags := cmd.Flags()
+	flags.BoolVar(&o.dryRun, "dry-run", false, "print the preview and change nothing")
 	flags.BoolVar(&o.acceptLoss, "accept-loss", false, "go ahead even if a comment, an annotation or anything else is lost")
 	flags.StringVar(&o.commitMessage, "commit-message", "", "with --server, the commit's `message` in place of the suggested one")
 }
 
 func (o *changeOptions) addProposalFlags(cmd *cobra.Command) {
 	o.addCommitFlags(cmd)
-	flags := cmd.Flags()
-	flags.BoolVar(&o.dryRun, "dry-run", false, "print the preview and change nothing")
-	flags.BoolVarP(&o.yes, "yes", "y", false, "with --server, commit without asking; it does not accept a loss")
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "with --server, commit without asking; it does not accept a loss")
 }
 
 // operate completes a command that works on a folder or through a server, given

@@ -55,14 +55,6 @@ func (r *review) propose(request change.Request) (api.Change, error) {
 
 // conclude succeeds only if the change is committed, has nothing to do, or is a dry run.
 func (r *review) conclude(c api.Change) error {
-	ctx := r.cmd.Context()
-	if r.dryRun && c.State == store.Proposed {
-		if _, err := r.client.Discard(ctx, c.ID); err != nil {
-			return err
-		}
-		c.State = api.DryRun
-		return show(r.cmd, r.json, c, drawDryRun)
-	}
 	for previews := 0; ; {
 		var err error
 		switch {
@@ -70,20 +62,36 @@ func (r *review) conclude(c api.Change) error {
 			return show(r.cmd, r.json, c, drawUnchanged)
 		case c.State == store.Committed:
 			return show(r.cmd, r.json, c, drawCommitted)
+		case c.State == store.Proposed && r.dryRun:
+			return r.rehearse(c)
 		case c.State == store.Proposed:
 			previews++
 			c, err = r.decide(c, c.ID == r.named || r.yes && previews <= maxUnattendedPreviews)
 		case c.State == store.Superseded && c.SupersededBy != "":
-			c, err = r.client.Change(ctx, c.SupersededBy)
+			c, err = r.client.Change(r.cmd.Context(), c.SupersededBy)
+		case c.State == store.Superseded:
+			// Nothing replaces a preview whose change someone else has made.
+			return show(r.cmd, r.json, c, func(p *terminal.Printer, c api.Change) { p.Linef("%s", c.Note) })
 		case c.State == store.Pushing:
 			return ended(c, "it is not yet known whether the push landed, and the server keeps trying. %s\nTo find out: %s", c.Note, r.commitCommand(c, false))
 		default:
-			return ended(c, "change %s is %s. %s", c.ID, c.State, c.Note)
+			return ended(c, "nothing was committed: the state of change %s is %s. %s", c.ID, c.State, c.Note)
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// rehearse shows a preview, and closes the proposal if it was made only for that.
+func (r *review) rehearse(c api.Change) error {
+	if r.named == "" {
+		if _, err := r.client.Discard(r.cmd.Context(), c.ID); err != nil {
+			return err
+		}
+	}
+	c.State = api.DryRun
+	return show(r.cmd, r.json, c, drawDryRun)
 }
 
 // decide shows a preview, gets a go-ahead unless there is one, and returns what became of the change.

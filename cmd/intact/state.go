@@ -77,7 +77,7 @@ func newAnnotateCommand() *cobra.Command {
 The ID may be that of any resource, also one without images, such as a Service.`,
 		Example: `  intact annotate --workload shop:deployment/cart 'fluxcd.io/tag.cart=semver:~1.4'
   intact annotate --workload shop:service/cart example.com/team=storefront example.com/old-team-`,
-		Args: takes(1, anyNumber, "an annotation: KEY=VALUE to set it, or KEY- to remove it"),
+		Args: takesSome("an annotation: KEY=VALUE to set it, or KEY- to remove it"),
 	}
 	chosen.addFlags(cmd)
 	return operate(cmd, func(args []string) ([]manifest.Operation, error) {

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -17,18 +15,32 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-const anyNumber = math.MaxInt
+func init() {
+	// Help lists commands in the order of a day's work.
+	cobra.EnableCommandSorting = false
+	cobra.AddTemplateFunc("plainSwitches", func(usages string) string {
+		const clutter = "[=true|false]"
+		return strings.ReplaceAll(usages, clutter, strings.Repeat(" ", len(clutter)))
+	})
+}
 
-// takes counts a command's arguments. It never repeats one, as it may be a secret.
-func takes(least, most int, what string) cobra.PositionalArgs {
+// takesSome wants at least one argument, which what describes.
+func takesSome(what string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least || slices.Contains(args[:least], ""):
+		if len(args) == 0 || args[0] == "" {
 			return usagef("%s needs %s", cmd.Name(), what)
-		case len(args) > most:
-			return usagef("%s got %d arguments, and takes only %s", cmd.Name(), len(args), what)
 		}
 		return nil
+	}
+}
+
+// takesOne wants exactly one. It never repeats an argument, which may be a secret.
+func takesOne(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > 1 {
+			return usagef("%s got %d arguments, and takes only %s", cmd.Name(), len(args), what)
+		}
+		return takesSome(what)(cmd, args)
 	}
 }
 

@@ -25,6 +25,8 @@ import (
 	"github.com/intact/intact/internal/manifest"
 )
 
+const longestTurn = 15 * time.Second
+
 // Folder is a folder of manifests.
 type Folder struct {
 	// root is the git checkout around the folder, or else the folder itself.
@@ -69,9 +71,11 @@ func (f *Folder) Repository() string { return filepath.Base(f.root) }
 func (f *Folder) dir() string { return filepath.Join(f.root, f.prefix) }
 
 // Lock waits until no other process holds the checkout's lock, so that commands
-// run in parallel take turns. Where a folder cannot be locked, it does nothing:
-// a write still refuses a file that has changed.
+// run in parallel take turns. Where a folder cannot be locked, or stays locked
+// by another program, it gives up: a write still refuses a file that has changed.
 func (f *Folder) Lock(ctx context.Context) (unlock func()) {
+	ctx, cancel := context.WithTimeout(ctx, longestTurn)
+	defer cancel()
 	lock := flock.New(f.root, flock.SetFlag(os.O_RDONLY))
 	_, _ = lock.TryLockContext(ctx, 5*time.Millisecond)
 	return func() { _ = lock.Close() }

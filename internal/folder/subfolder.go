@@ -40,28 +40,38 @@ func (f *Folder) read(ctx context.Context) (view, *manifest.Index, error) {
 	if err != nil {
 		return tree, nil, err
 	}
+	var problems []manifest.Problem
 	for _, file := range files {
-		if f.prefix == "." || file.Path != manifest.SettingsFile {
+		if f.prefix != "." && file.Path == manifest.SettingsFile {
+			problems = append(problems, manifest.Problem{File: file.Path, Message: "settings count only at the repository's root; move them to " + f.settingsPath()})
+		} else {
 			// With a version, a file is parsed once for both indexes below.
 			tree.files = append(tree.files, manifest.File{Path: file.Path, Version: "disk"})
 		}
 	}
 	var indexer manifest.Indexer
 	index, err := indexer.Index(ctx, tree)
-	if err != nil || f.prefix == "." || !f.hasSettings() {
-		return tree, index, err
-	}
-	settings, problems, err := f.settingsFromHere(ctx, index)
 	if err != nil {
 		return tree, nil, err
 	}
-	tree.settings, tree.files = settings, append(tree.files, manifest.File{Path: manifest.SettingsFile})
-	if index, err = indexer.Index(ctx, tree); err != nil {
-		return tree, nil, err
+	if f.prefix != "." && f.hasSettings() {
+		settings, ofSettings, err := f.settingsFromHere(ctx, index)
+		if err != nil {
+			return tree, nil, err
+		}
+		tree.settings, tree.files = settings, append(tree.files, manifest.File{Path: manifest.SettingsFile})
+		if index, err = indexer.Index(ctx, tree); err != nil {
+			return tree, nil, err
+		}
+		problems = append(ofSettings, problems...)
 	}
-	whole := *index
-	whole.Problems = append(problems, index.Problems...)
-	return tree, &whole, nil
+	index.Problems = append(problems, index.Problems...)
+	return tree, index, nil
+}
+
+// settingsPath leads from a subfolder to the root's settings.
+func (f *Folder) settingsPath() string {
+	return strings.Repeat("../", strings.Count(f.prefix, "/")+1) + manifest.SettingsFile
 }
 
 func (f *Folder) hasSettings() bool {
@@ -112,7 +122,7 @@ func (f *Folder) settingsFromHere(ctx context.Context, index *manifest.Index) ([
 	var problems []manifest.Problem
 	for _, problem := range rootIndex.Problems {
 		if problem.File == manifest.SettingsFile {
-			problem.File = strings.Repeat("../", strings.Count(f.prefix, "/")+1) + problem.File
+			problem.File = f.settingsPath()
 			problems = append(problems, problem)
 		}
 	}

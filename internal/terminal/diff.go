@@ -32,17 +32,17 @@ func (p *Printer) file(file diff.FileDiff) {
 	p.line(p.paint(bold, file.Path), "  ", p.paint(green, fmt.Sprintf("+%d", file.Added)), " ",
 		p.paint(red, fmt.Sprintf("-%d", file.Removed)), p.paint(faint, remark))
 
-	l, print := measure(file), p.sideBySide
+	l, draw := measure(file), p.sideBySide
 	room := (p.Width-columns(divider))/2 - l.gutter()
 	if p.Width < minSideBySide {
-		room, print = p.Width-l.gutter(), p.stacked
+		room, draw = p.Width-l.gutter(), p.stacked
 	}
 	l.text = max(min(l.text, room), minTextWidth)
 	for _, section := range file.Sections {
 		if section.Folded {
 			p.line(spaces(l.gutter()), p.paint(faint, "⋯ "+Count(section.Count, "unchanged line", "unchanged lines")))
 		} else {
-			print(section.Rows, l)
+			draw(section.Rows, l)
 		}
 	}
 }

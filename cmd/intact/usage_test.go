@@ -1,0 +1,125 @@
+package main
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestWrongUsageExitsWith2AndChangesNothing(t *testing.T) {
+	t.Chdir(folderOf(t, shopFiles()))
+	for line, phrase := range map[string]string{
+		"lsit":                                  "list",
+		"set-imgae":                             "set-image",
+		"list extra":                            "extra",
+		"lock":                                  "--workload",
+		"lock --workloda x":                     "did you mean --workload?",
+		"lock " + cartID:                        "named with --workload",
+		"lock -w a -w b -w c --file x --file y": "one for each",
+		"lock -w " + cartID + " -m \xff":        "UTF-8",
+		"set-image -w " + cartID:                `"image"`,
+		"set-image -i example.com/cart:2":       "--everywhere",
+		"set-image -i example.com/cart:2 --workload=":         "--workload is empty",
+		"set-image -i example.com/cart:2 -w x --everywhere":   "does not go with",
+		"set-image -i example.com/cart:2 -w x apps":           "paths go with --everywhere",
+		"set-policy-image -i example.com/cart:2":              `"policy"`,
+		"annotate -w " + cartID:                               "KEY=VALUE",
+		"annotate -w " + cartID + " a=b team":                 `"team" is neither`,
+		"set-namespace":                                       "the new namespace",
+		"audit":                                               "--server",
+		"audit --state landed":                                "committed",
+		"audit --after 2026-01-01":                            "--since",
+		"revert abc":                                          "--server",
+		"commit":                                              "a change's ID",
+		"edit apps/cart.yaml":                                 "--server",
+		"list --server 127.0.0.1":                             "must look like",
+		"list --server http://127.0.0.1:0 -C apps":            "drop one",
+		"login https://intact.example.com/login":              "copy it whole",
+		"lock --json --workload= --server http://127.0.0.1:0": "--workload is empty",
+	} {
+		t.Run(line, func(t *testing.T) {
+			if got := intact(t, strings.Fields(line)...).exits(exitUsage, phrase, "--help"); got.stdout != "" {
+				t.Errorf("printed %q", got.stdout)
+			}
+		})
+	}
+	intact(t, "set-namespace", "store", "").exits(exitUsage, "PATH is empty")
+	wantFolder(t, ".", shopFiles())
+}
+
+func TestVariablesFillFlagsThatWereNotGiven(t *testing.T) {
+	dir := folderOf(t, shopFiles())
+	t.Setenv("INTACT_DIRECTORY", dir)
+	t.Setenv("INTACT_WORKLOAD", searchID)
+	t.Setenv("INTACT_DRY_RUN", "true")
+	intact(t, "automate").succeeds("Automate " + searchID)
+	intact(t, "automate", "-w", cartID).succeeds("Automate " + cartID).omits(searchID)
+	wantFolder(t, dir, shopFiles())
+
+	t.Setenv("INTACT_SERVER", "http://127.0.0.1:0")
+	intact(t, "list", "--server", "").succeeds(cartID)
+	t.Setenv("INTACT_DRY_RUN", "perhaps")
+	intact(t, "automate").exits(exitUsage, "INTACT_DRY_RUN")
+}
+
+func TestSecretsAreNeverRepeated(t *testing.T) {
+	const secret = "swordfish"
+	t.Setenv("INTACT_TOKEN", secret)
+	intact(t, "list", "--help").succeeds("--token").omits(secret)
+	intact(t, "list", "--tokn="+secret).exits(exitUsage).omits(secret)
+	intact(t, "list", "-token="+secret).exits(exitUsage).omits(secret)
+	intact(t, "list", "--server", "ftp://ops:"+secret+"@example.com").exits(exitUsage).omits(secret)
+	intact(t, "login", secret).exits(exitUsage).omits(secret)
+	intact(t, "login", "link", secret).exits(exitUsage).omits(secret)
+}
+
+func TestEveryExampleInTheHelpParses(t *testing.T) {
+	word := regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
+	for _, cmd := range newRootCommand().Commands() {
+		if cmd.GroupID == "" || !strings.Contains(cmd.Example, "intact "+cmd.Name()) {
+			t.Errorf("%s lacks a group or an example", cmd.Name())
+		}
+		intact(t, cmd.Name(), "--help").succeeds("Examples:").omits("true|false")
+		for line := range strings.Lines(cmd.Example) {
+			line, _, _ = strings.Cut(line, " | ")
+			words := word.FindAllString(line, -1)
+			if words[0] != "intact" {
+				continue
+			}
+			found, rest, err := newRootCommand().Find(words[1:])
+			if err == nil {
+				err = found.ParseFlags(rest)
+			}
+			if err == nil {
+				err = found.ValidateArgs(found.Flags().Args())
+			}
+			if err != nil {
+				t.Errorf("%s: %v", line, err)
+			}
+		}
+	}
+}
+
+func TestCompletionComesFromTheFolder(t *testing.T) {
+	t.Setenv("INTACT_DIRECTORY", folderOf(t, shopFiles()))
+	for line, want := range map[string][]string{
+		"lock --workload ":                             {cartID, searchID},
+		"lock --workload shop:deployment/s":            {searchID},
+		"lock -w deployment/cart --file ":              {"apps/cart.yaml"},
+		"set-image -w " + searchID + " --container ":   {"app", "sidecar"},
+		"set-image -w " + cartID + " --image ":         {"example.com/cart:"},
+		"set-policy-image --policy ":                   {"flux-system:search"},
+		"set-namespace store --from ":                  {"shop"},
+		"set-namespace store ":                         {"apps", "apps/cart.yaml", "apps/search.yaml"},
+		"audit --state f":                              {"pushing", "committed", "failed", "refused", "discarded", "superseded"},
+		"lock -C " + t.TempDir() + " --workload ":      {},
+		"lock -C " + t.TempDir() + "/none --workload ": {},
+	} {
+		lines := strings.Fields(intact(t, append([]string{"__complete"}, strings.Split(line, " ")...)...).succeeds().stdout)
+		if got := lines[:len(lines)-1]; !slices.Equal(got, want) {
+			t.Errorf("%q completes to %q, want %q", line, got, want)
+		}
+	}
+	intact(t, "completion", "bash").succeeds("__complete")
+}
