@@ -75,14 +75,15 @@ func TestRemoteGone(t *testing.T) {
 }
 
 func TestInputPastTheLimitsLeavesTheServerUp(t *testing.T) {
-	laughs := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	var laughs strings.Builder
+	laughs.WriteString("a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 12; i++ {
-		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
+		fmt.Fprintf(&laughs, "a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
 	}
 	excessive := map[string]string{
 		"size.yaml":    "a: " + strings.Repeat("x", yamlsrc.MaxFileSize),
 		"nesting.yaml": "a: " + strings.Repeat("[", 100_000) + strings.Repeat("]", 100_000),
-		"aliases.yaml": laughs,
+		"aliases.yaml": laughs.String(),
 		"cycle.yaml":   "a: &a [*a]\n",
 	}
 	s := newSite(t, oneWorkload())

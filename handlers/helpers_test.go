@@ -166,9 +166,9 @@ func (s *site) post(path string, fields ...string) answer {
 	return s.send(http.MethodPost, path, strings.NewReader(form.Encode()), "Content-Type", formType)
 }
 
-func (s *site) postJSON(path, body string, headers ...string) answer {
+func (s *site) postJSON(path, body string) answer {
 	s.t.Helper()
-	return s.send(http.MethodPost, "/api/v1"+path, strings.NewReader(body), append(headers, "Content-Type", "application/json")...)
+	return s.send(http.MethodPost, "/api/v1"+path, strings.NewReader(body), "Content-Type", "application/json")
 }
 
 func target(id, file string) string {

@@ -128,7 +128,7 @@ func (l launcher) createCluster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer initdb.stop()
+	defer func() { _ = initdb.stop() }()
 	select {
 	case <-ctx.Done():
 		return fmt.Errorf("creating the database: %w", ctx.Err())
