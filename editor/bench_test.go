@@ -129,6 +129,21 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
+// BenchmarkGrowthOfRewrite renames every other key of a file, and moves its comments.
+func BenchmarkGrowthOfRewrite(b *testing.B) {
+	for _, n := range []int{2_000, 20_000, 200_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			src, typed := []byte(numbered(n, "# c\na%d: x\nb%[1]d: x\n")), numbered(n, "a%d: x\r\n# c\r\nc%[1]d: x\r\n")
+			for b.Loop() {
+				if _, err := editor.Rewrite(src, typed); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/unit")
+		})
+	}
+}
+
 // BenchmarkRefusal times the refusal of input that is past each limit.
 func BenchmarkRefusal(b *testing.B) {
 	for _, c := range pastLimits() {

@@ -64,6 +64,8 @@ var scalarCases = []editCase{
 	{"same value", "a: >-\n  x\n  y\nb: ~\n", edits(set("a", str("x y")), set("b", editor.Null())), "a: >-\n  x\n  y\nb: ~\n"},
 	{"there and back", "a: \"\\x41\"\n", edits(set("a", v), set("a", str("A"))), "a: \"\\x41\"\n"},
 	{"match", "- n: a\n  i: 1\n- n: b\n  i: 1\n", edits(set("[n=b].n", v), set("[n=v].i", v)), "- n: a\n  i: 1\n- n: v\n  i: v\n"},
+	{"match follows its anchor", "x: &x {n: a}\nl:\n- {<<: *x}\n- {n: b}\n", edits(set("l[n=b].i", v), set("x.n", v), set("l[n=v].i", v)), "x: &x {n: v}\nl:\n- {<<: *x, i: v}\n- {n: b, i: v}\n"},
+	{"match after an edit by index", "- n: a\n- n: b\n", edits(set("[n=a].i", v), set("[1].n", v), del("[n=b]"), set("[n=v].i", v)), "- n: a\n  i: v\n- n: v\n  i: v\n"},
 	{"document", "a: 1\n---\n---\na: 1\n...\n", edits(set("a", v).InDocument(2)), "a: 1\n---\n---\na: v\n...\n"},
 	{"anchor, then its alias", "a: &x 1\nb: *x\n", edits(set("a", v), set("b", v)), "a: &x v\nb: *x\n"},
 }
@@ -259,6 +261,7 @@ func TestRefusals(t *testing.T) {
 		{"no item", "a: [1]\n", set("a[1]", v), editor.ErrNotFound, 1},
 		{"past the end", "a: [1]\n", insert("a[2]", v), editor.ErrNotFound, 1},
 		{"no match", "a: []\n", set("a[n=x].b", v), editor.ErrNotFound, 1},
+		{"match of a null", "- n: null\n", set("[n=null].b", v), editor.ErrNotFound, 1},
 		{"no document", "a: 1\n", set("a", v).InDocument(1), editor.ErrNotFound, 0},
 		{"key of a scalar", "a: hunter2\n", set("a.b", v), editor.ErrType, 1},
 		{"append to a mapping", "a: {}\n", push("a", v), editor.ErrType, 1},

@@ -78,7 +78,7 @@ func (d *draft) matchValue(item *entry, key string) (string, bool) {
 		return "", false
 	}
 	v := d.resolve(e.value)
-	return v.text, !v.kind.isCollection()
+	return v.text, v.kind.hasText()
 }
 
 // borrows reports whether n, which is open, may take key from an anchor.

@@ -34,7 +34,7 @@ func Key(name string) Step { return Step{key: name} }
 func Index(i int) Step { return Step{kind: indexStep, index: i} }
 
 // Match selects the one item of a list that is a mapping in which key has a
-// scalar that reads value.
+// scalar, other than a null, that reads value.
 func Match(key, value string) Step { return Step{kind: matchStep, key: key, value: value} }
 
 // Occurrence selects use i, counting from 0, of a key that its mapping may

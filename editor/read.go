@@ -84,7 +84,7 @@ func (n Node) children(step Step) []*yaml.Node {
 	case n.Kind() != KindList:
 	case step.kind == matchStep:
 		for _, item := range n.src.Content {
-			if v := yamlsrc.Lookup(item, step.key); v != nil && v.Kind == yaml.ScalarNode && v.Value == step.value {
+			if v := yamlsrc.Lookup(item, step.key); v != nil && kindOf(v).hasText() && v.Value == step.value {
 				found = append(found, item)
 			}
 		}

@@ -38,6 +38,9 @@ func (k Kind) String() string {
 
 func (k Kind) isCollection() bool { return k == KindMapping || k == KindList }
 
+// hasText leaves out null, whose several spellings an edit does not tell apart.
+func (k Kind) hasText() bool { return k != KindNull && !k.isCollection() }
+
 func kindOf(n *yaml.Node) Kind {
 	switch {
 	case n.Kind == yaml.MappingNode:
