@@ -46,6 +46,7 @@ func TestNewerSchemaIsRefused(t *testing.T) {
 func relay(ctx context.Context, t *testing.T, database string) (relayed string) {
 	config, err := pgx.ParseConfig(database)
 	must(t, err)
+	network, address := pgconn.NetworkAddress(config.Host, config.Port)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
@@ -55,7 +56,7 @@ func relay(ctx context.Context, t *testing.T, database string) (relayed string) 
 			if err != nil {
 				return
 			}
-			server, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+			server, err := net.Dial(network, address)
 			if err != nil {
 				_ = client.Close()
 				continue

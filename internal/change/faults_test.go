@@ -276,14 +276,15 @@ func TestRunStopsWhileTheRemoteHangs(t *testing.T) {
 }
 
 func TestFilesPastTheLimitsAreProblems(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [x, x]\n")
 	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i+1, i+1, i, i)
+		fmt.Fprintf(&bomb, "a%d: &a%d [*a%d, *a%d]\n", i+1, i+1, i, i)
 	}
 	content := files{
 		"huge.yaml": strings.Repeat("# "+strings.Repeat("x", 1021)+"\n", 16<<10+1),
 		"deep.yaml": strings.Repeat("[", 300) + strings.Repeat("]", 300),
-		"bomb.yaml": bomb,
+		"bomb.yaml": bomb.String(),
 		"loop.yaml": "a: &a [*a]\n",
 		"wide.yaml": "\xff\xfea\x00:\x00",
 		"web.yaml":  web,
