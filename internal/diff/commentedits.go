@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 )
@@ -52,9 +53,22 @@ func (c *comment) moved() bool {
 		return true
 	case squash(c.beside) == squash(now.beside) || covers(c.in.cuts, c.subject):
 		return false
+	case c.Trailing && c.changedKey() != "" && c.changedKey() == now.changedKey():
+		return false
 	default:
 		return c.in.rowAt(c.subject) != now.in.rowAt(now.subject) && c.in.rowAt(c.above) != now.in.rowAt(now.above)
 	}
+}
+
+// changedKey is the text that opens the changed value which a comment trails, or "".
+// It tells the entry even when the value has gained or lost lines.
+func (c *comment) changedKey() string {
+	cuts := c.in.cuts
+	i := sort.Search(len(cuts), func(i int) bool { return cuts[i].end > c.above })
+	if i == len(cuts) || cuts[i].start > c.above {
+		return ""
+	}
+	return trim(string(c.in.src[c.in.yaml.LineStart(cuts[i].start):cuts[i].start]))
 }
 
 // matchReworded looks, among the comments without an equal, for new ones in the place of old ones.

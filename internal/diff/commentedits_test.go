@@ -12,14 +12,16 @@ func TestMovedAndRewordedCommentsAreNotLost(t *testing.T) {
 		before, after string
 		want          []string
 	}{
-		"down one line":      {"# note\na: 1\nb: 2\n", "a: 1\n# note\nb: 2\n", []string{"2: " + moved + "1."}},
-		"up to the top":      {"a: 1\nb: 2\nc: 3\n# note\n", "# note\na: 1\nb: 2\nc: 3\n", []string{"1: " + moved + "4."}},
-		"off its line":       {"a: 1\nb: 2 # note\n", "a: 1\n# note\nb: 2\n", []string{"2: " + moved + "2."}},
-		"to another line":    {"a: 1 # note\nb: 2\n", "a: 1\nb: 2 # note\n", []string{"2: " + moved + "1."}},
-		"to another object":  {"a: 1\n# note\nb: 2\n---\nc: 3\n", "a: 1\nb: 2\n---\n# note\nc: 3\n", []string{"4: " + moved + "2."}},
-		"neighbours changed": {"a: 1\n# note\nb: 2 # x\n", "a: 3\n# note\nb: 4 # x\n", nil},
-		"neighbours removed": {"x: 0\na: 1\n# note\nb: 2\ny: 0\n", "x: 0\n# note\ny: 0\n", nil},
-		"entry added below":  {"a: 1\n# note\nb: 2\n", "a: 1\n# note\nc: 3\nb: 2\n", nil},
+		"down one line":          {"# note\na: 1\nb: 2\n", "a: 1\n# note\nb: 2\n", []string{"2: " + moved + "1."}},
+		"up to the top":          {"a: 1\nb: 2\nc: 3\n# note\n", "# note\na: 1\nb: 2\nc: 3\n", []string{"1: " + moved + "4."}},
+		"off its line":           {"a: 1\nb: 2 # note\n", "a: 1\n# note\nb: 2\n", []string{"2: " + moved + "2."}},
+		"to another line":        {"a: 1 # note\nb: 2\n", "a: 1\nb: 2 # note\n", []string{"2: " + moved + "1."}},
+		"to another object":      {"a: 1\n# note\nb: 2\n---\nc: 3\n", "a: 1\nb: 2\n---\n# note\nc: 3\n", []string{"4: " + moved + "2."}},
+		"neighbours changed":     {"a: 1\n# note\nb: 2 # x\n", "a: 3\n# note\nb: 4 # x\n", nil},
+		"neighbours removed":     {"x: 0\na: 1\n# note\nb: 2\ny: 0\n", "x: 0\n# note\ny: 0\n", nil},
+		"value lost a line":      {"a: 1\nb: x\n  long tail # note\n", "a: 1\nb: z # note\n", nil},
+		"between changed values": {"a: 1 # note\nb: 2\n", "a: 3\nb: 4 # note\n", []string{"2: " + moved + "1."}},
+		"entry added below":      {"a: 1\n# note\nb: 2\n", "a: 1\n# note\nc: 3\nb: 2\n", nil},
 		"moved, and indentation changed": {"# note\na: 1\nb:\n- x\n", "a: 1\n# note\nb:\n  - x\n",
 			[]string{"format 4: indentation changed", "2: " + moved + "1."}},
 

@@ -115,8 +115,9 @@ func (c *comparison) compareComments() {
 		x.loose = covers(x.in.cuts, x.Span.Start) || x.document != nil && x.document.unmatched()
 	}
 	c.matchReworded(c.matchComments(olds, news))
+	moves := mapped(olds, (*comment).moved) // before cutting comments puts the cuts out of order
 
-	for _, older := range olds {
+	for i, older := range olds {
 		kind := c.commentLoss(older)
 		if kind != "" && !older.in.isRemoved(older.Span.Start) && !lostFiles[older.in.file] {
 			loss := Loss{Kind: kind, File: older.in.file.path, Line: older.line(), Text: trim(older.shown())}
@@ -125,7 +126,7 @@ func (c *comparison) compareComments() {
 			}
 			c.lose(loss)
 		}
-		moved := kind == "" && older.moved()
+		moved := kind == "" && moves[i]
 		if moved {
 			c.cautionComment(older, older.partner, "The comment “%s” moved here from line %d.", shorten(older.words()), older.line())
 		}
