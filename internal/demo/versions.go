@@ -3,6 +3,7 @@ package demo
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,10 +36,10 @@ func seedBuilds(now time.Time) map[string][]build {
 	for name, tags := range histories() {
 		builds := make([]build, len(tags))
 		built := now.UTC().Truncate(time.Second)
-		for i := len(tags) - 1; i >= 0; i-- {
-			noise := sha256.Sum256([]byte(name + tags[i]))
+		for i, tag := range slices.Backward(tags) {
+			noise := sha256.Sum256([]byte(name + tag))
 			built = built.Add(-2*time.Hour - time.Duration(noise[0])*time.Duration(len(tags)-i)*17*time.Minute)
-			builds[i] = build{Tag: tags[i], Built: built}
+			builds[i] = build{Tag: tag, Built: built}
 		}
 		seeded[name] = builds
 	}

@@ -78,7 +78,7 @@ func (r repository) logIn(ctx context.Context, wasRefused bool) (*pass, error) {
 		p.authorization = "Bearer " + found.RegistryToken
 	case strings.EqualFold(challenge.Scheme, "bearer"):
 		if err := r.fetchToken(ctx, p, challenge, found); err != nil {
-			h.forgetChallenge(ctx)
+			h.challenge.Store(nil)
 			return nil, err
 		}
 	case found.Password != "":
@@ -93,29 +93,23 @@ func (h *host) ping(ctx context.Context, afresh bool) (*transport.Challenge, err
 		return nil, h.failed(ctx, err)
 	}
 	defer h.pinging.release()
-	if h.challenge == nil || afresh {
-		challenge, err := transport.Ping(ctx, h.registry, h)
-		if err != nil {
-			return nil, h.failed(ctx, err)
-		}
-		h.challenge = challenge
+	if known := h.challenge.Load(); known != nil && !afresh {
+		return known, nil
 	}
-	return h.challenge, nil
-}
-
-func (h *host) forgetChallenge(ctx context.Context) {
-	if h.pinging.take(ctx) == nil {
-		h.challenge = nil
-		h.pinging.release()
+	challenge, err := transport.Ping(ctx, h.registry, h)
+	h.challenge.Store(challenge)
+	if err != nil {
+		return nil, h.failed(ctx, err)
 	}
+	return challenge, nil
 }
 
 // forget makes the next call start with a ping, since a host may come back from an outage set up differently.
-func (r repository) forget(ctx context.Context) {
+func (r repository) forget() {
 	r.host.mu.Lock()
 	delete(r.host.logins, r.path)
 	r.host.mu.Unlock()
-	r.host.forgetChallenge(ctx)
+	r.host.challenge.Store(nil)
 }
 
 func (r repository) fetchToken(ctx context.Context, p *pass, challenge *transport.Challenge, found credentials) error {

@@ -41,11 +41,12 @@ func notFound(r repository, what string) error {
 	return &sentence{fmt.Sprintf("%s has no %s; check the name, or push the image", r.host.name, what), ErrNotFound}
 }
 
+var errTimedOut = errors.New("timed out")
+
 // connectionError is a request that got no complete answer.
 type connectionError struct {
-	address  string
-	cause    error
-	timedOut bool
+	address string
+	cause   error
 }
 
 func (e *connectionError) Error() string { return "no answer from " + e.address }
@@ -76,7 +77,7 @@ func (h *host) explain(ctx context.Context, err error) (down bool, explained err
 		return isOutage(answer.StatusCode), h.unexpectedStatus(answer.StatusCode)
 	}
 	if failed, ok := errors.AsType[*connectionError](err); ok {
-		return true, &sentence{text: h.describe(failed)}
+		return true, &sentence{text: h.describe(failed.address, err)}
 	}
 	if target, ok := errors.AsType[*forbiddenTarget](err); ok {
 		if h.route != nil {
@@ -87,10 +88,10 @@ func (h *host) explain(ctx context.Context, err error) (down bool, explained err
 	return false, h.malformed("an answer")
 }
 
-func (h *host) describe(failed *connectionError) string {
+func (h *host) describe(target string, failed error) string {
 	who, address := h.name, h.name
-	if failed.address != h.registry.RegistryStr() {
-		who, address = fmt.Sprintf("%s, which %s relies on,", failed.address, h.name), failed.address
+	if target != h.registry.RegistryStr() {
+		who, address = fmt.Sprintf("%s, which %s relies on,", target, h.name), target
 	}
 	if _, ok := errors.AsType[x509.HostnameError](failed); ok {
 		return fmt.Sprintf("%s has a certificate for another name; correct the certificate, or accept it with --insecure-registry %s", who, address)
@@ -108,7 +109,7 @@ func (h *host) describe(failed *connectionError) string {
 	switch {
 	case notTLS && !h.client.listedInsecure(address) && !isLoopback(address):
 		return fmt.Sprintf("%s does not speak HTTPS; allow plain HTTP with --insecure-registry %s", who, address)
-	case failed.timedOut:
+	case errors.Is(failed, errTimedOut):
 		return who + " did not answer in time; check that it is running and can be reached from this server"
 	case errors.Is(failed, syscall.ECONNREFUSED):
 		return who + " refused the connection; check that it is running and that the port is right"

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/name"
@@ -31,11 +32,12 @@ type host struct {
 	limiter  *rate.Limiter
 
 	pinging   turn
-	challenge *transport.Challenge // guarded by pinging
+	challenge atomic.Pointer[transport.Challenge]
 
 	mu          sync.Mutex
 	logins      map[string]*login // by repository path
 	pausedUntil time.Time
+	longPause   bool // too long to wait out
 	backOff     time.Duration
 	downUntil   time.Time
 	downCause   error
@@ -98,7 +100,7 @@ func (h *host) available() (time.Duration, error) {
 		return 0, h.downCause
 	}
 	pause := time.Until(h.pausedUntil)
-	if pause > h.client.timing.shortPause {
+	if pause > 0 && h.longPause {
 		return 0, &BusyError{Host: h.name, Until: h.pausedUntil}
 	}
 	return pause, nil
@@ -150,6 +152,7 @@ func (h *host) pause(asked time.Duration) time.Time {
 		asked = h.backOff
 	}
 	if until := now.Add(asked); until.After(h.pausedUntil) {
+		h.longPause = asked > h.client.timing.shortPause || h.longPause && now.Before(h.pausedUntil)
 		h.pausedUntil = until
 	}
 	return h.pausedUntil
@@ -248,5 +251,8 @@ func (w *watchedBody) stop() {
 }
 
 func (w *watchedBody) failure(cause error) error {
-	return &connectionError{address: w.address, cause: cause, timedOut: w.ctx.Err() != nil}
+	if w.ctx.Err() != nil {
+		cause = errTimedOut
+	}
+	return &connectionError{address: w.address, cause: cause}
 }

@@ -1,10 +1,12 @@
 package registry
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -112,5 +114,105 @@ func TestReadsARegistry(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestPrivateAuthority(t *testing.T) {
+	r := registrytest.Start(t, registrytest.WithTLS())
+	t.Setenv("DOCKER_CONFIG", r.DockerConfigDir)
+	r.Push(t, "web", "1", noon)
+	_, err := newClient(t, Config{}).Tags(t.Context(), r.Host+"/web")
+	wantError(t, err, r.Host, "--registry-ca", "--insecure-registry")
+
+	pem, err := os.ReadFile(r.CAFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	fromWindows := writeFile(t, t.TempDir(), "ca.pem", "\uFEFF"+strings.ReplaceAll(string(pem), "\n", "\r\n"))
+	for _, config := range []Config{{CAFiles: []string{r.CAFile}}, {CAFiles: []string{fromWindows}}, {Insecure: []string{r.Host}}, {Insecure: []string{"127.0.0.1"}}} {
+		if tags, err := newClient(t, config).Tags(t.Context(), r.Host+"/web"); !slices.Equal(tags, []string{"1"}) {
+			t.Errorf("%+v: %q, %v", config, tags, err)
+		}
+	}
+	_, err = newClient(t, Config{Insecure: []string{"127.0.0.1:1"}}).Tags(t.Context(), r.Host+"/web")
+	wantError(t, err, "not trusted")
+}
+
+func TestCredentials(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the credential helpers are shell scripts")
+	}
+	r := registrytest.Start(t)
+	r.Push(t, "shop/web", "1", noon)
+	bin := t.TempDir()
+	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	writeFile(t, bin, "docker-credential-good", fmt.Sprintf("#!/bin/sh\n[ \"$(cat)\" = %s ] || { echo credentials not found in native keychain; exit 1; }\necho '{\"Username\":%q,\"Secret\":%q}'\n",
+		r.Host, registrytest.User, registrytest.Password))
+	writeFile(t, bin, "docker-credential-broken", "#!/bin/sh\necho SECRET; exit 1\n")
+	writeFile(t, bin, "docker-credential-slow", "#!/bin/sh\nexec sleep 1 2>/dev/null\n")
+	entry := func(key, password string) string {
+		return fmt.Sprintf(`{"auths":{%q:{"auth":%q}}}`, key, base64.StdEncoding.EncodeToString([]byte(registrytest.User+":"+password)))
+	}
+	good := entry(r.Host, registrytest.Password)
+
+	for name, test := range map[string]struct{ docker, podman, want string }{
+		"helper for the host":    {docker: fmt.Sprintf(`{"credHelpers":{%q:"good"}}`, r.Host)},
+		"helper for all":         {docker: `{"credsStore":"good"}`},
+		"key with a scheme":      {docker: entry("https://"+r.Host, registrytest.Password)},
+		"saved with a BOM":       {docker: "\uFEFF" + good + "\r\n"},
+		"podman beside Docker":   {docker: entry("other.example.com", "SECRET"), podman: good},
+		"podman for a namespace": {podman: entry(r.Host+"/shop", registrytest.Password)},
+		"namespace before host":  {podman: strings.TrimSuffix(entry(r.Host, "SECRET"), "}}") + "," + strings.TrimPrefix(entry(r.Host+"/shop", registrytest.Password), `{"auths":{`)},
+		"none":                   {want: "wants a login"},
+		"wrong password":         {docker: entry(r.Host, "SECRET"), want: "refused the stored credentials"},
+		"damaged file":           {docker: `{"auths":SECRET`, want: "config.json is not a valid"},
+		"helper that fails":      {docker: `{"credsStore":"broken"}`, want: "docker-credential-broken"},
+		"helper that is missing": {docker: `{"credsStore":"absent"}`, want: "docker-credential-absent"},
+		"helper that never ends": {docker: `{"credsStore":"slow"}`, want: "did not answer in time"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			writeFile(t, dir, "config.json", test.docker)
+			t.Setenv("DOCKER_CONFIG", dir)
+			t.Setenv("REGISTRY_AUTH_FILE", writeFile(t, dir, "auth.json", test.podman))
+			c := newClient(t, Config{})
+			slow := strings.Contains(test.docker, "slow")
+			if slow {
+				c.timing.helper = 50 * time.Millisecond
+			}
+			_, err := c.Tags(t.Context(), r.Host+"/shop/web")
+			if test.want != "" {
+				wantError(t, err, test.want, "docker login "+r.Host)
+				if slow {
+					return // the helper is still running
+				}
+				writeFile(t, dir, "config.json", good)
+				_, err = c.Tags(t.Context(), r.Host+"/shop/web") // a later login needs no new client
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestDockerHubKeys(t *testing.T) {
+	for _, key := range []string{"https://index.docker.io/v1/", "docker.io", "docker.io/library"} {
+		file := writeFile(t, t.TempDir(), "config.json", fmt.Sprintf(`{"auths":{%q:{"auth":"b3BzOnB3"}}}`, key))
+		if entry, err := readEntry(file, "docker.io", "library/nginx"); entry.Username != "ops" || entry.Password != "pw" {
+			t.Errorf("%s: got user %q, %v", key, entry.Username, err)
+		}
+	}
+}
+
+func TestBadConfig(t *testing.T) {
+	for want, config := range map[string]Config{
+		"--registry-rate":     {RequestsPerSecond: -1},
+		"--insecure-registry": {Insecure: []string{"https://ops:SECRET@registry.example.com"}},
+		"absent.pem":          {CAFiles: []string{"absent.pem"}},
+		"no PEM certificate":  {CAFiles: []string{writeFile(t, t.TempDir(), "ca.pem", "SECRET")}},
+	} {
+		_, err := New(config)
+		wantError(t, err, want)
 	}
 }

@@ -118,7 +118,7 @@ func (r repository) send(ctx context.Context, p *pass, q query) (answer, error) 
 func (r repository) interrupted(ctx context.Context, err error) error {
 	down, explained := r.host.explain(ctx, err)
 	if failed, ok := errors.AsType[*connectionError](err); down && ok && failed.address == r.host.registry.RegistryStr() {
-		defer r.forget(ctx)
+		r.forget()
 		return r.host.markDown(explained)
 	}
 	return explained

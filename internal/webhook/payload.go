@@ -41,14 +41,9 @@ func interpret(header http.Header, body []byte) (Hint, error) {
 		body = []byte("{}")
 	}
 	var p payload
-	if err := json.Unmarshal(body, &p); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return Hint{}, fmt.Errorf("the webhook's payload is not valid JSON at byte %d", syntax.Offset)
-		}
-		return Hint{}, errUnknown
-	}
-	if images, known := p.images(); known {
-		return scan(images), nil
+	// A field of another type is skipped: one sender may use another's name for something else.
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(body, &p)); ok {
+		return Hint{}, fmt.Errorf("the webhook's payload is not valid JSON at byte %d", syntax.Offset)
 	}
 	if p.Image != nil {
 		if name, ok := repositoryOf(*p.Image); ok {
@@ -56,13 +51,16 @@ func interpret(header http.Header, body []byte) (Hint, error) {
 		}
 		return Hint{}, errors.New(`the webhook's "image" is not an image name such as registry.example.com/shop/web`)
 	}
-	if string(bytes.Join(bytes.Fields(body[:min(len(body), 64)]), nil)) == "{}" {
+	if images, known := p.images(); known {
+		return scan(images), nil
+	}
+	if inside, isObject := bytes.CutPrefix(body, []byte("{")); isObject && string(bytes.TrimSpace(inside)) == "}" {
 		return Hint{Fetch: true, AllImages: true}, nil
 	}
 	return Hint{}, errUnknown
 }
 
-// payload has the fields of every sender, which do not collide.
+// payload has the fields of every sender.
 type payload struct {
 	Image *string
 

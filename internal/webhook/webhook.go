@@ -17,7 +17,7 @@ import (
 	"strings"
 )
 
-// MaxBody is the size in bytes of the largest payload that is read, which is also the most that GitHub sends.
+// MaxBody is the size in bytes of the largest payload that is read.
 const MaxBody = 25 << 20
 
 var (
