@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -75,7 +74,7 @@ func (p *planner) setState(op Operation) error {
 	case ActionAutomate:
 		e.set(settingAutomated, "true")
 	case ActionDeautomate:
-		if r.hasMarker() {
+		if r.hasMarker() || r.keel.works() {
 			e.set(settingAutomated, "false")
 		} else {
 			e.set(settingAutomated, "")
@@ -109,11 +108,7 @@ func (p *planner) annotate(op Operation) error {
 		return err
 	}
 	// The preferred spelling of a filter stands for all of its spellings.
-	container, isFilter := strings.CutPrefix(op.Key, prefixFlux+settingTag)
-	key := op.Key
-	if isFilter && !validName(settingTag+container) && slices.ContainsFunc(r.sites, func(s *site) bool { return s.name == container }) {
-		key = prefixFlux + filterSetting(container)
-	}
+	key, isFilter := r.containerKey(op.Key), strings.HasPrefix(op.Key, prefixFlux+settingTag)
 	e, err := p.editState(r, op.Action)
 	if err != nil {
 		return err
@@ -157,6 +152,9 @@ func checkAnnotation(key string, op Operation) error {
 				return err
 			}
 		}
+	}
+	if err := checkIntactValue(annotation{Annotation: Annotation{Key: key, Value: op.Value}}); err != nil {
+		return err
 	}
 	return checkAnnotationValue("the value", op.Value)
 }

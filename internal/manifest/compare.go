@@ -99,7 +99,54 @@ func Affected(index *Index, files []FileChange) []Target {
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Keys(affected), func(a, b Target) int {
+	return sortedTargets(affected)
+}
+
+// ChangedImages lists the workloads that the changes give other images, add or
+// remove, ordered by file and ID. One that only moves to another namespace does
+// not count.
+func ChangedImages(index *Index, files []FileChange) []Target {
+	changed := map[Target]bool{}
+	for _, change := range files {
+		if change.Path == SettingsFile || !index.charts.reads(change.Path) {
+			continue
+		}
+		before := index.byPath[change.Path]
+		if before == nil || before.checksum != checksum(change.Before) {
+			before = summarize(change.Path, change.Before)
+		}
+		old, updated := byID(before), byID(summarize(change.Path, change.After))
+		// An ID on one side only may be the same workload in another namespace.
+		lone := [2]map[string][]string{{}, {}}
+		for i, side := range []map[string][]*resource{old, updated} {
+			for id, resources := range side {
+				images := imageList(resources)
+				if len(old[id]) > 0 && len(updated[id]) > 0 {
+					if i == 0 && !slices.Equal(images, imageList(updated[id])) {
+						changed[Target{Workload: id, File: change.Path}] = true
+					}
+				} else if len(images) > 0 {
+					content := fmt.Sprintf("%s/%s %q", resources[0].kind, resources[0].name, images)
+					lone[i][content] = append(lone[i][content], id)
+				}
+			}
+		}
+		for i, side := range lone {
+			for content, ids := range side {
+				if len(ids) == len(lone[1-i][content]) {
+					continue
+				}
+				for _, id := range ids {
+					changed[Target{Workload: id, File: change.Path}] = true
+				}
+			}
+		}
+	}
+	return sortedTargets(changed)
+}
+
+func sortedTargets(targets map[Target]bool) []Target {
+	return slices.SortedFunc(maps.Keys(targets), func(a, b Target) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Workload, b.Workload))
 	})
 }

@@ -17,7 +17,7 @@ func (x *Index) describe(r *resource) Workload {
 	w := Workload{
 		ID: r.id, Kind: r.kind, Name: r.name, File: r.file, Line: r.line, EndLine: r.endLine,
 		Locked: set.locked(), Ignored: set.first(settingIgnore).isTrue(),
-		Notes: slices.Clone(r.notes), LockCaveat: x.lockCaveat(r),
+		Notes: slices.Clone(r.notes), LockCaveat: x.lockCaveat(r), Marked: r.hasMarker(), Keel: r.keel,
 	}
 	if !r.isFile {
 		w.Namespace = cmp.Or(r.namespace.value, defaultNamespace)
@@ -26,8 +26,9 @@ func (x *Index) describe(r *resource) Workload {
 		w.LockedBy, w.LockReason = set.first(settingLockedUser).Value, set.first(settingLockedMsg).Value
 	}
 	automated := set.first(settingAutomated)
-	w.AutomatedByMarker = !automated.isTrue() && !automated.isFalse() && r.hasMarker()
-	w.Automated = automated.isTrue() || w.AutomatedByMarker
+	implied := !automated.isTrue() && !automated.isFalse()
+	w.AutomatedByMarker, w.AutomatedByKeel = implied && w.Marked, implied && r.keel.works()
+	w.Automated = automated.isTrue() || w.AutomatedByMarker || w.AutomatedByKeel
 	for _, a := range state {
 		if r.kind == "Secret" && !isFluxKey(a.Key) {
 			a.Value = hidden // tools copy a Secret's values into annotations
@@ -42,7 +43,8 @@ func (x *Index) describe(r *resource) Workload {
 		}
 		filter := set.filter(s)
 		w.Containers = append(w.Containers, Container{
-			Name: s.name, Image: x.imageAt(s, asWritten).String(), Line: s.line, Init: s.init, Policy: s.policy(), Filter: filter,
+			Name: s.name, Image: x.imageAt(r.file, s, asWritten).String(), Line: s.line, Init: s.init, Policy: s.policy(), Filter: filter,
+			Marks: s.marks(), ReadOnly: s.readOnly(x.byPath[r.file].encrypted),
 		})
 		if filter == "" {
 			continue
@@ -52,6 +54,7 @@ func (x *Index) describe(r *resource) Workload {
 			w.Notes = append(w.Notes, fmt.Sprintf("The filter of %s matches nothing: %v.", s.name, err))
 		}
 	}
+	w.readSwitches(state, set)
 	for _, setting := range settings {
 		if note, differ := set.disagreement(setting); differ {
 			w.Notes = append(w.Notes, note)
@@ -62,12 +65,36 @@ func (x *Index) describe(r *resource) Workload {
 
 // imageAt reads a site. Where only a tag or digest is marked, the name is that
 // of the marker's policy, if the tree defines it.
-func (x *Index) imageAt(s *site, read reader) Image {
+func (x *Index) imageAt(file string, s *site, read reader) Image {
 	image := s.image(read)
 	if s.repository == nil {
-		image.Name = cmp.Or(x.policyImages[s.policy()], x.policyImages[":"+s.policyName()])
+		image.Name = x.ImagePolicy(s.marks().Policy, file).Image
 	}
 	return image
+}
+
+// readOnly foresees the refusal that a new tag would meet.
+func (s *site) readOnly(encrypted bool) string {
+	switch {
+	case s.fault != nil:
+		return s.fault.Message
+	case encrypted:
+		return "the file is encrypted with sops"
+	case !s.borrows():
+		return ""
+	}
+	next := s.image(asWritten)
+	next.Tag += "-next"
+	if next.Digest != "" {
+		next.Digest += "0"
+	}
+	writes, _ := s.spread(asWritten, next)
+	for _, w := range writes {
+		if w.field.borrowed && w.value != w.field.value {
+			return fmt.Sprintf("it comes through an alias or merge key, and follows line %d", w.field.originLine)
+		}
+	}
+	return ""
 }
 
 // lockCaveat names the controllers that update r without reading its lock.
@@ -76,7 +103,7 @@ func (x *Index) lockCaveat(r *resource) string {
 	if remedy := x.fluxRemedy(r); remedy != "" {
 		remedies = append(remedies, remedy)
 	}
-	if r.keel {
+	if r.keel.works() || r.chartKeel {
 		remedies = append(remedies, "Keel does not read it, so set its Keel policy (keel.sh/policy) to never")
 	}
 	if len(remedies) == 0 {

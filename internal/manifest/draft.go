@@ -22,6 +22,8 @@ type draft struct {
 	bySlot  map[slot]*pendingWrite
 	states  []*stateDraft
 	byOwner map[stateOwner]*stateDraft
+	// pausing is the edit of automation.paused, if one is wanted.
+	pausing []editor.Edit
 	// Built on demand from summary.
 	readers map[slot][]container
 	byName  map[containerKey]*site
@@ -241,7 +243,8 @@ func (w *pendingWrite) edit() editor.Edit {
 
 // flush makes a draft's pending changes, which outdates its summary.
 func (p *planner) flush(d *draft) error {
-	var quotings, required []editor.Edit
+	var quotings []editor.Edit
+	required := slices.Clone(d.pausing)
 	var optional []*effect
 	edits := map[*effect][]editor.Edit{}
 	for _, w := range d.pending {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -57,4 +58,12 @@ func isDowngrade(from, to string) bool {
 	}
 	before, after := version(from), version(to)
 	return before != nil && after != nil && after.LessThan(before)
+}
+
+// isUpgrade also orders two plain numbers, if they are too short to be hashes.
+func isUpgrade(from, to string) bool {
+	const shortestHash = 7
+	before, errBefore := strconv.Atoi(from)
+	after, errAfter := strconv.Atoi(to)
+	return isDowngrade(to, from) || errBefore == nil && errAfter == nil && len(to) < shortestHash && after > before
 }

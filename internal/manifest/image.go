@@ -75,6 +75,9 @@ func (i Image) version() string {
 	return text
 }
 
+// SplitImage splits a reference as a file has it, without checking it.
+func SplitImage(ref string) Image { return splitImage(ref) }
+
 // splitImage splits without checking, since files hold placeholders such as
 // "${REGISTRY}/web:${TAG:=1}". Separators inside braces do not count.
 func splitImage(ref string) Image {

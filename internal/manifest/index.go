@@ -35,9 +35,8 @@ type Index struct {
 	settings    *summary
 	charts      charts
 	automations []*resource
-	// policyImages has the image name of each ImagePolicy, by "namespace:name".
-	policyImages map[string]string
-	catalog      func() *catalog
+	flux        fluxObjects
+	catalog     func() *catalog
 }
 
 // Index reads every manifest in the tree. A file that is too large or cannot be
@@ -109,19 +108,13 @@ func readSummary(tree Tree, path string) (*summary, error) {
 
 func newIndex(summaries []*summary, found charts, problems []Problem) *Index {
 	index := &Index{Problems: problems, Files: len(summaries), summaries: summaries, charts: found, byPath: make(map[string]*summary, len(summaries))}
-	var workloads, policies []*resource
-	scanned := map[string]string{}
+	var workloads []*resource
 	for _, s := range summaries {
 		index.byPath[s.path] = s
 		index.Problems = append(index.Problems, s.problems...)
 		for _, r := range s.resources {
-			switch {
-			case r.automation != nil:
+			if r.automation != nil {
 				index.automations = append(index.automations, r)
-			case r.follows != "":
-				policies = append(policies, r)
-			case r.scans != "":
-				scanned[r.namespace.value+":"+r.name] = r.scans
 			}
 			if r.isWorkload() {
 				workloads = append(workloads, r)
@@ -129,10 +122,7 @@ func newIndex(summaries []*summary, found charts, problems []Problem) *Index {
 		}
 	}
 	slices.SortStableFunc(index.Problems, func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
-	index.policyImages = make(map[string]string, len(policies))
-	for _, r := range policies {
-		index.policyImages[r.namespace.value+":"+r.name] = scanned[r.follows]
-	}
+	index.flux = newFluxObjects(summaries)
 	index.settings = cmp.Or(index.byPath[SettingsFile], &summary{path: SettingsFile})
 	slices.SortFunc(workloads, func(a, b *resource) int {
 		return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.file, b.file), cmp.Compare(a.start, b.start))

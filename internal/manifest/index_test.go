@@ -26,8 +26,11 @@ func TestWorkloadIsDescribed(t *testing.T) {
 	got := index(t, files{"a.yaml": text}).Workloads
 	got[0].LockCaveat = ""
 	want := []manifest.Workload{{
-		ID: web, Namespace: "shop", Kind: "Deployment", Name: "web", File: "a.yaml", Line: 3, EndLine: 16, Automated: true, AutomatedByMarker: true,
-		Containers:  []manifest.Container{{Name: "app", Image: "web:v1", Line: 15, Policy: "ops:web", Filter: "v*"}, {Name: "wait", Image: "wait", Line: 16, Init: true}},
+		ID: web, Namespace: "shop", Kind: "Deployment", Name: "web", File: "a.yaml", Line: 3, EndLine: 16, Automated: true, AutomatedByMarker: true, Marked: true,
+		Containers: []manifest.Container{
+			{Name: "app", Image: "web:v1", Line: 15, Policy: "ops:web", Filter: "v*", Marks: manifest.Marks{Policy: "ops:web", Name: true, Tag: true, Digest: true}},
+			{Name: "wait", Image: "wait", Line: 16, Init: true},
+		},
 		Annotations: []manifest.Annotation{{Key: "fluxcd.io/tag.app", Value: "v*", Line: 9}},
 	}}
 	if !reflect.DeepEqual(got, want) {

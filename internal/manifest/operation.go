@@ -13,6 +13,9 @@ const (
 	ActionSetPolicyImage Action = "set-policy-image"
 	ActionAnnotate       Action = "annotate"
 	ActionSetNamespace   Action = "set-namespace"
+	// ActionPause and ActionResume switch all automation, in [SettingsFile].
+	ActionPause  Action = "pause"
+	ActionResume Action = "resume"
 )
 
 // Operation is one requested change. Its JSON form is stored in the database

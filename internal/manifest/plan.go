@@ -64,8 +64,10 @@ func (p *planner) perform(op Operation) error {
 		return p.setPolicyImage(op)
 	case ActionSetNamespace:
 		return p.setNamespace(op)
+	case ActionPause, ActionResume:
+		return p.setPaused(op)
 	default:
-		return invalid("%q is not an action: use automate, deautomate, lock, unlock, annotate, set-image, set-policy-image or set-namespace", op.Action)
+		return invalid("%q is not an action: use automate, deautomate, lock, unlock, annotate, set-image, set-policy-image, set-namespace, pause or resume", op.Action)
 	}
 }
 

@@ -50,7 +50,7 @@ func (p *planner) list(c container) {
 }
 
 func (p *planner) imageOf(c container) Image {
-	return p.index.imageAt(c.site, p.draft(c.resource.file).read)
+	return p.index.imageAt(c.resource.file, c.site, p.draft(c.resource.file).read)
 }
 
 // refreshSites applies pending annotations that change where images are.
@@ -223,6 +223,7 @@ func (p *planner) release(c container, writes []write, want Image, force, option
 		d.put(w, w.value == "" && c.site.removesKey(w.field), e)
 	}
 	after := p.imageOf(c)
+	e.replaced = before
 	e.detail = fmt.Sprintf("%s %s (%s): %s -> %s", r.id, c.site.name, r.file, before, after)
 	e.cautions = append(e.cautions, c.cautions(before, after, want, p.state(r).current.filter(c.site))...)
 	if c.site.layout == layoutScalar && !c.site.onlyMarked && !r.isFile {

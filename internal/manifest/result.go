@@ -24,6 +24,8 @@ type effect struct {
 	cautions []Caution
 	// released is the new image of a container, which a kustomization may override.
 	released Image
+	// replaced is the image that a container had before.
+	replaced Image
 	// formerID is set when the resource's ID changes.
 	formerID string
 	// optional effects are skipped, and then dropped, if the editor refuses them.
@@ -49,7 +51,9 @@ func (p *planner) result() *Result {
 	effects := slices.DeleteFunc(p.effects, func(e *effect) bool { return e.dropped || !changed[e.file] })
 	overrides := sync.OnceValue(func() *overrides { return newOverrides(p.summaries()) })
 	for _, e := range effects {
-		result.Touched = append(result.Touched, e.target)
+		if e.target != (Target{}) {
+			result.Touched = append(result.Touched, e.target)
+		}
 		result.Cautions = append(result.Cautions, e.cautions...)
 		if e.released.Name != "" {
 			result.Cautions = append(result.Cautions, overrides().cautions(e)...)
@@ -88,7 +92,14 @@ func subject(effects []*effect, touched []Target) string {
 		}
 		return fmt.Sprintf("%d %ss", len(touched), noun)
 	}
-	first := effects[0]
+	first, last := effects[0], effects[len(effects)-1]
+	if len(touched) == 0 {
+		return last.detail
+	}
+	if releases := effects[:len(effects)-1]; last.action == ActionLock && len(touched) == 1 && len(releases) > 0 &&
+		!slices.ContainsFunc(releases, func(e *effect) bool { return e.action != ActionSetImage }) {
+		return lockedReleaseSubject(releases, touched[0].Workload)
+	}
 	objects := map[string]bool{}
 	for _, e := range effects {
 		if objects[e.object] = true; e.action != first.action {
@@ -110,6 +121,28 @@ func subject(effects []*effect, touched []Target) string {
 		return "Annotate " + whom("resource")
 	default:
 		return verb(first.action) + " " + whom("workload")
+	}
+}
+
+// lockedReleaseSubject calls a release that ends in a lock a rollback, unless
+// its tags show that it goes up.
+func lockedReleaseSubject(releases []*effect, workload string) string {
+	goesUp := true
+	for _, e := range releases {
+		goesUp = goesUp && isUpgrade(e.replaced.Tag, splitImage(e.object).Tag)
+	}
+	image := splitImage(shortImage(releases[0].object))
+	switch {
+	case len(releases) > 1 && goesUp:
+		return fmt.Sprintf("Release %d images to %s and lock it", len(releases), workload)
+	case len(releases) > 1:
+		return fmt.Sprintf("Roll back %d images of %s and lock it", len(releases), workload)
+	case goesUp:
+		return fmt.Sprintf("Release %s to %s and lock it", image, workload)
+	case image.Tag == releases[0].replaced.Tag && image.Digest != "":
+		return fmt.Sprintf("Roll back %s to %s and lock it", workload, strings.TrimLeft(image.version(), ":@"))
+	default:
+		return fmt.Sprintf("Roll back %s to %s and lock it", workload, cmp.Or(image.Tag, image.Digest, image.Name))
 	}
 }
 

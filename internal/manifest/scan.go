@@ -135,14 +135,11 @@ func (s *scanner) scanResource(c *cursor, r *resource) {
 
 // scanRole notes what a resource means for others.
 func (s *scanner) scanRole(c *cursor, r *resource) {
-	for _, key := range []string{"keel.sh/policy", "keel.observer/policy"} {
-		policy := cmp.Or(c.text("metadata", "annotations", key), c.text("metadata", "labels", key))
-		r.keel = r.keel || keelUpdates(policy)
-	}
+	r.keel = scanKeel(c.at("metadata"))
 	r.inventory = r.is("kpt.dev", "ResourceGroup") || c.text("metadata", "labels", "cli-utils.sigs.k8s.io/inventory-id") != ""
 	switch {
 	case r.kind == "HelmRelease":
-		r.keel = r.keel || keelUpdates(c.text("spec", "values", "keel", "policy"))
+		r.chartKeel = keelUpdates(c.text("spec", "values", "keel", "policy"))
 	case r.is(groupExtensions, "CustomResourceDefinition"):
 		r.definition = &definition{groupKind: groupKind{c.text("spec", "group"), c.text("spec", "names", "kind")}}
 		switch c.text("spec", "scope") {
@@ -151,23 +148,13 @@ func (s *scanner) scanRole(c *cursor, r *resource) {
 		case "Namespaced":
 			r.definition.scope = scopeNamespaced
 		}
-	case r.is(groupFluxImage, "ImageUpdateAutomation"):
-		r.automation = &automation{folder: cleanPath(c.text("spec", "update", "path")), suspended: c.text("spec", "suspend") == "true"}
-	case r.is(groupFluxImage, "ImagePolicy"):
-		ref := c.at("spec", "imageRepositoryRef")
-		r.follows = cmp.Or(ref.text("namespace"), r.namespace.value) + ":" + ref.text("name")
-	case r.is(groupFluxImage, "ImageRepository"):
-		r.scans = c.text("spec", "image")
 	case r.is(groupFluxApply, kindKustomization):
 		if c.text("spec", "targetNamespace") == "" && c.text("spec", "path") != "" {
 			r.deploys = cleanPath(c.text("spec", "path"))
 		}
+	case r.is(groupFluxImage, r.kind):
+		scanImageAutomation(c, r)
 	}
-}
-
-func keelUpdates(policy string) bool {
-	return slices.Contains([]string{"all", "major", "minor", "patch", "force"}, policy) ||
-		strings.HasPrefix(policy, "glob:") || strings.HasPrefix(policy, "regexp:")
 }
 
 func (s *scanner) scanAnnotations(block *cursor) annotations {
@@ -217,7 +204,7 @@ func (s *scanner) scanAnonymous(c *cursor, kind string) {
 		}
 		r := s.wholeFile(fileKind)
 		r.sites = append(r.sites, sites...)
-		r.keel = r.keel || keelUpdates(c.text("keel", "policy"))
+		r.chartKeel = r.chartKeel || keelUpdates(c.text("keel", "policy"))
 	}
 }
 

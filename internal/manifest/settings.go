@@ -2,21 +2,24 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // SettingsFile is the file at the repository's root that holds Intact's own
-// settings. This package reads only the annotations of "file:" workloads:
+// settings. This package reads the [Automation] section, and the annotations of
+// "file:" workloads:
 //
 //	files:
 //	  apps/web/kustomization.yaml:
 //	    annotations:
 //	      fluxcd.io/locked: "true"
 //
-// Other keys, at any level, are left as they are.
+// Other keys outside "automation", at any level, are left as they are.
 const SettingsFile = ".intact.yaml"
 
 // settingsHeader opens a settings file that Intact creates. When nothing else
@@ -70,6 +73,9 @@ func (s *scanner) scanSettings() *summary {
 	if len(s.problems) > 0 {
 		return unreadable(s.path, s.problems[0].Line, s.problems[0].Message)
 	}
+	s.automation = s.scanAutomation(root)
+	slices.SortStableFunc(s.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+	s.problems = slices.Compact(s.problems)
 	return s.summary
 }
 

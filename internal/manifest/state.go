@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -109,18 +108,6 @@ func (set annotationSet) disagreement(setting string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-var notInKey = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
-
-// filterSetting names a container's filter. Some container names, such as a
-// kustomization's "ghcr.io/shop/web", cannot be part of a key as they are.
-func filterSetting(container string) string {
-	if validName(settingTag + container) {
-		return settingTag + container
-	}
-	name := strings.TrimRight(notInKey.ReplaceAllString(container, "_"), "_.-")
-	return settingTag + name[max(0, len(name)-(maxNameLength-len(settingTag))):]
 }
 
 func (set annotationSet) filter(s *site) string {

@@ -95,7 +95,7 @@ func TestSummaries(t *testing.T) {
 		"Release web:1.5.0 to shop:deployment/web": {release(web, "", "r.io/o/web:1.5.0")},
 		"Release 2 images to 2 workloads":          {release(web, "", "web:2"), release("deployment/api", "", "api:2")},
 		"Lock 2 workloads":                         {lock(web), lock("deployment/api")},
-		"Update shop:deployment/web":               {release(web, "", "web:2"), lock(web)},
+		"Update shop:deployment/web":               {lock(web), {Action: manifest.ActionAutomate, Workload: web}},
 		"Set team on shop:deployment/web":          {{Action: manifest.ActionAnnotate, Workload: web, Key: "team", Value: "a"}},
 		"Set namespace store on 2 resources":       {{Action: manifest.ActionSetNamespace, Namespace: "store"}},
 	} {

@@ -24,6 +24,7 @@ type summary struct {
 	fileStates map[string]annotations
 	// plainEntries has those whose entry holds no other key and no comment.
 	plainEntries map[string]bool
+	automation   *Automation
 }
 
 var checksumSeed = maphash.MakeSeed()
@@ -59,15 +60,18 @@ type resource struct {
 	sites       []*site
 	notes       []string
 
-	keel       bool
+	// keel is the object's own policy, and chartKeel is set for one in Helm values.
+	keel       *Keel
+	chartKeel  bool
 	inventory  bool
 	references []objectRef
 	build      *build
 	definition *definition
 	automation *automation
-	// follows is the ImageRepository of an ImagePolicy, as "namespace:name", and
-	// scans is the image of an ImageRepository.
-	follows, scans string
+	policy     *PolicySpec
+	repository *repositorySpec
+	// labels are kept for an ImagePolicy only.
+	labels map[string]string
 	// deploys is the folder that a Flux Kustomization applies.
 	deploys string
 }
@@ -129,10 +133,4 @@ type build struct {
 type definition struct {
 	groupKind
 	scope scope
-}
-
-// automation is a Flux ImageUpdateAutomation.
-type automation struct {
-	folder    string
-	suspended bool
 }

@@ -16,8 +16,18 @@ type Workload struct {
 
 	Automated, Locked, Ignored bool
 	LockedBy, LockReason       string
-	// AutomatedByMarker is set when only $imagepolicy markers make it Automated.
+	// AutomatedByMarker is set when it is Automated by $imagepolicy markers, and
+	// not by an annotation of Flux's.
 	AutomatedByMarker bool
+	// AutomatedByKeel is set when it is Automated by its Keel policy, and not by
+	// an annotation of Flux's. Markers may do so as well.
+	AutomatedByKeel bool
+	// Marked is set when any container has a marker.
+	Marked bool
+	// Keel is nil without a Keel policy, or with the policy "never".
+	Keel *Keel
+	// MinimumAge is the value of [MinimumAgeKey], if there is one.
+	MinimumAge string
 	// Notes are sentences about anything surprising, such as two spellings of
 	// an annotation that disagree.
 	Notes []string
@@ -38,6 +48,20 @@ type Container struct {
 	Policy string
 	// Filter is the tag pattern in the "tag.<container>" annotation.
 	Filter string
+	Marks  Marks
+	// Manual and FollowDigest are the switches of [ManualKey] and [FollowDigestKey].
+	Manual, FollowDigest bool
+	// Misconfigured says which of Intact's annotations for it has a bad value.
+	Misconfigured string
+	// ReadOnly says why its tag cannot be changed where it stands.
+	ReadOnly string
+}
+
+// Marks says which parts of an image carry a marker of Policy, the one that
+// picks its version. A marker on the whole image counts for all three.
+type Marks struct {
+	Policy            string
+	Name, Tag, Digest bool
 }
 
 // Annotation is one entry of a workload's annotations. On a Secret, all values

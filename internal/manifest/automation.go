@@ -1,0 +1,83 @@
+package manifest
+
+import (
+	"path"
+	"slices"
+	"text/template"
+	"time"
+)
+
+// Automation is the "automation" section of [SettingsFile].
+type Automation struct {
+	Paused     bool
+	MinimumAge time.Duration
+	// Zone is the time zone of the windows and freezes. It is never nil.
+	Zone      *time.Location
+	Windows   []Window
+	Freezes   []Freeze
+	Overrides []Override
+	// Fault is the first problem that makes the section unsafe to act on. Windows
+	// is then empty, and Freezes has those that could be read.
+	Fault *Problem
+
+	message *template.Template
+	// pausedKey is set when "paused" is there with any value but false.
+	pausedKey bool
+}
+
+// Window is a weekly time in which releases may go.
+type Window struct {
+	// Days are those on which it opens, by [time.Weekday].
+	Days [7]bool
+	// From and To are times on the clock, from midnight. When To is less than
+	// From, the window closes on the next day.
+	From, To time.Duration
+	Paths    Paths
+}
+
+// Freeze is a time in which no release may go, from From until just before To.
+// A zero time leaves that side open.
+type Freeze struct {
+	From, To time.Time
+	Reason   string
+	Paths    Paths
+}
+
+// Override changes settings for some paths. An empty or nil field changes nothing.
+type Override struct {
+	// Mode is "review", "commit" or "off".
+	Mode       string
+	MinimumAge *time.Duration
+	Paths      Paths
+}
+
+// Paths is a set of files and folders. The zero value covers everything.
+type Paths struct {
+	names    map[string]bool
+	patterns []string
+}
+
+// Covers reports whether a file is one of the paths, or below one.
+func (p Paths) Covers(file string) bool {
+	if len(p.names)+len(p.patterns) == 0 {
+		return true
+	}
+	for name := range ancestors(file) {
+		if p.names[name] || slices.ContainsFunc(p.patterns, func(pattern string) bool {
+			matched, _ := path.Match(pattern, name)
+			return matched && name != "."
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// Automation returns the settings of automation, which callers must not change.
+// While the settings file cannot be read, they have a Fault.
+func (x *Index) Automation() Automation {
+	if x.settings.automation != nil {
+		return *x.settings.automation
+	}
+	return Automation{Zone: time.UTC, Fault: x.settings.unreadable}
+}

@@ -1,0 +1,136 @@
+package policy
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+const day = 24 * time.Hour
+
+// Paused reports whether the settings pause all automation.
+func Paused(index *manifest.Index) bool { return index.Automation().Paused }
+
+// Closed says, in a sentence, that a freeze is on for a file or that none of
+// its windows is open. why is "" when releases may go. until is the first
+// moment at which they may again, and zero under a freeze that has no end.
+//
+// A fault in the settings closes nothing: it holds automation, and not people.
+func Closed(index *manifest.Index, file string, now time.Time) (why string, until time.Time) {
+	v := closure(index.Automation(), file, now)
+	return v.why, v.until
+}
+
+// calendar is the windows and freezes of one file.
+type calendar struct {
+	zone    *time.Location
+	windows []manifest.Window
+	freezes []manifest.Freeze
+}
+
+func closure(settings manifest.Automation, file string, now time.Time) verdict {
+	c := calendar{zone: settings.Zone}
+	for _, w := range settings.Windows {
+		if w.Paths.Covers(file) {
+			c.windows = append(c.windows, w)
+		}
+	}
+	for _, f := range settings.Freezes {
+		if (f.To.IsZero() || f.To.After(now)) && f.Paths.Covers(file) {
+			c.freezes = append(c.freezes, f)
+		}
+	}
+	until, blocker := c.reopening(now)
+	if blocker == nil && until.Equal(now) {
+		return verdict{}
+	}
+	v := verdict{hold: HoldWindow, until: until}
+	lead := "No release window is open"
+	if f := c.freezeAt(now); f != nil {
+		v.hold, lead = HoldFrozen, "A freeze is on"+affix(" (", f.Reason, ")")
+	}
+	if blocker != nil {
+		v.why = fmt.Sprintf("%s, and releases wait until the freeze with no end is removed from %s.", lead, manifest.SettingsFile)
+	} else {
+		v.why = fmt.Sprintf("%s, and releases wait until %s.", lead, formatTime(until, c.zone))
+	}
+	return v
+}
+
+// reopening returns the first moment from t on at which releases may go, or the
+// endless freeze that comes before it.
+func (c calendar) reopening(t time.Time) (time.Time, *manifest.Freeze) {
+	for {
+		f := c.freezeAt(t)
+		switch {
+		case f != nil && f.To.IsZero():
+			return time.Time{}, f
+		case f != nil:
+			t = f.To
+		default:
+			wait := c.wait(t)
+			if wait == 0 {
+				return t, nil
+			}
+			// Clock arithmetic holds only until the clocks change, so look again then.
+			_, change := t.In(c.zone).ZoneBounds()
+			if next := t.Add(wait); change.After(t) && change.Before(next) {
+				t = change
+			} else {
+				t = next
+			}
+		}
+	}
+}
+
+func (c calendar) freezeAt(t time.Time) *manifest.Freeze {
+	for i, f := range c.freezes {
+		if !t.Before(f.From) && (f.To.IsZero() || t.Before(f.To)) {
+			return &c.freezes[i]
+		}
+	}
+	return nil
+}
+
+// wait is how far the clock on the wall must go for a window to be open.
+func (c calendar) wait(t time.Time) time.Duration {
+	if len(c.windows) == 0 {
+		return 0
+	}
+	local := t.In(c.zone)
+	hours, minutes, seconds := local.Clock()
+	clock := time.Duration(hours*3600+minutes*60+seconds)*time.Second + time.Duration(local.Nanosecond())
+	shortest := 8 * day
+	for _, w := range c.windows {
+		length := w.To - w.From
+		if length < 0 {
+			length += day
+		}
+		// Yesterday's window may still be open.
+		for days := -1; days <= 7; days++ {
+			opens := time.Duration(days)*day + w.From
+			if w.Days[(int(local.Weekday())+days+7)%7] && clock < opens+length {
+				shortest = min(shortest, max(0, opens-clock))
+			}
+		}
+	}
+	return shortest
+}
+
+func formatTime(t time.Time, zone *time.Location) string {
+	return t.In(zone).Format("Mon 2 Jan 2006 15:04 MST")
+}
+
+// formatAge writes a duration as [manifest.ParseAge] reads it.
+func formatAge(age time.Duration) string {
+	var text strings.Builder
+	for i, unit := range []time.Duration{day, time.Hour, time.Minute, time.Second} {
+		if age >= unit {
+			fmt.Fprintf(&text, "%d%c", int64(age/unit), "dhms"[i])
+			age %= unit
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,288 @@
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+// Hold is why nothing is released.
+type Hold string
+
+// The holds.
+const (
+	HoldNone        Hold = ""
+	HoldCurrent     Hold = "current"     // nothing newer
+	HoldManual      Hold = "manual"      // not automated
+	HoldLocked      Hold = "locked"      // the workload is locked
+	HoldIgnored     Hold = "ignored"     // the workload has Flux v1's ignore
+	HoldPaused      Hold = "paused"      // all automation is paused
+	HoldFrozen      Hold = "frozen"      // a freeze is on
+	HoldWindow      Hold = "window"      // no window is open
+	HoldTooYoung    Hold = "too-young"   // the minimum age is not reached
+	HoldRejected    Hold = "rejected"    // every newer image was rejected
+	HoldBroken      Hold = "broken"      // a filter, policy, setting or file is at fault
+	HoldNoMatch     Hold = "no-match"    // the rule takes no tag
+	HoldUnknown     Hold = "unknown"     // metadata is missing, or the order is not known
+	HoldSuspended   Hold = "suspended"   // a Flux object is suspended
+	HoldOff         Hold = "off"         // the mode of the path is off
+	HoldUnscannable Hold = "unscannable" // the image has no name that a registry knows
+)
+
+// Decision is what a rule makes of a repository's tags.
+type Decision struct {
+	// Ranked has the tags that the rule takes, best first.
+	Ranked []Tag
+	// Newer counts those at the start of Ranked that are ahead of the current
+	// image. The current tag is one of them when its digest is to change.
+	Newer int
+	// Latest is the best of those, if any, whatever holds it back.
+	Latest string
+	// Next is the whole reference to release now, with the name as the file spells it.
+	Next string
+	// Hold says why Next is empty, and is HoldNone when it is not.
+	Hold Hold
+	// Why is one sentence on why the container is not updating, or on what is next.
+	Why string
+	// Until is when the hold ends by itself, if it does.
+	Until time.Time
+}
+
+// verdict is the last four fields of a [Decision].
+type verdict struct {
+	next  string
+	hold  Hold
+	why   string
+	until time.Time
+}
+
+func held(hold Hold, format string, args ...any) verdict {
+	return verdict{hold: hold, why: fmt.Sprintf(format, args...)}
+}
+
+// Decide picks the best tag that is ahead of the current image, old enough and
+// not rejected. rejected is asked about whole references as they would be in
+// Next, and may be nil.
+func (r Rule) Decide(tags []Tag, rejected func(image string) bool, now time.Time) Decision {
+	k := r.rank(tags)
+	v := r.standingHold()
+	if v.hold == HoldNone {
+		v = r.rankingHold(k, len(tags))
+	}
+	if v.hold == HoldNone {
+		v = r.choose(k, rejected, now)
+	}
+	if v.hold == HoldNone {
+		if shut := closure(r.index.Automation(), r.workload.File, now); shut.hold != HoldNone {
+			v = shut
+		}
+	}
+	d := Decision{Ranked: make([]Tag, len(k.entries)), Newer: k.newer, Next: v.next, Hold: v.hold, Why: v.why, Until: v.until}
+	for i, e := range k.entries {
+		d.Ranked[i] = e.Tag
+	}
+	if k.newer > 0 {
+		d.Latest = k.entries[0].Name
+	}
+	return d
+}
+
+// standingHold is what holds the container whatever the registry and the clock say.
+func (r Rule) standingHold() verdict {
+	w, c, settings := r.workload, r.container, r.index.Automation()
+	switch {
+	case r.Repository == "" && r.Problem == "":
+		return held(HoldUnscannable, "The image's name is missing, a placeholder or not valid, so there is no registry to ask.")
+	case w.Ignored:
+		return held(HoldIgnored, "The workload has Flux's ignore annotation.")
+	case !r.Automated:
+		return held(HoldManual, "%s", r.whyManual)
+	case w.Locked:
+		return held(HoldLocked, "The workload is locked%s%s.", affix(" by ", w.LockedBy, ""), affix(" (", w.LockReason, ")"))
+	case r.Problem != "":
+		return held(HoldBroken, "%s", r.Problem)
+	case c.Misconfigured != "":
+		return held(HoldBroken, "Automation waits for an annotation to be fixed: %s.", c.Misconfigured)
+	case settings.Fault != nil:
+		return held(HoldBroken, "Automation waits for its settings to be fixed: %s.", strings.TrimRight(oneLine(settings.Fault.String()), ".?"))
+	case r.Mode == ModeOff:
+		return held(HoldOff, "Automation is off for this path in %s.", manifest.SettingsFile)
+	case r.whySuspended != "":
+		return held(HoldSuspended, "%s", r.whySuspended)
+	case settings.Paused:
+		return held(HoldPaused, "Automation is paused for the whole repository.")
+	case c.ReadOnly != "":
+		return held(HoldBroken, "The image cannot be changed where it stands: %s.", c.ReadOnly)
+	case r.templated:
+		return held(HoldUnknown, "The image's tag is a placeholder, which automation does not overwrite.")
+	}
+	return verdict{}
+}
+
+// affix wraps text that is not empty.
+func affix(before, text, after string) string {
+	if text = oneLine(text); text == "" {
+		return ""
+	}
+	return before + text + after
+}
+
+// rankingHold is what the tags say against any release.
+func (r Rule) rankingHold(k ranking, listed int) verdict {
+	last := len(k.entries) - 1
+	unnumbered := slices.IndexFunc(k.entries, func(e entry) bool { return r.selector.order == byNumber && !e.placed })
+	switch {
+	case listed == 0:
+		return held(HoldNoMatch, "No tag of %s is known.", r.Repository)
+	case last < 0 && !r.Filtered:
+		return held(HoldNoMatch, "%s has no tag to release, since latest and signatures do not count.", r.Repository)
+	case last < 0:
+		return held(HoldNoMatch, "No tag of %s matches %s.", r.Repository, oneLine(r.Description))
+	case unnumbered >= 0:
+		return held(HoldBroken, "%s cannot order the tag %s, which gives no number; leave it out with filterTags.", r.Description, k.entries[unnumbered].Name)
+	case len(k.undated) > 0:
+		return held(HoldUnknown, "The build time of %s has not been read yet.", counted(k.undated))
+	case k.newer > 0:
+		return verdict{}
+	case k.listed && k.current.Digest == "" && r.takesNewDigest() && r.Takes(k.current.Name):
+		return held(HoldUnknown, "The digest of %s has not been read yet.", k.current.Name)
+	case last == 0 && k.entries[0].Name == k.current.Name:
+	case !k.current.placed && !r.isNewestOfSeries(k):
+		return held(HoldUnknown, "%s, so a release might be a downgrade; release a tag by hand once.", r.whyUnplaced(k))
+	case k.current.placed && k.entries[0].placed && r.selector.compare(k.entries[0], k.current) > 0:
+		return held(HoldCurrent, "%s comes first in the order but is a lower version than %s, and automation never downgrades.", k.entries[0].Name, k.current.Name)
+	case !k.entries[0].placed && !r.isNewestOfSeries(k):
+		return held(HoldUnknown, "The images have no build time, so their order is not known; use a semver filter.")
+	case !r.Takes(k.current.Name):
+		return held(HoldCurrent, "No tag that matches %s is newer than %s.", oneLine(r.Description), k.current.Name)
+	}
+	if r.digests == digestsFollowed {
+		return held(HoldCurrent, "%s is up to date, and still has the same digest.", k.current.Name)
+	}
+	return held(HoldCurrent, "%s is the newest tag%s.", k.current.Name, r.qualifier())
+}
+
+// isNewestOfSeries reports whether the tags' own numbers show that none is
+// newer, where the order cannot.
+func (r Rule) isNewestOfSeries(k ranking) bool {
+	own := shapeOf(k.current.Name)
+	return !r.selector.descending && len(own.numbers) >= 2 &&
+		!slices.ContainsFunc(k.entries, func(e entry) bool { s := shapeOf(e.Name); return !own.isLike(s) || own.isBelow(s, 2) })
+}
+
+func (r Rule) qualifier() string {
+	if !r.Filtered {
+		return ""
+	}
+	return " that matches " + oneLine(r.Description)
+}
+
+func (r Rule) whyUnplaced(k ranking) string {
+	tag := k.current.Name
+	switch {
+	case tag == "" && r.current.Digest != "":
+		return "The image has only a digest, and no matching tag is known to have it"
+	case tag == "":
+		return "The image names no tag"
+	case r.selector.order == byBuild && !k.listed:
+		return "The current tag " + tag + " is not in the registry"
+	case r.selector.order == byBuild:
+		return "The current tag " + tag + " has no build time"
+	case r.selector.order == byVersion:
+		return "The current tag " + tag + " is not a version"
+	default:
+		return "The current tag " + tag + " has no place in the order of " + oneLine(r.Description)
+	}
+}
+
+func counted(tags []string) string {
+	if len(tags) == 1 {
+		return tags[0]
+	}
+	return fmt.Sprintf("%d tags", len(tags))
+}
+
+// choose goes down the newer tags until one may be released.
+func (r Rule) choose(k ranking, rejected func(string) bool, now time.Time) verdict {
+	var young verdict
+	for _, e := range k.entries[:k.newer] {
+		next := manifest.Image{Name: r.current.Name, Tag: e.Name}
+		if r.pins() {
+			if next.Digest = e.Digest; e.Digest == "" {
+				return held(HoldUnknown, "The digest of %s has not been read yet.", e.Name)
+			}
+		}
+		ripe := e.FirstSeen.Add(r.minimumAge)
+		if e.FirstSeen.IsZero() { // with no record of being seen, it is new
+			ripe = now.Add(r.minimumAge)
+		}
+		switch {
+		case rejected != nil && rejected(next.String()):
+		case r.minimumAge > 0 && ripe.After(now):
+			if young.hold == HoldNone || ripe.Before(young.until) {
+				young = held(HoldTooYoung, "%s has not reached the minimum age of %s, and waits until %s.",
+					e.Name, formatAge(r.minimumAge), formatTime(ripe, r.index.Automation().Zone))
+				young.until = ripe
+			}
+		case e.Name == k.current.Name && r.current.Digest == "":
+			return verdict{next: next.String(), why: fmt.Sprintf("%s is next to be pinned to its digest.", e.Name)}
+		case e.Name == k.current.Name:
+			return verdict{next: next.String(), why: fmt.Sprintf("%s was pushed again, and its new digest is next.", e.Name)}
+		default:
+			return verdict{next: next.String(), why: fmt.Sprintf("%s is next, to replace %s.", e.Name, k.current.Name)}
+		}
+	}
+	switch {
+	case young.hold != HoldNone:
+		return young
+	case k.newer == 1:
+		return held(HoldRejected, "%s was rejected, and is not offered again.", k.entries[0].Name)
+	default:
+		return held(HoldRejected, "All %d newer tags were rejected, and are not offered again.", k.newer)
+	}
+}
+
+// Permits judges an automated release again just before it is committed, from
+// the repository alone: it knows nothing of build times, ages or rejections.
+// Its error is a sentence.
+func (r Rule) Permits(image string, now time.Time) error {
+	v := r.standingHold()
+	if v.hold == HoldNone {
+		v = closure(r.index.Automation(), r.workload.File, now)
+	}
+	if why := cmp.Or(v.why, r.objection(manifest.SplitImage(image))); why != "" {
+		return errors.New(why)
+	}
+	return nil
+}
+
+func (r Rule) objection(next manifest.Image) string {
+	switch {
+	case r.selector.key == nil, next == r.current:
+		return ""
+	case next.Name != r.current.Name && !manifest.SameRepository(next.Name, r.current.Name):
+		return fmt.Sprintf("The container now runs %s, and not %s.", r.current.Name, next.Name)
+	case !r.Takes(next.Tag):
+		return fmt.Sprintf("The tag %q does not match %s.", next.Tag, oneLine(r.Description))
+	case r.pins() && next.Digest == "":
+		return "The image is pinned by digest, and this release has none."
+	case next.Tag == r.current.Tag && next.Digest != r.current.Digest && !r.takesNewDigest():
+		return fmt.Sprintf("The digest of %s is not followed.", next.Tag)
+	case next.Tag == r.current.Tag, r.current.Tag == "" && r.pins():
+		return ""
+	}
+	forward := r.current.Tag != "" && !isLowerVersion(next.Tag, r.current.Tag)
+	if r.selector.order != byBuild {
+		e, _ := r.selector.rank(Tag{Name: next.Tag})
+		forward = r.selector.advances(r.selector.locate(Tag{Name: r.current.Tag}), e)
+	}
+	if !forward {
+		return fmt.Sprintf("%s is not known to be newer than %s, and automation never downgrades.", next.Tag, cmp.Or(r.current.Tag, "the current image"))
+	}
+	return ""
+}

@@ -1,0 +1,81 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+// Update is one container's release. From and To are whole references.
+type Update struct {
+	Workload   string `json:"workload"`
+	File       string `json:"file"`
+	Container  string `json:"container"`
+	Repository string `json:"repository"`
+	From       string `json:"from"`
+	To         string `json:"to"`
+}
+
+// CommitMessage returns the subject and body of a commit that makes the
+// updates, from the settings' template if there is one that works.
+func CommitMessage(index *manifest.Index, updates []Update) string {
+	if len(updates) == 0 {
+		return "Nothing to release"
+	}
+	updates = slices.SortedFunc(slices.Values(updates), func(a, b Update) int {
+		return cmp.Or(cmp.Compare(a.Workload, b.Workload), cmp.Compare(a.File, b.File), cmp.Compare(a.Container, b.Container))
+	})
+	data := manifest.MessageData{Subject: oneLine(subject(updates))}
+	lines := make([]string, len(updates))
+	for i, u := range updates {
+		from, to := manifest.SplitImage(u.From), manifest.SplitImage(u.To)
+		data.Updates = append(data.Updates, manifest.MessageUpdate{
+			Workload: u.Workload, File: u.File, Container: u.Container, Repository: u.Repository,
+			From: u.From, To: u.To, OldTag: from.Tag, NewTag: to.Tag,
+		})
+		before, after := versions(from, to)
+		lines[i] = oneLine(fmt.Sprintf("- %s %s (%s): %s %s -> %s", u.Workload, u.Container, u.File, to.Name, before, after))
+	}
+	data.Body = strings.Join(lines, "\n")
+	return cmp.Or(index.Automation().Message(data), data.Subject+"\n\n"+data.Body)
+}
+
+func subject(updates []Update) string {
+	workloads, images := map[manifest.Target]bool{}, map[manifest.Image]bool{}
+	for _, u := range updates {
+		image := manifest.SplitImage(u.To)
+		image.Name = cmp.Or(u.Repository, image.Name)
+		workloads[manifest.Target{Workload: u.Workload, File: u.File}], images[image] = true, true
+	}
+	first := updates[0]
+	to := manifest.SplitImage(first.To)
+	before, after := versions(manifest.SplitImage(first.From), to)
+	if len(updates) == 1 {
+		return fmt.Sprintf("Auto-release %s from %s to %s", first.Workload, before, after)
+	}
+	what, whom := path.Base(to.Name)+":"+after, first.Workload
+	if len(images) > 1 {
+		what = fmt.Sprintf("%d images", len(images))
+	}
+	if len(workloads) > 1 {
+		whom = fmt.Sprintf("%d workloads", len(workloads))
+	}
+	return fmt.Sprintf("Auto-release %s to %s", what, whom)
+}
+
+// versions names two images by their tags, with short digests where the tags
+// do not tell them apart.
+func versions(from, to manifest.Image) (before, after string) {
+	if from.Tag != to.Tag && from.Tag != "" && to.Tag != "" {
+		return from.Tag, to.Tag
+	}
+	name := func(image manifest.Image) string {
+		const shown = len("sha256:") + 12
+		return cmp.Or(strings.Trim(image.Tag+"@"+image.Digest[:min(len(image.Digest), shown)], "@"), "no tag")
+	}
+	return name(from), name(to)
+}
