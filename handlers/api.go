@@ -64,12 +64,15 @@ func (s *Server) apiPropose(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	ctx := c.Request().Context()
+	return s.answerProposal(c, func() (change.Change, error) { return s.changes.Propose(c.Request().Context(), actor(c), request) })
+}
+
+func (s *Server) answerProposal(c echo.Context, propose func() (change.Change, error)) error {
 	// A script has no page that shows how old the last fetch is, so "nothing to do" must be true now.
-	if _, err := s.changes.Refresh(ctx); err != nil {
+	if _, err := s.changes.Refresh(c.Request().Context()); err != nil {
 		return fmt.Errorf("%w: %w", change.ErrRemote, err)
 	}
-	proposed, err := s.changes.Propose(ctx, actor(c), request)
+	proposed, err := propose()
 	if nothing, ok := errors.AsType[*change.NothingToDo](err); ok {
 		return c.JSON(http.StatusOK, api.Change{State: api.Unchanged, Preview: change.Preview{Skipped: nothing.Skipped}})
 	}

@@ -78,7 +78,7 @@ func TestAuditFiltersAndExports(t *testing.T) {
 	s := newSite(t, oneWorkload())
 	const reason = `=HYPERLINK("x"), said "ops"`
 	s.commit(s.propose("lock", "reason", reason), "reason", reason)
-	s.propose("set-image", "container", "app", "image", "example.com/web:2").is(http.StatusConflict, "override the lock")
+	s.propose("set-image", "container", "app", "image", "example.com/web:2").is(http.StatusConflict, "or override it")
 
 	day := func(offset int) string { return time.Now().UTC().AddDate(0, 0, offset).Format(time.DateOnly) }
 	all := []store.State{store.Pushing, store.Committed, store.Refused}

@@ -9,7 +9,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -86,7 +85,7 @@ func (s *Server) discardChange(c echo.Context) error {
 
 func (s *Server) revise(c echo.Context, current change.Change, form web.PreviewForm) (string, error) {
 	successor, err := s.changes.Repropose(c.Request().Context(), actor(c), current.ID,
-		change.Amendment{Message: form.Message, LockReason: typedReason(c, current, form)})
+		change.Amendment{Message: form.Message, LockReason: typedReason(c, current, form), AddFilters: form.AddFilters})
 	return successor.ID, err
 }
 
@@ -95,7 +94,7 @@ func typedReason(c echo.Context, current change.Change, form web.PreviewForm) *s
 	// A one-line field drops the line breaks of the value that it was given.
 	shown := strings.TrimSpace(strings.NewReplacer("\r", "", "\n", "").Replace(current.Reason))
 	typed := strings.TrimSpace(form.Reason)
-	if current.Action != string(manifest.ActionLock) || !c.Request().PostForm.Has("reason") || typed == shown {
+	if !web.AsksForReason(current) || !c.Request().PostForm.Has("reason") || typed == shown {
 		return nil
 	}
 	return &typed

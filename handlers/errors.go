@@ -64,7 +64,7 @@ func refusalStatus(reason manifest.Reason) int {
 	switch reason {
 	case manifest.ReasonNotFound:
 		return http.StatusNotFound
-	case manifest.ReasonLocked, manifest.ReasonAmbiguous:
+	case manifest.ReasonLocked, manifest.ReasonAmbiguous, change.ReasonFrozen:
 		return http.StatusConflict
 	}
 	return http.StatusUnprocessableEntity
@@ -76,14 +76,14 @@ func statusCode(status int) string {
 
 // flagsAsFields rewords the advice of a refusal, which is written for the command line.
 var flagsAsFields = strings.NewReplacer(
-	"or use --force", "or override the lock",
+	"or use --force", "or override it",
 	"say which one to leave with --from", "say which one to leave",
 	"`intact list` shows", "the Workloads page shows",
 )
 
 func (s *Server) setback(c echo.Context, err error) (int, web.Setback) {
 	status, failure := s.describe(c, err)
-	setback := web.Setback{Message: flagsAsFields.Replace(failure.Message), Locked: failure.Code == string(manifest.ReasonLocked)}
+	setback := web.Setback{Message: flagsAsFields.Replace(failure.Message), Locked: failure.Code == string(manifest.ReasonLocked) || failure.Code == string(change.ReasonFrozen)}
 	if nothing, ok := errors.AsType[*change.NothingToDo](err); ok {
 		setback.Harmless, setback.Skipped = true, nothing.Skipped
 	}
@@ -101,7 +101,11 @@ func (s *Server) handleError(err error, c echo.Context) {
 		if errors.Is(err, echo.ErrNotFound) {
 			setback.Message = "there is no page at this address"
 		}
-		err = s.render(c, status, web.Failure(http.StatusText(status), setback))
+		title := http.StatusText(status)
+		if setback.Harmless {
+			title = "Nothing to do"
+		}
+		err = s.render(c, status, web.Failure(title, setback))
 	}
 	if err != nil {
 		s.log.Debug("cannot send an error", "error", err)
@@ -120,4 +124,6 @@ func isTooLarge(err error) bool {
 	return tooLarge
 }
 
-func isAPI(c echo.Context) bool { return strings.HasPrefix(c.Request().URL.Path, "/api/") }
+func isAPI(c echo.Context) bool {
+	return strings.HasPrefix(c.Request().URL.Path, "/api/") || c.Path() == hooksPath
+}

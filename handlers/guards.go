@@ -9,6 +9,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
+
+	"github.com/intact/intact/internal/webhook"
 )
 
 const (
@@ -50,7 +52,7 @@ func (s *Server) checkHost(next echo.HandlerFunc) echo.HandlerFunc {
 		host := (&url.URL{Host: c.Request().Host}).Hostname()
 		_, notAddress := netip.ParseAddr(host)
 		known := notAddress == nil || strings.EqualFold(host, "localhost") || strings.EqualFold(host, s.publicURL.Hostname())
-		if known || c.Path() == "/healthz" || c.Path() == "/readyz" {
+		if known || c.Path() == "/healthz" || c.Path() == "/readyz" || c.Path() == hooksPath {
 			return next(c)
 		}
 		return echo.NewHTTPError(http.StatusForbidden,
@@ -94,8 +96,11 @@ func (s *Server) csrf() echo.MiddlewareFunc {
 func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		limit := int64(maxOtherBody)
-		if strings.HasSuffix(c.Path(), "/changes") {
+		switch {
+		case strings.HasSuffix(c.Path(), "/changes"):
 			limit = maxProposalBody
+		case c.Path() == hooksPath:
+			limit = webhook.MaxBody
 		}
 		request := c.Request()
 		if request.ContentLength > limit {

@@ -85,6 +85,15 @@ func requestOf(form web.ChangeForm) (change.Request, error) {
 	trim := strings.TrimSpace
 	operation := manifest.Operation{Action: manifest.Action(form.Action)}
 	switch operation.Action {
+	case manifest.ActionPause, manifest.ActionResume:
+		return change.Request{Operations: []manifest.Operation{operation}}, nil
+	case change.ActionRollback:
+		if len(targets) != 1 {
+			return change.Request{}, badRequest("a rollback is of one workload")
+		}
+		return change.Request{Operations: change.Rollback(manifest.Operation{
+			Workload: targets[0].Workload, File: targets[0].File, Container: form.Container, Image: trim(form.Image), Force: form.Force,
+		}, trim(form.Reason))}, nil
 	case manifest.ActionLock:
 		operation.Message = trim(form.Reason)
 	case manifest.ActionAnnotate:

@@ -1,6 +1,8 @@
 package handlers
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -8,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
 
@@ -33,14 +36,38 @@ func (s *Server) visit(c echo.Context) web.Visit {
 		Unified:   cookieValue(c, viewCookie) == "unified",
 		User:      actor(c).Name,
 	}
-	if c.Request().Method == http.MethodGet && c.Path() != "/login" {
+	if c.Request().Method == http.MethodGet && c.Path() != "/login" || c.Path() == "/tags" {
 		visit.URL = c.Request().URL.RequestURI()
 	}
 	if visit.User != "" {
 		visit.CanSignOut = s.localUser == nil
 		visit.Repository, visit.Local, visit.View = s.changes.Repository(), s.changes.CommitsLocally(), s.changes.View()
+		visit.Mode, visit.Demo = s.automation.Mode(), s.publish != nil
+		visit.Activity, _ = c.Get(activityContextKey).(store.Activity)
 	}
 	return visit
+}
+
+const activityContextKey = "activity"
+
+// noteActivity runs before a page reads its data, so that news in between has the page drawn again.
+func (s *Server) noteActivity(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if !inDialog(c) {
+			c.Set(activityContextKey, s.activity(c))
+		}
+		return next(c)
+	}
+}
+
+func (s *Server) activity(c echo.Context) store.Activity {
+	ctx, cancel := context.WithTimeout(c.Request().Context(), time.Second)
+	defer cancel()
+	view := s.changes.View()
+	// Pages that can do without Postgres do.
+	activity, _ := s.store.Activity(ctx, s.changes.Repository().ID)
+	activity.Stamp += fmt.Sprintf("-%s-%t", view.Tip, view.FetchError == nil)
+	return activity
 }
 
 func isHTMX(c echo.Context) bool { return c.Request().Header.Get("HX-Request") == "true" }
@@ -59,13 +86,14 @@ func (s *Server) awaitIndex(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 func (s *Server) repositoryStatus(c echo.Context) error {
-	return s.render(c, http.StatusOK, web.RepositoryStatus())
+	return s.render(c, http.StatusOK, web.Pulse())
 }
 
 func (s *Server) fetchNow(c echo.Context) error {
 	// A failure is part of the view, and shown with it.
 	_, _ = s.changes.Refresh(c.Request().Context())
 	if isHTMX(c) {
+		c.Set(activityContextKey, s.activity(c))
 		return s.repositoryStatus(c)
 	}
 	return c.Redirect(http.StatusSeeOther, "/")
@@ -77,11 +105,16 @@ func (s *Server) switchTheme(c echo.Context) error {
 		theme = "light"
 	}
 	s.setCookie(c, themeCookie, theme, 365*24*time.Hour)
+	return c.Redirect(http.StatusSeeOther, backTo(c))
+}
+
+// backTo is the page that a form wants to return to, if that is one of Intact's.
+func backTo(c echo.Context) string {
 	back := c.FormValue("back")
 	if !strings.HasPrefix(back, "/") || strings.HasPrefix(back, "//") || strings.ContainsAny(back, "\\\t\r\n") {
-		back = "/"
+		return "/"
 	}
-	return c.Redirect(http.StatusSeeOther, back)
+	return back
 }
 
 func cookieValue(c echo.Context, name string) string {

@@ -5,6 +5,7 @@
 package handlers
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -14,6 +15,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/static"
 	"github.com/intact/intact/store"
@@ -21,24 +23,35 @@ import (
 
 // Config is all that the handlers need.
 type Config struct {
-	Changes *change.Service
-	Store   *store.Store
-	Log     *slog.Logger
+	Changes    *change.Service
+	Automation *automation.Engine
+	Store      *store.Store
+	Log        *slog.Logger
 	// PublicURL is where people reach the dashboard. Its host is the only name,
 	// besides localhost and IP addresses, that requests may carry.
 	PublicURL *url.URL
 	// LocalUser is who every visitor is. If nil, visitors need a one-time link.
 	LocalUser *change.Actor
+	// WebhookSecret is what webhook calls must know. If empty, all are refused.
+	WebhookSecret string
+	// Publish, in the demo only, pushes a new version of an image.
+	Publish Publisher
 }
+
+// Publisher pushes a new version to an image repository, and returns its tag.
+type Publisher func(ctx context.Context, repository string) (tag string, err error)
 
 // Server is the dashboard as an [http.Handler].
 type Server struct {
 	http.Handler
-	changes   *change.Service
-	store     *store.Store
-	log       *slog.Logger
-	publicURL *url.URL
-	localUser *change.Actor
+	changes       *change.Service
+	store         *store.Store
+	log           *slog.Logger
+	publicURL     *url.URL
+	localUser     *change.Actor
+	automation    *automation.Engine
+	webhookSecret string
+	publish       Publisher
 	// lastLink is when a sign-in link was last logged, in Unix seconds.
 	lastLink atomic.Int64
 }
@@ -49,6 +62,7 @@ func New(config Config) *Server {
 	s := &Server{
 		Handler: e, changes: config.Changes, store: config.Store, log: config.Log,
 		publicURL: config.PublicURL, localUser: config.LocalUser,
+		automation: config.Automation, webhookSecret: config.WebhookSecret, publish: config.Publish,
 	}
 	e.HTTPErrorHandler = s.handleError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: s.logPanic}),
@@ -57,6 +71,7 @@ func New(config Config) *Server {
 	e.GET("/healthz", s.healthz)
 	e.GET("/readyz", s.readyz)
 	e.GET(static.Prefix+"*", echo.StaticDirectoryHandler(static.Files(), false), cacheForGood)
+	e.POST(hooksPath, s.receiveHook)
 	s.pageRoutes(e)
 	s.apiRoutes(e.Group(api.Prefix))
 	return s
@@ -68,13 +83,19 @@ func (s *Server) pageRoutes(e *echo.Echo) {
 	e.POST("/login", s.requestLink, open)
 	e.POST("/theme", s.switchTheme, open)
 
-	pages := e.Group("", s.authenticate, open)
+	pages := e.Group("", s.authenticate, open, s.noteActivity)
 	pages.POST("/logout", s.signOut)
 	pages.GET("/status", s.repositoryStatus)
 	pages.POST("/fetch", s.fetchNow)
 	pages.GET("/", s.listWorkloads, s.awaitIndex)
 	pages.GET("/workload", s.showWorkload, s.awaitIndex)
 	pages.GET("/images", s.listImages, s.awaitIndex)
+	pages.GET("/tags", s.showTags, s.awaitIndex)
+	pages.POST("/tags", s.readTags, s.awaitIndex)
+	pages.GET("/inbox", s.showInbox, s.awaitIndex)
+	pages.POST("/inbox/approve", s.approveAll)
+	pages.POST("/inbox/:id/reject", s.rejectOffer)
+	pages.POST("/demo/publish", s.publishVersion)
 	pages.GET("/edit", s.editFile, s.awaitIndex)
 	pages.GET("/changes/new", s.promptForChange)
 	pages.POST("/changes", s.proposeChange)
@@ -92,6 +113,10 @@ func (s *Server) apiRoutes(root *echo.Group) {
 
 	routes := root.Group("", s.authenticate)
 	routes.GET("/workloads", s.apiWorkloads)
+	routes.GET("/images", s.apiImages)
+	routes.POST("/images", s.apiImages)
+	routes.GET("/inbox", s.apiInbox)
+	routes.POST("/inbox/approve", s.apiProposeInbox)
 	routes.GET("/files", s.apiFile)
 	routes.POST("/changes", s.apiPropose)
 	routes.GET("/changes/:id", s.apiChange)

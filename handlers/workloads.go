@@ -28,6 +28,7 @@ func (s *Server) listWorkloads(c echo.Context) error {
 		Total:    len(index.Workloads),
 		Problems: index.Problems,
 	}
+	list.Statuses = s.statuses(c, index, list.Page.Rows)
 	namespaces, kinds := map[string]bool{}, map[string]bool{}
 	for i := range index.Workloads {
 		w := &index.Workloads[i]
@@ -98,6 +99,9 @@ func (s *Server) showWorkload(c echo.Context) error {
 		return err
 	}
 	detail := web.WorkloadDetail{Workload: workload, Source: string(source)}
+	for _, status := range s.statuses(c, view.Index, []manifest.Workload{workload})[0] {
+		detail.Statuses = append(detail.Statuses, s.withObstacle(c, status))
+	}
 	detail.History, err = s.store.LatestEvents(c.Request().Context(), store.EventFilter{
 		RepositoryID: s.changes.Repository().ID, Workload: workload.ID, File: workload.File, OutcomesOnly: true,
 	}, historyLength)

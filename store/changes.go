@@ -38,6 +38,8 @@ type Change struct {
 	Workloads    []string
 	Files        []string
 	Losses       int
+	// Offer is set for a change that waits, or waited, in the inbox.
+	Offer bool
 	// RequestJSON is nil once the change can no longer be tried again.
 	RequestJSON  []byte `db:"request"`
 	PreviewJSON  []byte `db:"preview"`
@@ -85,10 +87,10 @@ func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
 	batch := &pgx.Batch{}
 	batch.Queue(`
 		INSERT INTO changes (id, repository_id, state, action, summary, message, reason, proposed_by,
-			workloads, files, losses, request, preview, patch, base_commit, note)
-		VALUES ($1, $2, 'proposed', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)`,
+			workloads, files, losses, request, preview, patch, base_commit, note, offer)
+		VALUES ($1, $2, 'proposed', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
 		c.ID, c.RepositoryID, c.Action, text(c.Summary), text(c.Message), text(c.Reason), text(c.ProposedBy),
-		each(text, c.Workloads), each(text, c.Files), c.Losses, c.RequestJSON, c.PreviewJSON, c.Patch, c.BaseCommit, text(c.Note))
+		each(text, c.Workloads), each(text, c.Files), c.Losses, c.RequestJSON, c.PreviewJSON, c.Patch, c.BaseCommit, text(c.Note), c.Offer)
 	for _, file := range proposal.Files {
 		batch.Queue(`INSERT INTO change_files (change_id, path, base_blob, before, after) VALUES ($1, $2, $3, $4, $5)`,
 			c.ID, file.Path, file.BaseBlob, file.Before, file.After)
@@ -99,7 +101,7 @@ func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
 // Change returns the change with the given ID.
 func (s *Store) Change(ctx context.Context, id string) (Change, error) {
 	rows, _ := s.pool.Query(ctx, `
-		SELECT id, repository_id, state, action, summary, message, reason, proposed_by, workloads, files, losses,
+		SELECT id, repository_id, state, action, summary, message, reason, proposed_by, workloads, files, losses, offer,
 			request, preview, patch, base_commit, note, superseded_by, created_at, settled_at,
 			commit_hash, parent_hash, author_name, author_email, commit_message, commit_time
 		FROM changes WHERE id = $1`, text(id))
@@ -148,6 +150,8 @@ type Transition struct {
 	Event *Event
 	// Successor, if any, is stored as the change that supersedes this one.
 	Successor *Proposal
+	// Rejections are added to the repository's.
+	Rejections []Rejection
 }
 
 // Advance applies a transition, all of it or none. It returns ErrMoved if the
@@ -181,6 +185,9 @@ func (s *Store) Advance(ctx context.Context, step Transition) error {
 			if _, err := tx.Exec(ctx, `DELETE FROM change_files WHERE change_id = $1`, c.ID); err != nil {
 				return err
 			}
+		}
+		if err := insertRejections(ctx, tx, c, step.Rejections); err != nil {
+			return err
 		}
 		if step.Event == nil {
 			return nil

@@ -6,6 +6,8 @@ import "context"
 const (
 	lockClassAudit      = 0x496e7401
 	lockClassRepository = 0x496e7402
+	lockClassAutomation = 0x496e7403
+	lockClassJobSchema  = 0x496e7404
 )
 
 // Repository is one branch of one git repository.
@@ -30,6 +32,15 @@ func (s *Store) RegisterRepository(ctx context.Context, repository Repository) (
 // repository. The lock ends with unlock, or with its connection, so it
 // spares wasted work; what keeps a change's steps in order is [Store.Advance].
 func (s *Store) LockRepository(ctx context.Context, id int64) (unlock func(), err error) {
+	return s.lock(ctx, lockClassRepository, id)
+}
+
+// LockAutomation waits until no other process is working out the repository's releases.
+func (s *Store) LockAutomation(ctx context.Context, id int64) (unlock func(), err error) {
+	return s.lock(ctx, lockClassAutomation, id)
+}
+
+func (s *Store) lock(ctx context.Context, class int32, id int64) (unlock func(), err error) {
 	pooled, err := s.pool.Acquire(ctx)
 	if err != nil {
 		return nil, translate(err)
@@ -41,7 +52,7 @@ func (s *Store) LockRepository(ctx context.Context, id int64) (unlock func(), er
 		defer cancel()
 		_ = conn.Close(ctx)
 	}
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1, $2::int)`, lockClassRepository, id); err != nil {
+	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1, $2::int)`, class, id); err != nil {
 		unlock()
 		return nil, translate(err)
 	}

@@ -1,5 +1,5 @@
-// Package store keeps proposals, audit events and sessions in Postgres. It
-// knows nothing of git or YAML: previews and requests are opaque JSON here.
+// Package store keeps proposals, audit events, sessions and image tags in Postgres.
+// It knows nothing of git or YAML: previews and requests are opaque JSON here.
 //
 // The package is the application's own, and no API for other programs.
 package store
@@ -35,7 +35,7 @@ var (
 
 const (
 	connectTimeout = 5 * time.Second
-	minPoolSize    = 8
+	minPoolSize    = 12
 )
 
 // spillsPassword matches a URL whose password has an unescaped /, ? or #. It may parse, with

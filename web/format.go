@@ -68,15 +68,16 @@ func splitImage(ref string) imageParts {
 	return parts
 }
 
-func distinctImages(w manifest.Workload) []string {
-	var images []string
+// distinctImages returns the position of the first container with each image.
+func distinctImages(w manifest.Workload) []int {
+	var first []int
 	seen := map[string]bool{}
-	for _, container := range w.Containers {
+	for i, container := range w.Containers {
 		if !seen[container.Image] {
-			seen[container.Image], images = true, append(images, container.Image)
+			seen[container.Image], first = true, append(first, i)
 		}
 	}
-	return images
+	return first
 }
 
 func shortDigest(digest string) string {

@@ -52,7 +52,7 @@ func Failure(title string, setback Setback) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if setback.Locked {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p>To go ahead all the same, tick “Override the lock” and preview again.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p>To go ahead all the same, tick “Override a lock or freeze” and preview again.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -15,25 +15,29 @@ type Page[Row any] struct {
 	// Number counts from 1.
 	Number int
 	Total  int
+	size   int
 }
 
 // Paginate returns the page with the given number, or the nearest that exists.
-func Paginate[Row any](rows []Row, number int) Page[Row] {
-	last := max(1, (len(rows)+PageSize-1)/PageSize)
+func Paginate[Row any](rows []Row, number int) Page[Row] { return PaginateBy(PageSize, rows, number) }
+
+// PaginateBy is [Paginate] with pages of another size.
+func PaginateBy[Row any](size int, rows []Row, number int) Page[Row] {
+	last := max(1, (len(rows)+size-1)/size)
 	number = min(max(number, 1), last)
-	start := (number - 1) * PageSize
-	return Page[Row]{Rows: rows[start:min(start+PageSize, len(rows))], Number: number, Total: len(rows)}
+	start := (number - 1) * size
+	return Page[Row]{Rows: rows[start:min(start+size, len(rows))], Number: number, Total: len(rows), size: size}
 }
 
 func (p Page[Row]) span() string {
-	start := (p.Number - 1) * PageSize
+	start := (p.Number - 1) * p.size
 	return fmt.Sprintf("%d–%d of %d", start+1, start+len(p.Rows), p.Total)
 }
 
 // neighbour returns the address of the page offset pages away, if there is one.
 func (p Page[Row]) neighbour(offset int, address func(page string) string) string {
 	number := p.Number + offset
-	if number < 1 || (number-1)*PageSize >= p.Total {
+	if number < 1 || (number-1)*p.size >= p.Total {
 		return ""
 	}
 	return address(strconv.Itoa(number))

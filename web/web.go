@@ -9,6 +9,7 @@ import (
 	"context"
 
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/store"
 )
 
@@ -34,7 +35,13 @@ type Visit struct {
 	// Local is set for a checkout, whose commits are not pushed.
 	Local bool
 	View  change.View
+	Mode  policy.Mode
+	// Demo is set when new image versions can be published from the pages.
+	Demo     bool
+	Activity store.Activity
 }
+
+func (v Visit) paused() bool { return v.View.Index != nil && policy.Paused(v.View.Index) }
 
 type visitKey struct{}
 

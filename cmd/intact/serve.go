@@ -16,10 +16,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/handlers"
+	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/demo"
 	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres"
+	"github.com/intact/intact/internal/registry"
 	"github.com/intact/intact/store"
 )
 
@@ -32,14 +35,16 @@ const (
 var automationModes = []string{"review", "commit", "off"}
 
 type serveOptions struct {
-	repo, branch string
-	demo         bool
-	listen       string
-	publicURL    string
-	dataDir      string
-	databaseURL  string
-	automation   string
-	pollInterval time.Duration
+	repo, branch  string
+	demo          bool
+	listen        string
+	publicURL     string
+	dataDir       string
+	databaseURL   string
+	automation    string
+	pollInterval  time.Duration
+	registry      registry.Config
+	webhookSecret string
 }
 
 func newServeCommand() *cobra.Command {
@@ -74,8 +79,10 @@ admin link in the log. Without --database-url, Intact runs a Postgres of its own
 	flags.StringVar(&options.publicURL, "public-url", "", "the `URL` at which people reach the dashboard, if that is not the listening address")
 	flags.StringVar(&options.dataDir, "data-dir", "", "the `folder` for the clone and the built-in Postgres (default: your data folder)")
 	flags.StringVar(&options.databaseURL, "database-url", "", "the `URL` of a Postgres database to use instead of the built-in one")
-	flags.StringVar(&options.automation, "automation", "review", "review, commit or off; Intact does not scan registries, so none makes a release")
-	flags.DurationVar(&options.pollInterval, "poll-interval", time.Minute, "how often to fetch the branch")
+	flags.StringVar(&options.automation, "automation", "review", "what to do with a new image: review (wait in the inbox), commit, or off (scan nothing)")
+	flags.DurationVar(&options.pollInterval, "poll-interval", time.Minute, "how often to fetch the branch and scan the registries")
+	flags.StringVar(&options.webhookSecret, "webhook-secret", "", "the `secret` that calls to /hooks must know (default: refuse them all)")
+	addRegistryFlags(flags, &options.registry)
 	return cmd
 }
 
@@ -110,6 +117,19 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	if err := options.prepareFolders(ctx); err != nil {
 		return err
 	}
+	var publish handlers.Publisher
+	if options.demo {
+		images, err := demo.StartRegistry(options.dataDir)
+		if err != nil {
+			return err
+		}
+		defer images.Close()
+		options.registry.Routes, publish = images.Routes(), images.Publish
+	}
+	registries, err := registry.New(options.registry)
+	if err != nil {
+		return err
+	}
 	git, err := gitrepo.Open(ctx, gitrepo.Config{Location: options.repo, Branch: options.branch, CacheDir: filepath.Join(options.dataDir, "clones")})
 	if err != nil {
 		return err
@@ -131,9 +151,16 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	if err != nil {
 		return err
 	}
+	engine, err := automation.New(ctx, automation.Config{Changes: changes, Store: db, Registry: registries, Mode: policy.Mode(options.automation), Log: log})
+	if err != nil {
+		return err
+	}
 
-	dashboard := handlers.New(handlers.Config{Changes: changes, Store: db, Log: log, PublicURL: access.url, LocalUser: access.localUser})
-	log.Info("serving", "repository", git.Location(), "branch", git.Branch(), "data", options.dataDir)
+	dashboard := handlers.New(handlers.Config{
+		Changes: changes, Automation: engine, Store: db, Log: log,
+		PublicURL: access.url, LocalUser: access.localUser, WebhookSecret: options.webhookSecret, Publish: publish,
+	})
+	log.Info("serving", "repository", git.Location(), "branch", git.Branch(), "automation", options.automation, "data", options.dataDir)
 	fmt.Fprintf(out, "Intact is running at %s\n", access.url)
 	if access.localUser == nil {
 		if err := dashboard.LogAdminLink(ctx); err != nil {
@@ -146,6 +173,7 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	defer background.Wait()
 	defer stop()
 	background.Go(func() { changes.Run(ctx, options.pollInterval) })
+	background.Go(func() { engine.Run(ctx, options.pollInterval) })
 	return serveHTTP(ctx, listener, dashboard, log)
 }
 

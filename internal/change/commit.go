@@ -147,23 +147,22 @@ func (s *Service) land(ctx context.Context, a *attempt, view View) error {
 // stillHolds judges the request again at the view's tip. If it no longer gives
 // the previewed bytes, or needs a caution that nobody has read, the change is closed.
 func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, error) {
-	if view.Tip != a.BaseCommit {
-		plan, err := s.plan(ctx, view, a.request)
-		if _, refused := errors.AsType[*manifest.Error](err); refused {
-			return false, s.refuseStale(ctx, a, err)
-		}
-		if err != nil {
-			return false, err
-		}
-		if !slices.EqualFunc(plan.Files, a.files, sameVersions) || !a.preview.shows(plan.Cautions) {
-			return false, s.supersede(ctx, a, view, plan)
-		}
+	// Even at the same tip: a freeze may have begun.
+	plan, err := s.plan(ctx, view, a.request)
+	if _, refused := errors.AsType[*manifest.Error](err); refused {
+		return false, s.refuseStale(ctx, a, err)
+	}
+	if err != nil {
+		return false, err
+	}
+	if !slices.EqualFunc(plan.Files, a.files, sameVersions) || !a.preview.shows(plan.Cautions) {
+		return false, s.supersede(ctx, a, view, plan)
 	}
 	paths := make([]string, len(a.files))
 	for i, file := range a.files {
 		paths[i] = file.Path
 	}
-	err := s.git.CheckClean(ctx, paths)
+	err = s.git.CheckClean(ctx, paths)
 	if dirty, ok := errors.AsType[*gitrepo.RefusedError](err); ok {
 		return false, s.fail(ctx, a, store.Refused, dirty.Words)
 	}
@@ -182,11 +181,11 @@ func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *ma
 	if err != nil {
 		return err
 	}
-	what := "The branch"
+	what := "The branch, or a rule that applies to it,"
 	if len(moved) > 0 {
 		what = shorten(strings.Join(moved, ", "), maxNameSize)
 	}
-	successor, err := s.proposal(view, a.ProposedBy, a.request, plan)
+	successor, err := s.proposal(ctx, view, a.ProposedBy, a.request, plan)
 	if _, refused := errors.AsType[*manifest.Error](err); refused {
 		return s.refuseStale(ctx, a, err)
 	}
@@ -199,5 +198,5 @@ func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *ma
 
 func (s *Service) refuseStale(ctx context.Context, a *attempt, cause error) error {
 	return s.fail(ctx, a, store.Refused,
-		"The branch moved on after this preview was made, and the change is now refused. "+a.request.withoutSecrets(cause.Error()))
+		"This change was allowed when its preview was made, but is now refused. "+a.request.withoutSecrets(cause.Error()))
 }

@@ -67,6 +67,11 @@ func (s *Service) refusalEvent(index *manifest.Index, actor Actor, request Reque
 			concerns(target.Workload, target.File)
 		}
 	}
+	if request.Release != nil {
+		for _, update := range request.Release.Updates {
+			concerns(update.Workload, update.File)
+		}
+	}
 	// An edit or a revert names no workload, yet belongs in the history of the one whose lock it met.
 	for _, w := range index.Workloads {
 		if cause.Reason == manifest.ReasonLocked && w.File == cause.File && w.Line == cause.Line {
@@ -85,8 +90,10 @@ func (s *Service) refusalEvent(index *manifest.Index, actor Actor, request Reque
 
 func attemptTitle(action string) string {
 	switch action {
-	case string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage):
+	case string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage), ActionAutoRelease:
 		return "Release to"
+	case ActionRollback:
+		return "Roll back"
 	case string(manifest.ActionSetNamespace):
 		return "Set the namespace of"
 	case ActionEditFile:

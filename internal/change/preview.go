@@ -13,8 +13,9 @@ import (
 type Preview struct {
 	diff.Report
 	// Intended are the removals that were asked for, and so are no loss.
-	Intended []diff.Loss     `json:"intended,omitempty"`
-	Skipped  []manifest.Skip `json:"skipped,omitempty"`
+	Intended  []diff.Loss     `json:"intended,omitempty"`
+	Skipped   []manifest.Skip `json:"skipped,omitempty"`
+	Forecasts []Forecast      `json:"forecasts,omitempty"`
 }
 
 // NewPreview compares both versions of a plan's files. The plan has one say in

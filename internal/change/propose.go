@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/store"
 )
 
@@ -34,6 +35,13 @@ func (e *NothingToDo) Unwrap() error { return ErrNothingToDo }
 // a person to confirm. A refusal is a [*manifest.Error], and is audited unless
 // the request was malformed.
 func (s *Service) Propose(ctx context.Context, actor Actor, request Request) (Change, error) {
+	if request.Release != nil {
+		return Change{}, errOneKind
+	}
+	return s.propose(ctx, actor, request)
+}
+
+func (s *Service) propose(ctx context.Context, actor Actor, request Request) (Change, error) {
 	proposal, err := s.draft(ctx, actor, request)
 	if err != nil {
 		return Change{}, err
@@ -49,6 +57,8 @@ type Amendment struct {
 	Message string
 	// LockReason, if not nil, replaces the reason of every lock.
 	LockReason *string
+	// AddFilters sets the tag filters that the preview suggested.
+	AddFilters bool
 }
 
 // Repropose works out an open or failed change again. An open one is
@@ -68,13 +78,20 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 	if amendment.LockReason != nil {
 		request = request.withLockReason(*amendment.LockReason)
 	}
+	if amendment.AddFilters {
+		request = request.withSuggestedFilters(old.Preview.Forecasts)
+	}
 	if old.State == store.Failed {
+		// Automation offers it again by itself; this is a person's own try.
+		if request.Release != nil {
+			request.Release.Offered = false
+		}
 		if request.Edit != nil {
 			if request.Edit, err = s.editOf(old); err != nil {
 				return Change{}, err
 			}
 		}
-		return s.Propose(ctx, actor, request)
+		return s.propose(ctx, actor, request)
 	}
 	successor, err := s.draft(ctx, actor, request)
 	if err != nil {
@@ -88,14 +105,23 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 }
 
 // Discard closes a proposal without committing it. Doing so twice is harmless.
+// Discarding an offer rejects its images, and they are not offered again.
 func (s *Service) Discard(ctx context.Context, actor Actor, id string) (Change, error) {
 	record, err := s.record(ctx, id)
 	if err != nil {
 		return Change{}, err
 	}
+	rejections, err := rejectionsOf(record)
+	if err != nil {
+		return Change{}, err
+	}
 	record.State, record.Note, record.Intent = store.Discarded, "", store.Intent{}
+	if record.Offer {
+		record.Note = "Rejected: automation will not offer this image to the workload again."
+	}
 	event := eventOf(record, actor.cleaned().Name)
-	err = s.advance(ctx, store.Transition{Change: record, From: store.Proposed, Event: &event})
+	err = s.advance(ctx, store.Transition{Change: record, From: store.Proposed, Event: &event, Rejections: rejections})
+	s.stir()
 	if err != nil && !errors.Is(err, ErrClosed) {
 		return Change{}, err
 	}
@@ -144,7 +170,7 @@ func (s *Service) draft(ctx context.Context, actor Actor, request Request) (stor
 	if len(plan.Files) == 0 {
 		return store.Proposal{}, &NothingToDo{Skipped: plan.Skipped}
 	}
-	return s.proposal(view, actor.Name, request, plan)
+	return s.proposal(ctx, view, actor.Name, request, plan)
 }
 
 // startingPoint is the commit that an edit or a revert builds on.
@@ -160,44 +186,10 @@ func (s *Service) startingPoint(ctx context.Context, request Request) string {
 	return ""
 }
 
-func (s *Service) plan(ctx context.Context, view View, request Request) (*manifest.Result, error) {
-	tree, err := s.tree(view.Tip)
-	if err != nil {
-		return nil, err
-	}
-	defer tree.Close()
-
-	var plan *manifest.Result
-	switch {
-	case request.Edit != nil:
-		plan, err = s.planEdit(view, *request.Edit)
-	case request.Revert != "":
-		plan, err = s.planRevert(ctx, view, tree, request.Revert)
-	default:
-		return manifest.Plan(tree, view.Index, request.Operations)
-	}
-	if err != nil {
-		return nil, err
-	}
-	// Whole files could get round a lock that an operation would have met.
-	for file := range slices.Chunk(plan.Files, 1) {
-		err := manifest.CheckLocks(view.Index, file)
-		if locked, ok := errors.AsType[*manifest.Error](err); ok && locked.Reason == manifest.ReasonLocked && request.Force {
-			plan.Cautions = append(plan.Cautions, manifest.Caution{
-				Kind: manifest.CautionForced, File: locked.File, Line: locked.Line,
-				Text: "This change overrides a lock: " + strings.TrimSuffix(locked.Message, "; unlock it first") + ".",
-			})
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	plan.Touched = manifest.Affected(view.Index, plan.Files)
-	return plan, nil
-}
-
-func (s *Service) proposal(view View, proposedBy string, request Request, plan *manifest.Result) (store.Proposal, error) {
+func (s *Service) proposal(ctx context.Context, view View, proposedBy string, request Request, plan *manifest.Result) (store.Proposal, error) {
 	preview := NewPreview(plan)
 	preview.Report = preview.WithoutFoldedRows()
+	s.addOutlook(ctx, view.Index, request, plan, &preview)
 	previewJSON, err := json.Marshal(preview)
 	if err != nil {
 		return store.Proposal{}, err
@@ -219,6 +211,10 @@ func (s *Service) proposal(view View, proposedBy string, request Request, plan *
 		PreviewJSON:  previewJSON,
 		Patch:        Patch(plan),
 		BaseCommit:   view.Tip,
+	}
+	if request.Release != nil {
+		record.Offer = request.Release.Offered
+		record.Message = cmp.Or(tidyMessage(request.Message), tidyMessage(policy.CommitMessage(view.Index, request.Release.Updates)))
 	}
 	// A lock's reason is shown as what will be written into the manifest, so no message stands in for it.
 	if record.Action != string(manifest.ActionLock) {

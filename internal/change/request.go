@@ -12,6 +12,9 @@ import (
 const (
 	ActionEditFile = "edit-file"
 	ActionRevert   = "revert"
+	// ActionRollback is a change of images with a lock, and ActionAutoRelease is automation's own.
+	ActionRollback    = "rollback"
+	ActionAutoRelease = "auto-release"
 	// ActionMixed is several operations of different kinds.
 	ActionMixed = "mixed"
 )
@@ -23,7 +26,8 @@ func Actions() []string {
 		string(manifest.ActionLock), string(manifest.ActionUnlock),
 		string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage),
 		string(manifest.ActionAnnotate), string(manifest.ActionSetNamespace),
-		ActionEditFile, ActionRevert, ActionMixed,
+		string(manifest.ActionPause), string(manifest.ActionResume),
+		ActionEditFile, ActionRevert, ActionRollback, ActionAutoRelease, ActionMixed,
 	}
 }
 
@@ -37,7 +41,9 @@ type Request struct {
 	Edit       *FileEdit            `json:"edit,omitempty"`
 	// Revert is the ID of a committed change.
 	Revert string `json:"revert,omitempty"`
-	// Force lets an edit or a revert change the images of a locked workload.
+	// Release is automation's alone: [Service.Propose] refuses it.
+	Release *Release `json:"release,omitempty"`
+	// Force lets an edit or a revert change images in spite of a lock or a freeze.
 	Force bool `json:"force,omitempty"`
 	// Message replaces the suggested commit message.
 	Message string `json:"message,omitempty"`
@@ -68,8 +74,14 @@ func (r Request) action() string {
 		return ActionEditFile
 	case r.Revert != "":
 		return ActionRevert
+	case r.Release != nil:
+		return ActionAutoRelease
 	case len(r.Operations) == 0:
 		return ActionMixed
+	case r.isOne(manifest.ActionSetImage, manifest.ActionLock):
+		return ActionRollback
+	case r.isOne(manifest.ActionAutomate, manifest.ActionAnnotate):
+		return string(manifest.ActionAutomate)
 	}
 	action := string(r.Operations[0].Action)
 	differs := func(op manifest.Operation) bool { return string(op.Action) != action }
@@ -77,6 +89,21 @@ func (r Request) action() string {
 		return ActionMixed
 	}
 	return action
+}
+
+// isOne reports whether the operations are some of the first kind, then some of the second.
+func (r Request) isOne(first, then manifest.Action) bool {
+	kinds := slices.CompactFunc(slices.Clone(r.Operations), func(a, b manifest.Operation) bool { return a.Action == b.Action })
+	return len(kinds) == 2 && kinds[0].Action == first && kinds[1].Action == then
+}
+
+// Rollback returns the operations that set an image and lock its workload, so that automation does not undo it.
+func Rollback(release manifest.Operation, reason string) []manifest.Operation {
+	release.Action = manifest.ActionSetImage
+	return []manifest.Operation{release, {
+		Action: manifest.ActionLock, Workload: release.Workload, File: release.File,
+		Message: cmp.Or(reason, "Rolled back to "+release.Image),
+	}}
 }
 
 // lockReason is why the request's first lock is taken.
@@ -122,16 +149,18 @@ func (r Request) pinned(index *manifest.Index, actor Actor) Request {
 	return r
 }
 
+var errOneKind = invalid(`a change needs exactly one of "operations", "edit" and "revert"`)
+
 func (r Request) validate() error {
 	kinds := 0
-	for _, given := range []bool{len(r.Operations) > 0, r.Edit != nil, r.Revert != ""} {
+	for _, given := range []bool{len(r.Operations) > 0, r.Edit != nil, r.Revert != "", r.Release != nil} {
 		if given {
 			kinds++
 		}
 	}
 	switch {
 	case kinds != 1:
-		return invalid(`a change needs exactly one of "operations", "edit" and "revert"`)
+		return errOneKind
 	case len(r.Operations) > MaxOperations:
 		return invalid(fmt.Sprintf("a change may hold at most %d operations", MaxOperations))
 	}

@@ -70,6 +70,10 @@ type Service struct {
 	// committing queues this process's confirmations, so that waiting for the
 	// database's lock takes one connection and not one for each.
 	committing turnstile
+
+	forecaster Forecaster
+	// moves and fetchSoon each hold at most one signal.
+	moves, fetchSoon chan struct{}
 }
 
 // turnstile is a mutex whose wait ends with a context. Its capacity is 1.
@@ -93,7 +97,10 @@ func NewService(ctx context.Context, db *store.Store, git *gitrepo.Repository, l
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{store: db, git: git, repository: repository, log: log, refreshing: make(turnstile, 1), committing: make(turnstile, 1)}
+	s := &Service{
+		store: db, git: git, repository: repository, log: log, refreshing: make(turnstile, 1), committing: make(turnstile, 1),
+		moves: make(chan struct{}, 1), fetchSoon: make(chan struct{}, 1),
+	}
 	s.view.Store(&View{})
 	return s, nil
 }
@@ -104,18 +111,33 @@ func (s *Service) Repository() store.Repository { return s.repository }
 // CommitsLocally reports whether the repository is a checkout, whose commits are not pushed.
 func (s *Service) CommitsLocally() bool { return s.git.IsCheckout() }
 
+// Moves signals, to one listener, that the branch has moved or an offer has closed.
+func (s *Service) Moves() <-chan struct{} { return s.moves }
+
+func (s *Service) stir() { signal(s.moves) }
+
+// FetchSoon makes [Service.Run] fetch now and not at its next turn.
+func (s *Service) FetchSoon() { signal(s.fetchSoon) }
+
+func signal(pending chan<- struct{}) {
+	select {
+	case pending <- struct{}{}:
+	default:
+	}
+}
+
 // Run fetches at once and then every pollInterval, and settles interrupted
 // pushes, until ctx ends.
 func (s *Service) Run(ctx context.Context, pollInterval time.Duration) {
 	var loops sync.WaitGroup
 	loops.Go(func() {
-		s.repeat(ctx, "fetch", pollInterval, func() error {
+		s.repeat(ctx, "fetch", pollInterval, s.fetchSoon, func() error {
 			_, err := s.Refresh(ctx)
 			return err
 		})
 	})
 	loops.Go(func() {
-		s.repeat(ctx, "settle open changes", min(pollInterval, settleInterval), func() error {
+		s.repeat(ctx, "settle open changes", min(pollInterval, settleInterval), nil, func() error {
 			return errors.Join(s.Reconcile(ctx), s.store.Expire(ctx, proposalLifetime, expiryNote))
 		})
 	})
@@ -123,7 +145,7 @@ func (s *Service) Run(ctx context.Context, pollInterval time.Duration) {
 }
 
 // repeat logs a failure once, and again only when its cause changes.
-func (s *Service) repeat(ctx context.Context, name string, interval time.Duration, work func() error) {
+func (s *Service) repeat(ctx context.Context, name string, interval time.Duration, early <-chan struct{}, work func() error) {
 	lastFailure := ""
 	for {
 		switch err := work(); {
@@ -139,6 +161,7 @@ func (s *Service) repeat(ctx context.Context, name string, interval time.Duratio
 		select {
 		case <-ctx.Done():
 			return
+		case <-early:
 		case <-time.After(interval):
 		}
 	}

@@ -32,6 +32,9 @@ func (s *Service) move(ctx context.Context, a *attempt, next step) (err error) {
 	err = s.advance(ctx, store.Transition{Change: record, From: a.State, FromCommit: a.CommitHash, Event: &event, Successor: next.successor})
 	if err == nil {
 		a.Change = record
+		if next.to.Settled() && a.Offer {
+			s.stir()
+		}
 	}
 	return err
 }

@@ -33,6 +33,7 @@ func (s *Service) Refresh(ctx context.Context) (View, error) {
 	}
 	defer s.refreshing.leave()
 	view := s.View()
+	before := view
 	fetched, err := s.fetch(ctx, view)
 	switch {
 	case err == nil:
@@ -41,6 +42,9 @@ func (s *Service) Refresh(ctx context.Context) (View, error) {
 		view.FetchError = err
 	}
 	s.view.Store(&view)
+	if err == nil && (view.Tip != before.Tip || before.FetchError != nil) {
+		s.stir()
+	}
 	return view, err
 }
 

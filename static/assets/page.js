@@ -47,7 +47,7 @@
     applyFilter(form);
   });
 
-  // The page is redrawn when the branch moves, unless that would throw away a person's work.
+  // The page is redrawn when the branch, a registry or the inbox has news, unless that would throw away a person's work.
   const isTouched = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
   const holdsWork = (live) =>
     live.querySelector("#preview") ||
@@ -60,7 +60,7 @@
   document.addEventListener("htmx:load", (event) => {
     if (event.target.id !== "repository" || document.querySelector("dialog[open]")) return;
     const live = document.getElementById("live");
-    if (event.target.dataset.tip !== live.dataset.tip && !holdsWork(live)) redraw();
+    if (event.target.dataset.stamp !== live.dataset.stamp && !holdsWork(live)) redraw();
   });
   document.addEventListener("committed", () => {
     redraw();

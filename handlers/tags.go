@@ -1,0 +1,179 @@
+package handlers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/automation"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/policy"
+	"github.com/intact/intact/web"
+)
+
+const (
+	// Each tag that a page shows costs a pull, and registries ration those.
+	tagsPerPage = 10
+	// registryPatience bounds what a person waits for.
+	registryPatience = 45 * time.Second
+)
+
+func (s *Server) showTags(c echo.Context) error {
+	picker, err := s.tagPicker(c)
+	if err != nil {
+		return err
+	}
+	return s.render(c, http.StatusOK, web.Tags(picker))
+}
+
+// readTags asks the registry for the list, or for the details of the tags on the page, and shows the page.
+func (s *Server) readTags(c echo.Context) error {
+	picker, err := s.tagPicker(c)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(c.Request().Context(), registryPatience)
+	defer cancel()
+	repository := picker.Status.Rule.Repository
+	if repository == "" {
+		return badRequest(picker.Status.Why)
+	}
+	if c.FormValue("read") == "list" {
+		if err := s.automation.Scan(ctx, repository); err != nil {
+			return err
+		}
+		if picker, err = s.tagPicker(c); err != nil {
+			return err
+		}
+	}
+	var failure error
+	if picker.Status.Error == "" {
+		names := make([]string, len(picker.Page.Rows))
+		for i, tag := range picker.Page.Rows {
+			names[i] = tag.Name
+		}
+		failure = s.automation.Inspect(ctx, repository, names)
+	}
+	if picker, err = s.tagPicker(c); err != nil {
+		return err
+	}
+	if picker.Asked = true; failure != nil {
+		picker.ReadError = failure.Error()
+	}
+	return s.render(c, http.StatusOK, web.Tags(picker))
+}
+
+func (s *Server) tagPicker(c echo.Context) (picker web.TagPicker, err error) {
+	if err := (&echo.DefaultBinder{}).BindQueryParams(c, &picker.Query); err != nil {
+		return picker, err
+	}
+	query, index := picker.Query, s.changes.View().Index
+	workload, err := index.Find(query.ID, query.File)
+	if err != nil {
+		return picker, err
+	}
+	at := slices.IndexFunc(workload.Containers, func(c manifest.Container) bool { return c.Name == query.Container })
+	if at < 0 {
+		return picker, echo.NewHTTPError(http.StatusNotFound, fmt.Sprintf("%s has no container %q", workload.ID, query.Container))
+	}
+	container := workload.Containers[at]
+	survey, err := s.automation.Survey(c.Request().Context(), index, []manifest.Workload{workload})
+	if err != nil {
+		return picker, err
+	}
+	rule := policy.For(index, workload, container)
+	picker.Status = s.withObstacle(c, survey.Judge(workload, container, rule))
+	if picker.Query.Filter = strings.TrimSpace(query.Filter); query.Trying && rule.Editable {
+		rule = rule.WithFilter(picker.Query.Filter)
+	} else {
+		picker.Query.Filter = container.Filter
+	}
+	picker.Trial = survey.Judge(workload, container, rule.AsAutomated())
+
+	listing := survey.Judge(workload, container, rule).Listing()
+	for _, tag := range listing {
+		if tag.Taken {
+			picker.Matching++
+		}
+	}
+	listing = slices.DeleteFunc(listing, func(tag automation.ListedTag) bool {
+		return !strings.Contains(tag.Name, strings.TrimSpace(query.Search))
+	})
+	picker.Page = web.PaginateBy(tagsPerPage, listing, numberParam(c, "page"))
+	return picker, nil
+}
+
+func (s *Server) withObstacle(c echo.Context, status automation.Status) automation.Status {
+	status.Why = cmp.Or(s.automation.Obstacle(c.Request().Context(), status), status.Why)
+	return status
+}
+
+// statuses has a list for each workload. While Postgres is down they are empty, and a page does without.
+func (s *Server) statuses(c echo.Context, index *manifest.Index, workloads []manifest.Workload) [][]automation.Status {
+	statuses := make([][]automation.Status, len(workloads))
+	if survey, err := s.automation.Survey(c.Request().Context(), index, workloads); err == nil {
+		for i, w := range workloads {
+			statuses[i] = survey.Statuses(w)
+		}
+	}
+	return statuses
+}
+
+// apiImages tells what is known, and as a POST asks the registries first.
+func (s *Server) apiImages(c echo.Context) error {
+	index, workloads, err := s.chosenWorkloads(c)
+	if err != nil {
+		return err
+	}
+	limit, err := strconv.ParseUint(cmp.Or(c.QueryParam("limit"), strconv.Itoa(tagsPerPage)), 10, 31)
+	if err != nil {
+		return badRequest("limit is a number of tags, or 0 for all")
+	}
+	ctx := c.Request().Context()
+	if c.Request().Method == http.MethodPost {
+		if err := s.automation.ScanWorkloads(ctx, index, workloads); err != nil {
+			return err
+		}
+	}
+	survey, err := s.automation.Survey(ctx, index, workloads)
+	if err != nil {
+		return err
+	}
+	list := api.ImageList{Containers: []api.ContainerImages{}}
+	for _, w := range workloads {
+		for _, status := range survey.Statuses(w) {
+			list.Containers = append(list.Containers, api.NewContainerImages(s.withObstacle(c, status), int(limit)))
+		}
+	}
+	return c.JSON(http.StatusOK, list)
+}
+
+// chosenWorkloads are those that the query names, or else those that pass its filter.
+func (s *Server) chosenWorkloads(c echo.Context) (*manifest.Index, []manifest.Workload, error) {
+	view, err := s.apiView(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	var workloads []manifest.Workload
+	for _, id := range c.QueryParams()["workload"] {
+		workload, err := view.Index.Find(id, c.QueryParam("file"))
+		if err != nil {
+			return nil, nil, err
+		}
+		workloads = append(workloads, workload)
+	}
+	if workloads != nil {
+		return view.Index, workloads, nil
+	}
+	var filter web.WorkloadFilter
+	err = (&echo.DefaultBinder{}).BindQueryParams(c, &filter)
+	return view.Index, matching(view.Index.Workloads, filter), err
+}

@@ -1,0 +1,102 @@
+package api
+
+import (
+	"time"
+
+	"github.com/intact/intact/internal/automation"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/policy"
+)
+
+// ImageList is where containers stand against their registries.
+type ImageList struct {
+	Containers []ContainerImages `json:"containers"`
+}
+
+// ContainerImages is one container, and the tags that it could run.
+type ContainerImages struct {
+	Workload  string `json:"workload"`
+	File      string `json:"file"`
+	Container string `json:"container"`
+	Image     string `json:"image"`
+	Automated bool   `json:"automated"`
+	Locked    bool   `json:"locked"`
+	Policy    string `json:"policy"`
+	// Newer counts the tags that the policy ranks above the present one, and Latest is the best of them.
+	Newer       int    `json:"newer"`
+	Latest      string `json:"latest,omitempty"`
+	LatestImage string `json:"latest_image,omitempty"`
+	// Next is the image that is due now. Hold says for programs why none is, and Why for people.
+	Next  string      `json:"next,omitempty"`
+	Hold  policy.Hold `json:"hold,omitempty"`
+	Why   string      `json:"why"`
+	Until time.Time   `json:"until,omitzero"`
+	// Offer is the change that waits in the inbox.
+	Offer         string    `json:"offer,omitempty"`
+	Scanned       time.Time `json:"scanned,omitzero"`
+	RegistryError string    `json:"registry_error,omitempty"`
+	TagCount      int       `json:"tag_count"`
+	Tags          []Tag     `json:"tags"`
+}
+
+// Tag is a tag in a registry. Its digest and build time are there once something has needed them.
+type Tag struct {
+	Name      string    `json:"name"`
+	Digest    string    `json:"digest,omitempty"`
+	Built     time.Time `json:"built,omitzero"`
+	FirstSeen time.Time `json:"first_seen"`
+	Matches   bool      `json:"matches"`
+	Current   bool      `json:"current,omitempty"`
+	Rejected  bool      `json:"rejected,omitempty"`
+}
+
+// NewContainerImages presents a status with its first maxTags tags, or all of them for 0.
+func NewContainerImages(s automation.Status, maxTags int) ContainerImages {
+	images := ContainerImages{
+		Workload: s.Workload.ID, File: s.Workload.File, Container: s.Container.Name, Image: s.Container.Image,
+		Automated: s.Rule.Automated, Locked: s.Workload.Locked, Policy: s.Rule.Description,
+		Newer: s.Newer, Latest: s.Latest, Next: s.Next, Hold: s.Hold, Why: s.Why, Until: s.Until.UTC(), Offer: s.Offer,
+		Scanned: s.ListedAt.UTC(), RegistryError: s.Error, TagCount: len(s.Tags), Tags: []Tag{},
+	}
+	for i, tag := range s.Listing() {
+		if tag.Name == s.Latest {
+			images.LatestImage = tag.Image
+		}
+		if maxTags == 0 || i < maxTags {
+			images.Tags = append(images.Tags, Tag{
+				Name: tag.Name, Digest: tag.Digest, Built: tag.Built.UTC(), FirstSeen: tag.FirstSeen.UTC(),
+				Matches: tag.Taken, Current: tag.Current, Rejected: tag.Rejected,
+			})
+		}
+	}
+	return images
+}
+
+// Inbox is what automation proposes.
+type Inbox struct {
+	Mode   policy.Mode `json:"mode"`
+	Paused bool        `json:"paused"`
+	Offers []Offer     `json:"offers"`
+}
+
+// Offer is a change that waits. Committing it approves it, and discarding it rejects its images.
+type Offer struct {
+	Change  string          `json:"change"`
+	Summary string          `json:"summary"`
+	Created time.Time       `json:"created"`
+	Updates []policy.Update `json:"updates"`
+	Losses  int             `json:"losses"`
+	// Held says why it waits although automation may commit.
+	Held string `json:"held,omitempty"`
+}
+
+// NewOffer presents an entry of the inbox.
+func NewOffer(o change.Offer) Offer {
+	return Offer{Change: o.ID, Summary: o.Summary, Created: o.CreatedAt.UTC(), Updates: o.Updates, Losses: o.Losses, Held: o.Held}
+}
+
+// Receipt says what a webhook call set off.
+type Receipt struct {
+	Fetch bool `json:"fetch"`
+	Scans int  `json:"scans"`
+}

@@ -1,0 +1,207 @@
+package automation
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/policy"
+	"github.com/intact/intact/store"
+)
+
+const (
+	// A release waits this long for the scans that began together, so that their updates share a commit.
+	scanPatience = 5 * time.Second
+	scanPoll     = 50 * time.Millisecond
+)
+
+// groupKey names updates that go together: those of one workload to one image.
+type groupKey struct{ workload, file, repository string }
+
+func keyOf(updates []policy.Update) groupKey {
+	return groupKey{updates[0].Workload, updates[0].File, updates[0].Repository}
+}
+
+// group is updates that are due.
+type group struct {
+	updates []policy.Update
+	mode    policy.Mode
+	// unconfirmed is set while the registry is failing: the image may not be there to pull.
+	unconfirmed bool
+	// held is why the updates need a person although the mode is to commit.
+	held string
+}
+
+// release is one run: it commits what may be committed, and makes the inbox hold the rest.
+func (e *Engine) release(ctx context.Context) error {
+	if err := e.awaitScans(ctx); err != nil {
+		return err
+	}
+	unlock, err := e.store.LockAutomation(ctx, e.changes.Repository().ID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	// A push whose outcome is unknown may hold these very updates.
+	pushing, err := e.store.OpenChangeIDs(ctx, e.changes.Repository().ID, store.Pushing)
+	if err != nil {
+		return err
+	}
+	view := e.changes.View()
+	if view.Index == nil || view.FetchError != nil {
+		return nil
+	}
+	if len(pushing) > 0 {
+		e.alarm.Reset(time.Second)
+		return nil
+	}
+	offers, err := e.changes.Inbox(ctx)
+	if err != nil {
+		return err
+	}
+	due, reasons, err := e.dueUpdates(ctx, view.Index)
+	if err != nil {
+		return err
+	}
+	if len(due)+len(offers) > 0 {
+		// Another replica may have seen a later commit, and an old view would undo its work.
+		if fresh, err := e.changes.Refresh(ctx); err != nil || fresh.Tip != view.Tip {
+			return nil //nolint:nilerr // a failed fetch shows in the view, and a moved tip starts another run
+		}
+	}
+	if moved, err := e.commitDue(ctx, view.Tip, due, offers); moved || err != nil {
+		return err
+	}
+	return e.syncInbox(ctx, due, reasons, offers)
+}
+
+func (e *Engine) awaitScans(ctx context.Context) error {
+	for deadline := time.Now().Add(scanPatience); time.Now().Before(deadline); {
+		if underWay, err := e.store.ScansUnderWay(ctx, scanPatience); !underWay || !sleep(ctx, scanPoll) {
+			return err
+		}
+	}
+	return nil
+}
+
+// dueUpdates returns the updates that are due, and for the rest why they are not.
+func (e *Engine) dueUpdates(ctx context.Context, index *manifest.Index) (due []*group, reasons map[groupKey]string, err error) {
+	automated := slices.DeleteFunc(slices.Clone(index.Workloads), func(w manifest.Workload) bool { return !w.Automated })
+	survey, err := e.Survey(ctx, index, automated)
+	if err != nil {
+		return nil, nil, err
+	}
+	groups, reasons := map[groupKey]*group{}, map[groupKey]string{}
+	var wake time.Time
+	for _, w := range automated {
+		for _, status := range survey.Statuses(w) {
+			key := groupKey{w.ID, w.File, status.Rule.Repository}
+			if status.Until.After(survey.now) && (wake.IsZero() || status.Until.Before(wake)) {
+				wake = status.Until
+			}
+			if status.Next == "" || status.Mode == policy.ModeOff {
+				reasons[key] = status.Why
+				continue
+			}
+			if groups[key] == nil {
+				groups[key] = &group{mode: status.Mode, unconfirmed: status.Error != ""}
+				due = append(due, groups[key])
+			}
+			groups[key].updates = append(groups[key].updates, status.update())
+		}
+	}
+	if !wake.IsZero() {
+		e.alarm.Reset(time.Until(wake))
+	}
+	return due, reasons, nil
+}
+
+func (s Status) update() policy.Update {
+	return policy.Update{
+		Workload: s.Workload.ID, File: s.Workload.File, Container: s.Container.Name,
+		Repository: s.Rule.Repository, From: s.Container.Image, To: s.Next,
+	}
+}
+
+// Obstacle says why an update that is due has not been made, if the manifest cannot take it.
+func (e *Engine) Obstacle(ctx context.Context, status Status) string {
+	if status.Next == "" || status.Offer != "" {
+		return ""
+	}
+	if _, err := e.changes.TryUpdates(ctx, []policy.Update{status.update()}); isRefusal(err) {
+		return status.NextVersion() + " is due, but cannot be written: " + err.Error() + "."
+	}
+	return ""
+}
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[*manifest.Error](err)
+	return refused || errors.Is(err, change.ErrNothingToDo)
+}
+
+// commitDue commits as one the groups that need no person, and marks the others
+// held. moved means that the branch is no longer at tip, which starts another run.
+func (e *Engine) commitDue(ctx context.Context, tip string, due []*group, offers []change.Offer) (moved bool, err error) {
+	waiting := map[groupKey]change.Offer{}
+	for _, offer := range offers {
+		waiting[keyOf(offer.Updates)] = offer
+	}
+	var ready []*group
+	var release change.Release
+	for _, g := range due {
+		if g.mode != policy.ModeCommit {
+			continue
+		}
+		// What git refused once is not pushed again every minute.
+		if offer := waiting[keyOf(g.updates)]; offer.Held != "" && slices.Equal(offer.Updates, g.updates) {
+			g.held = offer.Held
+			continue
+		}
+		if g.held, err = e.changes.TryUpdates(ctx, g.updates); err != nil && !isRefusal(err) {
+			return false, err
+		}
+		if err == nil && g.held == "" && !g.unconfirmed {
+			ready, release.Updates = append(ready, g), append(release.Updates, g.updates...)
+		}
+	}
+	if len(ready) == 0 {
+		return false, nil
+	}
+	held, err := e.commit(ctx, release)
+	for _, g := range ready {
+		g.held = held
+	}
+	return e.changes.View().Tip != tip, err
+}
+
+// commit returns why the release now needs a person, if it does.
+func (e *Engine) commit(ctx context.Context, release change.Release) (held string, err error) {
+	proposed, err := e.changes.ProposeRelease(ctx, change.Automation, release)
+	if isRefusal(err) {
+		return "It could not be committed with the other updates: " + err.Error(), nil
+	}
+	if err != nil {
+		return "", err
+	}
+	result := proposed
+	if held = proposed.Preview.NeedsPerson(); held == "" {
+		result, err = e.changes.Commit(ctx, change.Automation, proposed.ID, change.Confirmation{})
+	}
+	switch {
+	case result.State == store.Committed:
+		e.log.Info("released", "commit", result.CommitHash, "summary", result.Summary)
+	case result.State == store.Failed:
+		held = "Committing it failed. " + result.Note
+	case result.State != store.Pushing:
+		// Nobody will confirm what is left open; the next run starts afresh.
+		open := proposed.ID
+		if result.SupersededBy != nil {
+			open = *result.SupersededBy
+		}
+		err = errors.Join(err, e.changes.Withdraw(ctx, change.Withdrawal{ID: open, Note: "Automation will work this out again.", Quiet: true}))
+	}
+	return held, err
+}

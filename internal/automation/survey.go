@@ -1,0 +1,205 @@
+package automation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/policy"
+	"github.com/intact/intact/internal/registry"
+	"github.com/intact/intact/store"
+)
+
+// Survey is all that bears on some workloads' images, at one moment.
+type Survey struct {
+	index    *manifest.Index
+	now      time.Time
+	images   map[string]Image
+	rejected map[store.Rejection]bool
+	offers   map[store.Rejection]change.Offer
+	// modeOf is nil without a server.
+	modeOf func(policy.Rule) policy.Mode
+}
+
+// Status is where one container stands.
+type Status struct {
+	Workload  manifest.Workload
+	Container manifest.Container
+	Rule      policy.Rule
+	// Mode is empty without a server.
+	Mode policy.Mode
+	Image
+	// Decision's Why takes the registry, the mode and the inbox into account.
+	policy.Decision
+	// PolicyWhy is the policy's own sentence.
+	PolicyWhy string
+	// Offer is the ID of the change that waits in the inbox, if one does.
+	Offer string
+	// IsRejected reports whether an image was rejected in the inbox.
+	IsRejected func(image string) bool
+}
+
+// Survey reads what Postgres knows. It calls no registry.
+func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []manifest.Workload) (*Survey, error) {
+	s := &Survey{index: index, now: time.Now(), modeOf: e.modeOf, rejected: map[store.Rejection]bool{}, offers: map[store.Rejection]change.Offer{}}
+	// The inbox first: an offer that is rejected meanwhile is then in both, and never in neither.
+	offers, err := e.changes.Inbox(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, offer := range offers {
+		for _, u := range offer.Updates {
+			s.offers[store.Rejection{Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To}] = offer
+		}
+	}
+	rejections, err := e.store.Rejections(ctx, e.changes.Repository().ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, rejection := range rejections {
+		s.rejected[rejection] = true
+	}
+	s.images, err = e.catalog.images(ctx, slices.Collect(maps.Keys(rulesOf(index, workloads))))
+	return s, err
+}
+
+// SurveyDirectly asks the registries, and needs no database.
+func SurveyDirectly(ctx context.Context, client *registry.Client, index *manifest.Index, workloads []manifest.Workload) *Survey {
+	s := &Survey{index: index, images: map[string]Image{}}
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(2 * scansPerHost)
+	for repository, rules := range rulesOf(index, workloads) {
+		group.Go(func() error {
+			visit, image := newReading(client, nil, repository, nil), Image{}
+			err := visit.list(ctx)
+			if err == nil {
+				image.ListedAt, err = time.Now(), visit.satisfy(ctx, rules)
+			}
+			if image.Tags = visit.tags; err != nil {
+				image.Error = err.Error()
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			s.images[repository] = image
+			return nil
+		})
+	}
+	_ = group.Wait() // failures are kept with the images
+	s.now = time.Now()
+	for repository, tags := range s.latestOfPinned(workloads) {
+		image := s.images[repository]
+		visit := newReading(client, nil, repository, image.Tags)
+		if err := visit.read(ctx, policy.Needs{Digest: tags}); err != nil {
+			image.Error = err.Error()
+		}
+		image.Tags = visit.tags
+		s.images[repository] = image
+	}
+	return s
+}
+
+// latestOfPinned lists, by repository, the latest tags of the containers that are pinned to a digest.
+func (s *Survey) latestOfPinned(workloads []manifest.Workload) map[string][]string {
+	tags := map[string][]string{}
+	for _, w := range workloads {
+		for _, status := range s.Statuses(w) {
+			if status.Latest != "" && status.Current().Digest != "" && status.Error == "" {
+				tags[status.Rule.Repository] = append(tags[status.Rule.Repository], status.Latest)
+			}
+		}
+	}
+	return tags
+}
+
+// Statuses returns the status of each of a workload's containers.
+func (s *Survey) Statuses(w manifest.Workload) []Status {
+	statuses := make([]Status, len(w.Containers))
+	for i, c := range w.Containers {
+		statuses[i] = s.Judge(w, c, policy.For(s.index, w, c))
+	}
+	return statuses
+}
+
+// Judge returns the status that a container has, or would have, under a rule.
+func (s *Survey) Judge(w manifest.Workload, c manifest.Container, rule policy.Rule) Status {
+	key := func(image string) store.Rejection {
+		return store.Rejection{Workload: w.ID, File: w.File, Container: c.Name, Image: image}
+	}
+	status := Status{Workload: w, Container: c, Rule: rule, Image: s.images[rule.Repository]}
+	status.IsRejected = func(image string) bool { return s.rejected[key(image)] }
+	status.Decision = rule.Decide(status.Tags, status.IsRejected, s.now)
+	if s.modeOf != nil {
+		status.Mode = s.modeOf(rule)
+	}
+	offer := s.offers[key(status.Next)]
+	status.Offer = offer.ID
+	status.PolicyWhy, status.Why = status.Why, status.explain(offer)
+	return status
+}
+
+func (s Status) explain(offer change.Offer) string {
+	// These holds are true whatever a registry says, and whatever the mode.
+	if slices.Contains([]policy.Hold{
+		policy.HoldManual, policy.HoldLocked, policy.HoldIgnored, policy.HoldPaused, policy.HoldBroken,
+		policy.HoldSuspended, policy.HoldOff, policy.HoldUnscannable,
+	}, s.Hold) {
+		return s.Why
+	}
+	switch {
+	case offer.Held != "":
+		return s.NextVersion() + " waits in the inbox for a person: " + lowerFirst(offer.Held)
+	case offer.ID != "":
+		return s.NextVersion() + " waits in the inbox for approval."
+	case s.Mode == policy.ModeOff:
+		return "This server runs with automation off, so it releases nothing by itself."
+	case s.Error != "":
+		return registryFailure + strings.TrimSuffix(s.Error, ".") + "."
+	case s.ListedAt.IsZero():
+		return "The registry has not been scanned yet."
+	}
+	return s.Why
+}
+
+const registryFailure = "The registry cannot be read: "
+
+// BlamesRegistry reports whether Why already tells of the registry's failure.
+func (s Status) BlamesRegistry() bool { return strings.HasPrefix(s.Why, registryFailure) }
+
+// NextVersion is the tag of Next, with the start of its digest if only that changes.
+func (s Status) NextVersion() string { return VersionChange(s.Container.Image, s.Next) }
+
+// VersionChange names the version that to has, in a way that tells it from the one of from.
+func VersionChange(from, to string) string {
+	old, image := manifest.SplitImage(from), manifest.SplitImage(to)
+	if image.Digest == "" || image.Tag != old.Tag && image.Tag != "" {
+		return cmp.Or(image.Tag, "latest")
+	}
+	return fmt.Sprintf("%s@%.7s", image.Tag, strings.TrimPrefix(image.Digest, "sha256:"))
+}
+
+// Current is the container's present image.
+func (s Status) Current() manifest.Image { return manifest.SplitImage(s.Container.Image) }
+
+// Reference is the container's image moved to a tag. An image that is pinned to
+// a digest stays pinned, so for it ok is false until the tag's digest is known.
+func (s Status) Reference(tag policy.Tag) (reference string, ok bool) {
+	image := s.Current()
+	pinned := image.Digest != ""
+	image.Name, image.Tag, image.Digest = cmp.Or(image.Name, s.Rule.Repository), tag.Name, ""
+	if pinned {
+		image.Digest = tag.Digest
+	}
+	return image.String(), !pinned || tag.Digest != ""
+}
+
+func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }

@@ -1,0 +1,189 @@
+package change
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/policy"
+	"github.com/intact/intact/store"
+)
+
+// Automation is the author of what automation proposes and commits.
+var Automation = Actor{Name: "automation", Email: "automation@intact.invalid"}
+
+// Release is what automation asks for. Unlike a person's request, it is judged
+// against each container's policy again at every tip.
+type Release struct {
+	Updates []policy.Update `json:"updates"`
+	// Offered is set when the change waits in the inbox.
+	Offered bool `json:"offered,omitempty"`
+	// Held says why it waits there although automation may commit.
+	Held string `json:"held,omitempty"`
+}
+
+// Offer is a change in the inbox.
+type Offer struct {
+	store.Offer
+	Release
+}
+
+// Inbox returns the waiting offers, oldest first.
+func (s *Service) Inbox(ctx context.Context) ([]Offer, error) {
+	stored, err := s.store.Offers(ctx, s.repository.ID)
+	offers := make([]Offer, len(stored))
+	for i, row := range stored {
+		var request Request
+		if err := json.Unmarshal(row.RequestJSON, &request); err != nil || request.Release == nil {
+			return nil, fmt.Errorf("read the request of offer %s: %w", row.ID, err)
+		}
+		offers[i] = Offer{Offer: row, Release: *request.Release}
+	}
+	return offers, err
+}
+
+// TryUpdates says why updates need a person, if they do, or returns their refusal. It stores and audits nothing.
+func (s *Service) TryUpdates(ctx context.Context, updates []policy.Update) (needsPerson string, err error) {
+	plan, err := s.plan(ctx, s.View(), Request{Release: &Release{Updates: updates}})
+	if err != nil {
+		return "", err
+	}
+	if len(plan.Files) == 0 {
+		return "", &NothingToDo{}
+	}
+	return NewPreview(plan).NeedsPerson(), nil
+}
+
+// NeedsPerson says why automation may not commit a change by itself, and is empty if it may.
+func (p Preview) NeedsPerson() string {
+	switch {
+	case len(p.Losses) > 0:
+		return "The change loses something."
+	case slices.ContainsFunc(p.Cautions, func(c diff.Caution) bool { return c.Kind == diff.CautionAlias }):
+		return "An alias follows the changed value."
+	}
+	return ""
+}
+
+// ProposeRelease is [Service.Propose] for automation's updates.
+func (s *Service) ProposeRelease(ctx context.Context, actor Actor, release Release) (Change, error) {
+	return s.propose(ctx, actor, Request{Release: &release})
+}
+
+// ProposeInbox proposes every waiting offer as one change.
+func (s *Service) ProposeInbox(ctx context.Context, actor Actor) (Change, error) {
+	offers, err := s.Inbox(ctx)
+	if err != nil {
+		return Change{}, err
+	}
+	var release Release
+	for _, offer := range offers {
+		// One that a lock or a commit has overtaken is about to be withdrawn, and must not hold up the rest.
+		if checkUpdates(s.View().Index, offer.Updates) == nil {
+			release.Updates = append(release.Updates, offer.Updates...)
+		}
+	}
+	if len(release.Updates) == 0 {
+		return Change{}, &NothingToDo{}
+	}
+	return s.ProposeRelease(ctx, actor, release)
+}
+
+// Withdrawal closes one of automation's open changes.
+type Withdrawal struct {
+	ID   string
+	Note string
+	// Successor, if not nil, takes its place.
+	Successor *Release
+	// Quiet leaves no audit event: nothing that was offered is being dropped.
+	Quiet bool
+}
+
+// Withdraw supersedes a proposal. One that is no longer open is left as it is.
+func (s *Service) Withdraw(ctx context.Context, withdrawal Withdrawal) error {
+	record, err := s.record(ctx, withdrawal.ID)
+	if err != nil {
+		return err
+	}
+	record.State, record.Note, record.Intent = store.Superseded, withdrawal.Note, store.Intent{}
+	step := store.Transition{Change: record, From: store.Proposed}
+	if !withdrawal.Quiet {
+		step.Event = new(eventOf(record, Automation.Name))
+	}
+	if withdrawal.Successor != nil {
+		successor, err := s.draft(ctx, Automation, Request{Release: withdrawal.Successor})
+		if err != nil {
+			return err
+		}
+		successor.Change.Note = "This preview replaces an earlier one. " + withdrawal.Note
+		step.Successor = &successor
+	}
+	if err := s.advance(ctx, step); !errors.Is(err, ErrClosed) {
+		return err
+	}
+	return nil
+}
+
+// rejectionsOf is what discarding a change rules out: the images of an offer.
+func rejectionsOf(record store.Change) ([]store.Rejection, error) {
+	if !record.Offer || record.State != store.Proposed {
+		return nil, nil
+	}
+	request, err := storedRequest(record, "")
+	if err != nil {
+		return nil, err
+	}
+	var rejections []store.Rejection
+	for _, u := range request.Release.Updates {
+		rejections = append(rejections, store.Rejection{Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To})
+	}
+	return rejections, nil
+}
+
+func planUpdates(tree manifest.Tree, index *manifest.Index, updates []policy.Update) (*manifest.Result, error) {
+	if err := checkUpdates(index, updates); err != nil {
+		return nil, err
+	}
+	operations := make([]manifest.Operation, len(updates))
+	for i, u := range updates {
+		operations[i] = manifest.Operation{Action: manifest.ActionSetImage, Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To}
+	}
+	return manifest.Plan(tree, index, operations)
+}
+
+func checkUpdates(index *manifest.Index, updates []policy.Update) error {
+	if index == nil {
+		return ErrNotReady
+	}
+	for _, u := range updates {
+		w, err := index.Find(u.Workload, u.File)
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(w.Containers, func(c manifest.Container) bool { return c.Name == u.Container })
+		if at < 0 {
+			return refusal(w.File, w.Line, fmt.Sprintf("%s no longer has the container %s", w.ID, u.Container))
+		}
+		switch c := w.Containers[at]; c.Image {
+		case u.To:
+		case u.From:
+			if err := policy.For(index, w, c).Permits(u.To, time.Now()); err != nil {
+				return refusal(w.File, c.Line, fmt.Sprintf("%s of %s is no longer due for this release. %v", c.Name, w.ID, err))
+			}
+		default:
+			return refusal(w.File, c.Line, fmt.Sprintf("%s of %s has been set to %s meanwhile", c.Name, w.ID, c.Image))
+		}
+	}
+	return nil
+}
+
+// IsStale reports whether a file of an offer has changed since it was made.
+func (s *Service) IsStale(ctx context.Context, offer Offer) (bool, error) {
+	moved, err := s.MovedFiles(ctx, Change{Change: store.Change{ID: offer.ID, State: store.Proposed, BaseCommit: offer.BaseCommit}})
+	return len(moved) > 0, err
+}

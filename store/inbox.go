@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Offer is a proposal that waits in the inbox.
+type Offer struct {
+	ID          string
+	Summary     string
+	Losses      int
+	BaseCommit  string
+	RequestJSON []byte `db:"request"`
+	CreatedAt   time.Time
+}
+
+// Rejection is an image that automation must not offer to a container again.
+type Rejection struct {
+	Workload, File, Container, Image string
+}
+
+// Offers returns a repository's inbox, oldest first.
+func (s *Store) Offers(ctx context.Context, repositoryID int64) ([]Offer, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT id, summary, losses, base_commit, request, created_at FROM changes
+		WHERE repository_id = $1 AND state = 'proposed' AND settled_at IS NULL AND offer ORDER BY created_at, id`, repositoryID)
+	offers, err := pgx.CollectRows(rows, pgx.RowToStructByName[Offer])
+	return offers, translate(err)
+}
+
+// Rejections returns all that was rejected in a repository's inbox.
+func (s *Store) Rejections(ctx context.Context, repositoryID int64) ([]Rejection, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT workload, file, container, image FROM rejections WHERE repository_id = $1`, repositoryID)
+	rejections, err := pgx.CollectRows(rows, pgx.RowToStructByName[Rejection])
+	return rejections, translate(err)
+}
+
+func insertRejections(ctx context.Context, tx pgx.Tx, c Change, rejections []Rejection) error {
+	for _, r := range rejections {
+		if _, err := tx.Exec(ctx, `INSERT INTO rejections VALUES ($1, $2, $3, $4, $5, $6)`,
+			c.RepositoryID, c.ID, text(r.Workload), text(r.File), text(r.Container), text(r.Image)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Activity tells an open page whether it is out of date.
+type Activity struct {
+	Offers int
+	// Stamp differs after any news from a registry, change to the inbox, or audit event.
+	Stamp string
+}
+
+// Activity returns a repository's present activity.
+func (s *Store) Activity(ctx context.Context, repositoryID int64) (activity Activity, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT count(*), concat_ws('-', count(*), extract(epoch FROM max(created_at)),
+			(SELECT sum(revision) FROM image_repositories), (SELECT max(id) FROM audit_events))
+		FROM changes WHERE repository_id = $1 AND state = 'proposed' AND settled_at IS NULL AND offer`,
+		repositoryID).Scan(&activity.Offers, &activity.Stamp)
+	return activity, translate(err)
+}
