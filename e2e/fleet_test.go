@@ -17,12 +17,12 @@ import (
 // fleet is a server with its remote and its database, which tests read without its help.
 type fleet struct {
 	*server
-	t        *testing.T
+	t        testing.TB
 	remote   *gittest.Remote
 	database string
 }
 
-func newFleet(t *testing.T, files map[string]string, flags ...string) *fleet {
+func newFleet(t testing.TB, files map[string]string, flags ...string) *fleet {
 	t.Helper()
 	f := &fleet{t: t, remote: gittest.New(t, files), database: pgtest.URL(t)}
 	f.server = start(t, nil, append([]string{
@@ -33,7 +33,7 @@ func newFleet(t *testing.T, files map[string]string, flags ...string) *fleet {
 }
 
 // publicManifests is flux-get-started at the root, with kubernetes-examples in a folder.
-func publicManifests(t *testing.T) map[string]string {
+func publicManifests(t testing.TB) map[string]string {
 	t.Helper()
 	files := gittest.ReadDir(t, sharedtest.Dir(t, "corpus/flux-get-started"), "")
 	maps.Copy(files, gittest.ReadDir(t, sharedtest.Dir(t, "corpus/kubernetes-examples"), "examples"))
@@ -93,7 +93,7 @@ func (f *fleet) wantTip(tip string) {
 }
 
 // replaceOnce replaces the first occurrence, which must exist.
-func replaceOnce(t *testing.T, text, old, replacement string) string {
+func replaceOnce(t testing.TB, text, old, replacement string) string {
 	t.Helper()
 	if !strings.Contains(text, old) {
 		t.Fatalf("%q is not in\n%s", old, text)

@@ -46,6 +46,7 @@ func tour(b *browser, url string, look func(page string)) {
 
 	b.open(url)
 	b.see("#problems", "payments/refunds.yaml", "line 8")
+	b.see(row("shop:deployment/cart", ".news"), "in the inbox")
 	look("workloads")
 	b.click(row("shop:deployment/storefront", ".automate"))
 	b.see("dialog .verdict", "No comments or annotations lost")
@@ -76,6 +77,20 @@ func tour(b *browser, url string, look func(page string)) {
 	b.fill(".container [name=image]", "registry.example.com/payments/checkout:5.3.0\r")
 	b.see("dialog [role=alert]", "locked by payments-on-call")
 	look("refused")
+
+	b.open(url + "/inbox")
+	b.see(row("shop:deployment/storefront", ".next"), "4.12.5")
+	look("inbox")
+	b.click(row("shop:deployment/cart", ".approve"))
+	b.see("dialog .verdict")
+	look("offer")
+	b.open(url + "/tags?id=shop:deployment/storefront&container=web")
+	b.see(`[data-tag="4.12.4"]`, "built")
+	look("tags")
+	b.open(url + "/workload?id=payments:statefulset/ledger")
+	b.click(".heading .automate")
+	b.see("#add-filters")
+	look("unfiltered")
 
 	b.open(url + "/images")
 	b.see("#results", "edge-proxy")

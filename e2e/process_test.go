@@ -95,7 +95,7 @@ func TestKillDuringAPushIsSettledAtTheNextStart(t *testing.T) {
 				t.Fatalf("the audit log is %+v", rows)
 			}
 
-			start(t, nil, "serve", "--repo", f.remote.Path, "--database-url", f.database, "--data-dir", dataDir(t), "--listen", "127.0.0.1:0")
+			start(t, nil, "serve", "--repo", f.remote.Path, "--database-url", f.database, "--data-dir", dataDir(t), "--listen", "127.0.0.1:0", "--automation", "off")
 			eventually(t, "the change is settled", func() bool { return len(f.auditRows()) > 1 })
 			f.wantCommit(base, "web.yaml", replaceOnce(t, deploymentYAML, "web:1", "web:2"), auditRow{Action: "set-image", Workloads: "default:deployment/web"})
 		})
@@ -129,7 +129,7 @@ func TestStartNamesWhatIsWrong(t *testing.T) {
 		{[]string{"--repo", good, "--database-url", "postgres://ops:hunter2@[/intact"}, 1, "URL"},
 		{[]string{"--repo", good, "--listen", strings.TrimPrefix(busy.url, "http://")}, 1, "--listen"},
 	} {
-		out := cli(t, test.status, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir(t)}, test.flags...)...)
+		out := cli(t, test.status, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir(t), "--automation", "off"}, test.flags...)...)
 		if !strings.Contains(out, test.phrase) || strings.Contains(out, "hunter2") {
 			t.Errorf("%q: want %q and no password in:\n%s", test.flags, test.phrase, out)
 		}
@@ -178,7 +178,7 @@ func TestComposeSettingsNeedTheAdminLink(t *testing.T) {
 	own := gittest.New(t, map[string]string{"web.yaml": deploymentYAML})
 	for workload, repo := range map[string]string{"shop:deployment/cart": "", "default:deployment/web": own.Path} {
 		t.Run(workload, func(t *testing.T) {
-			args, env := containerStart(t, "INTACT_REPO="+repo)
+			args, env := containerStart(t, "INTACT_REPO="+repo, "INTACT_AUTOMATION=off")
 			s, b := start(t, env, args...), newBrowser(t)
 			for path, want := range map[string]int{"/healthz": http.StatusOK, "/": http.StatusUnauthorized, "/api/v1/workloads": http.StatusUnauthorized} {
 				if got := status(s.url + path); got != want {

@@ -20,7 +20,7 @@ import (
 )
 
 // patience bounds every wait. It is no speed requirement.
-const patience = 60 * time.Second
+const patience = 15 * time.Second
 
 var binary string
 
@@ -79,7 +79,7 @@ func command(env []string, args ...string) *exec.Cmd {
 }
 
 // start runs a server in a process group of its own, as a shell would, and waits until it is ready.
-func start(t *testing.T, env []string, args ...string) *server {
+func start(t testing.TB, env []string, args ...string) *server {
 	t.Helper()
 	s := &server{cmd: command(env, args...), log: &output{}, exited: make(chan struct{})}
 	s.cmd.Stdout, s.cmd.Stderr = s.log, s.log
@@ -103,7 +103,7 @@ func start(t *testing.T, env []string, args ...string) *server {
 }
 
 // await returns the first group of a pattern, once the log has it.
-func (s *server) await(t *testing.T, pattern string) string {
+func (s *server) await(t testing.TB, pattern string) string {
 	t.Helper()
 	var match []string
 	eventually(t, "the log has "+pattern, func() bool {
@@ -126,7 +126,7 @@ func (s *server) hasExited() bool {
 }
 
 // signal signals the server's group, as a terminal does, and returns the exit status.
-func (s *server) signal(t *testing.T, signal syscall.Signal) int {
+func (s *server) signal(t testing.TB, signal syscall.Signal) int {
 	t.Helper()
 	if !s.hasExited() {
 		_ = syscall.Kill(-s.cmd.Process.Pid, signal)
@@ -145,7 +145,7 @@ func status(url string) int {
 	return response.StatusCode
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(patience); !holds(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -155,7 +155,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 // dataDir is a folder that Postgres's own user can reach, which t.TempDir is not.
-func dataDir(t *testing.T) string {
+func dataDir(t testing.TB) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "intact-data-")
 	if err != nil {

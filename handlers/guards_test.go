@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/intact/intact/handlers"
 	"github.com/intact/intact/internal/api"
 )
 
@@ -33,7 +34,7 @@ func TestEveryFormNeedsItsToken(t *testing.T) {
 		}
 		s.send(route.Method, route.Path, nil, "Sec-Fetch-Site", "cross-site").is(http.StatusForbidden, "another site")
 		s.send(route.Method, route.Path, nil, "Origin", "http://other.example.com").is(http.StatusForbidden, "another site")
-		if !strings.HasPrefix(route.Path, api.Prefix) {
+		if !strings.HasPrefix(route.Path, api.Prefix) && route.Path != "/hooks" {
 			forms++
 			s.send(route.Method, route.Path, strings.NewReader("_csrf=guess"), "Content-Type", formType).is(http.StatusForbidden, "reload the page")
 		}
@@ -47,7 +48,7 @@ func TestEveryFormNeedsItsToken(t *testing.T) {
 func TestPagesHaveAStrictPolicyAndKeepIt(t *testing.T) {
 	s := newSite(t, oneWorkload())
 	inline := regexp.MustCompile(`<style|\sstyle=|\son[a-z]+=|<script[^>]*>[^<]|(src|href)="(https?:)?//`)
-	for _, path := range []string{"/", "/images", "/audit", "/workload?id=" + webID, "/edit?path=web.yaml", s.propose("lock").path, "/nowhere"} {
+	for _, path := range []string{"/", "/images", "/audit", "/inbox", "/tags?container=app&id=" + webID, "/workload?id=" + webID, "/edit?path=web.yaml", s.propose("lock").path, "/nowhere"} {
 		page := s.get(path)
 		policy := page.header.Get("Content-Security-Policy")
 		if !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
@@ -124,6 +125,20 @@ func TestAdminLinkBuysAnAPIToken(t *testing.T) {
 	s.postJSON("/sessions", body).is(http.StatusUnauthorized)
 	if strings.Contains(s.log.String(), session.Token) {
 		t.Error("the token is in the log")
+	}
+}
+
+func TestWebhookNeedsItsSecret(t *testing.T) {
+	call := func(s *site, token, body string) answer {
+		return s.send(http.MethodPost, "/hooks?token="+token, strings.NewReader(body), "Host", "intact.internal")
+	}
+	call(newSite(t, oneWorkload()), "", "{}").is(http.StatusUnauthorized, "--webhook-secret")
+	s := newSite(t, oneWorkload(), withLogin, func(config *handlers.Config) { config.WebhookSecret = "sesame" })
+	call(s, "guess", "{}").is(http.StatusUnauthorized)
+	call(s, "sesame", "{").is(http.StatusBadRequest)
+	call(s, "sesame", "{}").is(http.StatusAccepted, `"fetch":true`)
+	if strings.Contains(s.log.String(), "sesame") {
+		t.Error("the secret is in the log")
 	}
 }
 

@@ -15,11 +15,14 @@ import (
 	"testing"
 
 	"github.com/intact/intact/handlers"
+	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres/pgtest"
+	"github.com/intact/intact/internal/registry"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -89,8 +92,14 @@ func newUnreadSite(t *testing.T, files map[string]string, options ...option) *si
 	s.changes, err = change.NewService(t.Context(), db, git, log)
 	s.check(err)
 
+	// With no routes, the client refuses every host.
+	registries, err := registry.New(registry.Config{Routes: map[string]string{}})
+	s.check(err)
+	engine, err := automation.New(t.Context(), automation.Config{Changes: s.changes, Store: db, Registry: registries, Mode: policy.ModeOff, Log: log})
+	s.check(err)
+
 	config := handlers.Config{
-		Changes: s.changes, Store: db, Log: log,
+		Changes: s.changes, Automation: engine, Store: db, Log: log,
 		PublicURL: &url.URL{Scheme: "http", Host: "intact.example.com"},
 		LocalUser: &change.Actor{Name: "ops", Email: "ops@example.com"},
 	}

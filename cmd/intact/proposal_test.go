@@ -16,10 +16,13 @@ import (
 
 	"github.com/intact/intact/handlers"
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres/pgtest"
+	"github.com/intact/intact/internal/registry"
 	"github.com/intact/intact/store"
 )
 
@@ -56,8 +59,17 @@ func startBackend(t *testing.T, repository string, user *change.Actor) *backend 
 		}
 		b.ServeHTTP(w, r)
 	}))
+	// With no routes, the client refuses every host.
+	registries, err := registry.New(registry.Config{Routes: map[string]string{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	engine, err := automation.New(t.Context(), automation.Config{Changes: changes, Store: db, Registry: registries, Mode: policy.ModeOff, Log: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		t.Fatal(err)
+	}
 	b.Server = handlers.New(handlers.Config{
-		Changes: changes, Store: db, Log: slog.New(slog.NewTextHandler(&b.log, nil)), LocalUser: user,
+		Changes: changes, Automation: engine, Store: db, Log: slog.New(slog.NewTextHandler(&b.log, nil)), LocalUser: user,
 		PublicURL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()},
 	})
 	server.Start()
