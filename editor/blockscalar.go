@@ -54,7 +54,7 @@ func (r *renderer) blockScalar(src *yaml.Node, value string, in *scope) bool {
 
 	lines := strings.Split(body, "\n")
 	if src.Style&yaml.FoldedStyle != 0 {
-		lines = unfold(lines)
+		lines = r.foldedLines(src, body)
 	}
 	end := r.linesEnd(src)
 	if chomp == '+' {

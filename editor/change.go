@@ -16,6 +16,10 @@ func (d *draft) apply(e Edit) *Error {
 	if len(e.path) == 0 && (e.op == opInsert || e.op == opDelete) {
 		return refuse(nil, ErrInvalid, "the path is empty; name the key or item to insert or delete")
 	}
+	// Other tools count these from the end, and a Delete would pass for done.
+	if slices.ContainsFunc(e.path, func(s Step) bool { return s.index < 0 }) {
+		return refuse(nil, ErrInvalid, "%s has a negative index; count from 0, at the start", e.path)
+	}
 	if e.document < 0 || e.document >= len(d.roots) {
 		return refuse(nil, ErrNotFound, "there is no document %d; the file has %d, counted from 0", e.document, len(d.text.Documents))
 	}

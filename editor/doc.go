@@ -24,7 +24,8 @@
 //
 // A scalar keeps its style, anchor, tag and trailing comment. It gets double
 // quotes only when its style cannot hold the new text, or when YAML 1.1 or 1.2
-// would read that text as another type (1.10, 0123, on).
+// would read that text as another type (1.10, 0123, on). While the style stays,
+// so do the line breaks and escapes of the words that do not change.
 //
 // A new entry follows its mapping's last entry and any comments indented under
 // that entry. It copies the indentation, line ending and flow punctuation
@@ -37,8 +38,8 @@
 // Every error is an [*Error] with a [Reason], and a position when the cause is
 // in the file:
 //
-//   - text that is not UTF-8, invalid YAML, and the corners of YAML 1.2 that the
-//     parser in Kubernetes' tools also rejects, such as an omitted key;
+//   - text that is not UTF-8, invalid YAML, and the rare forms of valid YAML 1.2
+//     that the parser, kyaml's, cannot read, such as an omitted key;
 //   - a change made through an alias, or to a key that a merge key supplies,
 //     and removing an anchor that an alias still uses;
 //   - a duplicate key on the way to the target, unless an [Occurrence] picks one;

@@ -31,8 +31,11 @@ const (
 //
 // Setting a string over a bare boolean or number with the same text quotes it.
 // A number or boolean with another spelling (0x10, True) gets the usual one.
-// Setting a mapping over a mapping, or a list over a list, leaves alone the
-// entries that stay the same, and so keeps the order of existing keys.
+//
+// A mapping over a mapping changes only the entries that differ, and keeps the
+// order of existing keys. A list over a list keeps at least the equal items at
+// its start and end. Those between may be written anew, without the comments on
+// their lines: to keep these, set the values inside each item instead.
 func Set(path Path, v Value) Edit { return Edit{op: opSet, path: slices.Clone(path), value: v} }
 
 // Insert adds a key, and is refused with [ErrExists] when the key is there.

@@ -61,6 +61,15 @@ var scalarCases = []editCase{
 	{"literal cannot hold it", "a: | # c\n  x\nb: 1\n", edits(set("a", str("\x07"))), "a: \"\\u0007\" # c\nb: 1\n"},
 	{"indicator at the root", "--- |1\n x\n", edits(set("", v)), "--- \"v\"\n"},
 	{"folded", "a: >-\n  x\n  y\n", edits(set("a", str("p\nq\n r"))), "a: >-\n  p\n\n  q\n   r\n"},
+	{"folded keeps its breaks", "a: >-\n  one two\n  three four \n  five\n\n  six\n  seven\n", edits(set("a", str("one two 3 four  five\nsix seven 8"))), "a: >-\n  one two\n  3 four \n  five\n\n  six\n  seven 8\n"},
+	{"folded, with changes far apart", "a: >-\n  a b\n  c d\n  e f\n  g h\n", edits(set("a", str("new a b c e f g h i"))), "a: >-\n  new a b\n  c\n  e f\n  g h i\n"},
+	{"an indented line cannot fold", "a: >-\n  x\n  y\n\n  p\n  q\n", edits(set("a", str("x y\n p q"))), "a: >-\n  x\n  y\n   p q\n"},
+	{"unrelated text has no breaks to keep", "a: >-\n  x\n  y\n", edits(set("a", str("p q"))), "a: >-\n  p q\n"},
+	{"plain keeps its breaks", "a: one two\n  three\n\n  four # c\n", edits(set("a", str("1st two three\nfour"))), "a: 1st two\n  three\n\n  four # c\n"},
+	{"single keeps its breaks", "a: 'it''s\n  two'\n", edits(set("a", str("it's one's two"))), "a: 'it''s\n  one''s two'\n"},
+	{"double keeps its breaks", "a: \"x\\ny\\\n  \\ z\n  w\"\n", edits(set("a", str("v\ny z w"))), "a: \"v\\ny\\\n  \\ z\n  w\"\n"},
+	{"escapes stay", `{"a":"r\u002f\u00e9:1"}`, edits(set("a", str("r/é:2"))), `{"a":"r\u002f\u00e9:2"}`},
+	{"a break makes no marker", "x\ny z\n", edits(set("", str("x --- y z"))), "x --- y z\n"},
 	{"same value", "a: >-\n  x\n  y\nb: ~\n", edits(set("a", str("x y")), set("b", editor.Null())), "a: >-\n  x\n  y\nb: ~\n"},
 	{"there and back", "a: \"\\x41\"\n", edits(set("a", v), set("a", str("A"))), "a: \"\\x41\"\n"},
 	{"match", "- n: a\n  i: 1\n- n: b\n  i: 1\n", edits(set("[n=b].n", v), set("[n=v].i", v)), "- n: a\n  i: 1\n- n: v\n  i: v\n"},
@@ -287,5 +296,13 @@ func TestRefusals(t *testing.T) {
 				t.Errorf("got %#v", err)
 			}
 		})
+	}
+}
+
+func TestNegativeIndexIsRefused(t *testing.T) {
+	for _, edit := range edits(del("a[-1]"), set("a[-1]", v), insert("a[-1]", v), del(`["a"#-1]`)) {
+		if _, err := editor.Apply([]byte("a: [1, 2]\n"), edit); !errors.Is(err, editor.ErrInvalid) {
+			t.Errorf("%+v gave %v", edit, err)
+		}
 	}
 }

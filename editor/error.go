@@ -14,7 +14,7 @@ type Reason string
 
 // The reasons for a refusal. More may be added.
 const (
-	ErrSyntax    Reason = "syntax"    // the input is not valid YAML
+	ErrSyntax    Reason = "syntax"    // the input is invalid YAML, or a rare form that the parser cannot read
 	ErrEncoding  Reason = "encoding"  // the input is not UTF-8
 	ErrLimit     Reason = "limit"     // the input or result is too large or too deep
 	ErrSops      Reason = "sops"      // the file is encrypted by sops

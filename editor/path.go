@@ -30,7 +30,8 @@ const (
 // Key selects the entry of a mapping whose key reads name, however it is quoted.
 func Key(name string) Step { return Step{key: name} }
 
-// Index selects item i of a list, counting from 0.
+// Index selects item i of a list, counting from 0. An edit with a negative
+// index is refused with [ErrInvalid].
 func Index(i int) Step { return Step{kind: indexStep, index: i} }
 
 // Match selects the one item of a list that is a mapping in which key has a

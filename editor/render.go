@@ -90,6 +90,9 @@ func (r *renderer) newValue(n *node, in *scope) {
 // newString changes a scalar's text, and keeps its style if that can hold it.
 func (r *renderer) newString(n *node, in *scope) {
 	src := n.src
+	if n.text != src.Value && r.respell(src, n.text, in) {
+		return
+	}
 	if yamlsrc.IsPlain(src) {
 		isString := isTagged(src) || !looksTyped(n.text)
 		switch {

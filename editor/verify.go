@@ -36,7 +36,7 @@ func (d *draft) verify(result Result) (*yamlsrc.File, *Error) {
 	}
 	if after.Lenient() && !d.text.Lenient() {
 		return nil, &Error{Line: line, Column: 1, Reason: ErrLayout,
-			Message: "after the edit, Kubernetes would reject a tab on a comment or empty line near here; replace that tab with spaces first"}
+			Message: "after the edit, kyaml would reject a tab on a comment or empty line near here; replace that tab with spaces first"}
 	}
 	if isJSON(d.text.Source) && d.roots[0].kind.isCollection() && !isJSON(result.Bytes) {
 		return nil, unsafe(line, "leave invalid JSON")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -18,7 +19,12 @@ const (
 	missingBracket   = "did not find expected ',' or ']'"
 	missingBrace     = "did not find expected ',' or '}'"
 	badStart         = "found character that cannot start any token"
+	unclosedQuote    = "found unexpected end of stream"
 )
+
+// certainFaults are the problems that mean invalid YAML. The parser reports
+// the others for some valid YAML 1.2 too.
+var certainFaults = []string{unknownAnchor, controlCharacter, missingColon, unclosedQuote}
 
 var (
 	conflictMarker = regexp.MustCompile(`(?m)^<{7}( |\r?$)`)
@@ -49,7 +55,10 @@ func (f *File) explain(found fault) *Error {
 	if bytes.LastIndex(before, []byte("{{")) > bytes.LastIndex(before, []byte("}}")) {
 		return f.errorAt(at, ReasonTemplate, "invalid YAML: the quotes in a template end the string around it; render the file first")
 	}
-	return f.errorAt(at, ReasonSyntax, "invalid YAML: "+advice)
+	if slices.Contains(certainFaults, found.problem) {
+		return f.errorAt(at, ReasonSyntax, "invalid YAML: "+advice)
+	}
+	return f.errorAt(at, ReasonSyntax, "invalid YAML, or a rare form that the kyaml parser cannot read: "+advice)
 }
 
 func (f *File) diagnose(found fault) (at int, advice string) {
@@ -59,7 +68,7 @@ func (f *File) diagnose(found fault) (at int, advice string) {
 		return at, "this alias has no anchor before it; define one, or quote a value that starts with *"
 	case controlCharacter:
 		return found.at, "a control character; remove it, or write it as an escape in double quotes"
-	case "found unexpected end of stream", "found unexpected document indicator":
+	case unclosedQuote, "found unexpected document indicator":
 		return found.context, "the quote that opens here is never closed; add the closing quote"
 	case "found unknown escape character", "did not find expected hexdecimal number", "found invalid Unicode character escape code":
 		return at, `an unknown escape in double quotes; write \\ for a backslash, or use single quotes`

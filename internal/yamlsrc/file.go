@@ -190,8 +190,8 @@ func (f *File) TrailingComment(n *yaml.Node) (Comment, bool) {
 	return Comment{}, false
 }
 
-// Lenient reports whether f was read only by passing over what the parser in
-// Kubernetes' tools rejects, such as a tab that indents a comment.
+// Lenient reports whether f was read only by passing over what kyaml's parser
+// rejects, such as a tab that indents a comment.
 func (f *File) Lenient() bool { return f.lenient }
 
 // HasAliases reports whether any document holds an alias.

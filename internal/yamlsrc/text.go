@@ -24,7 +24,7 @@ func hasPrefix(src []byte, prefix string) bool {
 }
 
 // BreakLen returns the length of the line break at offset, or 0. Like the
-// parser, and so like Kubernetes, it takes NEL, LS and PS for breaks too.
+// parser, it takes NEL, LS and PS for breaks too.
 func BreakLen(src []byte, offset int) int {
 	if offset >= len(src) {
 		return 0
