@@ -134,8 +134,17 @@ func (c *comparison) cautionAliases(f *filePair) {
 		})
 	}
 	for _, d := range f.newer.documents {
+		items := map[*yaml.Node]bool{}
+		if d.isList() {
+			for _, item := range itemsOf(yamlsrc.Entries(d.root), "items") {
+				items[item] = true
+			}
+		}
 		resource := d.resource()
 		walk(d.root, func(n *yaml.Node) {
+			if items[n] {
+				resource = newDocument(d.in, n, d.itemKind()).resource()
+			}
 			if changed[n.Alias] {
 				line := f.newer.lineOf(n)
 				c.caution(Caution{Kind: CautionAlias, File: f.path, Line: line, Text: fmt.Sprintf(

@@ -132,3 +132,9 @@ func TestReportJSON(t *testing.T) {
 		t.Error("WithoutFoldedRows changed its receiver")
 	}
 }
+
+func TestAliasCautionNamesTheListItem(t *testing.T) {
+	const list = "kind: List\nitems:\n- {apiVersion: v1, kind: Pod, metadata: {name: a}, x: &x one}\n- {apiVersion: v1, kind: Pod, metadata: {name: b}, x: *x}\n"
+	cautions := mapped(Compare(one(list, edit(list, "one", "two"))).Cautions, func(c Caution) string { return c.Text })
+	expect(t, "cautions", cautions, "The alias *x on line 4 (default:pod/b) follows the value anchored on line 3, so it changes too.")
+}

@@ -6,6 +6,8 @@ import (
 	"sort"
 	"strings"
 	"unicode"
+
+	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // A comment that was moved or reworded is not lost, and gets a caution instead.
@@ -81,7 +83,8 @@ func (c *comparison) matchReworded(olds, news []*comment) {
 	placeOf := func(x *comment) place { return place{x.in.file, x.in.rowAt(x.subject), x.Trailing} }
 	gone, come := map[place][]*comment{}, map[place][]*comment{}
 	for _, x := range olds {
-		if !x.loose && x.steers == nil {
+		// Lines that end in a lone CR share a row, which then tells no place.
+		if !x.loose && x.steers == nil && !x.endsInCR() {
 			gone[placeOf(x)] = append(gone[placeOf(x)], x)
 		}
 	}
@@ -100,6 +103,10 @@ func (c *comparison) matchReworded(olds, news []*comment) {
 		}
 		c.cautionComment(x, now[0], "The comment “%s” now says “%s”.", shorten(sentence(was)), shorten(sentence(now)))
 	}
+}
+
+func (c *comment) endsInCR() bool {
+	return yamlsrc.BreakLen(c.in.src, c.Span.End) == 1 && c.in.src[c.Span.End] == '\r'
 }
 
 func sentence(block []*comment) string { return strings.Join(mapped(block, (*comment).words), " ") }

@@ -6,6 +6,7 @@
 // a change, a loss, or a caution about a comment that was moved or reworded, unless
 // comments were added and nothing else but blank lines.
 //
-// The values of Kubernetes Secrets never appear in a report or a patch. A file that
+// The values of Kubernetes Secrets never appear in a report or a patch. Nor do those
+// that a JSON patch writes to /data, unless it targets another kind. A file that
 // is not valid YAML is compared, and masked, by its text only.
 package diff

@@ -92,7 +92,9 @@ func (v *version) findDocuments() []*document {
 		if start < 0 && i > 0 {
 			start = layout.Outer
 		}
-		start = v.starts[v.lineAt(start)-1]
+		if start <= v.yaml.LineStart(0) {
+			start = 0
+		}
 		if !yamlsrc.IsEmpty(root) {
 			d := newDocument(v, root, "")
 			d.region = span{start, end}

@@ -12,8 +12,6 @@ import (
 type formatFault string
 
 const (
-	toCRLF             formatFault = "line ends changed from LF to CRLF"
-	toLF               formatFault = "line ends changed from CRLF to LF"
 	indentationChanged formatFault = "indentation changed"
 	spacingChanged     formatFault = "spacing changed"
 	quotesChanged      formatFault = "quotes changed"
@@ -141,17 +139,16 @@ func departure(text string, foundElsewhere bool) formatFault {
 	}
 }
 
-func endFault(to LineEnd) formatFault {
-	if to == EndCRLF {
-		return toCRLF
-	}
-	return toLF
+var endNames = map[LineEnd]string{EndLF: "LF", EndCRLF: "CRLF", endCR: "CR"}
+
+func endFault(from, to LineEnd) formatFault {
+	return formatFault("line ends changed from " + endNames[from] + " to " + endNames[to])
 }
 
 func (faults formatFaults) compareBones(older, newer bone) {
 	faults.compareBlanks(older, newer)
 	if older.end != newer.end && older.end != EndNone && newer.end != EndNone {
-		faults.note(endFault(newer.end), older)
+		faults.note(endFault(older.end, newer.end), older)
 	}
 	if older.text == newer.text {
 		return
@@ -174,7 +171,7 @@ func (faults formatFaults) compareBlanks(older, newer bone) {
 	}
 	above := bone{line: older.blanksAt, document: older.document}
 	text := func(line string) string {
-		text, _ := cutEnd(line)
+		text, _ := cutYAMLEnd(line)
 		return text
 	}
 	switch {
@@ -185,8 +182,9 @@ func (faults formatFaults) compareBlanks(older, newer bone) {
 		faults.note(spacingChanged, above)
 	default:
 		for i, line := range older.blanks[:min(len(older.blanks), len(newer.blanks))] {
-			if _, end := cutEnd(newer.blanks[i]); line != newer.blanks[i] && end != EndNone && strings.HasSuffix(line, "\n") {
-				faults.note(endFault(end), bone{line: above.line + i, document: older.document})
+			_, was := cutYAMLEnd(line)
+			if _, end := cutYAMLEnd(newer.blanks[i]); end != was && end != EndNone && was != EndNone {
+				faults.note(endFault(was, end), bone{line: above.line + i, document: older.document})
 			}
 		}
 	}
@@ -207,26 +205,38 @@ func (c *comparison) compareEdges(f *filePair, older, newer *skeleton) {
 	if had := bytes.HasPrefix(f.older.src, []byte(bom)); had != bytes.HasPrefix(f.newer.src, []byte(bom)) {
 		report(had, "the byte order mark", 1)
 	}
-	had, has := bytes.HasSuffix(f.older.src, []byte("\n")), bytes.HasSuffix(f.newer.src, []byte("\n"))
-	sameLastLine := older.lastLine == len(f.older.lines) && newer.lastLine == len(f.newer.lines)
+	had, has := f.older.endsInBreak(), f.newer.endsInBreak()
+	sameLastLine := f.older.keepsLastLine(older) && f.newer.keepsLastLine(newer)
 	if had && !has || !had && has && sameLastLine {
 		report(had, "the final newline", len(f.older.lines))
 	}
 }
 
+func (v *version) keepsLastLine(s *skeleton) bool {
+	return s.lastLine > 0 && v.yaml.Line(s.lastAt) == v.yaml.Line(len(v.src)-1)
+}
+
+func (v *version) endsInBreak() bool {
+	return bytes.HasSuffix(v.src, []byte("\n")) || bytes.HasSuffix(v.src, []byte("\r"))
+}
+
 // noteForeignLineEnds catches new lines that do not end as all the old ones did.
 func (faults formatFaults) noteForeignLineEnds(f *filePair) {
-	lines, crlf := bytes.Count(f.older.src, []byte("\n")), bytes.Count(f.older.src, []byte("\r\n"))
-	foreign := EndCRLF
-	if crlf > 0 {
-		foreign = EndLF
+	ends := map[LineEnd]bool{}
+	usual := EndNone
+	for _, line := range yamlLines(f.older.lines) {
+		if _, end := cutYAMLEnd(line); end != EndNone {
+			ends[end], usual = true, end
+		}
 	}
-	if lines == 0 || crlf != 0 && crlf != lines || len(faults[endFault(foreign)]) > 0 {
+	if len(ends) != 1 {
 		return
 	}
-	for i, line := range f.newer.lines {
-		if _, end := cutEnd(line); end == foreign {
-			faults.note("new lines do not end as the rest of the file does", bone{line: i + 1})
+	for i, row := range f.newer.lines {
+		for line := range splitAtCR(row) {
+			if _, end := cutYAMLEnd(line); end != usual && end != EndNone && len(faults[endFault(usual, end)]) == 0 {
+				faults.note("new lines do not end as the rest of the file does", bone{line: i + 1})
+			}
 		}
 	}
 }

@@ -79,6 +79,8 @@ func one(before, after string) []File {
 
 func crlf(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }
 
+func cr(s string) string { return strings.ReplaceAll(s, "\n", "\r") }
+
 func changesOf(r Report) []string {
 	return mapped(r.Changes, func(c Change) string { return fmt.Sprintf("%s %s: %s -> %s", c.Kind, c.Path, c.Old, c.New) })
 }

@@ -3,6 +3,7 @@ package diff
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,42 @@ const bom = yamlsrc.BOM
 func splitLines(src []byte) []string {
 	lines := make([]string, 0, bytes.Count(src, []byte("\n"))+1)
 	return slices.AppendSeq(lines, strings.Lines(string(src)))
+}
+
+// endCR ends a line for YAML, but not for git, and so never ends a row.
+const endCR LineEnd = "cr"
+
+// splitAtCR cuts text after each CR that no LF follows.
+func splitAtCR(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start := 0
+		for i := range len(text) - 1 {
+			if text[i] == '\r' && text[i+1] != '\n' {
+				if !yield(text[start : i+1]) {
+					return
+				}
+				start = i + 1
+			}
+		}
+		yield(text[start:])
+	}
+}
+
+// yamlLines returns the lines as YAML sees them.
+func yamlLines(lines []string) []string {
+	split := make([]string, 0, len(lines))
+	for _, line := range lines {
+		split = slices.AppendSeq(split, splitAtCR(line))
+	}
+	return split
+}
+
+// cutYAMLEnd is cutEnd for one of yamlLines.
+func cutYAMLEnd(line string) (string, LineEnd) {
+	if text, ok := strings.CutSuffix(line, "\r"); ok {
+		return text, endCR
+	}
+	return cutEnd(line)
 }
 
 // cutEnd separates a line's text from its end.

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -163,14 +164,42 @@ func TestFindingsDoNotDependOnHowTheFileIsSaved(t *testing.T) {
 	}
 }
 
+// Git sees one line in such a file, so the losses are compared without their lines.
+func TestCRLineEndsGiveTheSameLosses(t *testing.T) {
+	kinds := func(before, after string) []string {
+		found := mapped(Compare(one(before, after)).Losses, func(l Loss) string { return string(l.Kind) })
+		slices.Sort(found)
+		return slices.Compact(found)
+	}
+	// A comment's place is its row, so here one that moves or changes counts as a loss.
+	stricter := map[string][]string{"comment moved": {"format"}, "comment reworded": {"comment"}}
+	for _, c := range lossCases {
+		expect(t, c.name, kinds(cr(c.before), cr(c.after)), append(kinds(c.before, c.after), stricter[c.name]...)...)
+	}
+	for _, end := range []string{"", "\r"} {
+		expect(t, "line added inside", kinds("a:\r  b: 1\rz: 1"+end, "a:\r  b: 1\r  c: 2\rz: 1"+end))
+		expect(t, "line added last", kinds("a: 1"+end, "a: 1\rb: 2"+end))
+		expect(t, "last line removed", kinds("a: 1\rb: 2"+end, "a: 1"+end))
+	}
+}
+
+func TestDocumentsThatShareARowKeepTheirMarkers(t *testing.T) {
+	for _, end := range []string{"\r", "\u0085", "\u2028"} {
+		before := strings.ReplaceAll(web+"---\n"+service, "\n", end)
+		expect(t, "losses", lossesOf(Compare(one(before, edit(before, "web:1.4.0", "web:1.5.0")))))
+	}
+}
+
 func TestWholeFileConversionsAreFewLosses(t *testing.T) {
 	big := strings.Repeat("---\n"+service, 500)
 	for name, c := range map[string]struct{ before, after, want string }{
-		"to CRLF":     {big, crlf(big), "format 1: line ends changed from LF to CRLF (5500 places, lines 1 to 5500)"},
-		"to LF":       {crlf(web), web, "format 1: line ends changed from CRLF to LF (28 places, lines 1 to 28)"},
-		"reindented":  {big, strings.ReplaceAll(big, "  ", "    "), "format 6: indentation changed (2500 places, lines 6 to 5500)"},
-		"BOM dropped": {bom + web, web, "format 1: the byte order mark was removed"},
-		"mixed ends":  {"a: 1\r\nc: 3\r\n", "a: 1\r\nb: 2\nc: 3\r\n", "format 2: new lines do not end as the rest of the file does"},
+		"to CRLF":      {big, crlf(big), "format 1: line ends changed from LF to CRLF (5500 places, lines 1 to 5500)"},
+		"to LF":        {crlf(web), web, "format 1: line ends changed from CRLF to LF (28 places, lines 1 to 28)"},
+		"from CR":      {cr(web), web, "format 1: line ends changed from CR to LF"},
+		"LF among CRs": {"a: 1\rc: 3\r", "a: 1\rb: 2\nc: 3\r", "format 1: new lines do not end as the rest of the file does"},
+		"reindented":   {big, strings.ReplaceAll(big, "  ", "    "), "format 6: indentation changed (2500 places, lines 6 to 5500)"},
+		"BOM dropped":  {bom + web, web, "format 1: the byte order mark was removed"},
+		"mixed ends":   {"a: 1\r\nc: 3\r\n", "a: 1\r\nb: 2\nc: 3\r\n", "format 2: new lines do not end as the rest of the file does"},
 	} {
 		expect(t, name, lossesOf(Compare(one(c.before, c.after))), c.want)
 	}

@@ -52,7 +52,7 @@ func (f *filePair) maskUnchangedAlike() {
 func (v *version) mask(byText bool) {
 	switch {
 	case v.fault != nil && byText:
-		v.shown = maskText(v.lines)
+		v.shown = splitLines([]byte(strings.Join(maskText(yamlLines(v.lines)), "")))
 	case len(v.secrets)+len(v.secretComments) > 0:
 		v.shown = splitLines(v.maskSecrets())
 	default:
@@ -89,7 +89,7 @@ func (v *version) maskSecrets() []byte {
 		raw := string(v.src[text.Start:text.End])
 		switch how := v.secrets[n]; {
 		case isBlock && how == secretInside:
-			out.WriteString(strings.Join(maskLines(splitLines([]byte(raw))), ""))
+			out.WriteString(strings.Join(maskLines(yamlLines(splitLines([]byte(raw)))), ""))
 		case isBlock:
 			out.WriteString(maskEachLine(raw, block.Indent))
 		default:

@@ -11,6 +11,8 @@ import (
 
 var (
 	secretMention = regexp.MustCompile(`kind["']?\s*:?\s*(?:[&!]\S*\s+)*["']?Secret(?:List)?\b|secretGenerator`)
+	dataPointer   = regexp.MustCompile(`path["']?\s*:\s*["']?/(?:data|stringData)(?:[/\s"',}]|$)`)
+	patchOp       = regexp.MustCompile(`\bop["']?\s*:`)
 	dataKey       = regexp.MustCompile(`(?m)(?:^|[\s{,"'])(?:data|stringData|literals)["']?[ \t]*(?::|\r?$)`)
 	topLevelKind  = regexp.MustCompile(`(?m)^kind:[ \t]+["']?(\w+)`)
 	leadingKey    = regexp.MustCompile(`^(?:- +)*["']?([\w./-]+)["']?[ \t]*:(?:[ \t]+|$)`)
@@ -23,7 +25,12 @@ var (
 // mentionsSecret ignores NULs so as to see into UTF-16 too.
 func mentionsSecret(text string) bool {
 	text = strings.ReplaceAll(text, "\x00", "")
-	return strings.Contains(text, "ecret") && secretMention.MatchString(text)
+	return strings.Contains(text, "ecret") && secretMention.MatchString(text) || patchesData(text)
+}
+
+// patchesData reports whether text may hold a JSON patch to the data of a Secret.
+func patchesData(text string) bool {
+	return (strings.Contains(text, "/data") || strings.Contains(text, "/stringData")) && dataPointer.MatchString(text) && patchOp.MatchString(text)
 }
 
 // maskText masks each document that may be a Secret.
@@ -46,7 +53,7 @@ func maskText(lines []string) []string {
 
 func mayBeSecret(document string) bool {
 	kinds := topLevelKind.FindAllStringSubmatch(document, -1)
-	return len(kinds) == 0 || dataKey.MatchString(document) ||
+	return len(kinds) == 0 || dataKey.MatchString(document) || patchesData(document) ||
 		slices.ContainsFunc(kinds, func(m []string) bool { return strings.HasPrefix(m[1], "Secret") })
 }
 

@@ -41,7 +41,7 @@ func (v *version) findCommentedSecrets() {
 			end++
 		}
 		text := strings.Join(mapped(rest[:end], func(x yamlsrc.Comment) string { return strings.TrimLeft(x.Text, "#") }), "\n")
-		if mentionsSecret(text) && dataKey.MatchString(text) {
+		if mentionsSecret(text) && dataKey.MatchString(text) || patchesData(text) {
 			v.hideCommentedEntries(rest[:end], harmlessKeys)
 		}
 		rest = rest[end:]

@@ -31,8 +31,9 @@ var literalName = regexp.MustCompile(`^[\w.-]+=`)
 
 // findSecrets notes the secret values under root, and returns the names of its Secrets.
 func (v *version) findSecrets(root *yaml.Node) (names []string) {
+	harmless := map[*yaml.Node]bool{}
 	walk(root, func(n *yaml.Node) {
-		if n.Kind == yaml.ScalarNode && mentionsSecret(n.Value) && dataKey.MatchString(n.Value) {
+		if n.Kind == yaml.ScalarNode && (mentionsSecret(n.Value) && dataKey.MatchString(n.Value) || !harmless[n] && patchesData(n.Value)) {
 			v.hide(n, secretInside)
 		}
 		if n.Kind != yaml.MappingNode {
@@ -53,7 +54,7 @@ func (v *version) findSecrets(root *yaml.Node) (names []string) {
 				}
 			}
 		}
-		v.hidePatch(n, entries)
+		v.hidePatch(n, entries, harmless)
 		for _, generator := range itemsOf(entries, "secretGenerator") {
 			for _, literals := range valuesOf(yamlsrc.Entries(generator), "literals") {
 				v.hide(literals, secretLiteral)
@@ -63,16 +64,32 @@ func (v *version) findSecrets(root *yaml.Node) (names []string) {
 	return names
 }
 
-// hidePatch hides what a kustomization's patch, or a step of a JSON patch, writes to a Secret.
-func (v *version) hidePatch(n *yaml.Node, entries []yamlsrc.Entry) {
-	if textAt(n, "target", "kind") == "Secret" {
-		for _, patch := range valuesOf(entries, "patch") {
+var (
+	dataPath = regexp.MustCompile(`^/(?:data|stringData)(?:/|$)`)
+	// A target's kind is a regular expression, which may match Secret unless it is one word.
+	plainKind = regexp.MustCompile(`^\w+$`)
+)
+
+// hidePatch hides what a kustomization's patch, or a step of a JSON patch, may write to a
+// Secret. A step in a file of its own does not say what it patches, so it counts. Those
+// of a patch that targets another kind are noted in harmless.
+func (v *version) hidePatch(n *yaml.Node, entries []yamlsrc.Entry, harmless map[*yaml.Node]bool) {
+	for _, patch := range valuesOf(entries, "patch") {
+		switch kind := textAt(n, "target", "kind"); {
+		case kind == "Secret":
 			v.hide(patch, secretInside)
+		case plainKind.MatchString(kind):
+			walk(patch, func(step *yaml.Node) { harmless[step] = true })
 		}
 	}
-	if strings.HasPrefix(textAt(n, "path"), "/stringData") {
-		for _, value := range valuesOf(entries, "value") {
-			v.hide(value, secretValue)
+	pointer := textAt(n, "path")
+	if !dataPath.MatchString(pointer) || strings.HasPrefix(pointer, "/data") && (harmless[n] || len(valuesOf(entries, "op")) == 0) {
+		return
+	}
+	for _, value := range valuesOf(entries, "value") {
+		// An image that a policy steers is no secret, and its release must show.
+		if comment, _ := v.yaml.TrailingComment(value); value.Kind != yaml.ScalarNode || !strings.Contains(comment.Text, "$imagepolicy") {
+			v.hideValues(value)
 		}
 	}
 }

@@ -24,6 +24,7 @@ type skeleton struct {
 	next     bone
 	afterGap bool // lines were dropped since the last blank line, or since the start
 	lastLine int  // the last line that was not dropped
+	lastAt   int  // where that line starts
 }
 
 func (s *skeleton) add(text string, line int, d *document) {
@@ -34,7 +35,7 @@ func (s *skeleton) add(text string, line int, d *document) {
 		s.next.blanks = append(s.next.blanks, text)
 		return
 	}
-	s.next.text, s.next.end = cutEnd(text)
+	s.next.text, s.next.end = cutYAMLEnd(text)
 	s.next.line, s.next.document = line, d
 	s.bones, s.next, s.afterGap = append(s.bones, s.next), bone{}, false
 }
@@ -88,6 +89,7 @@ func (v *version) skeletons(boundaries bool) (*skeleton, map[*document]*skeleton
 			s.drop()
 		default:
 			s.add(text, v.lineAt(offset), d)
+			s.lastAt = offset
 		}
 	})
 	return file, moved
@@ -98,14 +100,15 @@ func (v *version) eachUncutLine(visit func(text string, offset int, touched bool
 	v.settleCuts()
 	cuts := v.cuts
 	at := len(v.src) - len(bytes.TrimPrefix(v.src, []byte(bom)))
-	for line := 0; at < len(v.src); {
+	lines := yamlLines(v.lines)
+	for line, start := 0, 0; at < len(v.src); {
 		var kept strings.Builder
 		offset, touched := at, false
 		for {
-			for line+1 < len(v.starts) && v.starts[line+1] <= at {
-				line++
+			for line+1 < len(lines) && start+len(lines[line]) <= at {
+				line, start = line+1, start+len(lines[line])
 			}
-			rest := v.lines[line][at-v.starts[line]:]
+			rest := lines[line][at-start:]
 			if len(cuts) == 0 || cuts[0].start >= at+len(rest) {
 				at += len(rest)
 				if touched {

@@ -31,14 +31,27 @@ func (c *comparison) compareText(f *filePair) {
 		return textKey{t.kind, t.identity, 0}, true
 	}, func(_, _ textItem) {})
 
+	keys := map[int]map[string]bool{} // a row has several where lines end in a lone CR
+	rowHasKey := func(row int, key string) bool {
+		if keys[row] == nil {
+			keys[row] = map[string]bool{}
+			for line := range splitAtCR(f.newer.lines[row]) {
+				keys[row][textualKey(trim(line))] = true
+			}
+		}
+		return keys[row][key]
+	}
 	for _, t := range older {
 		loss := Loss{Kind: t.kind, File: f.path, Line: t.line, Text: t.text}
 		if t.kind == LossAnnotation || t.kind == LossLabel {
 			// A key that only looked like an annotation, through the bad indentation, is still there.
-			if p := f.rows[f.older.rowOf[t.line-1]]; p.both() && textualKey(trim(f.newer.lines[p.newer])) == t.identity {
+			if p := f.rows[f.older.rowOf[t.line-1]]; p.both() && rowHasKey(p.newer, t.identity) {
 				continue
 			}
 			loss.Key, loss.Text = t.identity, trim(f.older.shown[t.line-1])
+			if strings.Contains(loss.Text, "\r") {
+				loss.Text = t.text // the row holds many lines
+			}
 		}
 		if shown := f.older.shown[t.line-1]; !strings.Contains(shown, t.text) {
 			loss.Key, loss.Text = "", Placeholder
@@ -82,15 +95,19 @@ func scanText(v *version) []textItem {
 		entryAt     int
 		blockParent = absent
 	)
-	for i, line := range v.lines {
-		text, indent := trim(line), indentOf(line)
+	row := 1
+	for _, line := range yamlLines(v.lines) {
+		text, indent, number := trim(line), indentOf(line), row
+		if strings.HasSuffix(line, "\n") {
+			row++
+		}
 		if text == "" || blockParent != absent && indent > blockParent {
 			continue
 		}
 		blockParent = absent
 		code, remark := cutComment(text)
 		if remark != "" {
-			item := textItem{in: v, kind: LossComment, line: i + 1, text: remark, identity: commentIdentity(remark)}
+			item := textItem{in: v, kind: LossComment, line: number, text: remark, identity: commentIdentity(remark)}
 			if code != "" && markerPolicy(remark) != "" {
 				item.kind = LossMarker
 			}
@@ -105,7 +122,7 @@ func scanText(v *version) []textItem {
 		key := textualKey(code)
 		if section != "" && indent > sectionAt {
 			if key != "" && (entryAt == absent || indent <= entryAt || strings.Contains(key, "/")) {
-				items = append(items, textItem{in: v, kind: section, line: i + 1, text: key, identity: key})
+				items = append(items, textItem{in: v, kind: section, line: number, text: key, identity: key})
 				entryAt = indent
 			}
 			continue

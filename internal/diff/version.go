@@ -76,7 +76,7 @@ func (v *version) endOf(n *yaml.Node) int {
 	}
 	end := v.yaml.Span(n).End
 	if block, ok := v.yaml.Block(last); ok && block.Chomp == '+' && block.BlankEnd > end {
-		kept, _ := cutEnd(string(v.src[end:block.BlankEnd]))
+		kept, _ := cutYAMLEnd(string(v.src[end:block.BlankEnd]))
 		end += len(kept)
 	}
 	return end
