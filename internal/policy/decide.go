@@ -158,7 +158,9 @@ func (r Rule) rankingHold(k ranking, listed int) verdict {
 		return held(HoldCurrent, "%s comes first in the order but is a lower version than %s, and automation never downgrades.", k.entries[0].Name, k.current.Name)
 	case !k.entries[0].placed && !r.isNewestOfSeries(k):
 		return held(HoldUnknown, "The images have no build time, so their order is not known; use a semver filter.")
-	case !r.Takes(k.current.Name):
+	case k.current.placed && !k.entries[last].placed:
+		return held(HoldCurrent, "No tag is newer than %s, but some, such as %s, have no build time to compare.", k.current.Name, k.entries[last].Name)
+	case !r.Takes(k.current.Name) && r.Filtered:
 		return held(HoldCurrent, "No tag that matches %s is newer than %s.", oneLine(r.Description), k.current.Name)
 	}
 	if r.digests == digestsFollowed {

@@ -59,7 +59,11 @@ func (r Rule) rank(tags []Tag) ranking {
 			rest = append(rest, e)
 		}
 	}
-	k.entries, k.newer = append(ahead, rest...), len(ahead)
+	// Those that are ahead only by their numbers go by their numbers.
+	if i := slices.IndexFunc(ahead, func(e entry) bool { return !e.placed || !k.current.placed }); i >= 0 {
+		sortSeries(ahead[i:])
+	}
+	k.entries, k.newer = slices.Concat(ahead, rest), len(ahead)
 	return k
 }
 
@@ -116,31 +120,31 @@ func (k *ranking) findUndated() {
 // sortByShape needs no metadata: the tags of the current one's series come
 // first, as versions.
 func (k *ranking) sortByShape() {
-	type shaped struct {
-		entry
-		shape shape
-	}
 	own := shapeOf(k.current.Name)
-	var series []shaped
-	var rest []entry
+	var series, rest []entry
 	for _, e := range k.entries {
 		s := shapeOf(e.Name)
 		if !own.isLike(s) {
 			rest = append(rest, e)
 			continue
 		}
-		if series = append(series, shaped{e, s}); own.isBelow(s, 1) {
+		if series = append(series, e); own.isBelow(s, 1) {
 			k.newer++
 		}
 	}
-	slices.SortFunc(series, func(a, b shaped) int {
-		return cmp.Or(slices.CompareFunc(b.shape.numbers, a.shape.numbers, compareNumbers), cmp.Compare(b.Name, a.Name))
-	})
-	k.entries = k.entries[:0]
-	for _, s := range series {
-		k.entries = append(k.entries, s.entry)
+	sortSeries(series)
+	k.entries = slices.Concat(series, rest)
+}
+
+// sortSeries puts the tags of one series in order of their numbers, highest first.
+func sortSeries(series []entry) {
+	numbers := make(map[string][]string, len(series))
+	for _, e := range series {
+		numbers[e.Name] = shapeOf(e.Name).numbers
 	}
-	k.entries = append(k.entries, rest...)
+	slices.SortFunc(series, func(a, b entry) int {
+		return cmp.Or(slices.CompareFunc(numbers[b.Name], numbers[a.Name], compareNumbers), cmp.Compare(b.Name, a.Name))
+	})
 }
 
 // Needs is what must be fetched before a rule can decide. Each list is sorted.

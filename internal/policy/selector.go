@@ -164,14 +164,11 @@ func (s selector) blind() bool {
 	return s.order == byBuild || s.order == byName && !s.descending && !s.extracts
 }
 
-// advances reports whether going from current to next is known to be a step forward.
+// advances reports whether going from current to next is known to be a step
+// forward. Where the order cannot say, a higher version of the same form is one.
 func (s selector) advances(current, next entry) bool {
-	switch {
-	case !current.placed:
+	if !current.placed || !next.placed {
 		return !s.descending && shapeOf(current.Name).isBelow(shapeOf(next.Name), 2)
-	case !next.placed:
-		return false
-	default:
-		return s.compare(next, current) > 0 && (!s.blind() || !isLowerVersion(next.Name, current.Name))
 	}
+	return s.compare(next, current) > 0 && (!s.blind() || !isLowerVersion(next.Name, current.Name))
 }
