@@ -185,8 +185,12 @@ func TestCRLineEndsGiveTheSameLosses(t *testing.T) {
 
 func TestDocumentsThatShareARowKeepTheirMarkers(t *testing.T) {
 	for _, end := range []string{"\r", "\u0085", "\u2028"} {
-		before := strings.ReplaceAll(web+"---\n"+service, "\n", end)
-		expect(t, "losses", lossesOf(Compare(one(before, edit(before, "web:1.4.0", "web:1.5.0")))))
+		before, after := strings.ReplaceAll(web+"---\n"+service, "\n", end), strings.ReplaceAll(web, "\n", end)
+		losses := Compare(one(before, after)).Losses
+		if !slices.ContainsFunc(losses, func(l Loss) bool { return l.Kind == LossDocument }) ||
+			slices.ContainsFunc(losses, func(l Loss) bool { return l.Kind == LossMarker }) {
+			t.Errorf("with %q, got %+v", end, losses)
+		}
 	}
 }
 
