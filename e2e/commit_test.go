@@ -227,6 +227,47 @@ func TestOutsidePushReachesOpenPages(t *testing.T) {
 	b.see(row(podinfoID, ".images"), "3.1.9")
 }
 
+func TestOpenPagesFollowWhatOthersDo(t *testing.T) {
+	f, b := newFleet(t, map[string]string{"web.yaml": deploymentYAML, "other.yaml": "a: 1\n"}, "--poll-interval", "200ms"), newBrowser(t)
+	const id = "default:deployment/web"
+	b.open(f.url)
+	b.fill("#search", "web")
+	cli(t, 0, "lock", "--server", f.url, "--workload", id, "--yes")
+	b.see(row(id, ".state"), "Locked")
+	b.see("#search:focus")
+
+	b.click(row(id, ".automate"))
+	b.see("#commit")
+	cli(t, 0, "commit", "--server", f.url, evaluate[string](b, element("#preview")+".dataset.change"))
+	b.see("#outcome", "Pushed to main")
+
+	b.open(f.url + "/workload?id=" + id)
+	f.remote.Remove(t, "Retire it", "web.yaml")
+	b.see("main [role=alert]", "not found")
+}
+
+func TestEditorAfterBackKeepsAColleaguesCommit(t *testing.T) {
+	f, b := newFleet(t, map[string]string{"web.yaml": deploymentYAML}), newBrowser(t)
+	b.open(f.url + "/edit?path=web.yaml")
+	b.fill("#content", strings.ReplaceAll("# Mine.\n"+deploymentYAML, "\n", "\r"))
+	b.open(f.url + "/audit")
+	cli(t, 0, "set-image", "--server", f.url, "--workload", "default:deployment/web", "--image", "example.com/web:2", "--yes")
+	theirs := f.remote.Tip(t)
+	b.run("go back", chromedp.Evaluate[chromedp.Void]("history.back()"))
+	b.see("main .notice", "has changed since")
+	b.click(".editor .primary")
+	b.see("dialog .diff", "# Mine.")
+	b.read()
+	b.click("#commit")
+	b.see("#outcome", "Pushed to main")
+	want := "# Mine.\n" + replaceOnce(t, deploymentYAML, "web:1", "web:2")
+	if got := f.remote.Read(t, "web.yaml"); got != want || f.remote.Git(t, "rev-parse", "main^") != theirs {
+		t.Errorf("web.yaml is\n%s", got)
+	}
+	b.press(kb.Escape)
+	b.until("the editor shows the new version", func() bool { return b.value("#content") == want })
+}
+
 func TestRejectingHookThenRetry(t *testing.T) {
 	files := publicManifests(t)
 	f, b := newFleet(t, files), newBrowser(t)

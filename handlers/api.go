@@ -34,7 +34,7 @@ func (s *Server) apiView(c echo.Context) (change.View, error) {
 }
 
 func (s *Server) apiWorkloads(c echo.Context) error {
-	filter, err := bind[web.WorkloadFilter](c)
+	filter, err := workloadFilter(c)
 	if err != nil {
 		return err
 	}
@@ -137,7 +137,11 @@ func (s *Server) apiEvents(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	limit := min(cmp.Or(numberParam(c, "limit"), defaultEventPage), maxEventPage)
+	asked, err := strictNumberParam(c, "limit")
+	if err != nil {
+		return err
+	}
+	limit := min(cmp.Or(asked, defaultEventPage), maxEventPage)
 	events, err := s.store.EarliestEvents(c.Request().Context(), filter, limit+1)
 	if err != nil {
 		return err

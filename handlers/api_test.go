@@ -63,6 +63,10 @@ func TestAPIErrorsHaveCodes(t *testing.T) {
 			t.Errorf("%s: %+v, want the code %s", test.body, failure, test.code)
 		}
 	}
+	for _, path := range []string{"/audit?state=done", "/audit.csv?action=release", "/audit.jsonl?after=abc", "/audit?limit=-1", "/workloads?state=bogus", "/images?limit=all"} {
+		s.get("/api/v1" + path).is(http.StatusBadRequest)
+	}
+	s.postJSON("/changes", `{"edit":{"path":"web.yaml","base":"main","content":"a: 1"}}`).is(http.StatusUnprocessableEntity, "full hash")
 	s.get("/api/v1/nowhere").is(http.StatusNotFound, `"code":"not-found"`)
 
 	stale := decode[api.Change](s.postJSON("/changes", operation(`"action":"automate"`)))

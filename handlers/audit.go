@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -74,10 +75,15 @@ func eventFilter(c echo.Context) (web.AuditFilter, store.EventFilter, error) {
 	if err != nil {
 		return form, store.EventFilter{}, err
 	}
+	before, beforeErr := strictNumberParam(c, "before")
+	after, afterErr := strictNumberParam(c, "after")
+	if err := cmp.Or(beforeErr, afterErr, oneOf("state", form.State, web.Outcomes()), oneOf("action", form.Action, change.Actions())); err != nil {
+		return form, store.EventFilter{}, err
+	}
 	filter := store.EventFilter{
 		Workload: strings.TrimSpace(form.Workload), Actor: form.Actor, Action: form.Action,
 		State: store.State(form.State), ChangeID: form.Change,
-		BeforeID: int64(numberParam(c, "before")), AfterID: int64(numberParam(c, "after")),
+		BeforeID: int64(before), AfterID: int64(after),
 	}
 	if filter.Since, err = parseMoment(form.Since, 0); err != nil {
 		return form, filter, err

@@ -31,10 +31,10 @@ func (s *Server) renderChange(c echo.Context, status int, page web.ChangePage) (
 	if page.Moved, err = s.changes.MovedFiles(ctx, page.Change); err != nil {
 		return err
 	}
-	if !page.Change.State.Settled() && page.Change.Preview.FoldedRows() > maxFoldedRows && c.QueryParam("whole") == "" {
-		page.WholeURL = web.ChangeURL(page.Change.ID) + "?whole=true"
-	} else if page.Change, err = s.changes.Unfold(ctx, page.Change); err != nil {
-		return err
+	if page.Change.Preview.FoldedRows() <= maxFoldedRows || c.QueryParam("whole") != "" {
+		if page.Change, err = s.changes.Unfold(ctx, page.Change); err != nil {
+			return err
+		}
 	}
 	return s.render(c, status, web.Change(page))
 }
@@ -45,14 +45,18 @@ func (s *Server) showStaleness(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	dialog := c.QueryParam("dialog") == "true"
+	if current.State.Settled() {
+		return s.render(c, http.StatusOK, web.Redraw(current.ID, "load", dialog))
+	}
 	moved, err := s.changes.MovedFiles(ctx, current)
 	if err != nil {
 		return err
 	}
-	if len(moved) == 0 {
+	if len(moved) == numberParam(c, "moved") {
 		return c.NoContent(http.StatusNoContent)
 	}
-	return s.render(c, http.StatusOK, web.Staleness(current.ID, moved, c.QueryParam("dialog") != ""))
+	return s.render(c, http.StatusOK, web.Staleness(current.ID, moved, dialog))
 }
 
 func (s *Server) commitChange(c echo.Context) error {

@@ -1,10 +1,13 @@
 package handlers
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,6 +50,23 @@ func readJSON[Body any](c echo.Context) (Body, error) {
 func numberParam(c echo.Context, name string) int {
 	number, _ := strconv.Atoi(c.QueryParam(name))
 	return max(number, 0)
+}
+
+// strictNumberParam is for a number whose misreading would pass for an answer.
+func strictNumberParam(c echo.Context, name string) (int, error) {
+	number, err := strconv.Atoi(cmp.Or(c.QueryParam(name), "0"))
+	if err != nil || number < 0 {
+		return 0, badRequest(fmt.Sprintf("%s must be a whole number, not %q", name, c.QueryParam(name)))
+	}
+	return number, nil
+}
+
+// oneOf keeps a misspelt filter from reading as "nothing matches". An empty value passes.
+func oneOf(name, value string, choices []string) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
+	}
+	return badRequest(fmt.Sprintf("%s is one of %s, not %q", name, strings.Join(choices, ", "), value))
 }
 
 func (s *Server) eventParam(c echo.Context) (store.Event, error) {

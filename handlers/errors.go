@@ -78,6 +78,7 @@ func statusCode(status int) string {
 var flagsAsFields = strings.NewReplacer(
 	"or use --force", "or override it",
 	"say which one to leave with --from", "say which one to leave",
+	"pick one with --file", "open one of these from the Workloads page",
 	"`intact list` shows", "the Workloads page shows",
 )
 

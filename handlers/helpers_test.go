@@ -134,6 +134,7 @@ type answer struct {
 	status int
 	header http.Header
 	path   string
+	query  url.Values
 	body   string
 }
 
@@ -153,7 +154,7 @@ func (s *site) send(method, path string, body io.Reader, headers ...string) answ
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	s.check(err)
-	return answer{t: s.t, status: response.StatusCode, header: response.Header, path: response.Request.URL.Path, body: string(text)}
+	return answer{t: s.t, status: response.StatusCode, header: response.Header, path: response.Request.URL.Path, query: response.Request.URL.Query(), body: string(text)}
 }
 
 func (s *site) get(path string, headers ...string) answer {

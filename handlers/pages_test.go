@@ -61,7 +61,13 @@ func TestPagingAndBulkChangeOfAllThatMatch(t *testing.T) {
 	}
 
 	base := s.remote.Tip(t)
-	s.commit(s.post("/changes", "action", "automate", "all", "true", "namespace_filter", "jobs"))
+	preview := s.post("/changes", "action", "automate", "all", "true", "namespace_filter", "jobs").is(http.StatusOK, "55 files", "15 more files")
+	for page, want := range map[string]int{preview.path: 40, preview.path + "?whole=true": many} {
+		if got := strings.Count(s.get(page).body, `<section class="diff"`); got != want {
+			t.Errorf("%s draws %d files, want %d", page, got, want)
+		}
+	}
+	s.commit(preview)
 	changed := strings.Fields(s.remote.Git(t, "diff", "--name-only", base, "main"))
 	if len(changed) != many || slices.Contains(changed, "web.yaml") || s.remote.Git(t, "rev-parse", "main^") != base {
 		t.Errorf("the commit changed %q", changed)
@@ -90,6 +96,49 @@ func TestBadInputComesBackAsTyped(t *testing.T) {
 	if s.remote.Tip(t) != base {
 		t.Error("something was committed")
 	}
+}
+
+func TestEditorKeepsItsBaseInTheAddress(t *testing.T) {
+	s := newSite(t, oneWorkload())
+	base, source := s.remote.Tip(t), oneWorkload()["web.yaml"]
+	if got := s.get("/edit?path=web.yaml").is(http.StatusOK).query.Get("base"); got != base {
+		t.Fatalf("the editor's address has the base %q", got)
+	}
+	theirs := strings.Replace(source, "web:1.0", "web:1.9", 1)
+	s.remote.Commit(t, "Release", map[string]string{"web.yaml": theirs})
+	s.refresh()
+	s.get(web.EditorURL("web.yaml", base)).is(http.StatusOK, `name="base" value="`+base, "web:1.0", "has changed since")
+	s.commit(s.post("/changes", "action", "edit-file", "path", "web.yaml", "base", base, "content", "# Mine.\n"+source))
+	if got := s.remote.Read(t, "web.yaml"); got != "# Mine.\n"+theirs {
+		t.Errorf("web.yaml is\n%s", got)
+	}
+	s.get(web.EditorURL("web.yaml", "main")).is(http.StatusUnprocessableEntity, "full hash")
+}
+
+func TestTwinsInOneFileAreToldApart(t *testing.T) {
+	const on = "  annotations:\n    fluxcd.io/automated: \"true\"\n"
+	twins := func(first, second string) string {
+		return deployment("shop", "web", first) + "---\n" + deployment("shop", "web", second)
+	}
+	s := newSite(t, map[string]string{"web.yaml": twins("", "")})
+	second := target(webID, "web.yaml:15")
+	s.get("/").is(http.StatusOK, second, "/workload?file=web.yaml%3A15")
+	s.get("/workload?file=web.yaml%3A15&id="+webID).is(http.StatusOK, second)
+	s.post("/changes", "action", "automate", "target", second).is(http.StatusOK, "+2")
+	s.commit(s.post("/changes", "action", "automate", "all", "true"))
+	if got := s.remote.Read(t, "web.yaml"); got != twins(on, on) {
+		t.Errorf("web.yaml is\n%s", got)
+	}
+}
+
+func TestPreviewThatWasOvertakenCloses(t *testing.T) {
+	s := newSite(t, oneWorkload())
+	first := s.propose("automate")
+	s.get(first.path + "/staleness?moved=0").is(http.StatusNoContent)
+	s.commit(s.propose("automate"))
+	s.get(first.path+"/staleness?moved=0").is(http.StatusOK, "out of date")
+	s.post(first.path+"/revise").is(http.StatusOK, "made this change already").lacks(`id="commit"`)
+	s.get(first.path+"/staleness?moved=1").is(http.StatusOK, `hx-trigger="load"`)
 }
 
 func TestLossIsRefusedUntilAccepted(t *testing.T) {

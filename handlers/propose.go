@@ -30,7 +30,7 @@ func (s *Server) proposeChange(c echo.Context) error {
 	if index := s.changes.View().Index; form.All && index != nil {
 		form.Targets = nil
 		for _, w := range matching(index.Workloads, form.WorkloadFilter) {
-			form.Targets = append(form.Targets, web.EncodeTarget(manifest.Target{Workload: w.ID, File: w.File}))
+			form.Targets = append(form.Targets, web.EncodeTarget(w.Target()))
 		}
 	}
 	// With no targets, these forms would mean the whole repository.

@@ -34,6 +34,7 @@ func (s *Server) visit(c echo.Context) web.Visit {
 		URL:       "/",
 		Theme:     cookieValue(c, themeCookie),
 		Unified:   cookieValue(c, viewCookie) == "unified",
+		Whole:     c.QueryParam("whole") != "",
 		User:      actor(c).Name,
 	}
 	if c.Request().Method == http.MethodGet && c.Path() != "/login" || c.Path() == "/tags" {

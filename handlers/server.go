@@ -68,8 +68,9 @@ func New(config Config) *Server {
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: s.logPanic}),
 		secureHeaders, s.checkHost, checkOrigin, limitBody)
 
-	e.GET("/healthz", s.healthz)
-	e.GET("/readyz", s.readyz)
+	probes := []string{http.MethodGet, http.MethodHead}
+	e.Match(probes, "/healthz", s.healthz)
+	e.Match(probes, "/readyz", s.readyz)
 	e.GET(static.Prefix+"*", echo.StaticDirectoryHandler(static.Files(), false), cacheForGood)
 	e.POST(hooksPath, s.receiveHook)
 	s.pageRoutes(e)

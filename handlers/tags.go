@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -133,9 +132,12 @@ func (s *Server) apiImages(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	limit, err := strconv.ParseUint(cmp.Or(c.QueryParam("limit"), strconv.Itoa(tagsPerPage)), 10, 31)
+	limit, err := strictNumberParam(c, "limit")
 	if err != nil {
-		return badRequest("limit is a number of tags, or 0 for all")
+		return err
+	}
+	if c.QueryParam("limit") == "" {
+		limit = tagsPerPage
 	}
 	ctx := c.Request().Context()
 	if c.Request().Method == http.MethodPost {
@@ -150,7 +152,7 @@ func (s *Server) apiImages(c echo.Context) error {
 	list := api.ImageList{Containers: []api.ContainerImages{}}
 	for _, w := range workloads {
 		for _, status := range survey.Statuses(w) {
-			list.Containers = append(list.Containers, api.NewContainerImages(s.withObstacle(c, status), int(limit)))
+			list.Containers = append(list.Containers, api.NewContainerImages(s.withObstacle(c, status), limit))
 		}
 	}
 	return c.JSON(http.StatusOK, list)
@@ -173,7 +175,6 @@ func (s *Server) chosenWorkloads(c echo.Context) (*manifest.Index, []manifest.Wo
 	if workloads != nil {
 		return view.Index, workloads, nil
 	}
-	var filter web.WorkloadFilter
-	err = (&echo.DefaultBinder{}).BindQueryParams(c, &filter)
+	filter, err := workloadFilter(c)
 	return view.Index, matching(view.Index.Workloads, filter), err
 }

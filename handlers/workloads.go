@@ -17,7 +17,7 @@ import (
 const historyLength = 20
 
 func (s *Server) listWorkloads(c echo.Context) error {
-	filter, err := bind[web.WorkloadFilter](c)
+	filter, err := workloadFilter(c)
 	if err != nil {
 		return err
 	}
@@ -43,6 +43,13 @@ func (s *Server) listWorkloads(c echo.Context) error {
 	delete(namespaces, "")
 	list.Namespaces, list.Kinds = slices.Sorted(maps.Keys(namespaces)), slices.Sorted(maps.Keys(kinds))
 	return s.render(c, http.StatusOK, web.Workloads(list))
+}
+
+func workloadFilter(c echo.Context) (filter web.WorkloadFilter, err error) {
+	if err := (&echo.DefaultBinder{}).BindQueryParams(c, &filter); err != nil {
+		return filter, err
+	}
+	return filter, oneOf("state", filter.State, web.WorkloadStates())
 }
 
 // matching returns the workloads that pass a filter. Each word of its search must occur somewhere.
@@ -113,11 +120,21 @@ func (s *Server) showWorkload(c echo.Context) error {
 }
 
 func (s *Server) editFile(c echo.Context) error {
-	view, path := s.changes.View(), c.QueryParam("path")
+	latest, path, base := s.changes.View(), c.QueryParam("path"), c.QueryParam("base")
+	// On Back, a browser loads the page again and puts the typed text into it. With
+	// the base in the address, that text never passes for an edit of a later version.
+	if base == "" {
+		return c.Redirect(http.StatusSeeOther, web.EditorURL(path, latest.Tip))
+	}
+	view, err := s.changes.ViewAt(c.Request().Context(), base)
+	if err != nil {
+		return err
+	}
 	text, masked, err := s.changes.ReadForEditing(view, path)
 	if err != nil {
 		return err
 	}
-	form := web.ChangeForm{Action: change.ActionEditFile, Path: path, Base: view.Tip, Content: text}
-	return s.render(c, http.StatusOK, web.Edit(web.FileEditor{Form: form, Masked: masked}))
+	now, _, _ := s.changes.ReadForEditing(latest, path)
+	form := web.ChangeForm{Action: change.ActionEditFile, Path: path, Base: base, Content: text}
+	return s.render(c, http.StatusOK, web.Edit(web.FileEditor{Form: form, Masked: masked, Outdated: now != text}))
 }

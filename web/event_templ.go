@@ -180,7 +180,7 @@ func AuditEntry(event store.Event, preview *change.Preview) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = diffs(preview.Files, "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = diffs(*preview, eventURL(event.ID), false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -89,7 +89,7 @@ func tone(name string) string { return "tone-" + strconv.Itoa(int(fingerprint(na
 
 // controlID names a workload's button so that it keeps the focus when the page is redrawn.
 func controlID(w manifest.Workload, control string) string {
-	return fmt.Sprintf("%s-%x", control, fingerprint(w.ID+"\n"+w.File))
+	return fmt.Sprintf("%s-%x", control, fingerprint(targetOf(w)))
 }
 
 func fingerprint(text string) uint64 {

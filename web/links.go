@@ -13,7 +13,12 @@ func ChangeURL(id string) string { return "/changes/" + url.PathEscape(id) }
 
 func eventURL(id int64) string { return "/audit/" + strconv.FormatInt(id, 10) }
 
-func workloadURL(w manifest.Workload) string { return link("/workload", "id", w.ID, "file", w.File) }
+func workloadURL(w manifest.Workload) string {
+	return link("/workload", "id", w.ID, "file", w.Target().File)
+}
+
+// EditorURL is the file editor on a file as it is in a commit.
+func EditorURL(path, base string) string { return link("/edit", "path", path, "base", base) }
 
 func editURL(path string, line int) string {
 	address := link("/edit", "path", path)
@@ -51,6 +56,4 @@ func DecodeTarget(value string) (manifest.Target, error) {
 	return manifest.Target{Workload: fields.Get("id"), File: fields.Get("file")}, nil
 }
 
-func targetOf(w manifest.Workload) string {
-	return EncodeTarget(manifest.Target{Workload: w.ID, File: w.File})
-}
+func targetOf(w manifest.Workload) string { return EncodeTarget(w.Target()) }

@@ -31,7 +31,7 @@ type TagQuery struct {
 }
 
 func tagsURL(w manifest.Workload, c manifest.Container) string {
-	return TagQuery{ID: w.ID, File: w.File, Container: c.Name}.url("")
+	return TagQuery{ID: w.ID, File: w.Target().File, Container: c.Name}.url("")
 }
 
 func (q TagQuery) url(page string) string {
@@ -193,7 +193,7 @@ func Tags(p TagPicker) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = hidden("file", w.File).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = hidden("file", w.Target().File).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -28,6 +28,8 @@ type Visit struct {
 	// Theme is "light", "dark", or empty to follow the system.
 	Theme   string
 	Unified bool
+	// Whole is set when a large preview is wanted in full.
+	Whole bool
 	// User is empty until the visitor has signed in, and so is what follows.
 	User       string
 	CanSignOut bool

@@ -19,6 +19,8 @@ const (
 	commitTimeout = 5 * time.Minute
 	// After this many lost races a change stays pushing, and the timer takes over.
 	maxPushAttempts = 8
+
+	doneAlready = "Someone else has made this change already, so nothing was committed."
 )
 
 // Confirmation is a person's go-ahead for a preview.
@@ -175,7 +177,7 @@ func sameVersions(planned manifest.FileChange, stored store.ChangeFile) bool {
 
 func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *manifest.Result) error {
 	if len(plan.Files) == 0 {
-		return s.move(ctx, a, step{to: store.Superseded, note: "Someone else has made this change already, so nothing was committed."})
+		return s.move(ctx, a, step{to: store.Superseded, note: doneAlready})
 	}
 	moved, err := s.movedFiles(view.Tip, a.files)
 	if err != nil {

@@ -2,6 +2,7 @@ package change
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"strings"
 
@@ -24,13 +25,20 @@ func (s *Service) ReadForEditing(view View, path string) (text string, masked bo
 	return strings.TrimPrefix(string(source), "\uFEFF"), masked, nil
 }
 
+// ViewAt returns a view for reading files as they were in a commit, given by its full hash.
+func (s *Service) ViewAt(ctx context.Context, commit string) (View, error) {
+	if !fullHash.MatchString(commit) {
+		return View{}, errNoBase
+	}
+	view := s.viewAfter(ctx, commit)
+	view.Tip = commit
+	return view, nil
+}
+
 // planEdit carries a person's edit of a whole file over to the view's tip.
 func (s *Service) planEdit(view View, edit FileEdit) (*manifest.Result, error) {
 	if err := requireManifest(view, edit.Path); err != nil {
 		return nil, err
-	}
-	if edit.Base == "" {
-		return nil, invalid(`an edit needs "base", the commit that the file was read from`)
 	}
 	original, err := s.readAt(edit.Base, edit.Path)
 	if err != nil {

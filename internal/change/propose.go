@@ -62,7 +62,7 @@ type Amendment struct {
 }
 
 // Repropose works out an open or failed change again. An open one is
-// superseded by the result.
+// superseded by the result, or by nothing if the repository is now as requested.
 func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendment Amendment) (Change, error) {
 	old, err := s.Change(ctx, id)
 	if err != nil {
@@ -94,6 +94,12 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 		return s.propose(ctx, actor, request)
 	}
 	successor, err := s.draft(ctx, actor, request)
+	if errors.Is(err, ErrNothingToDo) {
+		if err := s.Withdraw(ctx, Withdrawal{ID: id, Note: doneAlready, Quiet: true}); err != nil {
+			return Change{}, err
+		}
+		return s.Change(ctx, id)
+	}
 	if err != nil {
 		return Change{}, err
 	}

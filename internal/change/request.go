@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/intact/intact/internal/manifest"
@@ -149,7 +150,12 @@ func (r Request) pinned(index *manifest.Index, actor Actor) Request {
 	return r
 }
 
-var errOneKind = invalid(`a change needs exactly one of "operations", "edit" and "revert"`)
+var (
+	errOneKind = invalid(`a change needs exactly one of "operations", "edit" and "revert"`)
+	errNoBase  = invalid(`an edit needs "base", the full hash of the commit that the file was read from`)
+
+	fullHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
+)
 
 func (r Request) validate() error {
 	kinds := 0
@@ -161,6 +167,8 @@ func (r Request) validate() error {
 	switch {
 	case kinds != 1:
 		return errOneKind
+	case r.Edit != nil && !fullHash.MatchString(r.Edit.Base):
+		return errNoBase
 	case len(r.Operations) > MaxOperations:
 		return invalid(fmt.Sprintf("a change may hold at most %d operations", MaxOperations))
 	}

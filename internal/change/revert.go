@@ -77,7 +77,11 @@ func revertFile(tree manifest.Tree, index *manifest.Index, done diff.File, curre
 		if done.Before == nil {
 			return nil, nil
 		}
-		return done.Before, checkRewrite(done.Path, current, done.Before)
+		err := checkRewrite(done.Path, current, done.Before)
+		if refused, ok := errors.AsType[*manifest.Error](err); ok {
+			refused.Message = "the revert would bring back a fault: " + refused.Message
+		}
+		return done.Before, err
 	}
 	// Annotations go by name first: by lines, taking back the first would take
 	// with it the "annotations:" that later ones need.

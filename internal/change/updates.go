@@ -94,7 +94,7 @@ func (s *Service) ProposeInbox(ctx context.Context, actor Actor) (Change, error)
 	return s.ProposeRelease(ctx, actor, release)
 }
 
-// Withdrawal closes one of automation's open changes.
+// Withdrawal closes an open change that has been overtaken.
 type Withdrawal struct {
 	ID   string
 	Note string

@@ -130,6 +130,9 @@ func newIndex(summaries []*summary, found charts, problems []Problem) *Index {
 	index.Workloads = make([]Workload, len(workloads))
 	for i, r := range workloads {
 		index.Workloads[i] = index.describe(r)
+		if i > 0 && workloads[i-1].target() == r.target() {
+			index.Workloads[i-1].twin, index.Workloads[i].twin = true, true
+		}
 	}
 	index.catalog = sync.OnceValue(func() *catalog { return newCatalog(summaries, index.Problems) })
 	return index

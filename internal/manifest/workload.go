@@ -1,5 +1,7 @@
 package manifest
 
+import "strconv"
+
 // Workload is a document, or an item of a List, with at least one image.
 type Workload struct {
 	// ID is "<namespace>:<lowercase kind>/<name>", or "file:<path>" for a file
@@ -34,6 +36,17 @@ type Workload struct {
 	// LockCaveat says, when another controller updates this workload, that a
 	// lock binds Intact only and what to suspend. Otherwise it is empty.
 	LockCaveat string
+
+	// twin is set when its file has another workload with its ID.
+	twin bool
+}
+
+// Target names this workload and no other. Its File has a line only where that is needed.
+func (w Workload) Target() Target {
+	if w.twin {
+		return Target{Workload: w.ID, File: w.File + ":" + strconv.Itoa(w.Line)}
+	}
+	return Target{Workload: w.ID, File: w.File}
 }
 
 // Container is one image of a workload. Its name is unique in the workload.

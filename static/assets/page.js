@@ -25,18 +25,21 @@
     if (!isPoll(event)) toast("Intact cannot be reached. What you typed is still here.");
   });
   document.addEventListener("htmx:responseError", (event) => {
-    if (!isPoll(event)) toast(`That did not work: ${event.detail.xhr.statusText}.`);
+    if (!isPoll(event) && event.detail.elt.id !== "live") toast(`That did not work: ${event.detail.xhr.statusText}.`);
   });
 
   // Filters apply as one types, and stay in the URL.
   let filterTimer;
+  const loadResults = (form, address) => {
+    htmx.trigger(form, "htmx:abort");
+    htmx.ajax("GET", address, { source: form, target: "#results", select: "#results", selectOOB: "#counts,#why", swap: "outerHTML" });
+  };
   const applyFilter = (form) => {
     clearTimeout(filterTimer);
     const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value !== "")).toString();
     const address = form.getAttribute("action") + (query && `?${query}`);
     history.replaceState(null, "", address);
-    htmx.trigger(form, "htmx:abort");
-    htmx.ajax("GET", address, { source: form, target: "#results", select: "#results", selectOOB: "#counts", swap: "outerHTML" });
+    loadResults(form, address);
   };
   on("input", "[data-live-filter]", (form) => {
     clearTimeout(filterTimer);
@@ -51,26 +54,41 @@
   const isTouched = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
   const holdsWork = (live) =>
     live.querySelector("#preview") ||
-    document.activeElement.matches("input, select, textarea") ||
+    document.activeElement.matches(":is(input, select, textarea):not([data-live-filter] *)") ||
     [...live.querySelectorAll("input:not([type=radio]), textarea")].some((field) => !field.closest("[data-live-filter]") && isTouched(field));
   const redraw = () => {
     const source = document.getElementById("live");
     htmx.ajax("GET", location.pathname + location.search, { source, target: source, select: "#live", swap: "outerHTML" });
   };
+  // While a filter has the focus, only what is below it is redrawn.
+  let resultsStamp;
+  const catchUp = (stamp) => {
+    const form = document.activeElement.closest("[data-live-filter]");
+    if (!form) return redraw();
+    if (stamp !== resultsStamp) loadResults(form, location.pathname + location.search);
+    resultsStamp = stamp;
+  };
+  // What the page showed may have left the branch, and the answer says so.
+  document.addEventListener("htmx:beforeSwap", (event) => {
+    if (event.detail.target.id === "live" && [404, 409].includes(event.detail.xhr.status)) event.detail.shouldSwap = true;
+  });
   document.addEventListener("htmx:load", (event) => {
     if (event.target.id !== "repository" || document.querySelector("dialog[open]")) return;
     const live = document.getElementById("live");
-    if (event.target.dataset.stamp !== live.dataset.stamp && !holdsWork(live)) redraw();
+    if (event.target.dataset.stamp !== live.dataset.stamp && !holdsWork(live)) catchUp(event.target.dataset.stamp);
   });
   document.addEventListener("committed", () => {
+    const latest = document.getElementById("content")?.dataset.latest;
+    if (latest) return document.getElementById("dialog").addEventListener("close", () => location.replace(latest));
     redraw();
     htmx.trigger(document.body, "changed");
   });
 
-  on("change", "[data-select-all], [form=bulk]", (box) => {
+  on("change", "[data-select-all], [form=bulk], [data-total]", (box) => {
     const boxes = [...document.querySelectorAll("[form=bulk]")];
     if (box.matches("[data-select-all]")) boxes.forEach((each) => (each.checked = box.checked));
-    document.querySelector("[data-selected-count]").textContent = boxes.filter((each) => each.checked).length;
+    const count = document.querySelector("[data-total]:checked")?.dataset.total ?? boxes.filter((each) => each.checked).length;
+    document.querySelector("[data-selected-count]").textContent = `${count} selected`;
   });
 
   on("submit", "#theme", (_, event) => {
