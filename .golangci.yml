@@ -37,6 +37,11 @@ linters:
               desc: the change service calls these packages, never the reverse
             - pkg: github.com/intact/intact/handlers
               desc: handlers call these packages, never the reverse
+        below-automation:
+          files: ["**/internal/change/**", "**/internal/policy/**", "**/internal/registry/**", "**/internal/manifest/**", "**/store/**", "!$test"]
+          deny:
+            - pkg: github.com/intact/intact/internal/automation
+              desc: automation calls these packages, never the reverse
         web:
           files: ["**/web/**"]
           deny:

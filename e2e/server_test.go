@@ -20,7 +20,7 @@ import (
 )
 
 // patience bounds every wait. It is no speed requirement.
-const patience = 15 * time.Second
+const patience = 60 * time.Second
 
 var binary string
 

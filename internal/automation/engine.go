@@ -40,10 +40,11 @@ type Engine struct {
 	mode     policy.Mode
 	log      *slog.Logger
 
-	jobs    *river.Client[pgx.Tx]
-	catalog catalog
-	rules   atomic.Pointer[ruleSet]
-	runs    runLog
+	jobs      *river.Client[pgx.Tx]
+	catalog   catalog
+	rules     atomic.Pointer[ruleSet]
+	runs      runLog
+	decisions decisionCache
 	// alarm rings when a hold ends by itself.
 	alarm *time.Timer
 }

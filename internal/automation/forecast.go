@@ -36,10 +36,13 @@ func (e *Engine) forecast(ctx context.Context, prospects []change.Prospect) []ch
 		}
 		forecasts[i].Tag = status.NextVersion()
 		outcome := "and be offered in the inbox"
-		if status.Mode == policy.ModeCommit {
+		switch {
+		case p.Workload.Locked:
+			outcome = "once the lock is lifted"
+		case status.Mode == policy.ModeCommit:
 			outcome = "and be released at once"
 		}
-		forecasts[i].Text = fmt.Sprintf("%s would win, as the best of %s, %s.", forecasts[i].Tag, p.Rule.Description, outcome)
+		forecasts[i].Text = fmt.Sprintf("%s would win under %s, %s.", forecasts[i].Tag, p.Rule.Description, outcome)
 	}
 	return forecasts
 }

@@ -25,7 +25,7 @@ func (e *Engine) syncInbox(ctx context.Context, due []*group, reasons map[groupK
 			delete(wanted, key)
 			err = e.renew(ctx, offer, g)
 		} else {
-			err = e.withdraw(ctx, offer, cmp.Or(reasons[key], "The update is no longer due for review."))
+			err = e.withdraw(ctx, offer, cmp.Or(reasons[key], "The workload is no longer automated, or no longer needs a review."))
 		}
 		if err != nil {
 			return err

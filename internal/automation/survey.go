@@ -28,6 +28,8 @@ type Survey struct {
 	offers   map[store.Rejection]change.Offer
 	// modeOf is nil without a server.
 	modeOf func(policy.Rule) policy.Mode
+	// decisions is nil where no earlier decision may be reused.
+	decisions *decisionCache
 }
 
 // Status is where one container stands.
@@ -50,7 +52,7 @@ type Status struct {
 
 // Survey reads what Postgres knows. It calls no registry.
 func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []manifest.Workload) (*Survey, error) {
-	s := &Survey{index: index, now: time.Now(), modeOf: e.modeOf, rejected: map[store.Rejection]bool{}, offers: map[store.Rejection]change.Offer{}}
+	s := &Survey{index: index, now: time.Now(), modeOf: e.modeOf, decisions: &e.decisions, rejected: map[store.Rejection]bool{}, offers: map[store.Rejection]change.Offer{}}
 	// The inbox first: an offer that is rejected meanwhile is then in both, and never in neither.
 	offers, err := e.changes.Inbox(ctx)
 	if err != nil {
@@ -125,19 +127,25 @@ func (s *Survey) latestOfPinned(workloads []manifest.Workload) map[string][]stri
 func (s *Survey) Statuses(w manifest.Workload) []Status {
 	statuses := make([]Status, len(w.Containers))
 	for i, c := range w.Containers {
-		statuses[i] = s.Judge(w, c, policy.For(s.index, w, c))
+		rule := policy.For(s.index, w, c)
+		statuses[i] = s.judge(w, c, rule, s.decisions)
 	}
 	return statuses
 }
 
 // Judge returns the status that a container has, or would have, under a rule.
 func (s *Survey) Judge(w manifest.Workload, c manifest.Container, rule policy.Rule) Status {
+	return s.judge(w, c, rule, nil)
+}
+
+func (s *Survey) judge(w manifest.Workload, c manifest.Container, rule policy.Rule, cache *decisionCache) Status {
 	key := func(image string) store.Rejection {
 		return store.Rejection{Workload: w.ID, File: w.File, Container: c.Name, Image: image}
 	}
 	status := Status{Workload: w, Container: c, Rule: rule, Image: s.images[rule.Repository]}
 	status.IsRejected = func(image string) bool { return s.rejected[key(image)] }
-	status.Decision = rule.Decide(status.Tags, status.IsRejected, s.now)
+	inputs := decisionInputs{workload: w.Target(), container: c.Name, revision: status.revision, rejections: len(s.rejected)}
+	status.Decision = cache.decide(s.index, inputs, s.now, func() policy.Decision { return rule.Decide(status.Tags, status.IsRejected, s.now) })
 	if s.modeOf != nil {
 		status.Mode = s.modeOf(rule)
 	}

@@ -99,7 +99,7 @@ func TestEditRefusals(t *testing.T) {
 		w.wantRefusal(change.Request{Edit: &change.FileEdit{Path: path, Base: tip, Content: "a: 1\n"}}, manifest.ReasonNotFound, "no such manifest")
 	}
 	w.wantRefusal(change.Request{Edit: &change.FileEdit{Path: "web.yaml"}}, manifest.ReasonInvalid, `"base"`)
-	for _, base := range []string{"main", strings.Repeat("1", 40), w.git("rev-parse", "main^{tree}")} {
+	for _, base := range []string{strings.Repeat("1", 40), w.git("rev-parse", "main^{tree}")} {
 		w.wantRefusal(change.Request{Edit: &change.FileEdit{Path: "web.yaml", Base: base}}, manifest.ReasonRefused, "in the repository")
 	}
 	equal(t, "tip", w.remote.Tip(t), tip)

@@ -146,7 +146,12 @@ func (x *Index) Find(id, file string) (Workload, error) {
 	if err != nil {
 		return Workload{}, err
 	}
-	return x.describe(found.resource), nil
+	w := x.describe(found.resource)
+	first, _ := slices.BinarySearchFunc(x.Workloads, w, func(a, b Workload) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File))
+	})
+	w.twin = x.Workloads[first].twin
+	return w, nil
 }
 
 // IsManifest reports whether the tree has this file and Intact reads it. Files
