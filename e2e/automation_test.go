@@ -75,13 +75,13 @@ func TestEachPolicyKindReleasesItsTagInOneCommit(t *testing.T) {
 
 	want := map[string]string{}
 	for _, kind := range kinds {
-		next := registry.Host + "/" + kind.name + ":" + kind.want
+		next, pin := registry.Host+"/"+kind.name+":"+kind.want, ""
 		for i, tag := range kind.later {
 			if digest := registry.Push(t, kind.name, tag, long.AddDate(0, 0, i+1)); kind.pinned && tag == kind.want {
-				next += "@" + digest
+				pin = "@" + digest
 			}
 		}
-		want[kind.name+".yaml"] = replaceOnce(t, files[kind.name+".yaml"], current[kind.name], next)
+		want[kind.name+".yaml"] = replaceOnce(t, files[kind.name+".yaml"], current[kind.name], next+pin)
 	}
 	f.hook("{}")
 	message := f.remote.Git(t, "show", "--no-patch", "--format=%B", f.awaitRelease(base, want))
@@ -101,7 +101,7 @@ func TestEachPolicyKindReleasesItsTagInOneCommit(t *testing.T) {
 // The free workload shows that a run has happened, and so that the other was passed over.
 func TestLockAndFreezeHoldUntilLifted(t *testing.T) {
 	registry := newRegistry(t)
-	push(t, registry, "web", "1.0.0")
+	push(t, registry, "1.0.0")
 	image := registry.Host + "/web:"
 	const lock = `fluxcd.io/locked: "true"`
 	locked := func(tag string) string {
@@ -116,7 +116,7 @@ func TestLockAndFreezeHoldUntilLifted(t *testing.T) {
 	})
 	base := f.remote.Tip(t)
 
-	push(t, registry, "web", "1.1.0")
+	push(t, registry, "1.1.0")
 	f.hook(`{"image": "` + image + `1.1.0"}`)
 	released := f.awaitRelease(base, map[string]string{"free.yaml": semverWorkload("free", image+"1.1.0")})
 	f.awaitWhy("locked", "locked")
@@ -135,7 +135,7 @@ func TestLockAndFreezeHoldUntilLifted(t *testing.T) {
 
 func TestRollbackStays(t *testing.T) {
 	registry := newRegistry(t)
-	push(t, registry, "web", "1.0.0", "1.1.0")
+	push(t, registry, "1.0.0", "1.1.0")
 	image := registry.Host + "/web:"
 	f := newAutomatedFleet(t, "commit", map[string]string{"web.yaml": semverWorkload("web", image+"1.1.0"), "free.yaml": semverWorkload("free", image+"1.1.0")})
 	b, base := newBrowser(t), f.remote.Tip(t)
@@ -154,7 +154,7 @@ func TestRollbackStays(t *testing.T) {
 		auditRow{Action: "rollback", Workloads: "default:deployment/web", Reason: "1.1 leaks"})
 
 	rolledBack := f.remote.Tip(t)
-	push(t, registry, "web", "1.2.0")
+	push(t, registry, "1.2.0")
 	f.hook("{}")
 	f.awaitRelease(rolledBack, map[string]string{"free.yaml": semverWorkload("free", image+"1.2.0")})
 }
@@ -162,8 +162,8 @@ func TestRollbackStays(t *testing.T) {
 func TestRegistryThatIsDownHoldsUpNoOther(t *testing.T) {
 	down := newRegistry(t)
 	up := newRegistry(t)
-	push(t, down, "web", "1.0.0", "1.1.0")
-	push(t, up, "web", "1.0.0")
+	push(t, down, "1.0.0", "1.1.0")
+	push(t, up, "1.0.0")
 	t.Setenv("DOCKER_CONFIG", dockerConfig(t, down, up))
 	down.SetDown(true)
 	f := newAutomatedFleet(t, "commit", map[string]string{
@@ -171,7 +171,7 @@ func TestRegistryThatIsDownHoldsUpNoOther(t *testing.T) {
 	}, "--poll-interval", "500ms")
 	b, base := newBrowser(t), f.remote.Tip(t)
 
-	push(t, up, "web", "1.1.0")
+	push(t, up, "1.1.0")
 	released := f.awaitRelease(base, map[string]string{"up.yaml": semverWorkload("up", up.Host+"/web:1.1.0")})
 	f.awaitWhy("down", "cannot be read", down.Host)
 	b.open(f.url)
@@ -190,7 +190,7 @@ func TestRegistryThatIsDownHoldsUpNoOther(t *testing.T) {
 
 func TestRescanOfAThousandTagsFetchesNoManifest(t *testing.T) {
 	registry := newRegistry(t)
-	push(t, registry, "web", "1.0.0")
+	push(t, registry, "1.0.0")
 	var tags []string
 	for i := 1; i < 1000; i++ {
 		tags = append(tags, fmt.Sprintf("1.0.%d", i))
@@ -222,14 +222,14 @@ func newNotifyingFleet(t testing.TB) (*fleet, *registrytest.Registry) {
 	t.Helper()
 	address := freeAddress(t)
 	registry := newRegistry(t, registrytest.WithNotifications("http://"+address+"/hooks", hookSecret))
-	push(t, registry, "web", "1.0.0")
+	push(t, registry, "1.0.0")
 	return newAutomatedFleet(t, "commit", map[string]string{"web.yaml": semverWorkload("web", registry.Host+"/web:1.0.0")}, "--listen", address), registry
 }
 
 func TestRegistrysOwnNotificationStartsARelease(t *testing.T) {
 	f, registry := newNotifyingFleet(t)
 	base := f.remote.Tip(t)
-	push(t, registry, "web", "1.0.1")
+	push(t, registry, "1.0.1")
 	f.awaitRelease(base, map[string]string{"web.yaml": semverWorkload("web", registry.Host+"/web:1.0.1")})
 }
 
@@ -242,7 +242,7 @@ func BenchmarkWebhookToCommit(b *testing.B) {
 		b.StopTimer()
 		patch++
 		before := f.remote.Tip(b)
-		push(b, registry, "web", fmt.Sprintf("1.0.%d", patch))
+		push(b, registry, fmt.Sprintf("1.0.%d", patch))
 		b.StartTimer()
 		eventually(b, "the commit is pushed", func() bool { return f.remote.Tip(b) != before })
 	}

@@ -14,7 +14,7 @@ import (
 func TestInboxFromOfferToCommit(t *testing.T) {
 	registry := newRegistry(t)
 	image, files := registry.Host+"/web:", map[string]string{}
-	push(t, registry, "web", "1.0.0")
+	push(t, registry, "1.0.0")
 	for _, name := range []string{"a", "b", "c", "d"} {
 		files[name+".yaml"] = semverWorkload(name, image+"1.0.0")
 	}
@@ -25,7 +25,7 @@ func TestInboxFromOfferToCommit(t *testing.T) {
 	b.open(f.url + "/inbox")
 	b.see("#results", "Nothing is waiting")
 	for _, tag := range []string{"1.1.0", "1.2.0"} {
-		push(t, registry, "web", tag)
+		push(t, registry, tag)
 		f.hook("{}")
 		b.see(offer("d", ".next"), tag)
 		b.see(".pager", "of 4")
@@ -62,7 +62,7 @@ func TestInboxFromOfferToCommit(t *testing.T) {
 
 func TestAutomateNamesTheWinnerAndOffersAFilter(t *testing.T) {
 	registry := newRegistry(t)
-	push(t, registry, "web", "1.4.0", "1.4.1", "1.4.2", "feature-x")
+	push(t, registry, "1.4.0", "1.4.1", "1.4.2", "feature-x")
 	image := registry.Host + "/web:"
 	f, b := newAutomatedFleet(t, "review", map[string]string{"web.yaml": workload("web", image+"1.4.0")}), newBrowser(t)
 	base := f.remote.Tip(t)

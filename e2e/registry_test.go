@@ -28,21 +28,18 @@ func newRegistry(t testing.TB, options ...registrytest.Option) *registrytest.Reg
 	return registry
 }
 
-// push adds tags that were built a day apart, in the order given.
-func push(t testing.TB, registry *registrytest.Registry, repository string, tags ...string) {
+// push adds tags to "web" that were built a day apart, in the order given.
+func push(t testing.TB, registry *registrytest.Registry, tags ...string) {
 	t.Helper()
 	for i, tag := range tags {
-		registry.Push(t, repository, tag, time.Now().AddDate(0, 0, i-len(tags)))
+		registry.Push(t, "web", tag, time.Now().AddDate(0, 0, i-len(tags)))
 	}
 }
 
 // workload is a Deployment with things around its image that other tools lose. Annotations are "key: value".
 func workload(name, image string, annotations ...string) string {
-	text := "# Owned by ops.\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: " + name + "\n  annotations:\n    note: |\n      Two\n      lines.\n"
-	for _, annotation := range annotations {
-		text += "    " + annotation + "\n"
-	}
-	return text + "spec:\n  template:\n    spec:\n      containers:\n      - name: app\n        image: " + image + "\n\n        args: [ 'a',  b ]\n"
+	text := "# Owned by ops.\napiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: " + name + "\n  annotations:\n    note: |\n      Two\n      lines."
+	return strings.Join(append([]string{text}, annotations...), "\n    ") + "\nspec:\n  template:\n    spec:\n      containers:\n      - name: app\n        image: " + image + "\n\n        args: [ 'a',  b ]\n"
 }
 
 const automated = `fluxcd.io/automated: "true"`

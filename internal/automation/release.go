@@ -69,7 +69,7 @@ func (e *Engine) release(ctx context.Context) error {
 	if len(due)+len(offers) > 0 {
 		// Another replica may have seen a later commit, and an old view would undo its work.
 		if fresh, err := e.changes.Refresh(ctx); err != nil || fresh.Tip != view.Tip {
-			return nil //nolint:nilerr // a failed fetch shows in the view, and a moved tip starts another run
+			return nil // a failed fetch shows in the view, and a moved tip starts another run
 		}
 	}
 	if moved, err := e.commitDue(ctx, view.Tip, due, offers); moved || err != nil {

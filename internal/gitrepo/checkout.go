@@ -55,13 +55,13 @@ func (c checkoutConnection) download(ctx context.Context, want plumbing.Hash, ha
 	if err := c.git.run(ctx, strings.NewReader(asked.String()), &answers, "cat-file", "--batch-check=%(objecttype) %(objectname)"); err != nil {
 		return err
 	}
-	revisions := want.String() + "\n"
+	revisions := bytes.NewBufferString(want.String() + "\n")
 	for line := range strings.Lines(answers.String()) {
 		if hash, ok := strings.CutPrefix(line, "commit "); ok {
-			revisions += "^" + hash
+			revisions.WriteString("^" + hash)
 		}
 	}
-	return c.git.run(ctx, strings.NewReader(revisions), pack, "pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset", "--missing=allow-promisor")
+	return c.git.run(ctx, revisions, pack, "pack-objects", "--revs", "--stdout", "--quiet", "--delta-base-offset", "--missing=allow-promisor")
 }
 
 func (c checkout) checkClean(ctx context.Context, branch string, paths []string) error {

@@ -208,4 +208,3 @@ func (l location) readable(text string) string {
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
-

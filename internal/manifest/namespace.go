@@ -49,6 +49,9 @@ func (p *planner) setNamespace(op Operation) error {
 		}
 	}
 	m.decide(movable, op.From)
+	if err := m.checkFrom(movable, op.From); err != nil {
+		return err
+	}
 	if err := m.checkCollisions(); err != nil {
 		return err
 	}
@@ -147,6 +150,24 @@ func (m *migration) soleNamespace(movable []*resource) (string, error) {
 			Message: "these objects are in several namespaces; say which one to leave with --from: " + listed(names)}
 	}
 	return cmp.Or(names...), nil
+}
+
+// checkFrom keeps a misspelt namespace from reading as "nothing to do". A move that is done already passes.
+func (m *migration) checkFrom(movable []*resource, from string) error {
+	named := map[string]bool{}
+	for _, r := range movable {
+		if r.nameField != nil {
+			named[r.name] = true
+		} else {
+			named[cmp.Or(r.namespace.value, defaultNamespace)] = true
+		}
+	}
+	if from == "" || len(named) == 0 || named[from] || named[m.to] {
+		return nil
+	}
+	names := slices.Sorted(maps.Keys(named))
+	return &Error{Reason: ReasonNotFound, Candidates: names,
+		Message: fmt.Sprintf("none of these objects is in %s; they are in %s", from, listed(names))}
 }
 
 func (m *migration) decide(movable []*resource, from string) {

@@ -26,6 +26,8 @@ const (
 // the others for some valid YAML 1.2 too.
 var certainFaults = []string{unknownAnchor, controlCharacter, missingColon, unclosedQuote}
 
+const colonInValue = "a value holds a colon and a space; put the value in quotes"
+
 var (
 	conflictMarker = regexp.MustCompile(`(?m)^<{7}( |\r?$)`)
 	crampedColon   = regexp.MustCompile(`^[ \t]*(- +)*[\pL\pN_./-]+:[^\s/]`)
@@ -55,7 +57,7 @@ func (f *File) explain(found fault) *Error {
 	if bytes.LastIndex(before, []byte("{{")) > bytes.LastIndex(before, []byte("}}")) {
 		return f.errorAt(at, ReasonTemplate, "invalid YAML: the quotes in a template end the string around it; render the file first")
 	}
-	if slices.Contains(certainFaults, found.problem) {
+	if slices.Contains(certainFaults, found.problem) || advice == colonInValue {
 		return f.errorAt(at, ReasonSyntax, "invalid YAML: "+advice)
 	}
 	return f.errorAt(at, ReasonSyntax, "invalid YAML, or a rare form that the kyaml parser cannot read: "+advice)
@@ -101,7 +103,7 @@ func (f *File) diagnoseBlock(found fault, at int) (int, string) {
 	case misplacedColon:
 		switch {
 		case bytes.Contains(before, []byte(": ")):
-			return at, "a value holds a colon and a space; put the value in quotes"
+			return at, colonInValue
 		case previous != at && crampedColon.Match(f.lineAt(previous)):
 			return at, fmt.Sprintf("this key cannot be read because line %d has no space after its colon; write key: value there", f.Line(previous))
 		}

@@ -43,11 +43,12 @@ func (r *Remote) Commit(t testing.TB, message string, files map[string]string) (
 // Remove deletes files from main as another writer would, and returns the new tip.
 func (r *Remote) Remove(t testing.TB, message string, paths ...string) (hash string) {
 	t.Helper()
-	commands := "from refs/heads/main^0\n"
+	var commands strings.Builder
+	commands.WriteString("from refs/heads/main^0\n")
 	for _, path := range paths {
-		commands += "D " + quote(path) + "\n"
+		commands.WriteString("D " + quote(path) + "\n")
 	}
-	return r.commit(t, message, commands, nil)
+	return r.commit(t, message, commands.String(), nil)
 }
 
 // commit goes through fast-import, which stores the exact bytes whatever .gitattributes and .gitignore say.
