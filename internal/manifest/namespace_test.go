@@ -125,3 +125,12 @@ func TestSetNamespaceRefusals(t *testing.T) {
 		})
 	}
 }
+
+func TestMisspeltFromIsRefused(t *testing.T) {
+	tree := files{"a.yaml": object("v1 Service", "name: web, namespace: old", "")}
+	tree.refuses(t, manifest.ReasonNotFound, "they are in old", op{Action: manifest.ActionSetNamespace, Namespace: "new", From: "odl"})
+	move := op{Action: manifest.ActionSetNamespace, Namespace: "new", From: "old"}
+	moved, _ := tree.apply(t, move)
+	again, _ := moved.apply(t, move)
+	wantFiles(t, again, files{"a.yaml": object("v1 Service", "name: web, namespace: new", "")})
+}
