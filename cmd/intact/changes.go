@@ -28,7 +28,7 @@ func newCommitCommand() *cobra.Command {
 	var options changeOptions
 	cmd := &cobra.Command{
 		Use:        "commit CHANGE --server URL",
-		SuggestFor: []string{"confirm", "approve", "apply"},
+		SuggestFor: []string{"confirm", "apply"},
 		Short:      "Commit an open proposal",
 		Long: `Commit exactly what a proposal's preview showed. Doing so twice makes one commit.
 
@@ -42,29 +42,34 @@ and needs confirming in its turn.`,
 			if err != nil {
 				return err
 			}
-			r.named = changeID(args[0])
-			current, err := r.client.Change(cmd.Context(), r.named)
+			current, err := r.client.Change(cmd.Context(), changeID(args[0]))
 			if err != nil {
 				return err
 			}
-			if current.State == store.Pushing && !options.dryRun {
-				// Confirming again has the server find out now.
-				if current, err = r.confirm(current, change.Confirmation{}); err != nil {
-					return err
-				}
-			}
-			return r.conclude(current)
+			return r.commitNamed(current)
 		}),
 	}
 	options.addCommitFlags(cmd)
 	return cmd
 }
 
+// commitNamed confirms a preview that a person named, and no other.
+func (r *review) commitNamed(current api.Change) (err error) {
+	r.named, r.yes = current.ID, false
+	if current.State == store.Pushing && !r.dryRun {
+		// Confirming again has the server find out now.
+		if current, err = r.confirm(current, change.Confirmation{}); err != nil {
+			return err
+		}
+	}
+	return r.conclude(current)
+}
+
 func newDiscardCommand() *cobra.Command {
 	var from source
 	cmd := &cobra.Command{
 		Use:        "discard CHANGE --server URL",
-		SuggestFor: []string{"cancel", "reject"},
+		SuggestFor: []string{"cancel"},
 		Short:      "Close an open proposal without committing it",
 		Example:    `  intact discard k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080`,
 		Args:       takesChange,
@@ -89,7 +94,7 @@ func newRevertCommand() *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{
 		Use:        "revert CHANGE --server URL",
-		SuggestFor: []string{"undo", "rollback"},
+		SuggestFor: []string{"undo"},
 		Short:      "Undo a committed change with a new one",
 		Long:       `Propose the undoing of a committed change. Later changes to the same files stay.`,
 		Example: `  intact audit --server http://127.0.0.1:8080 --state committed
@@ -99,7 +104,7 @@ func newRevertCommand() *cobra.Command {
 			return options.submit(cmd, change.Request{Revert: changeID(args[0]), Force: force})
 		}),
 	}
-	cmd.Flags().BoolVar(&force, "force", false, "change the images of locked workloads too")
+	cmd.Flags().BoolVar(&force, "force", false, "change images in spite of a lock, a freeze or a closed window")
 	options.addProposalFlags(cmd)
 	return cmd
 }

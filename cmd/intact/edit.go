@@ -45,7 +45,7 @@ as they are. A commit that lands while you type is merged, never overwritten.`,
 	}
 	cmd.Flags().StringVar(&options.from, "from", "", "take the new text from this `file`, or - for standard input, and open no editor")
 	cmd.Flags().StringVar(&options.base, "base", "", "the full hash of the `commit` that the text of --from started from (default: the branch's tip)")
-	cmd.Flags().BoolVar(&options.force, "force", false, "change the images of locked workloads too")
+	cmd.Flags().BoolVar(&options.force, "force", false, "change images in spite of a lock, a freeze or a closed window")
 	must(cmd.RegisterFlagCompletionFunc("from", cmd.ValidArgsFunction))
 	options.addProposalFlags(cmd)
 	return cmd

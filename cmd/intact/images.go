@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/manifest"
 )
 
@@ -12,7 +13,7 @@ func newSetImageCommand() *cobra.Command {
 	var everywhere bool
 	cmd := &cobra.Command{
 		Use:        "set-image --image REF (--workload ID | --everywhere [PATH...])",
-		SuggestFor: []string{"release", "image"},
+		SuggestFor: []string{"image"},
 		Short:      "Release an image to workloads, or everywhere that it is used",
 		Long: `Set a container's image, changing only the bytes of the image.
 
@@ -25,15 +26,17 @@ edited, are skipped and listed. With --workload, a lock refuses the whole change
   intact set-image --everywhere --image nginx:1.27.3 --server http://127.0.0.1:8080 --yes`,
 		ValidArgsFunction: complete(manifestPaths),
 	}
-	chosen.addFlags(cmd)
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "change every container that uses the image's repository")
 	cmd.Flags().StringVarP(&operation.Container, "container", "c", "", "the container's `name`, if the workload has several")
 	must(cmd.RegisterFlagCompletionFunc("container", complete(chosen.containerNames)))
+	chosen.addFlags(cmd)
 	addImageFlags(cmd, &operation, &chosen)
 	return operate(cmd, func(paths []string) ([]manifest.Operation, error) {
 		switch {
 		case everywhere && chosen.given():
 			return nil, usagef("--everywhere does not go with --workload or --file; to narrow it, name files or folders after it")
+		case everywhere && chosen.namespace != "":
+			return nil, usagef("--everywhere does not go with --namespace (or INTACT_NAMESPACE); use 'intact release --all --namespace NAME'")
 		case everywhere:
 			return within(operation, paths)
 		case len(paths) > 0:
@@ -63,9 +66,45 @@ the given paths. A marker ending in :name, :tag or :digest gets that part alone.
 	return operate(cmd, func(paths []string) ([]manifest.Operation, error) { return within(operation, paths) })
 }
 
+func newRollbackCommand() *cobra.Command {
+	var release manifest.Operation
+	var chosen targets
+	var user, reason string
+	cmd := &cobra.Command{
+		Use:   "rollback --workload ID --image REF [--container NAME] [--message WHY]",
+		Short: "Go back to an earlier image, and lock the workload",
+		Long: `Set a container's image and lock its workload in one change, so that automation
+does not undo it. 'intact unlock' lets releases go on.
+
+'intact images' lists the tags, and 'intact audit --workload ID' the earlier releases.`,
+		Example: `  intact rollback --workload shop:deployment/cart --image registry.example.com/shop/cart:1.4.2 --message "1.5.0 drops orders"`,
+		Args:    takesNoWorkload,
+	}
+	cmd.Flags().StringVarP(&release.Container, "container", "c", "", "the container's `name`, if the workload has several")
+	must(cmd.RegisterFlagCompletionFunc("container", complete(chosen.containerNames)))
+	cmd.Flags().StringVar(&user, "user", "", "the `name` of who locks (default: with --server you, otherwise none)")
+	cmd.Flags().StringVarP(&reason, "message", "m", "", "the `reason` for the lock (default: Rolled back to REF)")
+	chosen.addFlags(cmd)
+	addImageFlags(cmd, &release, &chosen)
+	return operate(cmd, func([]string) ([]manifest.Operation, error) {
+		releases, err := chosen.each(release)
+		if err != nil {
+			return nil, err
+		}
+		var images, locks []manifest.Operation
+		for _, release := range releases {
+			pair := change.Rollback(release, reason)
+			pair[1].User = user
+			images, locks = append(images, pair[0]), append(locks, pair[1])
+		}
+		// With the locks last, none stands in the way of an image that two workloads share.
+		return append(images, locks...), nil
+	})
+}
+
 func addImageFlags(cmd *cobra.Command, operation *manifest.Operation, chosen *targets) {
 	cmd.Flags().StringVarP(&operation.Image, "image", "i", "", "the new image, as a `REF` like nginx:1.27.3")
-	cmd.Flags().BoolVar(&operation.Force, "force", false, "change locked workloads too; their locks stay")
+	cmd.Flags().BoolVarP(&operation.Force, "force", "f", false, "go ahead in spite of a lock, a freeze or a closed window; a lock stays")
 	must(cmd.MarkFlagRequired("image"))
 	must(cmd.RegisterFlagCompletionFunc("image", completeStart(chosen.imageNames)))
 }

@@ -19,8 +19,8 @@ const (
 )
 
 // editInPlace carries out operations on the files of a folder.
-func (o *changeOptions) editInPlace(cmd *cobra.Command, operations []manifest.Operation) error {
-	ctx := cmd.Context()
+func (o *changeOptions) editInPlace(cmd *cobra.Command, request change.Request) error {
+	ctx, operations := cmd.Context(), request.Operations
 	dir, err := o.folder()
 	if err != nil {
 		return err
@@ -30,12 +30,16 @@ func (o *changeOptions) editInPlace(cmd *cobra.Command, operations []manifest.Op
 		unlock = dir.Lock(ctx)
 	}
 	plan, err := dir.Plan(ctx, operations)
+	if err == nil {
+		err = o.checkCalendar(ctx, request, plan)
+	}
 	if err != nil {
 		unlock()
 		return err
 	}
 	result := api.Change{State: api.DryRun, Action: string(operations[0].Action), Summary: plan.Summary, Preview: change.NewPreview(plan.Result)}
 	result.Preview.Report = result.Preview.WithoutFoldedRows()
+	result = o.withSkips(result)
 	blocked := len(result.Preview.Losses) > 0 && !o.acceptLoss && !o.dryRun
 	if len(plan.Files) == 0 {
 		result.State = api.Unchanged
@@ -51,12 +55,17 @@ func (o *changeOptions) editInPlace(cmd *cobra.Command, operations []manifest.Op
 		result.Patch = string(change.Patch(plan.FromRoot()))
 	}
 	if len(plan.Problems) > 0 && slices.ContainsFunc(operations, searchesEverywhere) {
-		cmd.PrintErrf("intact: warning: %s may hide other uses of the image; see 'intact list'\n", terminal.Count(len(plan.Problems), "problem", "problems"))
+		warn(cmd, "%s may hide other uses of the image; see 'intact list'", terminal.Count(len(plan.Problems), "problem", "problems"))
 	}
 	if blocked {
 		return o.refuseLoss(cmd, result)
 	}
 	return show(cmd, o.json, result, func(p *terminal.Printer, result api.Change) { o.drawInPlace(p, result, plan.Paths()) })
+}
+
+func (o *changeOptions) withSkips(c api.Change) api.Change {
+	c.Preview.Skipped = slices.Concat(o.skipped, c.Preview.Skipped)
+	return c
 }
 
 func searchesEverywhere(op manifest.Operation) bool { return op.Image != "" && op.Workload == "" }
@@ -74,7 +83,7 @@ func (o *changeOptions) preview(cmd *cobra.Command, c api.Change) error {
 	if o.json {
 		return nil
 	}
-	return say(cmd, func(p *terminal.Printer) { p.Preview(c) })
+	return say(cmd, func(p *terminal.Printer) { p.Proposal(c) })
 }
 
 func (o *changeOptions) drawInPlace(p *terminal.Printer, result api.Change, paths []string) {
@@ -106,7 +115,7 @@ func drawUnchanged(p *terminal.Printer, result api.Change) {
 }
 
 func drawDryRun(p *terminal.Printer, result api.Change) {
-	p.Preview(result)
+	p.Proposal(result)
 	if p.Width > 0 {
 		p.Linef("This was a dry run, and changed nothing.")
 	}

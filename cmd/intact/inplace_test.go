@@ -123,7 +123,7 @@ func TestFileAndContainerPickAmongSeveral(t *testing.T) {
 func TestSetNamespaceOnASelection(t *testing.T) {
 	files := shopFiles()
 	dir := folderOf(t, files)
-	intact(t, "set-namespace", "store", "-C", dir, "--from", "elsewhere").succeeds("2 objects skipped", "Nothing to change")
+	intact(t, "set-namespace", "store", "-C", dir, "--from", "elsewhere").exits(exitRefused, "they are in shop")
 	intact(t, "set-namespace", "store", "-C", dir, "-w", cartID).succeeds("shop → store")
 	files["apps/cart.yaml"] = strings.Replace(cartYAML, "namespace: shop", "namespace: store", 1)
 	wantFolder(t, dir, files)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,9 +12,12 @@ import (
 
 func newListCommand() *cobra.Command {
 	var from source
+	var namespace, container string
+	var allNamespaces, noHeaders bool
 	cmd := &cobra.Command{
 		Use:        "list",
-		SuggestFor: []string{"ls", "get", "workloads", "list-workloads"},
+		Aliases:    []string{"list-workloads", "list-controllers"},
+		SuggestFor: []string{"ls", "get", "workloads"},
 		Short:      "List the workloads, their images and their state",
 		Long: `List every workload with its images, its automation and its lock.
 
@@ -29,9 +33,27 @@ They do not change the exit status.`,
 			if err != nil {
 				return err
 			}
-			return show(cmd, from.json, list, (*terminal.Printer).Workloads)
+			list.Workloads = slices.DeleteFunc(list.Workloads, func(w api.Workload) bool {
+				return namespace != "" && !allNamespaces && w.Namespace != namespace ||
+					container != "" && !slices.ContainsFunc(w.Containers, func(c api.Container) bool { return c.Name == container })
+			})
+			if !noHeaders {
+				return show(cmd, from.json, list, (*terminal.Printer).Workloads)
+			}
+			for _, problem := range list.Problems {
+				warn(cmd, "%s", problem)
+			}
+			return show(cmd, from.json, list, (*terminal.Printer).WorkloadRows)
 		}),
 	}
+	flags := cmd.Flags()
+	flags.StringVarP(&namespace, "namespace", "n", "", "only the workloads in this `namespace`")
+	flags.BoolVarP(&allNamespaces, "all-namespaces", "a", false, "every namespace, as is the default, even with --namespace")
+	flags.StringVarP(&container, "container", "c", "", "only the workloads with a container of this `name`")
+	// INTACT_CONTAINER is set for set-image, and must not hide workloads.
+	markAlias(flags, "container")
+	flags.BoolVar(&noHeaders, "no-headers", false, "print the rows alone, and any problems on standard error")
+	must(cmd.RegisterFlagCompletionFunc("namespace", complete(namespaceNames)))
 	from.addFolderFlag(cmd)
 	from.addServerFlags(cmd)
 	return cmd

@@ -68,12 +68,13 @@ Exit status: 0 done or nothing to do, 1 refused or not committed, 2 wrong usage.
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	addGroup(root, "See a repository:", newServeCommand(), newListCommand())
+	addGroup(root, "See a repository:", newServeCommand(), newListCommand(), newImagesCommand())
 	addGroup(root, "Change manifests, in place or through a server:",
-		newSetImageCommand(), newSetPolicyImageCommand(), newAutomateCommand(), newDeautomateCommand(),
-		newLockCommand(), newUnlockCommand(), newAnnotateCommand(), newSetNamespaceCommand())
+		newReleaseCommand(), newRollbackCommand(), newSetImageCommand(), newSetPolicyImageCommand(),
+		newAutomateCommand(), newDeautomateCommand(), newLockCommand(), newUnlockCommand(), newPolicyCommand(),
+		newPauseCommand(), newResumeCommand(), newAnnotateCommand(), newSetNamespaceCommand())
 	addGroup(root, "Through a server only:",
-		newEditCommand(), newRevertCommand(), newCommitCommand(), newDiscardCommand(), newAuditCommand(), newLoginCommand())
+		newInboxCommand(), newEditCommand(), newRevertCommand(), newCommitCommand(), newDiscardCommand(), newAuditCommand(), newLoginCommand())
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | plainSwitches"))
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
@@ -93,7 +94,7 @@ func readVariables(flags *pflag.FlagSet) error {
 	var failures []error
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := "INTACT_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !flag.Changed {
+		if value := os.Getenv(name); value != "" && !flag.Changed && !isAlias(flag) {
 			if err := flags.Set(flag.Name, value); err != nil {
 				failures = append(failures, fmt.Errorf("%s: %w", name, err))
 			}

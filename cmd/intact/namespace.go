@@ -31,7 +31,7 @@ else that is skipped are listed with the reason.`,
 	}
 	cmd.Flags().StringVar(&operation.From, "from", "", "move only the objects in this `namespace`; needed when they are in several")
 	must(cmd.RegisterFlagCompletionFunc("from", complete(namespaceNames)))
-	chosen.addFlags(cmd)
+	chosen.addNameFlags(cmd)
 	return operate(cmd, func(args []string) (_ []manifest.Operation, err error) {
 		operation.Namespace = args[0]
 		if chosen.given() {

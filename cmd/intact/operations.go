@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,8 @@ type changeOptions struct {
 	source
 	dryRun, yes, acceptLoss bool
 	commitMessage           string
+	// skipped is what the command itself left out of the request. Previews list it too.
+	skipped []manifest.Skip
 }
 
 func (o *changeOptions) addCommitFlags(cmd *cobra.Command) {
@@ -30,35 +33,57 @@ func (o *changeOptions) addProposalFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "with --server, commit without asking; it does not accept a loss")
 }
 
+// addFlags comes after a command's own flags, which keep their meaning.
+func (o *changeOptions) addFlags(cmd *cobra.Command) {
+	o.addFolderFlag(cmd)
+	o.addProposalFlags(cmd)
+	addCauseAliases(cmd)
+}
+
 // operate completes a command that works on a folder or through a server, given
 // the function that turns its arguments into operations.
 func operate(cmd *cobra.Command, build func(args []string) ([]manifest.Operation, error)) *cobra.Command {
 	var options changeOptions
-	options.addFolderFlag(cmd)
-	options.addProposalFlags(cmd)
+	options.addFlags(cmd)
 	cmd.RunE = options.runE(func(cmd *cobra.Command, args []string) error {
 		operations, err := build(args)
 		if err != nil {
 			return err
 		}
-		for _, op := range operations {
-			// JSON would replace the stray bytes without a word.
-			if !utf8.ValidString(op.User + " " + op.Message + " " + op.Value) {
-				return usagef("an argument is not valid UTF-8; check the terminal's encoding")
-			}
-		}
-		if options.server == "" {
-			return options.editInPlace(cmd, operations)
-		}
-		return options.submit(cmd, change.Request{Operations: operations})
+		return options.apply(cmd, change.Request{Operations: operations})
 	})
 	return cmd
 }
 
-// targets are the --workload and --file flags.
-type targets struct{ workloads, files []string }
+// apply carries out a request's operations, in place or through the server.
+func (o *changeOptions) apply(cmd *cobra.Command, request change.Request) error {
+	for _, op := range request.Operations {
+		// JSON would replace the stray bytes without a word.
+		if !utf8.ValidString(op.User + " " + op.Message + " " + op.Value) {
+			return usagef("an argument is not valid UTF-8; check the terminal's encoding")
+		}
+	}
+	if o.server == "" {
+		return o.editInPlace(cmd, request)
+	}
+	return o.submit(cmd, request)
+}
 
+// targets are the --workload, --file and --namespace flags.
+type targets struct {
+	workloads, files []string
+	namespace        string
+}
+
+// addFlags comes after any flag of the command's own that is -c.
 func (t *targets) addFlags(cmd *cobra.Command) {
+	t.addNameFlags(cmd)
+	cmd.Flags().StringVarP(&t.namespace, "namespace", "n", "", "the `namespace` of an ID that has none, such as deployment/cart")
+	must(cmd.RegisterFlagCompletionFunc("namespace", complete(namespaceNames)))
+	addAlias(cmd.Flags(), "controller", "c", "workload")
+}
+
+func (t *targets) addNameFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&t.workloads, "workload", "w", nil, "the workload's `ID`, as 'intact list' shows it; repeat it for one bulk change")
 	cmd.Flags().StringArrayVar(&t.files, "file", nil, "the workload's file, as `PATH` or PATH:LINE, when several share its ID")
 	must(cmd.RegisterFlagCompletionFunc("workload", complete(workloadIDs)))
@@ -79,14 +104,24 @@ func (t *targets) list() ([]manifest.Target, error) {
 	// An unset shell variable must not widen a change to every workload.
 	case slices.Contains(t.workloads, ""):
 		return nil, usagef("--workload is empty; 'intact list' shows the IDs")
+	case slices.ContainsFunc(t.workloads, func(id string) bool { return strings.HasPrefix(id, "-") }):
+		return nil, usageError{errNoWorkloadID}
 	case len(t.workloads) > 1 && len(files) > 1 && len(t.workloads) != len(files):
 		return nil, usagef("there are %d of --workload and %d of --file; give one --file for all, or one for each", len(t.workloads), len(files))
 	}
 	list := make([]manifest.Target, max(len(t.workloads), len(files)))
 	for i := range list {
-		list[i] = manifest.Target{Workload: t.workloads[i%len(t.workloads)], File: files[i%len(files)]}
+		list[i] = manifest.Target{Workload: t.qualified(t.workloads[i%len(t.workloads)]), File: files[i%len(files)]}
 	}
 	return list, nil
+}
+
+// qualified puts --namespace before an ID that has none. A name may hold colons.
+func (t *targets) qualified(id string) string {
+	if kind, _, _ := strings.Cut(id, "/"); t.namespace == "" || strings.Contains(kind, ":") {
+		return id
+	}
+	return t.namespace + ":" + id
 }
 
 // each returns the operations once for each target.

@@ -57,7 +57,7 @@ func (r *review) propose(request change.Request) (api.Change, error) {
 func (r *review) conclude(c api.Change) error {
 	for previews := 0; ; {
 		var err error
-		switch {
+		switch c = r.withSkips(c); {
 		case c.State == api.Unchanged:
 			return show(r.cmd, r.json, c, drawUnchanged)
 		case c.State == store.Committed:
@@ -143,7 +143,7 @@ func (r *review) present(c api.Change) error {
 			p.Linef("%s", c.Note)
 			p.Linef("")
 		}
-		p.Preview(c)
+		p.Proposal(c)
 		p.Linef("Preview: %s", r.client.ChangeURL(c.ID))
 	})
 }

@@ -29,12 +29,19 @@ import (
 // backend is a real server, on Postgres and git, at INTACT_SERVER.
 type backend struct {
 	*handlers.Server
-	log bytes.Buffer
+	engine *automation.Engine
+	log    bytes.Buffer
 	// beforeCommit, if set, runs once, between a preview and its confirmation.
 	beforeCommit atomic.Pointer[func()]
 }
 
 func startBackend(t *testing.T, repository string, user *change.Actor) *backend {
+	t.Helper()
+	// With no routes, the client refuses every host.
+	return startAutomating(t, repository, user, policy.ModeOff, map[string]string{})
+}
+
+func startAutomating(t *testing.T, repository string, user *change.Actor, mode policy.Mode, routes map[string]string) *backend {
 	t.Helper()
 	check := func(err error) {
 		t.Helper()
@@ -59,12 +66,11 @@ func startBackend(t *testing.T, repository string, user *change.Actor) *backend 
 		}
 		b.ServeHTTP(w, r)
 	}))
-	// With no routes, the client refuses every host.
-	registries, err := registry.New(registry.Config{Routes: map[string]string{}})
+	registries, err := registry.New(registry.Config{Routes: routes})
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine, err := automation.New(t.Context(), automation.Config{Changes: changes, Store: db, Registry: registries, Mode: policy.ModeOff, Log: slog.New(slog.DiscardHandler)})
+	engine, err := automation.New(t.Context(), automation.Config{Changes: changes, Store: db, Registry: registries, Mode: mode, Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -72,6 +78,7 @@ func startBackend(t *testing.T, repository string, user *change.Actor) *backend 
 		Changes: changes, Automation: engine, Store: db, Log: slog.New(slog.NewTextHandler(&b.log, nil)), LocalUser: user,
 		PublicURL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()},
 	})
+	b.engine = engine
 	server.Start()
 	t.Cleanup(server.Close)
 	t.Setenv("INTACT_SERVER", server.URL)
@@ -284,6 +291,7 @@ func TestLoginTradesTheLinkForAToken(t *testing.T) {
 	link := regexp.MustCompile(`http://\S+token=(\S+)`).FindStringSubmatch(b.log.String())
 	token := intact(t, "login", link[0], "--server", "").succeeds().stdout
 	intact(t, "login", link[0]).exits(exitRefused, "has been used").omits(link[1])
+	intact(t, "list", "-t", token).succeeds(cartID)
 	t.Setenv("INTACT_TOKEN", token)
 	intact(t, "automate", "-w", cartID, "--yes").succeeds("pushed")
 	intact(t, "audit", "--json").succeeds(`"actor":"admin"`)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -26,8 +27,10 @@ func (s *source) addFolderFlag(cmd *cobra.Command) {
 func (s *source) addServerFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.server, "server", "", "work through the Intact server at this `URL`")
-	flags.StringVar(&s.token, "token", "", "the server's `token`, from 'intact login'; INTACT_TOKEN keeps it out of the process list")
+	flags.VarP((*tokenValue)(&s.token), "token", "t", "the server's `token`, from 'intact login'; INTACT_TOKEN keeps it out of the process list")
 	flags.BoolVar(&s.json, "json", false, "print JSON")
+	addAlias(flags, "url", "u", "server")
+	addOutputFlag(flags)
 }
 
 func (s *source) folder() (*folder.Folder, error) { return folder.Open(s.directory) }
@@ -80,6 +83,10 @@ func say(cmd *cobra.Command, draw func(*terminal.Printer)) error {
 	printer := terminal.NewPrinter(cmd.OutOrStdout(), terminal.Detect(cmd.OutOrStdout()))
 	draw(printer)
 	return printer.Flush()
+}
+
+func warn(cmd *cobra.Command, format string, args ...any) {
+	cmd.PrintErrln("intact: warning:", terminal.Escape(fmt.Sprintf(format, args...)))
 }
 
 // must is for calls that fail only on a flag's name mistyped in this package.

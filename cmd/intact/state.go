@@ -58,12 +58,7 @@ func newUnlockCommand() *cobra.Command {
 func stateCommand(operation *manifest.Operation, cmd *cobra.Command) *cobra.Command {
 	var chosen targets
 	chosen.addFlags(cmd)
-	cmd.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return usagef("unexpected argument %q; a workload is named with --workload ID", args[0])
-		}
-		return nil
-	}
+	cmd.Args = takesNoWorkload
 	return operate(cmd, func([]string) ([]manifest.Operation, error) { return chosen.each(*operation) })
 }
 

@@ -44,8 +44,19 @@ func takesOne(what string) cobra.PositionalArgs {
 	}
 }
 
+// takesNoWorkload catches an ID that was given as an argument.
+func takesNoWorkload(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return usagef("unexpected argument %q; a workload is named with --workload ID", args[0])
+	}
+	return nil
+}
+
 // suggestFlag adds the nearest flags to the error for an unknown one.
 func suggestFlag(cmd *cobra.Command, err error) error {
+	if explained := explainFluxctlFlag(cmd, err); explained != nil {
+		return explained
+	}
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {
 		return err
@@ -57,7 +68,7 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	}
 	var near []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if levenshtein.ComputeDistance(typed, flag.Name) <= 2 || len(typed) > 2 && strings.Contains(flag.Name, typed) {
+		if !flag.Hidden && (levenshtein.ComputeDistance(typed, flag.Name) <= 2 || len(typed) > 2 && strings.Contains(flag.Name, typed)) {
 			near = append(near, "--"+flag.Name)
 		}
 	})

@@ -88,6 +88,37 @@ func (c *Client) Discard(ctx context.Context, id string) (Change, error) {
 	return post[Change](ctx, c, changePath(id)+"/discard", struct{}{})
 }
 
+// ImageQuery chooses the containers of [Client.Images].
+type ImageQuery struct {
+	// Workloads are IDs, and File picks among those that share one. With none,
+	// it is every workload, or those in Namespace.
+	Workloads       []string
+	File, Namespace string
+	// Limit is the most tags for each container, and 0 is all.
+	Limit uint
+	// Scan has the server ask the registries first.
+	Scan bool
+}
+
+// Images tells where containers stand against their registries, as of the server's last fetch.
+func (c *Client) Images(ctx context.Context, query ImageQuery) (ImageList, error) {
+	path := "/images?" + url.Values{
+		"workload": query.Workloads, "file": {query.File}, "namespace": {query.Namespace}, "limit": {fmt.Sprint(query.Limit)},
+	}.Encode()
+	if query.Scan {
+		return post[ImageList](ctx, c, path, struct{}{})
+	}
+	return get[ImageList](ctx, c, path)
+}
+
+// Inbox lists what automation proposes.
+func (c *Client) Inbox(ctx context.Context) (Inbox, error) { return get[Inbox](ctx, c, "/inbox") }
+
+// ProposeInbox asks for every waiting offer as one change.
+func (c *Client) ProposeInbox(ctx context.Context) (Change, error) {
+	return post[Change](ctx, c, "/inbox/approve", struct{}{})
+}
+
 // SignIn uses up a one-time link.
 func (c *Client) SignIn(ctx context.Context, linkSecret string) (Session, error) {
 	return post[Session](ctx, c, "/sessions", SignIn{Link: linkSecret})

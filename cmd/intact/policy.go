@@ -1,0 +1,273 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/terminal"
+)
+
+const noMinimumAge = "none"
+
+type policyOptions struct {
+	changeOptions
+	chosen                             targets
+	automate, deautomate, lock, unlock bool
+	user, message                      string
+	tags                               []string
+	tagAll, minimumAge                 string
+	manual, followDigest               containerSwitch
+}
+
+// containerSwitch is a pair of flags that name containers.
+type containerSwitch struct{ on, off []string }
+
+func newPolicyCommand() *cobra.Command {
+	var o policyOptions
+	cmd := &cobra.Command{
+		Use:   "policy --workload ID [flags]",
+		Short: "Show or change how a workload is automated",
+		Long: `Change a workload's automation, lock, tag filters and minimum age, as one change.
+With no flag that changes something, show them.
+
+A pattern is glob:PATTERN, semver:RANGE or regexp:PATTERN. One with no prefix is
+a glob, and * removes the filter.`,
+		Example: `  intact policy --workload shop:deployment/cart
+  intact policy --workload shop:deployment/cart --automate --tag 'cart=semver:~1.4' --manual proxy
+  intact policy --workload shop:deployment/cart --tag-all 'main-*' --tag 'proxy=*' --minimum-age 2h`,
+		Args: takesNoWorkload,
+		RunE: o.runE(func(cmd *cobra.Command, _ []string) error { return o.run(cmd) }),
+	}
+	o.chosen.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&o.automate, "automate", false, "mark the workload as automated")
+	flags.BoolVar(&o.deautomate, "deautomate", false, "mark the workload as released by hand")
+	flags.BoolVar(&o.lock, "lock", false, "lock the workload")
+	flags.BoolVar(&o.unlock, "unlock", false, "lift the workload's lock")
+	flags.StringVar(&o.user, "user", "", "with --lock, the `name` of who locks")
+	flags.StringVarP(&o.message, "message", "m", "", "with --lock the `reason` for it, and otherwise the commit's message")
+	flags.StringArrayVar(&o.tags, "tag", nil, "a container's filter, as `CONTAINER=PATTERN`; repeatable")
+	flags.StringVar(&o.tagAll, "tag-all", "", "the filter `PATTERN` of every container that no --tag names")
+	flags.StringArrayVar(&o.manual.on, "manual", nil, "keep automation off this `container`; repeatable")
+	flags.StringArrayVar(&o.manual.off, "no-manual", nil, "undo --manual for this `container`")
+	flags.StringArrayVar(&o.followDigest.on, "follow-digest", nil, "pin this `container`'s tag by digest, and follow it when it is pushed again; repeatable")
+	flags.StringArrayVar(&o.followDigest.off, "no-follow-digest", nil, "undo --follow-digest for this `container`")
+	flags.StringVar(&o.minimumAge, "minimum-age", "", "release only tags of this `age`, such as 2h or 3d; none goes back to the repository's")
+	for _, name := range []string{"manual", "no-manual", "follow-digest", "no-follow-digest"} {
+		must(cmd.RegisterFlagCompletionFunc(name, complete(o.chosen.containerNames)))
+	}
+	o.addFlags(cmd)
+	return cmd
+}
+
+func (o *policyOptions) run(cmd *cobra.Command) error {
+	named, err := o.chosen.list()
+	if err != nil {
+		return err
+	}
+	filters, err := o.validate(cmd)
+	if err != nil {
+		return err
+	}
+	// In this order, the preview of --automate forecasts with the new filters.
+	operations := o.stateOperations(named)
+	if o.minimumAge != "" {
+		operations = append(operations, change.ForEach(annotation(manifest.MinimumAgeKey, strings.TrimPrefix(o.minimumAge, noMinimumAge)), named)...)
+	}
+	if o.tagAll != "" || len(o.namedContainers(filters)) > 0 {
+		for _, target := range named {
+			more, err := o.containerOperations(cmd.Context(), target, filters)
+			if err != nil {
+				return err
+			}
+			operations = append(operations, more...)
+		}
+	}
+	if len(operations) == 0 {
+		return o.showPolicies(cmd, named)
+	}
+	if !o.lock {
+		o.commitMessage = cmp.Or(o.commitMessage, o.message)
+	}
+	return o.apply(cmd, change.Request{Operations: operations})
+}
+
+// validate returns the patterns of --tag by container.
+func (o *policyOptions) validate(cmd *cobra.Command) (map[string]string, error) {
+	switch {
+	case o.automate && o.deautomate:
+		return nil, usagef("--automate does not go with --deautomate")
+	case o.lock && o.unlock:
+		return nil, usagef("--lock does not go with --unlock")
+	// An unset shell variable must not pass for a removal, or for nothing to do.
+	case cmd.Flags().Changed("tag-all") && o.tagAll == "":
+		return nil, usagef("--tag-all is empty; '*' removes every filter")
+	case cmd.Flags().Changed("minimum-age") && o.minimumAge != noMinimumAge:
+		if _, err := manifest.ParseAge(o.minimumAge); err != nil {
+			return nil, usagef("--minimum-age: %w, or %s to remove it", err, noMinimumAge)
+		}
+	}
+	for name, pair := range map[string]containerSwitch{"manual": o.manual, "follow-digest": o.followDigest} {
+		if i := slices.IndexFunc(pair.on, func(c string) bool { return slices.Contains(pair.off, c) }); i >= 0 {
+			return nil, usagef("--%s and --no-%s both name %s", name, name, pair.on[i])
+		}
+	}
+	filters := map[string]string{}
+	for _, tag := range o.tags {
+		container, pattern, _ := strings.Cut(tag, "=")
+		if container == "" || pattern == "" {
+			return nil, usagef("--tag takes CONTAINER=PATTERN, not %q; the pattern * removes a filter", tag)
+		}
+		if earlier, repeated := filters[container]; repeated && earlier != pattern {
+			return nil, usagef("--tag gives %s two patterns", container)
+		}
+		filters[container] = pattern
+	}
+	return filters, nil
+}
+
+func (o *policyOptions) stateOperations(named []manifest.Target) (operations []manifest.Operation) {
+	add := func(wanted bool, operation manifest.Operation) {
+		if wanted {
+			operations = append(operations, change.ForEach(operation, named)...)
+		}
+	}
+	add(o.automate, manifest.Operation{Action: manifest.ActionAutomate})
+	add(o.deautomate, manifest.Operation{Action: manifest.ActionDeautomate})
+	add(o.lock, manifest.Operation{Action: manifest.ActionLock, User: o.user, Message: o.message})
+	add(o.unlock, manifest.Operation{Action: manifest.ActionUnlock})
+	return operations
+}
+
+func (o *policyOptions) namedContainers(filters map[string]string) []string {
+	return slices.Concat(slices.Sorted(maps.Keys(filters)), o.manual.on, o.manual.off, o.followDigest.on, o.followDigest.off)
+}
+
+// containerOperations refuses a container that is not there, whose annotation would do nothing.
+func (o *policyOptions) containerOperations(ctx context.Context, target manifest.Target, filters map[string]string) ([]manifest.Operation, error) {
+	found, err := o.standings(ctx, survey{named: []manifest.Target{target}, limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	var operations []manifest.Operation
+	for _, c := range found {
+		names = append(names, c.Container)
+		if pattern := cmp.Or(filters[c.Container], o.tagAll); pattern != "" {
+			operations = append(operations, annotation(manifest.FilterKey(c.Container), filterValue(pattern)))
+		}
+		operations = slices.Concat(operations,
+			o.manual.operations(c.Container, manifest.ManualKey), o.followDigest.operations(c.Container, manifest.FollowDigestKey))
+	}
+	for _, name := range o.namedContainers(filters) {
+		if !slices.Contains(names, name) {
+			return nil, &manifest.Error{Reason: manifest.ReasonNotFound, Candidates: names, Message: fmt.Sprintf(
+				"%s has no container %q; it has %s", target.Workload, name, strings.Join(names, ", "))}
+		}
+	}
+	for i := range operations {
+		operations[i].Workload, operations[i].File = target.Workload, target.File
+	}
+	return operations, nil
+}
+
+func (s containerSwitch) operations(container string, key func(string) string) []manifest.Operation {
+	switch {
+	case slices.Contains(s.on, container):
+		return []manifest.Operation{annotation(key(container), "true")}
+	case slices.Contains(s.off, container):
+		return []manifest.Operation{annotation(key(container), "")}
+	}
+	return nil
+}
+
+// annotation sets a key, or removes it for no value.
+func annotation(key, value string) manifest.Operation {
+	return manifest.Operation{Action: manifest.ActionAnnotate, Key: key, Value: value, Remove: value == ""}
+}
+
+// filterValue spells a pattern as fluxctl writes it. The one that takes every tag is no filter.
+func filterValue(pattern string) string {
+	kind, rest, hasKind := strings.Cut(pattern, ":")
+	switch {
+	case pattern == "*" || pattern == "glob:*":
+		return ""
+	case hasKind && kind == "regex":
+		return "regexp:" + rest
+	case hasKind && slices.Contains([]string{"glob", "semver", "regexp"}, kind):
+		return pattern
+	}
+	return "glob:" + pattern
+}
+
+func (o *policyOptions) showPolicies(cmd *cobra.Command, named []manifest.Target) error {
+	var policies terminal.PolicyList
+	for _, target := range named {
+		found, err := o.standings(cmd.Context(), survey{named: []manifest.Target{target}, limit: 1})
+		if err != nil {
+			return err
+		}
+		w, err := o.workload(cmd.Context(), found[0])
+		if err != nil {
+			return err
+		}
+		shown := terminal.WorkloadPolicy{
+			ID: w.ID, File: w.File, Automated: w.Automated, Locked: w.Locked, LockedBy: w.LockedBy, LockReason: w.LockReason,
+			Ignored: w.Ignored, MinimumAge: w.MinimumAge,
+		}
+		for _, images := range found {
+			container := terminal.ContainerPolicy{Name: images.Container, Automated: images.Automated, Policy: images.Policy}
+			if i := slices.IndexFunc(w.Containers, func(c manifest.Container) bool { return c.Name == images.Container }); i >= 0 {
+				container.Filter, container.Manual, container.FollowDigest = w.Containers[i].Filter, w.Containers[i].Manual, w.Containers[i].FollowDigest
+			}
+			shown.Containers = append(shown.Containers, container)
+		}
+		policies.Workloads = append(policies.Workloads, shown)
+	}
+	return show(cmd, o.json, policies, (*terminal.Printer).Policies)
+}
+
+// workload reads all the state of a container's workload. A server's lists have only a part, so that comes from its files.
+func (s *source) workload(ctx context.Context, c standing) (manifest.Workload, error) {
+	index, err := s.indexHolding(ctx, c)
+	if err != nil {
+		return manifest.Workload{}, err
+	}
+	return index.Find(c.target.Workload, c.target.File)
+}
+
+func (s *source) indexHolding(ctx context.Context, c standing) (*manifest.Index, error) {
+	if s.server == "" {
+		dir, err := s.folder()
+		if err != nil {
+			return nil, err
+		}
+		return dir.Index(ctx)
+	}
+	client, err := s.client()
+	if err != nil {
+		return nil, err
+	}
+	paths := []string{c.File}
+	if isFileWorkload(c.Workload) {
+		paths = append(paths, manifest.SettingsFile)
+	}
+	return indexFiles(ctx, func(path string) ([]byte, error) {
+		file, err := client.File(ctx, path)
+		if refused, ok := errors.AsType[*api.Error](err); ok && refused.Code == string(manifest.ReasonNotFound) {
+			return nil, fs.ErrNotExist
+		}
+		return []byte(file.Content), err
+	}, paths...)
+}

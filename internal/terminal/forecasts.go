@@ -1,0 +1,26 @@
+package terminal
+
+import "github.com/intact/intact/internal/api"
+
+// Proposal is [Printer.Preview] with what automation would do after the change.
+// In a pipe the patch stays last.
+func (p *Printer) Proposal(c api.Change) {
+	if p.Width > 0 {
+		p.Preview(c)
+		p.forecasts(c)
+		return
+	}
+	p.Summary(c)
+	p.forecasts(c)
+	p.line()
+	_, _ = p.out.WriteString(c.Patch)
+}
+
+func (p *Printer) forecasts(c api.Change) {
+	for _, f := range c.Preview.Forecasts {
+		p.line(p.paint(bold, "Forecast:"), " ", p.paint(cyan, f.Workload), " ", Escape(f.Container), ": ", Escape(f.Text))
+		if f.SuggestedFilter != "" {
+			p.Linef("  For a filter shaped like the present tag: intact policy -w %s --tag '%s=%s'", f.Workload, f.Container, f.SuggestedFilter)
+		}
+	}
+}
