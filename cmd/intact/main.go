@@ -26,7 +26,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, newRootCommand()))
+	os.Exit(run(ctx, rootFor(os.Args[1:])))
 }
 
 // run executes a command line and returns the exit status.
@@ -50,7 +50,29 @@ func run(ctx context.Context, root *cobra.Command) int {
 	return exitRefused
 }
 
+// rootFor spares set-image, which scripts run in loops, the building of every other command.
+func rootFor(args []string) *cobra.Command {
+	if len(args) == 0 || args[0] != "set-image" {
+		return newRootCommand()
+	}
+	root := newBareRoot()
+	root.AddCommand(newSetImageCommand())
+	return root
+}
+
 func newRootCommand() *cobra.Command {
+	root := newBareRoot()
+	addGroup(root, "See a repository:", newServeCommand(), newListCommand(), newImagesCommand())
+	addGroup(root, "Change manifests, in place or through a server:",
+		newReleaseCommand(), newRollbackCommand(), newSetImageCommand(), newSetPolicyImageCommand(),
+		newAutomateCommand(), newDeautomateCommand(), newLockCommand(), newUnlockCommand(), newPolicyCommand(),
+		newPauseCommand(), newResumeCommand(), newAnnotateCommand(), newSetNamespaceCommand())
+	addGroup(root, "Through a server only:",
+		newInboxCommand(), newEditCommand(), newRevertCommand(), newCommitCommand(), newDiscardCommand(), newAuditCommand(), newLoginCommand())
+	return root
+}
+
+func newBareRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "intact",
 		Short: "Edit Kubernetes manifests in git without touching any other byte",
@@ -68,13 +90,6 @@ Exit status: 0 done or nothing to do, 1 refused or not committed, 2 wrong usage.
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	addGroup(root, "See a repository:", newServeCommand(), newListCommand(), newImagesCommand())
-	addGroup(root, "Change manifests, in place or through a server:",
-		newReleaseCommand(), newRollbackCommand(), newSetImageCommand(), newSetPolicyImageCommand(),
-		newAutomateCommand(), newDeautomateCommand(), newLockCommand(), newUnlockCommand(), newPolicyCommand(),
-		newPauseCommand(), newResumeCommand(), newAnnotateCommand(), newSetNamespaceCommand())
-	addGroup(root, "Through a server only:",
-		newInboxCommand(), newEditCommand(), newRevertCommand(), newCommitCommand(), newDiscardCommand(), newAuditCommand(), newLoginCommand())
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | plainSwitches"))
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)

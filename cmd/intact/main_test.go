@@ -73,7 +73,7 @@ func intact(t *testing.T, args ...string) outcome {
 func intactReading(t *testing.T, stdin string, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	root := newRootCommand()
+	root := rootFor(args)
 	root.SetArgs(args)
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(&stdout)
