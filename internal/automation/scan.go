@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -34,8 +35,13 @@ func (e *Engine) Scan(ctx context.Context, repository string) error {
 func (e *Engine) ScanWorkloads(ctx context.Context, index *manifest.Index, workloads []manifest.Workload) error {
 	var group errgroup.Group
 	group.SetLimit(2 * scansPerHost)
-	for repository := range rulesOf(index, workloads) {
-		group.Go(func() error { return e.Scan(ctx, repository) })
+	for repository, rules := range rulesOf(index, workloads) {
+		// A filter that orders by build time has no latest tag until those times are read, automated or not.
+		rules = slices.DeleteFunc(rules, func(rule policy.Rule) bool { return !rule.Filtered })
+		for i, rule := range rules {
+			rules[i] = rule.AsAutomated()
+		}
+		group.Go(func() error { return e.scan(ctx, repository, append(rules, e.ruleSet().byRepository[repository]...)) })
 	}
 	if err := group.Wait(); err != nil {
 		return err

@@ -82,3 +82,12 @@ func TestListingPutsTheChoiceFirst(t *testing.T) {
 		t.Errorf("the listing is %q, want %q", got, want)
 	}
 }
+
+func TestAskingRanksAManualContainerByBuildTime(t *testing.T) {
+	r := newRig(t, policy.ModeOff, map[string]string{"web.yaml": deployment("web", "main-c", "fluxcd.io/tag.app: glob:main-*")}, "main-c", "main-b", "main-a")
+	index := r.changes.View().Index
+	r.check(r.ScanWorkloads(t.Context(), index, index.Workloads))
+	if status := r.status("web"); status.Latest != "main-a" || status.Newer != 2 {
+		t.Errorf("the latest of %d newer tags is %q", status.Newer, status.Latest)
+	}
+}

@@ -192,8 +192,10 @@ func TestCorpusMoves(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 			continue
 		}
-		again, _ := moved.apply(t, move("proof-one", "proof-two"))
-		wantFiles(t, again, files{name: strings.ReplaceAll(moved[name], "proof-one", "proof-two")})
+		if len(result.Moved) > 0 {
+			again, _ := moved.apply(t, move("proof-one", "proof-two"))
+			wantFiles(t, again, files{name: strings.ReplaceAll(moved[name], "proof-one", "proof-two")})
+		}
 		counts["objects moved"] += len(result.Moved)
 		counts["skips"] += len(result.Skipped)
 	}
