@@ -1,6 +1,9 @@
 package diff
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // The types here are stored in the audit log and served by the API, so a JSON name or
 // a kind, once released, never changes.
@@ -77,6 +80,11 @@ const (
 	LossFormat      LossKind = "format"       // other bytes changed without changing meaning
 )
 
+// LossKinds lists every kind of loss.
+func LossKinds() []LossKind {
+	return []LossKind{LossComment, LossAnnotation, LossLabel, LossDocument, LossFile, LossMarker, LossBlockScalar, LossAnchor, LossType, LossFormat}
+}
+
 // Loss is something in the old version that the new one no longer has.
 type Loss struct {
 	Kind LossKind `json:"kind,omitempty"`
@@ -90,6 +98,23 @@ type Loss struct {
 	Key  string `json:"key,omitempty"`
 	Path string `json:"path,omitempty"`
 }
+
+// Subject is what was lost, without what depends on the two versions compared: an annotation's
+// value, or how often and where a fault of format was seen.
+func (l Loss) Subject() string {
+	switch {
+	case l.Key != "":
+		return l.Key
+	case l.Kind == LossType:
+		return l.Path
+	case l.Kind == LossFormat:
+		return placeCount.ReplaceAllString(l.Text, "")
+	default:
+		return l.Text
+	}
+}
+
+var placeCount = regexp.MustCompile(` \(\d+ places, .*`)
 
 // CautionKind says why a change deserves a second look. Other packages add their own kinds.
 type CautionKind string

@@ -1,0 +1,154 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/gitrepo"
+)
+
+// The losses of a range are those between its two ends, so one that was undone is not among them.
+// Each is then traced to the commit that made it, whose trailers may accept it.
+
+// stepLoss is a loss between one commit and its parent, or between HEAD and uncommitted work.
+type stepLoss struct {
+	diff.Loss
+	accepted bool
+}
+
+func accepts(commit gitrepo.LocalCommit, kind diff.LossKind) bool {
+	return commit.ByIntact || slices.Contains(commit.Accepts, string(kind))
+}
+
+func acceptsAny(commit gitrepo.LocalCommit) bool { return commit.ByIntact || len(commit.Accepts) > 0 }
+
+// lossesByStep lists each step's losses, oldest first. It lists none if no commit accepts anything.
+func (v *versions) lossesByStep(ctx context.Context, uncommitted bool) ([]stepLoss, error) {
+	commits, err := v.steps(ctx, uncommitted)
+	if err != nil || !slices.ContainsFunc(commits, acceptsAny) {
+		return nil, err
+	}
+	if err := v.acceptForMerged(ctx, commits); err != nil {
+		return nil, err
+	}
+	var ofMerges, ofOthers []stepLoss
+	for _, commit := range commits {
+		isMerge := len(commit.Parents) > 1
+		if len(commit.Parents) == 0 || isMerge && !acceptsAny(commit) {
+			continue
+		}
+		report, _, err := v.compare(ctx, commit.Parents[0], commit.Version)
+		if err != nil {
+			return nil, err
+		}
+		for _, loss := range report.Losses {
+			if accepted := accepts(commit, loss.Kind); !isMerge {
+				ofOthers = append(ofOthers, stepLoss{loss, accepted})
+			} else if accepted {
+				ofMerges = append(ofMerges, stepLoss{loss, accepted})
+			}
+		}
+	}
+	// A merge repeats the losses of what it merged, so it answers only for what no other commit did.
+	return append(ofMerges, ofOthers...), nil
+}
+
+// steps lists the range's commits, with uncommitted work as one more.
+func (v *versions) steps(ctx context.Context, uncommitted bool) ([]gitrepo.LocalCommit, error) {
+	if !uncommitted {
+		return v.Log(ctx, v.from, v.to)
+	}
+	next := gitrepo.LocalCommit{Version: v.to}
+	for _, name := range []string{"HEAD", "MERGE_HEAD"} {
+		if parent, err := v.Resolve(ctx, name); err == nil {
+			next.Parents = append(next.Parents, parent)
+		} else if !errors.Is(err, gitrepo.ErrNoCommit) {
+			return nil, err
+		}
+	}
+	commits, err := v.Log(ctx, v.from, next.Parents...)
+	return append(commits, next), err
+}
+
+// acceptForMerged lets the commits that a merge brought in accept what the merge accepts.
+func (v *versions) acceptForMerged(ctx context.Context, commits []gitrepo.LocalCommit) error {
+	inherited := map[gitrepo.Version][]string{}
+	for _, commit := range commits {
+		if len(commit.Parents) < 2 || len(commit.Accepts) == 0 {
+			continue
+		}
+		merged, err := v.Log(ctx, commit.Parents[0], commit.Parents[1:]...)
+		if err != nil {
+			return err
+		}
+		for _, each := range merged {
+			inherited[each.Version] = append(inherited[each.Version], commit.Accepts...)
+		}
+	}
+	for i, commit := range commits {
+		commits[i].Accepts = append(commit.Accepts, inherited[commit.Version]...)
+	}
+	return nil
+}
+
+// likenesses reduce a loss to what must be equal for two to be the same, the surest first.
+// Between the start of a range and a commit, lines shift, objects move and comments are reworded.
+var likenesses = []func(diff.Loss) diff.Loss{
+	func(l diff.Loss) diff.Loss {
+		if l.Kind == diff.LossFormat {
+			// One entry may tell of several objects, or of one, as the places add up.
+			l.Resource = ""
+		}
+		return diff.Loss{Kind: l.Kind, Text: l.Subject(), File: l.File, Resource: l.Resource, Path: l.Path}
+	},
+	func(l diff.Loss) diff.Loss { return diff.Loss{Kind: l.Kind, Text: l.Subject(), File: l.File} },
+	func(l diff.Loss) diff.Loss { return diff.Loss{Kind: l.Kind, Text: l.Subject()} },
+	func(l diff.Loss) diff.Loss { return diff.Loss{Kind: l.Kind, File: l.File, Resource: l.Resource} },
+}
+
+// trace reports, for each loss of a range, whether the step that made it accepted it.
+// A loss that no step explains is not accepted.
+func trace(losses []diff.Loss, steps []stepLoss) []bool {
+	accepted, traced := make([]bool, len(losses)), make([]bool, len(losses))
+	for _, likeness := range likenesses {
+		alike, causes := map[diff.Loss][]int{}, map[diff.Loss][]stepLoss{}
+		for i, loss := range losses {
+			if !traced[i] {
+				alike[likeness(loss)] = append(alike[likeness(loss)], i)
+			}
+		}
+		var rest []stepLoss
+		for _, step := range steps {
+			if key := likeness(step.Loss); alike[key] != nil {
+				causes[key] = append(causes[key], step)
+			} else {
+				rest = append(rest, step)
+			}
+		}
+		for key, steps := range causes {
+			for n, verdict := range verdicts(key.Kind, len(alike[key]), steps) {
+				accepted[alike[key][n]], traced[alike[key][n]] = verdict, true
+			}
+		}
+		steps = rest
+	}
+	return accepted
+}
+
+// verdicts pairs a number of like losses, in the order of their lines, with the steps that could have made them.
+func verdicts(kind diff.LossKind, count int, steps []stepLoss) []bool {
+	// Faults of format that lie close together are one entry, so the numbers need not agree.
+	if kind == diff.LossFormat && count != len(steps) {
+		return slices.Repeat([]bool{!slices.ContainsFunc(steps, func(s stepLoss) bool { return !s.accepted })}, count)
+	}
+	// Where more was lost than is missing now, the earlier losses were undone.
+	steps = steps[max(0, len(steps)-count):]
+	slices.SortStableFunc(steps, func(a, b stepLoss) int { return a.Line - b.Line })
+	accepted := make([]bool, len(steps))
+	for i, step := range steps {
+		accepted[i] = step.accepted
+	}
+	return accepted
+}

@@ -1,0 +1,55 @@
+package gitrepo
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Contents reads blobs by their hashes. It leaves out those of more than limit bytes, and does not load them.
+func (l *Local) Contents(ctx context.Context, hashes []string, limit int) (map[string][]byte, error) {
+	contents := map[string][]byte{}
+	if len(hashes) == 0 {
+		return contents, nil
+	}
+	var sizes, wanted strings.Builder
+	if err := l.run(ctx, "", strings.Join(hashes, "\n")+"\n", &sizes, "cat-file", "--batch-check=%(objectname) %(objectsize)"); err != nil {
+		return nil, err
+	}
+	type blob struct {
+		hash string
+		size int
+	}
+	var blobs []blob
+	for line := range strings.Lines(sizes.String()) {
+		var b blob
+		if _, err := fmt.Sscan(line, &b.hash, &b.size); err != nil {
+			return nil, fmt.Errorf("%s lacks the content %.12s; if it is a partial clone, clone it without --filter", l.root, line)
+		}
+		if b.size <= limit {
+			blobs = append(blobs, b)
+			wanted.WriteString(b.hash + "\n")
+		}
+	}
+	var answers bytes.Buffer
+	if err := l.run(ctx, "", wanted.String(), &answers, "cat-file", "--batch=%(objectname)", "--buffer"); err != nil {
+		return nil, err
+	}
+	for _, b := range blobs {
+		answers.Next(len(b.hash + "\n"))
+		content := answers.Next(b.size + len("\n"))
+		if len(content) <= b.size {
+			return nil, fmt.Errorf("git cat-file in %s ended before all of %.12s", l.root, b.hash)
+		}
+		contents[b.hash] = content[:b.size:b.size]
+	}
+	return contents, nil
+}
+
+// CheckedOut returns a blob as git would write it to a path, with its line ends converted and its filter run.
+func (l *Local) CheckedOut(ctx context.Context, path, hash string) ([]byte, error) {
+	content := bytes.NewBuffer([]byte{})
+	err := l.run(ctx, "", "", content, "cat-file", "--filters", "--path="+path, hash)
+	return content.Bytes(), err
+}
