@@ -26,6 +26,9 @@ func (d *draft) apply(e Edit) *Error {
 	if err := e.value.check(len(e.path)); err != nil {
 		return err
 	}
+	if e.op == opPlace {
+		return d.place(e)
+	}
 	t, err := d.find(d.roots[e.document], e.path)
 	switch {
 	case err != nil:

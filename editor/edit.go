@@ -12,6 +12,7 @@ type Edit struct {
 	op       operation
 	path     Path
 	value    Value
+	next     Step // for Place
 	document int
 	prune    bool
 }
@@ -23,6 +24,7 @@ const (
 	opInsert
 	opAppend
 	opDelete
+	opPlace
 )
 
 // Set makes the value at path equal v, and changes nothing when it already is.

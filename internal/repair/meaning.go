@@ -1,0 +1,149 @@
+package repair
+
+import (
+	"hash/maphash"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// meaning is a scalar's value, free of its spelling.
+type meaning struct{ tag, value string }
+
+// oldBooleans are strings in YAML 1.2, but booleans to Kubernetes.
+var oldBooleans = map[string]bool{
+	"y": true, "Y": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
+	"n": true, "N": true, "no": true, "No": true, "NO": true, "off": true, "Off": true, "OFF": true,
+}
+
+const timestampTag = "!!timestamp"
+
+func meaningOf(n *yaml.Node) meaning {
+	m := meaning{n.ShortTag(), n.Value}
+	switch m.tag {
+	case yaml.NodeTagString:
+		if n.Style == 0 && oldBooleans[n.Value] {
+			m = meaning{yaml.NodeTagBool, strings.ToLower(n.Value)}
+		}
+	case timestampTag:
+		m.tag = yaml.NodeTagString // as it is once the manifest has become JSON
+	case yaml.NodeTagNull:
+		m.value = ""
+	case yaml.NodeTagBool:
+		m.value = strings.ToLower(n.Value)
+	case yaml.NodeTagInt:
+		if i, err := strconv.ParseInt(n.Value, 0, 64); err == nil {
+			m.value = strconv.FormatInt(i, 10)
+		}
+	case yaml.NodeTagFloat:
+		// Longer numbers can differ in digits that a float64 does not keep.
+		if f, err := strconv.ParseFloat(n.Value, 64); err == nil && len(n.Value) <= 15 {
+			m.value = strconv.FormatFloat(f, 'g', -1, 64)
+		}
+	}
+	return m
+}
+
+func isString(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && n.ShortTag() == yaml.NodeTagString && meaningOf(n).tag == yaml.NodeTagString
+}
+
+func isFlow(n *yaml.Node) bool { return n.Style&yaml.FlowStyle != 0 }
+
+func isBlockScalar(n *yaml.Node) bool { return n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 }
+
+// sums gives equal numbers to nodes of equal meaning, under a seed that no input can know.
+type sums struct {
+	seed  maphash.Seed
+	known map[*yaml.Node]uint64
+}
+
+func newSums() sums { return sums{maphash.MakeSeed(), map[*yaml.Node]uint64{}} }
+
+func (s sums) same(a, b *yaml.Node) bool { return s.sum(a) == s.sum(b) }
+
+func (s sums) sum(n *yaml.Node) uint64 {
+	n = yamlsrc.Resolve(n)
+	if n.Kind == yaml.ScalarNode && n.Anchor == "" {
+		return maphash.Comparable(s.seed, meaningOf(n))
+	}
+	sum, ok := s.known[n]
+	if ok {
+		return sum
+	}
+	sum = maphash.Comparable(s.seed, struct {
+		kind yaml.Kind
+		tag  string
+	}{n.Kind, n.ShortTag()})
+	switch n.Kind {
+	case yaml.ScalarNode:
+		sum = maphash.Comparable(s.seed, meaningOf(n))
+	case yaml.MappingNode:
+		for _, f := range s.fields(n) {
+			sum += maphash.Comparable(s.seed, struct {
+				name  fieldName
+				value uint64
+			}{f.name, s.sum(f.Value)})
+		}
+	default:
+		for _, item := range n.Content {
+			sum = maphash.Comparable(s.seed, [2]uint64{sum, s.sum(item)})
+		}
+	}
+	s.known[n] = sum
+	return sum
+}
+
+// fieldName tells a mapping's entries apart. It ignores a key's type, as Kubernetes does.
+type fieldName struct {
+	key        string
+	complex    uint64 // the sum of a key that is a collection
+	occurrence int    // of a repeated key
+}
+
+type field struct {
+	yamlsrc.Entry
+	name fieldName
+}
+
+// fields returns a mapping's entries, merged ones included. Anything else has none.
+func (s sums) fields(n *yaml.Node) []field {
+	entries := yamlsrc.Entries(n)
+	fields, seen := make([]field, len(entries)), map[fieldName]int{}
+	for i, e := range entries {
+		key := yamlsrc.Resolve(e.Key)
+		name := fieldName{key: key.Value}
+		if key.Kind != yaml.ScalarNode {
+			name.complex = s.sum(key)
+		}
+		fields[i] = field{e, fieldName{name.key, name.complex, seen[name]}}
+		seen[name]++
+	}
+	return fields
+}
+
+func byName(fields []field) map[fieldName]field {
+	named := make(map[fieldName]field, len(fields))
+	for _, f := range fields {
+		named[f.name] = f
+	}
+	return named
+}
+
+func textAt(n *yaml.Node, keys ...string) string {
+	if n = yamlsrc.Lookup(n, keys...); n == nil || n.Kind != yaml.ScalarNode {
+		return ""
+	}
+	return n.Value
+}
+
+// walk visits n and all that is written inside it, in order, without following aliases.
+func walk(n *yaml.Node, visit func(*yaml.Node)) {
+	visit(n)
+	for _, child := range n.Content {
+		walk(child, visit)
+	}
+}

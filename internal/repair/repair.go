@@ -1,0 +1,118 @@
+// Package repair undoes what another tool did to a file's bytes, and keeps what
+// it did to the file's meaning.
+//
+// It starts from the version before the damage and edits that until it means what
+// the file means now, so comments, order, quotes, indentation, block scalars,
+// anchors, blank lines, line ends and document markers come back as they were.
+// Values, documents and comments that came later stay. Removed annotations, labels
+// and local-config documents change meaning, so they are only offered.
+//
+// Each result is parsed again, and must mean the current file plus the chosen
+// offers and hold the current file's comments. A document that cannot be rebuilt
+// keeps its layout and gets only its comments back; a file that cannot is left
+// alone. Both are reported as gaps, as are sops files and invalid YAML.
+//
+// A change of layout alone that was made after the damage is taken for part of it.
+package repair
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/manifest"
+)
+
+// File is one file before the damage, just after it, and as it is now.
+// A nil version means that the file does not exist.
+type File struct {
+	Path                     string
+	Before, Damaged, Current []byte
+}
+
+// Offer is something lost whose return would change meaning.
+type Offer struct {
+	// ID is the same for the same loss in every plan, and holds only letters and digits.
+	ID string `json:"id"`
+	// Kind is KindAnnotation, KindLabel or KindLocalConfig.
+	Kind     string `json:"kind"`
+	File     string `json:"file"`
+	Resource string `json:"resource"`
+	// Text names the thing, without any secret value.
+	Text   string `json:"text"`
+	Chosen bool   `json:"chosen"`
+}
+
+// The kinds of offer.
+const (
+	KindAnnotation  = "annotation"
+	KindLabel       = "label"
+	KindLocalConfig = "local-config" // a deleted file or document
+)
+
+// Gap is something that could not be restored, and why.
+type Gap struct {
+	File string `json:"file"`
+	// Line is in the version before the damage, unless Text names another.
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
+
+// Result is a planned repair.
+type Result struct {
+	// Files holds the files that change. Their Before is the current version.
+	Files  []manifest.FileChange
+	Offers []Offer
+	Gaps   []Gap
+}
+
+// ErrUnknownOffer is wrapped by Plan's error for an ID that no offer has.
+var ErrUnknownOffer = errors.New("no such offer")
+
+// Plan works out the repair of files. restore holds the IDs of the chosen offers.
+func Plan(files []File, restore []string) (*Result, error) {
+	p := &plan{chosen: map[string]bool{}, offered: map[string]bool{}, losses: map[string][]diff.Loss{}}
+	for _, id := range restore {
+		p.chosen[id] = true
+	}
+	versions := make([]diff.File, len(files))
+	for i, f := range files {
+		versions[i] = diff.File{Path: f.Path, Before: f.Before, After: f.Damaged}
+	}
+	for _, loss := range diff.Compare(versions).Losses {
+		p.losses[loss.File] = append(p.losses[loss.File], loss)
+	}
+	p.files = files
+	for _, f := range files {
+		j := &job{plan: p, File: f}
+		if after := j.run(); after != nil && !bytes.Equal(after, f.Current) {
+			p.result.Files = append(p.result.Files, manifest.FileChange{Path: f.Path, Before: f.Current, After: after})
+		}
+		slices.SortStableFunc(j.gaps, func(a, b Gap) int { return cmp.Compare(a.Line, b.Line) })
+		p.result.Gaps = append(p.result.Gaps, slices.Compact(j.gaps)...)
+	}
+	for _, id := range restore {
+		if !p.offered[id] {
+			return nil, fmt.Errorf("%w: %q; it may be restored already, so list the offers again", ErrUnknownOffer, id)
+		}
+	}
+	return &p.result, nil
+}
+
+// IsExpected reports whether a loss between a file and its repair comes only
+// from the return of the old formatting, and so needs no acknowledgement.
+func IsExpected(loss diff.Loss) bool {
+	return loss.Kind == diff.LossFormat || loss.Kind == diff.LossBlockScalar || loss.Kind == diff.LossAnchor
+}
+
+// plan is the state of one call.
+type plan struct {
+	files           []File
+	chosen, offered map[string]bool
+	losses          map[string][]diff.Loss // from Before to Damaged, by file
+	arrivals        map[identity]bool      // see arrived
+	result          Result
+}
