@@ -62,7 +62,7 @@ func rootFor(args []string) *cobra.Command {
 
 func newRootCommand() *cobra.Command {
 	root := newBareRoot()
-	addGroup(root, "See a repository:", newServeCommand(), newListCommand(), newImagesCommand())
+	addGroup(root, "See a repository:", newServeCommand(), newListCommand(), newImagesCommand(), newDriftCommand())
 	addGroup(root, "Change manifests, in place or through a server:",
 		newReleaseCommand(), newRollbackCommand(), newSetImageCommand(), newSetPolicyImageCommand(),
 		newAutomateCommand(), newDeautomateCommand(), newLockCommand(), newUnlockCommand(), newPolicyCommand(),

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"github.com/intact/intact/internal/drift"
+	"github.com/intact/intact/internal/terminal"
+)
+
+// Below this width, two columns are too narrow to read.
+const minDriftSideBySide = 72
+
+func (o *driftOptions) print(p *terminal.Printer, r driftResult) {
+	printDifferences(p, r.Differences)
+	if o.showIgnored && len(r.Ignored) > 0 {
+		p.Linef("Ignored:")
+		p.Linef("")
+		printDifferences(p, r.Ignored)
+	}
+	for _, missing := range r.Missing {
+		p.Linef("Not live: %s, of %s", missing.Workload, missing.File)
+	}
+	for _, unmatched := range r.Unmatched {
+		p.Linef("This rule matches nothing: %s", unmatched.Rule)
+		if unmatched.Suggestion != "" {
+			p.Linef("  Did you mean %s?", unmatched.Suggestion)
+		}
+	}
+	for _, problem := range r.Problems {
+		p.Linef("Problem: %s", problem)
+	}
+	for _, warning := range r.Warnings {
+		p.Linef("Warning: %s", warning)
+	}
+	if r.Compared == 0 {
+		p.Linef("Nothing was compared: of %s, none is in this folder.", terminal.Count(r.Live, "live object", "live objects"))
+		return
+	}
+	verdict := "No drift"
+	if len(r.Differences) > 0 {
+		verdict = terminal.Count(len(r.Differences), "difference", "differences")
+	}
+	verdict += " in " + terminal.Count(r.Compared, "object", "objects") + " compared"
+	if len(r.Ignored) > 0 && !o.showIgnored {
+		p.Linef("%s; %d ignored, which --show-ignored lists.", verdict, len(r.Ignored))
+	} else {
+		p.Linef("%s.", verdict)
+	}
+}
+
+func printDifferences(p *terminal.Printer, differences []drift.Difference) {
+	var previous drift.Difference
+	for _, d := range differences {
+		if d.ID != previous.ID || d.LiveID != previous.LiveID || d.File != previous.File {
+			p.Linef("%s", cmp.Or(d.LiveID, d.ID))
+		}
+		previous = d
+		p.Linef("  %s  (%s:%d)", d.Path, d.File, d.Line)
+		printSides(p, valueLines("git:  ", d.Git), valueLines("live: ", d.Live))
+		if d.Rule != "" {
+			p.Linef("    Ignored by %s", d.Rule)
+		} else if d.Suggestion != "" {
+			p.Linef("    %s", d.Suggestion)
+		}
+		p.Linef("")
+	}
+}
+
+const driftLabelWidth = len("live: ")
+
+func valueLines(label string, value *string) []string {
+	if value == nil {
+		return []string{label + "(absent)"}
+	}
+	var lines []string
+	// A string that differs only in its last line break shows an empty line for it.
+	for line := range strings.SplitSeq(cmp.Or(*value, `""`), "\n") {
+		lines, label = append(lines, label+terminal.Escape(line)), strings.Repeat(" ", driftLabelWidth)
+	}
+	return lines
+}
+
+func printSides(p *terminal.Printer, git, live []string) {
+	if p.Width < minDriftSideBySide {
+		for _, line := range append(git, live...) {
+			p.Linef("    %s", line)
+		}
+		return
+	}
+	columns := (p.Width - len("    ") - len(" | ")) / 2
+	git, live = padded(git, columns), padded(live, columns)
+	for i := range max(len(git), len(live)) {
+		left, right := strings.Repeat(" ", columns), ""
+		if i < len(git) {
+			left = git[i]
+		}
+		if i < len(live) {
+			right = live[i]
+		}
+		p.Linef("    %s │ %s", left, right)
+	}
+}
+
+// padded wraps lines into rows that are all as wide as columns.
+func padded(lines []string, columns int) []string {
+	var rows []string
+	for _, line := range lines {
+		row, used := "", 0
+		for _, r := range line {
+			size := 1
+			if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+				size = 2
+			}
+			if used+size > columns {
+				rows = append(rows, row+strings.Repeat(" ", columns-used))
+				row, used = "    ↪ ", driftLabelWidth
+			}
+			row, used = row+string(r), used+size
+		}
+		rows = append(rows, row+strings.Repeat(" ", columns-used))
+	}
+	return rows
+}
