@@ -32,11 +32,13 @@ func (w *walker) mappings(older, newer *yaml.Node, at *path, how reach) {
 	oldKeys := mapped(olds, func(e yamlsrc.Entry) uint64 { return w.hashes.keySum(e.Key) })
 	newKeys := mapped(news, func(e yamlsrc.Entry) uint64 { return w.hashes.keySum(e.Key) })
 	partners, removed := matchByKey(oldKeys, newKeys)
+	lossless := accounted{}
 	for _, i := range removed {
 		e := olds[i]
 		gone[e.Key] = true
-		w.removed(e.Key, e.Value, at.withKey(w.older.keyText(e.Key)), reachOf(e))
+		lossless[e.Key] = w.removed(e.Key, e.Value, at.withKey(w.older.keyText(e.Key)), reachOf(e))
 	}
+	w.noteRemovals(older, how, lossless)
 	for j, e := range news {
 		here := at.withKey(w.newer.keyText(e.Key))
 		if partners[j] == absent {
@@ -101,12 +103,13 @@ func (w *walker) lists(older, newer *yaml.Node, at *path, how reach) {
 		partners, removed = w.matchUnnamed(older.Content, newer.Content)
 	}
 
-	gone := accounted{}
+	gone, lossless := accounted{}, accounted{}
 	for _, i := range removed {
 		item := older.Content[i]
 		gone[item] = true
-		w.removed(item, item, at.withItem(itemStep(oldNames, i)), how)
+		lossless[item] = w.removed(item, item, at.withItem(itemStep(oldNames, i)), how)
 	}
+	w.noteRemovals(older, how, lossless)
 	for j, item := range newer.Content {
 		here := at.withItem(itemStep(newNames, j))
 		if partners[j] == absent {

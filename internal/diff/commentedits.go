@@ -79,8 +79,21 @@ func (c *comparison) matchReworded(olds, news []*comment) {
 		file     *filePair
 		row      int
 		trailing bool
+		// A document that moved shares no rows with itself, so there the key tells the place.
+		moved *document
+		key   string
 	}
-	placeOf := func(x *comment) place { return place{x.in.file, x.in.rowAt(x.subject), x.Trailing} }
+	placeOf := func(x *comment) place {
+		d := x.document
+		if d == nil || !d.moved() {
+			return place{file: x.in.file, row: x.in.rowAt(x.subject), trailing: x.Trailing}
+		}
+		if x.in == x.in.file.newer {
+			d = d.partner
+		}
+		key, _, _ := strings.Cut(x.beside, ": ")
+		return place{moved: d, key: key, trailing: x.Trailing}
+	}
 	gone, come := map[place][]*comment{}, map[place][]*comment{}
 	for _, x := range olds {
 		// Lines that end in a lone CR share a row, which then tells no place.

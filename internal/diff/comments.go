@@ -21,6 +21,7 @@ type comment struct {
 	reworded       bool
 	steers         *yaml.Node // the scalar for which it is a working $imagepolicy marker
 	loose          bool       // it is in a part that was added, removed or rewritten
+	released       bool       // it may go without being lost
 	partner        *comment
 }
 
@@ -105,7 +106,10 @@ func (c *comment) line() int { return c.in.lineAt(c.Span.Start) }
 func (c *comparison) compareComments() {
 	var olds, news []*comment
 	lostFiles := map[*filePair]bool{}
+	said := map[*version]map[string]bool{}
 	for _, f := range c.files {
+		c.releaseComments(f)
+		releaseRepeatedHeader(f, said)
 		lostFiles[f] = f.status() == StatusDeleted && !f.renamed()
 		olds, news = append(olds, f.older.comments...), append(news, f.newer.comments...)
 		f.older.settleCuts()
@@ -127,6 +131,9 @@ func (c *comparison) compareComments() {
 			c.lose(loss)
 		}
 		moved := kind == "" && moves[i]
+		if moved && older.isFragile() {
+			c.lose(Loss{Kind: LossFormat, File: older.in.file.path, Line: older.line(), Text: string(commentDisplaced)})
+		}
 		if moved {
 			c.cautionComment(older, older.partner, "The comment “%s” moved here from line %d.", shorten(older.words()), older.line())
 		}
@@ -195,6 +202,9 @@ func (c *comparison) matchComments(olds, news []*comment) (oldRest, newRest []*c
 // commentLoss says how an old comment was lost, or "". A marker is lost as soon as its
 // value is no longer steered by it, even if its text is still somewhere.
 func (c *comparison) commentLoss(older *comment) LossKind {
+	if older.released && older.partner == nil && c.successors[older.steers] == nil {
+		return ""
+	}
 	if older.steers == nil {
 		if older.partner == nil && !older.reworded {
 			return LossComment

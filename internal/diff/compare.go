@@ -45,6 +45,7 @@ type comparison struct {
 	hashes hasher
 	// successors maps each old node with an anchor or a marker to the new node in its place.
 	successors map[*yaml.Node]*yaml.Node
+	arrivals   map[arrival]bool
 }
 
 type filePair struct {
@@ -53,6 +54,8 @@ type filePair struct {
 	rows         []pair
 	// commentsEdited is set when a caution tells of a comment that was moved or reworded.
 	commentsEdited bool
+	// copied is set for a deleted file without documents whose very bytes are in an added one.
+	copied bool
 }
 
 func (f *filePair) parsed() bool { return f.older.fault == nil && f.newer.fault == nil }
@@ -70,7 +73,7 @@ func (f *filePair) status() FileStatus {
 
 // analyse does all that showing the files needs: it pairs documents, masks and lays out rows.
 func analyse(files []File) *comparison {
-	c := &comparison{hashes: newHasher(), successors: map[*yaml.Node]*yaml.Node{}}
+	c := &comparison{hashes: newHasher(), successors: map[*yaml.Node]*yaml.Node{}, arrivals: map[arrival]bool{}}
 	var olds, news []*document
 	for _, file := range files {
 		if (file.Before == nil) == (file.After == nil) && bytes.Equal(file.Before, file.After) {
@@ -83,7 +86,7 @@ func analyse(files []File) *comparison {
 			olds, news = append(olds, f.older.documents...), append(news, f.newer.documents...)
 		}
 	}
-	c.matchDocuments(olds, news)
+	c.matchRenamedFiles(c.matchDocuments(olds, news))
 	c.hideSecrets()
 	for _, f := range c.files {
 		f.rows = layOut(f.older.lines, f.newer.lines, f.older.shown, f.newer.shown)
@@ -122,7 +125,7 @@ func (c *comparison) reportExistence(f *filePair) {
 
 // renamed reports whether all that a deleted file held is now in other files.
 func (f *filePair) renamed() bool {
-	return len(f.older.documents) > 0 && !slices.ContainsFunc(f.older.documents, (*document).unmatched)
+	return f.copied || len(f.older.documents) > 0 && !slices.ContainsFunc(f.older.documents, (*document).unmatched)
 }
 
 // accountForTheRest keeps the package's promise whatever the finer checks let pass:

@@ -123,7 +123,8 @@ func (v *version) isRemoved(offset int) bool {
 }
 
 // matchDocuments gives documents their partners, on the strongest evidence first.
-func (c *comparison) matchDocuments(olds, news []*document) {
+// It returns those that are left without.
+func (c *comparison) matchDocuments(olds, news []*document) (oldRest, newRest []*document) {
 	type key struct {
 		file  *filePair
 		id    identity
@@ -159,6 +160,8 @@ func (c *comparison) matchDocuments(olds, news []*document) {
 	for _, both := range leftOver {
 		c.matchRenamed(both[0], both[1])
 	}
+	matched := func(d *document) bool { return !d.unmatched() }
+	return slices.DeleteFunc(slices.Clone(olds), matched), slices.DeleteFunc(slices.Clone(news), matched)
 }
 
 func becomePartners(older, newer *document) { older.partner, newer.partner = newer, older }

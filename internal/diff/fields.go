@@ -105,6 +105,9 @@ func (w *walker) leaves(older, newer *yaml.Node, at *path, how reach) {
 	same := w.hashes.same(older, newer)
 	collapsed := how == written && isBlockScalar(older) && !isBlockScalar(newer)
 	if same && !collapsed {
+		if how == written && w.padsFolded(older, newer) {
+			w.reportLoss(Loss{Kind: LossFormat, Text: string(blankAfterFolded)}, older, at)
+		}
 		return
 	}
 	w.cutValues(older, newer, how)
@@ -179,6 +182,7 @@ func (v *version) inFlow(n *yaml.Node) bool {
 // replaced handles values of different kinds. A null counts as an empty collection.
 func (w *walker) replaced(older, newer *yaml.Node, at *path, how reach) {
 	w.cutValues(older, newer, how)
+	losses := len(w.report.Losses)
 	switch {
 	case isNull(older) && len(newer.Content) > 0:
 		w.added(newer, newer, at, how)
@@ -188,20 +192,30 @@ func (w *walker) replaced(older, newer *yaml.Node, at *path, how reach) {
 		w.reportChange(Change{Kind: Changed, Old: w.older.show(older), New: w.newer.show(newer), Line: w.newer.lineOf(newer)}, at, how)
 		w.loseMetadata(older, older, at)
 	}
+	emptied := isNull(newer) || newer.Kind == older.Kind && len(newer.Content) == 0
+	if emptied && len(w.report.Losses) == losses {
+		w.noteEmptied(older, how)
+	}
 }
 
 // added reports a new value. The head is its key, if it has one.
 func (w *walker) added(head, n *yaml.Node, at *path, how reach) {
+	if how == written {
+		eachScalar(n, func(value string) { w.arrivals[arrival{w.older.file, value}] = true })
+	}
 	w.newer.eachPart(head, n, at, func(head, part *yaml.Node, at *path) {
 		w.reportChange(Change{Kind: Added, New: w.newer.show(part), Line: w.newer.lineOf(head)}, at, how)
 	})
 }
 
-func (w *walker) removed(head, n *yaml.Node, at *path, how reach) {
+// removed reports a value that went, and whether it held no annotation or label.
+func (w *walker) removed(head, n *yaml.Node, at *path, how reach) (lossless bool) {
 	w.older.eachPart(head, n, at, func(head, part *yaml.Node, at *path) {
 		w.reportChange(Change{Kind: Removed, Old: w.older.show(part), Line: w.older.lineOf(head)}, at, how)
 	})
+	losses := len(w.report.Losses)
 	w.loseMetadata(head, n, at)
+	return len(w.report.Losses) == losses
 }
 
 // maxLeaves is the size up to which an added or removed mapping is reported leaf by leaf.

@@ -54,6 +54,9 @@ func (c *comparison) compareFormat() {
 			faults.compare(s.older.finish(), s.newer.finish())
 			c.compareEdges(f, s.older, s.newer)
 			faults.noteForeignLineEnds(f)
+			if f.padsLastMarker() {
+				faults.note(blankAfterMarker, bone{line: len(f.older.lines)})
+			}
 		}
 		for _, d := range f.older.documents {
 			if moved[d] != nil && moved[d.partner] != nil {
@@ -207,7 +210,10 @@ func (c *comparison) compareEdges(f *filePair, older, newer *skeleton) {
 	}
 	had, has := f.older.endsInBreak(), f.newer.endsInBreak()
 	sameLastLine := f.older.keepsLastLine(older) && f.newer.keepsLastLine(newer)
-	if had && !has || !had && has && sameLastLine {
+	// A document that came from another file may never have had one.
+	arrived := f.newer.documentAt(len(f.newer.src) - 1)
+	broughtAlong := arrived != nil && arrived.moved() && !arrived.partner.in.endsInBreak()
+	if had && !has && !broughtAlong || !had && has && sameLastLine {
 		report(had, "the final newline", len(f.older.lines))
 	}
 }

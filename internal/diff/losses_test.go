@@ -19,8 +19,18 @@ var lossCases = []struct {
 	{"comment moved", "# note\na: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\n# note\nc: 3\n", nil},
 	{"comment respaced", "a: 1 #note\n", "a: 1 # note\n", []string{"format 1: spacing changed"}},
 	{"second of three equal comments", "a: 1 # x\nb: 2 # x\nc: 3 # x\n", "a: 1 # x\nb: 2\nc: 3 # x\n", []string{"comment 2: # x"}},
-	{"equal comment goes with its item", "# x\n- a\n# x\n- b\n", "# x\n- b\n", []string{"comment 1: # x"}},
-	{"comment of a removed entry", "a: 1 # why\nb: 2\n", "b: 2\n", []string{"comment 1: # why"}},
+	{"equal comment goes with its item", "# x\n- a\n# x\n- b\n", "# x\n- b\n", nil},
+	{"comment of a removed entry", "a: 1 # why\nb: 2\n", "b: 2\n", nil},
+	{"comments around a removed entry", "z: 0\n# one\n# two\na: # three\n  b: 1 # four\n  # c: 2\ny: 3\n", "z: 0\ny: 3\n", nil},
+	{"comment apart from a removed entry", "# head\n\na: 1\nb: 2\n", "b: 2\n", []string{"comment 1: # head"}},
+	{"comment below a removed entry", "a: 1\n# about b\nb: 2\n", "b: 2\n", []string{"comment 2: # about b"}},
+	{"comment under the entry before", "z:\n  x: 1\n  # y: 2\na: 1\n", "z:\n  x: 1\n", []string{"comment 3: # y: 2"}},
+	{"comment after a shortened flow list", "a: [x, y] # why\n", "a: [x]\n", []string{"comment 1: # why"}},
+	{"comment of the only entry", "a:\n  # why\n  b: 1 # how\nc: 2\n", "a: {}\nc: 2\n", nil},
+	{"comment on an emptied key", "a: # why\n  b: 1\nc: 2\n", "a: {}\nc: 2\n", []string{"comment 1: # why"}},
+	{"comment dropped in a rename", "bases:\n- ../base # shared\nz: 1\n", "resources:\n- ../base\nz: 1\n", []string{"comment 2: # shared"}},
+	{"container with its marker", "c:\n- name: a\n  image: a:1 # {\"$imagepolicy\": \"o:p\"}\n- name: b\n", "c:\n- name: b\n", nil},
+	{"container renamed without its marker", "c:\n- name: a\n  image: a:1 # {\"$imagepolicy\": \"o:p\"}\n", "c:\n- name: b\n  image: a:1\n", []string{`marker 3: # {"$imagepolicy": "o:p"}`}},
 	{"comment of a renamed key", "a: 1 # why\nb: 2\n", "c: 1 # why\nb: 2\n", nil},
 	{"hash in a block scalar", web, edit(web, "              # not a comment\n", ""), nil},
 	{"comment between blank lines", "a: 1\n\n# x\n\nb: 2\n", "a: 1\n\nb: 2\n", []string{"comment 3: # x"}},
@@ -135,7 +145,7 @@ func TestEveryKindOfLossIsFound(t *testing.T) {
 		}
 	}
 	t.Logf("%d comparisons: %v", len(all), found)
-	for _, kind := range []LossKind{LossComment, LossAnnotation, LossLabel, LossDocument, LossFile, LossMarker, LossBlockScalar, LossAnchor, LossType, LossFormat} {
+	for _, kind := range LossKinds() {
 		if found[kind] == 0 {
 			t.Errorf("no case finds a loss of the kind %s", kind)
 		}
@@ -234,15 +244,23 @@ func TestLossesAcrossFiles(t *testing.T) {
 		files []File
 		want  []string
 	}{
-		"deleted":          {[]File{file("a", "# head\n---\n"+web+"---\n"+service, "")}, []string{"file 1: a"}},
-		"deleted, broken":  {[]File{file("a", "a: [ # x\n", "")}, []string{"file 1: a"}},
-		"added":            {[]File{file("a", "", web)}, nil},
-		"renamed":          {[]File{file("a", web, ""), file("b", "", web)}, nil},
-		"renamed, damaged": {[]File{file("a", web, ""), file("b", "", edit(web, " # ask first", "", "2\n\n", "2\n"))}, []string{"comment 10: # ask first", "format 13: blank lines were removed"}},
-		"split":            {[]File{file("a", web+"\n---\n"+service, web), file("b", "", service)}, nil},
-		"joined":           {[]File{file("a", web, web+"---\n"+service), file("b", service, "")}, nil},
-		"half moved":       {[]File{file("a", web+"---\n"+service, ""), file("b", "", service)}, []string{"file 1: a"}},
-		"comment moved":    {[]File{file("a", "# x\na: 1\n", "a: 2\n"), file("b", "b: 1\n", "# x\nb: 1\n")}, nil},
+		"deleted":                        {[]File{file("a", "# head\n---\n"+web+"---\n"+service, "")}, []string{"file 1: a"}},
+		"deleted, broken":                {[]File{file("a", "a: [ # x\n", "")}, []string{"file 1: a"}},
+		"added":                          {[]File{file("a", "", web)}, nil},
+		"renamed":                        {[]File{file("a", web, ""), file("b", "", web)}, nil},
+		"renamed, damaged":               {[]File{file("a", web, ""), file("b", "", edit(web, " # ask first", "", "2\n\n", "2\n"))}, []string{"comment 10: # ask first", "format 13: blank lines were removed"}},
+		"split":                          {[]File{file("a", web+"\n---\n"+service, web), file("b", "", service)}, nil},
+		"joined":                         {[]File{file("a", web, web+"---\n"+service), file("b", service, "")}, nil},
+		"joined without a final newline": {[]File{file("a", web, web+"---\nb: 1"), file("b", "b: 1", "")}, nil},
+		"half moved":                     {[]File{file("a", web+"---\n"+service, ""), file("b", "", service)}, []string{"file 1: a"}},
+		"renamed, edited":                {[]File{file("a", "x: 1 # ask first\ny: 2\nz: 3\n", ""), file("b", "", "x: 1 # ask ops first\ny: 2\nz: 4\n")}, nil},
+		"renamed with its object":        {[]File{file("a", web, ""), file("b", "", edit(web, "name: web", "name: shop"))}, nil},
+		"moved to a namespace":           {[]File{file("a", service+"---\n"+web, service), file("b", "", edit(web, "namespace: shop", "namespace: store"))}, nil},
+		"renamed, broken":                {[]File{file("a", "a: [ # x\n", ""), file("b", "", "a: [ # x\n")}, nil},
+		"renamed, all comments":          {[]File{file("a", "# x\n", ""), file("b", "", "# x\n")}, nil},
+		"replaced by another":            {[]File{file("a", "x: 1\ny: 2\n", ""), file("b", "", "x: 3\ny: 4\n")}, []string{"file 1: a"}},
+		"joined under one licence":       {[]File{file("a", "# Licence\n\n"+web, "# Licence\n\n"+web+"---\n"+service), file("b", "# Licence\n\n"+service, "")}, nil},
+		"comment moved":                  {[]File{file("a", "# x\na: 1\n", "a: 2\n"), file("b", "b: 1\n", "# x\nb: 1\n")}, nil},
 	} {
 		expect(t, name, lossesOf(Compare(c.files)), c.want...)
 	}

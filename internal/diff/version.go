@@ -39,6 +39,8 @@ type version struct {
 	// cuts are the bytes that a change or a loss accounts for. What remains of the two
 	// versions must be equal, and where it is not, the formatting changed.
 	cuts []span
+	// removals are the entries and items whose comments may go with them.
+	removals []removal
 }
 
 func newVersion(file *filePair, src []byte) *version {

@@ -1,0 +1,87 @@
+package diff
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"sigs.k8s.io/kustomize/kyaml/kio"
+
+	"github.com/intact/intact/internal/sharedtest"
+)
+
+var imageLine = regexp.MustCompile(`(?m)^[ -]*image: ["']?[a-z][\w./:@-]+`)
+
+// withNewImage changes the first image and no other byte.
+func withNewImage(src []byte) []byte {
+	at := imageLine.FindIndex(src)
+	if at == nil {
+		return nil
+	}
+	return []byte(string(src[:at[1]]) + "-next" + string(src[at[1]:]))
+}
+
+func rewrittenByKyaml(_ *testing.T, src []byte) ([]byte, error) {
+	var out bytes.Buffer
+	pipe := &kio.ByteReadWriter{Reader: bytes.NewReader(src), Writer: &out}
+	err := kio.Pipeline{Inputs: []kio.Reader{pipe}, Outputs: []kio.Writer{pipe}}.Execute()
+	return out.Bytes(), err
+}
+
+func rewrittenByYq(t *testing.T, src []byte) ([]byte, error) {
+	if _, err := exec.LookPath("yq"); err != nil && os.Getenv("INTACT_CI") == "" {
+		t.Skip("yq is not installed")
+	}
+	yq := exec.CommandContext(t.Context(), "yq", ".")
+	yq.Stdin = bytes.NewReader(src)
+	return yq.Output()
+}
+
+func TestToolsLoseSomethingWheneverMoreThanTheImageChanges(t *testing.T) {
+	for name, rewrite := range map[string]func(*testing.T, []byte) ([]byte, error){"kyaml": rewrittenByKyaml, "yq": rewrittenByYq} {
+		t.Run(name, func(t *testing.T) {
+			tried, damaged := 0, 0
+			eachFile(t, sharedtest.Dir(t, "corpus"), func(path string, src []byte) {
+				exact := withNewImage(src)
+				if exact == nil {
+					return
+				}
+				out, err := rewrite(t, exact)
+				if err != nil {
+					return
+				}
+				tried++
+				differs := !bytes.Equal(out, exact)
+				if differs {
+					damaged++
+				}
+				if losses := Compare([]File{{filepath.Base(path), src, out}}).Losses; differs != (len(losses) > 0) {
+					t.Errorf("%s: more than the image changed: %t, losses: %v\n%s", path, differs, losses, Patch(one(string(exact), string(out))))
+				}
+			})
+			t.Logf("%d of %d files changed beyond the image", damaged, tried)
+			if damaged == 0 {
+				t.Error("no file was damaged, so nothing was tested")
+			}
+		})
+	}
+}
+
+func TestWhatEncodersAddOrMoveIsALossBesideARealChange(t *testing.T) {
+	for before, want := range map[string]string{
+		"image: app:1\nb: >\n  one two\nc: 1\n":      "format 2: " + string(blankAfterFolded),
+		"image: app:1\n---\n":                        "format 2: " + string(blankAfterMarker),
+		"image: app:1\nb: &x # why\n  c: 1\nd: *x\n": "format 2: " + string(commentDisplaced),
+		"image: app:1\n--- # why\nb: 1\n":            "format 2: " + string(commentDisplaced),
+	} {
+		after, err := rewrittenByYq(t, withNewImage([]byte(before)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		expect(t, before, lossesOf(Compare(one(before, string(after)))), want)
+	}
+	expect(t, "a new neighbour", lossesOf(Compare(one("a: >\n  x\nc: 1\n", "a: >\n  x\n\nb: 1\nc: 1\n"))))
+}
