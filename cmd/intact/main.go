@@ -67,7 +67,7 @@ func newRootCommand() *cobra.Command {
 		newReleaseCommand(), newRollbackCommand(), newSetImageCommand(), newSetPolicyImageCommand(),
 		newAutomateCommand(), newDeautomateCommand(), newLockCommand(), newUnlockCommand(), newPolicyCommand(),
 		newPauseCommand(), newResumeCommand(), newAnnotateCommand(), newSetNamespaceCommand())
-	addGroup(root, "After other tools:", newCheckCommand())
+	addGroup(root, "After other tools:", newCheckCommand(), newRepairCommand())
 	addGroup(root, "Through a server only:",
 		newInboxCommand(), newEditCommand(), newRevertCommand(), newCommitCommand(), newDiscardCommand(), newAuditCommand(), newLoginCommand())
 	return root

@@ -108,31 +108,36 @@ var likenesses = []func(diff.Loss) diff.Loss{
 	func(l diff.Loss) diff.Loss { return diff.Loss{Kind: l.Kind, File: l.File, Resource: l.Resource} },
 }
 
+// anyFile is the place in likenesses of the one that follows a loss to another file.
+const anyFile = 2
+
 // trace reports, for each loss of a range, whether the step that made it accepted it.
 // A loss that no step explains is not accepted.
 func trace(losses []diff.Loss, steps []stepLoss) []bool {
 	accepted, traced := make([]bool, len(losses)), make([]bool, len(losses))
-	for _, likeness := range likenesses {
+	for tier, likeness := range likenesses {
 		alike, causes := map[diff.Loss][]int{}, map[diff.Loss][]stepLoss{}
 		for i, loss := range losses {
 			if !traced[i] {
 				alike[likeness(loss)] = append(alike[likeness(loss)], i)
 			}
 		}
-		var rest []stepLoss
 		for _, step := range steps {
 			if key := likeness(step.Loss); alike[key] != nil {
 				causes[key] = append(causes[key], step)
-			} else {
-				rest = append(rest, step)
 			}
 		}
 		for key, steps := range causes {
+			// Equal losses are told apart by their order, which needs all of their causes at once.
+			if tier < anyFile && key.Kind != diff.LossFormat && len(steps) < len(alike[key]) {
+				delete(causes, key)
+				continue
+			}
 			for n, verdict := range verdicts(key.Kind, len(alike[key]), steps) {
 				accepted[alike[key][n]], traced[alike[key][n]] = verdict, true
 			}
 		}
-		steps = rest
+		steps = slices.DeleteFunc(steps, func(step stepLoss) bool { return causes[likeness(step.Loss)] != nil })
 	}
 	return accepted
 }

@@ -1,0 +1,172 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/repair"
+)
+
+// RestoreAll stands for the ID of every offer.
+const RestoreAll = "all"
+
+// Repair is a plan that brings back a revision's bytes. Its paths start at the checkout's root.
+type Repair struct {
+	*Plan
+	// Undone are the losses since the base that the plan takes back.
+	Undone []diff.Loss
+	Offers []repair.Offer
+	Gaps   []repair.Gap
+}
+
+// Repair works out how to give the work tree the bytes of base, or of HEAD for "", and keep its meaning.
+// paths narrow it to some files and folders, and restore holds the IDs of the offers to take. It writes nothing.
+func (f *Folder) Repair(ctx context.Context, base string, paths, restore []string) (*Repair, error) {
+	v, err := f.openVersions(ctx, Range{From: base})
+	if err != nil {
+		return nil, err
+	}
+	defer v.Close()
+	chosen, err := v.selection(paths)
+	if err != nil {
+		return nil, err
+	}
+	// Files that were not chosen still tell an object that moved from one that was deleted.
+	files, tooLarge, err := v.damaged(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := planRepair(files, restore, chosen)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range tooLarge {
+		result.Gaps = append(result.Gaps, repair.Gap{File: name, Text: "the " + manifest.ErrTooLarge.Error() + ", so it was left alone"})
+	}
+	changes := slices.DeleteFunc(result.Files, func(file manifest.FileChange) bool { return !chosen(file.Path) })
+	return &Repair{
+		Plan:   &Plan{Result: &manifest.Result{Files: changes}, folder: f, prefix: "."},
+		Undone: undone(files, changes),
+		Offers: result.Offers,
+		Gaps:   slices.DeleteFunc(result.Gaps, func(gap repair.Gap) bool { return !chosen(gap.File) }),
+	}, nil
+}
+
+// planRepair offers, and takes, only what belongs in the chosen files.
+func planRepair(files []repair.File, restore []string, chosen func(string) bool) (*repair.Result, error) {
+	isOutside := func(offer repair.Offer) bool { return !chosen(offer.File) }
+	result, err := repair.Plan(files, nil)
+	if err != nil {
+		return nil, err
+	}
+	var offered []string
+	for _, offer := range slices.DeleteFunc(slices.Clone(result.Offers), isOutside) {
+		offered = append(offered, offer.ID)
+	}
+	for _, id := range restore {
+		if id != RestoreAll && !slices.Contains(offered, id) {
+			return nil, fmt.Errorf("%q is not on offer, so no file was changed; 'intact repair --dry-run' lists the offers", id)
+		}
+	}
+	if slices.Contains(restore, RestoreAll) {
+		restore = offered
+	}
+	if len(restore) > 0 {
+		if result, err = repair.Plan(files, restore); err != nil {
+			return nil, err
+		}
+	}
+	result.Offers = slices.DeleteFunc(result.Offers, isOutside)
+	return result, nil
+}
+
+// undone measures the repair: the losses that there are without it, less those that there are with it.
+func undone(files []repair.File, changes []manifest.FileChange) []diff.Loss {
+	repaired := map[string][]byte{}
+	for _, change := range changes {
+		repaired[change.Path] = change.After
+	}
+	var without, with []diff.File
+	for _, file := range files {
+		versions := diff.File{Path: file.Path, Before: file.Before, After: file.Current}
+		without = append(without, versions)
+		if after, ok := repaired[file.Path]; ok {
+			versions.After = after
+		}
+		with = append(with, versions)
+	}
+	remaining := map[diff.Loss]bool{}
+	for _, loss := range diff.Compare(with).Losses {
+		remaining[loss] = true
+	}
+	return slices.DeleteFunc(diff.Compare(without).Losses, func(loss diff.Loss) bool { return remaining[loss] })
+}
+
+// selection tells the files at or below the paths, which start at the folder.
+func (v *versions) selection(paths []string) (func(string) bool, error) {
+	if len(paths) == 0 {
+		return v.folder.covers, nil
+	}
+	rooted := make([]string, len(paths))
+	for i, typed := range paths {
+		rooted[i] = v.folder.rooted(v.folder.relative(typed))
+		if !slices.ContainsFunc(v.paths, func(name string) bool { return within(name, rooted[i]) }) {
+			return nil, fmt.Errorf("git knows no file at %s, in the work tree or in the base", typed)
+		}
+	}
+	return func(name string) bool {
+		return slices.ContainsFunc(rooted, func(folder string) bool { return within(name, folder) })
+	}, nil
+}
+
+// damaged reads the changed manifests as they are on disk, and as a checkout of the base would have them there.
+func (v *versions) damaged(ctx context.Context) (files []repair.File, tooLarge []string, err error) {
+	changed, tooLarge, err := v.changed(ctx, v.from, v.to)
+	if err != nil {
+		return nil, nil, err
+	}
+	disk := manifest.Dir(v.folder.root)
+	for _, change := range changed {
+		file := repair.File{Path: change.Path}
+		if change.Before != nil {
+			if file.Before, err = v.CheckedOut(ctx, change.Path, change.oldBlob); err != nil {
+				return nil, nil, err
+			}
+		}
+		if change.After != nil {
+			// A sparse checkout has files that are not on disk.
+			if file.Current, err = disk.Read(change.Path); errors.Is(err, fs.ErrNotExist) {
+				continue
+			} else if err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", change.Path, err)
+			}
+		}
+		file.Damaged = file.Current
+		files = append(files, file)
+	}
+	return files, tooLarge, nil
+}
+
+// Write is [Plan.Write], and first makes the folders that went with a file which comes back.
+func (r *Repair) Write(ctx context.Context) error {
+	root, err := os.OpenRoot(r.folder.root)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for _, file := range r.Files {
+		if file.Before == nil {
+			if err := root.MkdirAll(path.Dir(file.Path), 0o777); err != nil {
+				return fmt.Errorf("cannot bring back %s, so no file was changed: %w", file.Path, cause(err))
+			}
+		}
+	}
+	return r.Plan.Write(ctx)
+}
