@@ -46,6 +46,7 @@ type auditRow struct {
 	LossAccepted                                    bool
 }
 
+// auditRows leaves out the commits of others, which arrive at a time of their own.
 func (f *fleet) auditRows() []auditRow {
 	f.t.Helper()
 	ctx := f.t.Context()
@@ -54,7 +55,7 @@ func (f *fleet) auditRows() []auditRow {
 		f.t.Fatal(err)
 	}
 	defer conn.Close(ctx)
-	rows, _ := conn.Query(ctx, `SELECT actor, action, state, commit_hash, reason, array_to_string(workloads, ' '), loss_accepted FROM audit_events ORDER BY id`)
+	rows, _ := conn.Query(ctx, `SELECT actor, action, state, commit_hash, reason, array_to_string(workloads, ' '), loss_accepted FROM audit_events WHERE state <> 'observed' ORDER BY id`)
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[auditRow])
 	if err != nil {
 		f.t.Fatal(err)

@@ -89,7 +89,7 @@ func tour(b *browser, url string, look func(page string)) {
 	look("tags")
 	b.open(url + "/workload?id=payments:statefulset/ledger")
 	b.click(".heading .automate")
-	b.see("#add-filters")
+	b.see("[name=add_filters]")
 	look("unfiltered")
 
 	b.open(url + "/images")

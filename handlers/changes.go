@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -61,8 +62,8 @@ func (s *Server) showStaleness(c echo.Context) error {
 
 func (s *Server) commitChange(c echo.Context) error {
 	return s.actOnPreview(c, func(current change.Change, form web.PreviewForm) (string, error) {
-		// A new reason is new bytes, and those need a preview of their own.
-		if current.State == store.Proposed && typedReason(c, current, form) != nil {
+		// A new reason or choice is new bytes, and those need a preview of their own.
+		if current.State == store.Proposed && (typedReason(c, current, form) != nil || chosenOffers(current, form) != nil) {
 			return s.revise(c, current, form)
 		}
 		result, err := s.changes.Commit(c.Request().Context(), actor(c), current.ID,
@@ -89,7 +90,7 @@ func (s *Server) discardChange(c echo.Context) error {
 
 func (s *Server) revise(c echo.Context, current change.Change, form web.PreviewForm) (string, error) {
 	successor, err := s.changes.Repropose(c.Request().Context(), actor(c), current.ID,
-		change.Amendment{Message: form.Message, LockReason: typedReason(c, current, form), AddFilters: form.AddFilters})
+		change.Amendment{Message: form.Message, LockReason: typedReason(c, current, form), AddFilters: form.AddFilters, Restore: chosenOffers(current, form)})
 	return successor.ID, err
 }
 
@@ -102,6 +103,15 @@ func typedReason(c echo.Context, current change.Change, form web.PreviewForm) *s
 		return nil
 	}
 	return &typed
+}
+
+// chosenOffers returns the offers to take if the form asks for a repair that was not previewed.
+func chosenOffers(current change.Change, form web.PreviewForm) *[]string {
+	report, ticked := current.Preview.Repair, slices.Sorted(slices.Values(form.Restore))
+	if form.Repair || form.Choosing && report != nil && !slices.Equal(ticked, slices.Sorted(slices.Values(report.Chosen()))) {
+		return &ticked
+	}
+	return nil
 }
 
 // actOnPreview runs one of a preview's buttons and goes to the change that act

@@ -46,6 +46,14 @@ func readJSON[Body any](c echo.Context) (Body, error) {
 	return body, badRequest("the body is not the JSON that this route takes: " + err.Error())
 }
 
+// fromJSON reads a form's field that a page filled with JSON.
+func fromJSON[Value any](field string) (value Value, err error) {
+	if err := json.Unmarshal([]byte(field), &value); err != nil {
+		return value, badRequest("this form is not one of Intact's own: " + err.Error())
+	}
+	return value, nil
+}
+
 // numberParam reads a query parameter; one that is missing or malformed is 0.
 func numberParam(c echo.Context, name string) int {
 	number, _ := strconv.Atoi(c.QueryParam(name))

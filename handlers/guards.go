@@ -19,7 +19,9 @@ const (
 
 	// A form can triple the size of the largest file that the editor takes.
 	maxProposalBody = 64 << 20
-	maxOtherBody    = 1 << 20
+	// Below the size at which a form's file is spilled to disk: an export may hold Secrets.
+	maxExportBody = 31 << 20
+	maxOtherBody  = 1 << 20
 
 	csrfContextKey = "csrf"
 )
@@ -99,6 +101,8 @@ func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 		switch {
 		case strings.HasSuffix(c.Path(), "/changes"):
 			limit = maxProposalBody
+		case strings.HasSuffix(c.Path(), "/drift"):
+			limit = maxExportBody
 		case c.Path() == hooksPath:
 			limit = webhook.MaxBody
 		}

@@ -19,6 +19,8 @@ import (
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/history"
+	"github.com/intact/intact/internal/live"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres/pgtest"
@@ -63,6 +65,7 @@ type site struct {
 	url      string
 	server   *handlers.Server
 	changes  *change.Service
+	watcher  *history.Watcher
 	remote   *gittest.Remote
 	database string
 	log      *logBuffer
@@ -98,8 +101,9 @@ func newUnreadSite(t *testing.T, files map[string]string, options ...option) *si
 	engine, err := automation.New(t.Context(), automation.Config{Changes: s.changes, Store: db, Registry: registries, Mode: policy.ModeOff, Log: log})
 	s.check(err)
 
+	s.watcher = history.NewWatcher(s.changes, db, log)
 	config := handlers.Config{
-		Changes: s.changes, Automation: engine, Store: db, Log: log,
+		Changes: s.changes, Automation: engine, History: s.watcher, Live: live.NewTracker(s.changes, db, nil, log), Store: db, Log: log,
 		PublicURL: &url.URL{Scheme: "http", Host: "intact.example.com"},
 		LocalUser: &change.Actor{Name: "ops", Email: "ops@example.com"},
 	}

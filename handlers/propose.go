@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/web"
 )
@@ -57,6 +58,9 @@ func (s *Server) proposeChange(c echo.Context) error {
 func (s *Server) returnForm(c echo.Context, form web.ChangeForm, cause error) error {
 	status, setback := s.setback(c, cause)
 	switch {
+	case form.Action == change.ActionRepair && setback.Harmless:
+		// With no layout to bring back, what is left to do is on the commit's page.
+		return s.render(c, status, web.NothingToRepair(form.Commit))
 	case form.Action != change.ActionEditFile:
 		return s.render(c, status, web.Prompt(form, setback))
 	case inDialog(c):
@@ -72,6 +76,14 @@ func requestOf(form web.ChangeForm) (change.Request, error) {
 		return change.Request{Edit: &change.FileEdit{Path: form.Path, Content: form.Content, Base: form.Base}, Force: form.Force}, nil
 	case change.ActionRevert:
 		return change.Request{Revert: form.Revert, Force: form.Force}, nil
+	case change.ActionRepair:
+		return change.Request{Repair: &change.Repair{Commit: form.Commit, Restore: form.Restore}, Force: form.Force}, nil
+	case change.ActionAdopt:
+		adoption, err := fromJSON[drift.Adoption](form.Drift)
+		return change.Request{Adopt: &adoption, Force: form.Force}, err
+	case change.ActionIgnoreDrift:
+		rule, err := fromJSON[drift.Rule](form.Drift)
+		return change.Request{Ignore: &rule}, err
 	}
 	targets := make([]manifest.Target, len(form.Targets))
 	for i, packed := range form.Targets {

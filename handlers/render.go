@@ -37,13 +37,14 @@ func (s *Server) visit(c echo.Context) web.Visit {
 		Whole:     c.QueryParam("whole") != "",
 		User:      actor(c).Name,
 	}
-	if c.Request().Method == http.MethodGet && c.Path() != "/login" || c.Path() == "/tags" {
+	if c.Request().Method == http.MethodGet && c.Path() != "/login" || c.Path() == "/tags" || c.Path() == "/drift" {
 		visit.URL = c.Request().URL.RequestURI()
 	}
 	if visit.User != "" {
 		visit.CanSignOut = s.localUser == nil
 		visit.Repository, visit.Local, visit.View = s.changes.Repository(), s.changes.CommitsLocally(), s.changes.View()
 		visit.Mode, visit.Demo = s.automation.Mode(), s.publish != nil
+		visit.Drifted = s.live.Last().Drifted
 		visit.Activity, _ = c.Get(activityContextKey).(store.Activity)
 	}
 	return visit
@@ -67,7 +68,7 @@ func (s *Server) activity(c echo.Context) store.Activity {
 	view := s.changes.View()
 	// Pages that can do without Postgres do.
 	activity, _ := s.store.Activity(ctx, s.changes.Repository().ID)
-	activity.Stamp += fmt.Sprintf("-%s-%t", view.Tip, view.FetchError == nil)
+	activity.Stamp += fmt.Sprintf("-%s-%t-%s-%t", view.Tip, view.FetchError == nil, s.live.Last().Stamp, s.live.ClusterError() == "")
 	return activity
 }
 

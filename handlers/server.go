@@ -17,6 +17,8 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/history"
+	"github.com/intact/intact/internal/live"
 	"github.com/intact/intact/static"
 	"github.com/intact/intact/store"
 )
@@ -25,6 +27,8 @@ import (
 type Config struct {
 	Changes    *change.Service
 	Automation *automation.Engine
+	History    *history.Watcher
+	Live       *live.Tracker
 	Store      *store.Store
 	Log        *slog.Logger
 	// PublicURL is where people reach the dashboard. Its host is the only name,
@@ -50,6 +54,8 @@ type Server struct {
 	publicURL     *url.URL
 	localUser     *change.Actor
 	automation    *automation.Engine
+	history       *history.Watcher
+	live          *live.Tracker
 	webhookSecret string
 	publish       Publisher
 	// lastLink is when a sign-in link was last logged, in Unix seconds.
@@ -62,7 +68,8 @@ func New(config Config) *Server {
 	s := &Server{
 		Handler: e, changes: config.Changes, store: config.Store, log: config.Log,
 		publicURL: config.PublicURL, localUser: config.LocalUser,
-		automation: config.Automation, webhookSecret: config.WebhookSecret, publish: config.Publish,
+		automation: config.Automation, history: config.History, live: config.Live,
+		webhookSecret: config.WebhookSecret, publish: config.Publish,
 	}
 	e.HTTPErrorHandler = s.handleError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: s.logPanic}),
@@ -105,6 +112,10 @@ func (s *Server) pageRoutes(e *echo.Echo) {
 	pages.POST("/changes/:id/commit", s.commitChange)
 	pages.POST("/changes/:id/revise", s.reviseChange)
 	pages.POST("/changes/:id/discard", s.discardChange)
+	pages.GET("/damage", s.listDamage)
+	pages.GET("/commits/:id", s.showCommit, s.awaitIndex)
+	pages.GET("/drift", s.showDrift, s.awaitIndex)
+	pages.POST("/drift", s.changeSources, s.awaitIndex)
 	pages.GET("/audit", s.listEvents)
 	pages.GET("/audit/:id", s.showEvent)
 }
@@ -124,6 +135,11 @@ func (s *Server) apiRoutes(root *echo.Group) {
 	routes.GET("/changes/:id/patch", s.apiChangePatch)
 	routes.POST("/changes/:id/commit", s.apiCommit)
 	routes.POST("/changes/:id/discard", s.apiDiscard)
+	routes.GET("/damage", s.apiDamage)
+	routes.GET("/commits/:id", s.apiDamagedCommit)
+	routes.GET("/drift", s.apiDrift)
+	routes.PUT("/drift", s.apiUploadExport)
+	routes.DELETE("/drift", s.apiForgetExport)
 	routes.GET("/audit", s.apiEvents)
 	routes.GET("/audit.csv", s.exportCSV)
 	routes.GET("/audit.jsonl", s.exportJSONLines)

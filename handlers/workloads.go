@@ -112,11 +112,28 @@ func (s *Server) showWorkload(c echo.Context) error {
 	detail.History, err = s.store.LatestEvents(c.Request().Context(), store.EventFilter{
 		RepositoryID: s.changes.Repository().ID, Workload: workload.ID, File: workload.File, OutcomesOnly: true,
 	}, historyLength)
+	if err == nil {
+		detail.PastImages, detail.Progress, err = s.pastImages(c, view.Index, workload)
+	}
 	if err != nil {
 		_, failure := s.describe(c, err)
 		detail.HistoryError = failure.Message
 	}
 	return s.render(c, http.StatusOK, web.Workload(detail))
+}
+
+func (s *Server) pastImages(c echo.Context, index *manifest.Index, workload manifest.Workload) ([]store.PastImage, store.Progress, error) {
+	ctx, repository, file := c.Request().Context(), s.changes.Repository().ID, workload.File
+	// A workload whose ID is its own keeps its past when its file is renamed.
+	if _, err := index.Find(workload.ID, ""); err == nil {
+		file = ""
+	}
+	images, err := s.store.ImageHistory(ctx, repository, workload.ID, file, historyLength)
+	if err != nil {
+		return nil, store.Progress{}, err
+	}
+	progress, err := s.store.HistoryProgress(ctx, repository)
+	return images, progress, err
 }
 
 func (s *Server) editFile(c echo.Context) error {

@@ -10,8 +10,8 @@ import (
 // State is where a change stands, or what an audit event records.
 type State string
 
-// The states of a change. Refused is an event's state only: the attempt was
-// turned down by one of Intact's own rules.
+// The states of a change. The last two are an event's only: an attempt that one
+// of Intact's own rules turned down, and a commit that someone else made.
 const (
 	Proposed   State = "proposed"
 	Pushing    State = "pushing"
@@ -20,6 +20,7 @@ const (
 	Discarded  State = "discarded"
 	Superseded State = "superseded"
 	Refused    State = "refused"
+	Observed   State = "observed"
 )
 
 // Settled reports whether nothing more will happen to a change in this state.
@@ -40,6 +41,8 @@ type Change struct {
 	Losses       int
 	// Offer is set for a change that waits, or waited, in the inbox.
 	Offer bool
+	// Repairs is the commit whose damage the change repairs.
+	Repairs string
 	// RequestJSON is nil once the change can no longer be tried again.
 	RequestJSON  []byte `db:"request"`
 	PreviewJSON  []byte `db:"preview"`
@@ -87,10 +90,10 @@ func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
 	batch := &pgx.Batch{}
 	batch.Queue(`
 		INSERT INTO changes (id, repository_id, state, action, summary, message, reason, proposed_by,
-			workloads, files, losses, request, preview, patch, base_commit, note, offer)
-		VALUES ($1, $2, 'proposed', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
+			workloads, files, losses, request, preview, patch, base_commit, note, offer, repairs)
+		VALUES ($1, $2, 'proposed', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
 		c.ID, c.RepositoryID, c.Action, text(c.Summary), text(c.Message), text(c.Reason), text(c.ProposedBy),
-		each(text, c.Workloads), each(text, c.Files), c.Losses, c.RequestJSON, c.PreviewJSON, c.Patch, c.BaseCommit, text(c.Note), c.Offer)
+		each(text, c.Workloads), each(text, c.Files), c.Losses, c.RequestJSON, c.PreviewJSON, c.Patch, c.BaseCommit, text(c.Note), c.Offer, c.Repairs)
 	for _, file := range proposal.Files {
 		batch.Queue(`INSERT INTO change_files (change_id, path, base_blob, before, after) VALUES ($1, $2, $3, $4, $5)`,
 			c.ID, file.Path, file.BaseBlob, file.Before, file.After)
@@ -101,7 +104,7 @@ func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
 // Change returns the change with the given ID.
 func (s *Store) Change(ctx context.Context, id string) (Change, error) {
 	rows, _ := s.pool.Query(ctx, `
-		SELECT id, repository_id, state, action, summary, message, reason, proposed_by, workloads, files, losses, offer,
+		SELECT id, repository_id, state, action, summary, message, reason, proposed_by, workloads, files, losses, offer, repairs,
 			request, preview, patch, base_commit, note, superseded_by, created_at, settled_at,
 			commit_hash, parent_hash, author_name, author_email, commit_message, commit_time
 		FROM changes WHERE id = $1`, text(id))

@@ -51,7 +51,7 @@ func insertRejections(ctx context.Context, tx pgx.Tx, c Change, rejections []Rej
 // Activity tells an open page whether it is out of date.
 type Activity struct {
 	Offers int
-	// Stamp differs after any news from a registry, change to the inbox, or audit event.
+	// Stamp differs after any news from a registry, change to the inbox, audit event or indexed commit.
 	Stamp string
 }
 
@@ -59,7 +59,8 @@ type Activity struct {
 func (s *Store) Activity(ctx context.Context, repositoryID int64) (activity Activity, err error) {
 	err = s.pool.QueryRow(ctx, `
 		SELECT count(*), concat_ws('-', count(*), extract(epoch FROM max(created_at)),
-			(SELECT sum(revision) FROM image_repositories), (SELECT max(id) FROM audit_events))
+			(SELECT sum(revision) FROM image_repositories), (SELECT max(id) FROM audit_events),
+			(SELECT max(position) FROM commits WHERE repository_id = $1 AND NOT indexed), (SELECT max(position) FROM commits WHERE repository_id = $1))
 		FROM changes WHERE repository_id = $1 AND state = 'proposed' AND settled_at IS NULL AND offer`,
 		repositoryID).Scan(&activity.Offers, &activity.Stamp)
 	return activity, translate(err)

@@ -8,6 +8,7 @@ const (
 	lockClassRepository = 0x496e7402
 	lockClassAutomation = 0x496e7403
 	lockClassJobSchema  = 0x496e7404
+	lockClassHistory    = 0x496e7405
 )
 
 // Repository is one branch of one git repository.

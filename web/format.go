@@ -1,12 +1,14 @@
 package web
 
 import (
+	"encoding/json"
 	"fmt"
 	"hash/fnv"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/store"
 )
@@ -19,6 +21,12 @@ func noun(n int, one, many string) string {
 }
 
 func count(n int, one, many string) string { return strconv.Itoa(n) + " " + noun(n, one, many) }
+
+// jsonText packs a value for a form's hidden field.
+func jsonText[Value drift.Rule | *drift.Adoption](value Value) string {
+	text, _ := json.Marshal(value) // both hold only what was decoded from JSON or is text
+	return string(text)
+}
 
 func shortHash(hash string) string { return fmt.Sprintf("%.7s", hash) }
 

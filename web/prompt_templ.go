@@ -25,19 +25,23 @@ type ChangeForm struct {
 	All bool `form:"all"`
 	WorkloadFilter
 
-	Container string `form:"container"`
-	Image     string `form:"image" query:"image"`
-	Force     bool   `form:"force"`
-	Reason    string `form:"reason"`
-	Key       string `form:"key"`
-	Value     string `form:"value"`
-	Remove    bool   `form:"remove"`
-	MoveTo    string `form:"namespace"`
-	MoveFrom  string `form:"from"`
-	Path      string `form:"path" query:"path"`
-	Content   string `form:"content"`
-	Base      string `form:"base"`
-	Revert    string `form:"revert"`
+	Container string   `form:"container"`
+	Image     string   `form:"image" query:"image"`
+	Force     bool     `form:"force"`
+	Reason    string   `form:"reason"`
+	Key       string   `form:"key"`
+	Value     string   `form:"value"`
+	Remove    bool     `form:"remove"`
+	MoveTo    string   `form:"namespace"`
+	MoveFrom  string   `form:"from"`
+	Path      string   `form:"path" query:"path"`
+	Content   string   `form:"content"`
+	Base      string   `form:"base"`
+	Revert    string   `form:"revert"`
+	Commit    string   `form:"commit"`
+	Restore   []string `form:"restore"`
+	// Drift is an adoption or an ignore rule, as JSON.
+	Drift string `form:"drift"`
 }
 
 // Setback is why a form came back instead of a preview.
@@ -71,6 +75,12 @@ func (f ChangeForm) title() string {
 		return "Roll back " + subject
 	case string(manifest.ActionPause), string(manifest.ActionResume):
 		return sentence(f.Action) + " automation"
+	case change.ActionRepair:
+		return "Repair commit " + shortHash(f.Commit)
+	case change.ActionAdopt:
+		return "Adopt a live value"
+	case change.ActionIgnoreDrift:
+		return "Ignore a difference"
 	case change.ActionRevert:
 		return "Revert a change"
 	case change.ActionEditFile:
@@ -140,6 +150,20 @@ func Prompt(form ChangeForm, setback Setback) templ.Component {
 				templ_7745c5c3_Err = hidden("revert", form.Revert).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = hidden("commit", form.Commit).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = hidden("drift", form.Drift).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				for _, id := range form.Restore {
+					templ_7745c5c3_Err = hidden("restore", id).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
 				}
 				for _, target := range form.Targets {
 					templ_7745c5c3_Err = hidden("target", target).Render(ctx, templ_7745c5c3_Buffer)
@@ -234,7 +258,7 @@ func setbackNotice(setback Setback) templ.Component {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(sentence(setback.Message))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 104, Col: 47}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 119, Col: 47}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 				if templ_7745c5c3_Err != nil {
@@ -377,7 +401,7 @@ func textField(label, name, value, placeholder string, required bool) templ.Comp
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 138, Col: 15}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 153, Col: 15}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 		if templ_7745c5c3_Err != nil {
@@ -390,7 +414,7 @@ func textField(label, name, value, placeholder string, required bool) templ.Comp
 		var templ_7745c5c3_Var10 string
 		templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(name).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 139, Col: 33}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 154, Col: 33}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 		if templ_7745c5c3_Err != nil {
@@ -403,7 +427,7 @@ func textField(label, name, value, placeholder string, required bool) templ.Comp
 		var templ_7745c5c3_Var11 string
 		templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(value).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 139, Col: 49}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 154, Col: 49}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 		if templ_7745c5c3_Err != nil {
@@ -416,7 +440,7 @@ func textField(label, name, value, placeholder string, required bool) templ.Comp
 		var templ_7745c5c3_Var12 string
 		templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(placeholder).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 139, Col: 77}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 154, Col: 77}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 		if templ_7745c5c3_Err != nil {
@@ -506,7 +530,7 @@ func sheetForm(path string) templ.Component {
 		var templ_7745c5c3_Var15 string
 		templ_7745c5c3_Var15, templ_7745c5c3_Err = templruntime.NewAttributeExpression(path).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 151, Col: 15}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 166, Col: 15}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var15)
 		if templ_7745c5c3_Err != nil {
@@ -524,7 +548,7 @@ func sheetForm(path string) templ.Component {
 			var templ_7745c5c3_Var16 string
 			templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(path).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 153, Col: 17}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 168, Col: 17}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 			if templ_7745c5c3_Err != nil {
@@ -537,7 +561,7 @@ func sheetForm(path string) templ.Component {
 			var templ_7745c5c3_Var17 string
 			templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#" + DialogID).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 154, Col: 29}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `prompt.templ`, Line: 169, Col: 29}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var17)
 			if templ_7745c5c3_Err != nil {

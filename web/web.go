@@ -9,6 +9,7 @@ import (
 	"context"
 
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/store"
 )
@@ -41,6 +42,8 @@ type Visit struct {
 	// Demo is set when new image versions can be published from the pages.
 	Demo     bool
 	Activity store.Activity
+	// Drifted counts each resource's differences from what is live.
+	Drifted map[manifest.Target]int
 }
 
 func (v Visit) paused() bool { return v.View.Index != nil && policy.Paused(v.View.Index) }

@@ -18,8 +18,11 @@ import (
 	"github.com/intact/intact/handlers"
 	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/cluster"
 	"github.com/intact/intact/internal/demo"
 	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/history"
+	"github.com/intact/intact/internal/live"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres"
 	"github.com/intact/intact/internal/registry"
@@ -45,6 +48,7 @@ type serveOptions struct {
 	pollInterval  time.Duration
 	registry      registry.Config
 	webhookSecret string
+	cluster       cluster.Config
 }
 
 func newServeCommand() *cobra.Command {
@@ -82,6 +86,9 @@ admin link in the log. Without --database-url, Intact runs a Postgres of its own
 	flags.StringVar(&options.automation, "automation", "review", "what to do with a new image: review (wait in the inbox), commit, or off (scan nothing)")
 	flags.DurationVar(&options.pollInterval, "poll-interval", time.Minute, "how often to fetch the branch and scan the registries")
 	flags.StringVar(&options.webhookSecret, "webhook-secret", "", "the `secret` that calls to /hooks must know (default: refuse them all)")
+	flags.StringVar(&options.cluster.Kubeconfig, "kubeconfig", "", "a kubeconfig `file`: compare git with this cluster, which is only read")
+	flags.StringVar(&options.cluster.Context, "kube-context", "", "the kubeconfig's context (default: its current one)")
+	flags.BoolVar(&options.cluster.InCluster, "in-cluster", false, "compare git with the cluster that Intact runs in")
 	addRegistryFlags(flags, &options.registry)
 	return cmd
 }
@@ -130,6 +137,12 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	if err != nil {
 		return err
 	}
+	var watched live.Cluster
+	if options.cluster != (cluster.Config{}) {
+		if watched, err = cluster.New(options.cluster); err != nil {
+			return err
+		}
+	}
 	git, err := gitrepo.Open(ctx, gitrepo.Config{Location: options.repo, Branch: options.branch, CacheDir: filepath.Join(options.dataDir, "clones")})
 	if err != nil {
 		return err
@@ -155,9 +168,15 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	if err != nil {
 		return err
 	}
+	watcher, tracker := history.NewWatcher(changes, db, log), live.NewTracker(changes, db, watched, log)
+	if options.demo {
+		if err := demo.UploadOnce(ctx, options.dataDir, tracker.Upload); err != nil {
+			return err
+		}
+	}
 
 	dashboard := handlers.New(handlers.Config{
-		Changes: changes, Automation: engine, Store: db, Log: log,
+		Changes: changes, Automation: engine, History: watcher, Live: tracker, Store: db, Log: log,
 		PublicURL: access.url, LocalUser: access.localUser, WebhookSecret: options.webhookSecret, Publish: publish,
 	})
 	log.Info("serving", "repository", git.Location(), "branch", git.Branch(), "automation", options.automation, "data", options.dataDir)
@@ -174,6 +193,8 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	defer stop()
 	background.Go(func() { changes.Run(ctx, options.pollInterval) })
 	background.Go(func() { engine.Run(ctx, options.pollInterval) })
+	background.Go(func() { watcher.Run(ctx) })
+	background.Go(func() { tracker.Run(ctx, options.pollInterval) })
 	return serveHTTP(ctx, listener, dashboard, log)
 }
 

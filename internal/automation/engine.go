@@ -45,6 +45,7 @@ type Engine struct {
 	rules     atomic.Pointer[ruleSet]
 	runs      runLog
 	decisions decisionCache
+	moves     <-chan struct{}
 	// alarm rings when a hold ends by itself.
 	alarm *time.Timer
 }
@@ -54,6 +55,7 @@ func New(ctx context.Context, config Config) (*Engine, error) {
 	e := &Engine{
 		changes: config.Changes, store: config.Store, registry: config.Registry, mode: config.Mode, log: config.Log,
 		catalog: catalog{store: config.Store, known: map[string]Image{}}, runs: runLog{runs: map[string]*run{}}, alarm: time.NewTimer(time.Hour),
+		moves: config.Changes.Subscribe(),
 	}
 	e.alarm.Stop()
 	e.changes.SetForecaster(e.forecast)
@@ -96,7 +98,7 @@ func (e *Engine) Run(ctx context.Context, pollInterval time.Duration) {
 		case <-ctx.Done():
 		case <-ticker.C:
 		case <-e.alarm.C:
-		case <-e.changes.Moves():
+		case <-e.moves:
 			moved = true
 		}
 		if moved && maxAge > 0 {

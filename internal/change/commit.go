@@ -175,7 +175,7 @@ func sameVersions(planned manifest.FileChange, stored store.ChangeFile) bool {
 	return planned.Path == stored.Path && sameContent(planned.Before, stored.Before) && sameContent(planned.After, stored.After)
 }
 
-func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *manifest.Result) error {
+func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *plan) error {
 	if len(plan.Files) == 0 {
 		return s.move(ctx, a, step{to: store.Superseded, note: doneAlready})
 	}

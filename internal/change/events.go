@@ -92,6 +92,8 @@ func attemptTitle(action string) string {
 	switch action {
 	case string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage), ActionAutoRelease:
 		return "Release to"
+	case ActionIgnoreDrift:
+		return "Ignore drift in"
 	case ActionRollback:
 		return "Roll back"
 	case string(manifest.ActionSetNamespace):

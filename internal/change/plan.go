@@ -7,51 +7,71 @@ import (
 	"strings"
 	"time"
 
+	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/manifest"
 )
 
-// plan works a request out at the view's tip, under the rules in force there and now.
-func (s *Service) plan(ctx context.Context, view View, request Request) (*manifest.Result, error) {
-	plan, err := s.planFiles(ctx, view, request)
-	if err != nil {
-		return nil, err
-	}
-	return plan, CheckCalendar(view.Index, request, plan, time.Now())
+// plan is a request, worked out.
+type plan struct {
+	*manifest.Result
+	repair *RepairReport
 }
 
-func (s *Service) planFiles(ctx context.Context, view View, request Request) (*manifest.Result, error) {
+// plan works a request out at the view's tip, under the rules in force there and now.
+func (s *Service) plan(ctx context.Context, view View, request Request) (*plan, error) {
 	tree, err := s.tree(view.Tip)
 	if err != nil {
 		return nil, err
 	}
 	defer tree.Close()
-
-	var plan *manifest.Result
-	switch {
-	case request.Edit != nil:
-		plan, err = s.planEdit(view, *request.Edit)
-	case request.Revert != "":
-		plan, err = s.planRevert(ctx, view, tree, request.Revert)
-	case request.Release != nil:
-		return planUpdates(tree, view.Index, request.Release.Updates)
-	default:
-		return manifest.Plan(tree, view.Index, request.Operations)
-	}
+	p, err := s.planFiles(ctx, view, tree, request)
 	if err != nil {
 		return nil, err
 	}
-	// Whole files could get round a lock that an operation would have met.
-	for file := range slices.Chunk(plan.Files, 1) {
-		err := manifest.CheckLocks(view.Index, file)
-		if locked, ok := errors.AsType[*manifest.Error](err); ok && locked.Reason == manifest.ReasonLocked && request.Force {
-			plan.Cautions = append(plan.Cautions, manifest.Caution{
+	if len(request.Operations) == 0 && request.Release == nil {
+		if err := checkLocks(view.Index, p.Result, request.Force); err != nil {
+			return nil, err
+		}
+		p.Touched = append(p.Touched, manifest.Affected(view.Index, p.Files)...)
+	}
+	return p, CheckCalendar(view.Index, request, p.Result, time.Now())
+}
+
+func (s *Service) planFiles(ctx context.Context, view View, tree commitTree, request Request) (p *plan, err error) {
+	p = &plan{}
+	switch {
+	case request.Repair != nil:
+		return s.planRepair(view, tree, *request.Repair)
+	case request.Upload != nil:
+		return s.planUpload(view, tree, *request.Upload)
+	case request.Edit != nil:
+		p.Result, err = s.planEdit(view, *request.Edit)
+	case request.Revert != "":
+		p.Result, err = s.planRevert(ctx, view, tree, request.Revert)
+	case request.Adopt != nil:
+		p.Result, err = drift.PlanAdopt(tree, view.Index, *request.Adopt)
+	case request.Ignore != nil:
+		p.Result, err = drift.PlanIgnore(tree, view.Index, *request.Ignore)
+	case request.Release != nil:
+		p.Result, err = planUpdates(tree, view.Index, request.Release.Updates)
+	default:
+		p.Result, err = manifest.Plan(tree, view.Index, request.Operations)
+	}
+	return p, err
+}
+
+// checkLocks keeps a change that is no operation from getting round a lock that an operation would have met.
+func checkLocks(index *manifest.Index, result *manifest.Result, force bool) error {
+	for file := range slices.Chunk(result.Files, 1) {
+		err := manifest.CheckLocks(index, file)
+		if locked, ok := errors.AsType[*manifest.Error](err); ok && locked.Reason == manifest.ReasonLocked && force {
+			result.Cautions = append(result.Cautions, manifest.Caution{
 				Kind: manifest.CautionForced, File: locked.File, Line: locked.Line,
 				Text: "This change overrides a lock: " + strings.TrimSuffix(locked.Message, "; unlock it first") + ".",
 			})
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	plan.Touched = manifest.Affected(view.Index, plan.Files)
-	return plan, nil
+	return nil
 }

@@ -16,6 +16,9 @@ type Preview struct {
 	Intended  []diff.Loss     `json:"intended,omitempty"`
 	Skipped   []manifest.Skip `json:"skipped,omitempty"`
 	Forecasts []Forecast      `json:"forecasts,omitempty"`
+	// Repair is set for a repair, and Repairable for uploaded files that could have one.
+	Repair     *RepairReport `json:"repair,omitempty"`
+	Repairable bool          `json:"repairable,omitempty"`
 }
 
 // NewPreview compares both versions of a plan's files. The plan has one say in
@@ -92,7 +95,8 @@ func cautionOf(c manifest.Caution) diff.Caution {
 	return diff.Caution{Kind: diff.CautionKind(c.Kind), File: c.File, Line: c.Line, Text: c.Text}
 }
 
-func (p Preview) lossKinds() []diff.LossKind {
+// LossKinds lists the kinds of the losses, each once.
+func (p Preview) LossKinds() []diff.LossKind {
 	kinds := make([]diff.LossKind, len(p.Losses))
 	for i, loss := range p.Losses {
 		kinds[i] = loss.Kind

@@ -59,6 +59,8 @@ type Amendment struct {
 	LockReason *string
 	// AddFilters sets the tag filters that the preview suggested.
 	AddFilters bool
+	// Restore, if not nil, makes it a repair that takes exactly these offers.
+	Restore *[]string
 }
 
 // Repropose works out an open or failed change again. An open one is
@@ -78,6 +80,9 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 	if amendment.LockReason != nil {
 		request = request.withLockReason(*amendment.LockReason)
 	}
+	if amendment.Restore != nil {
+		request = request.withRepair(*amendment.Restore)
+	}
 	if amendment.AddFilters {
 		request = request.withSuggestedFilters(old.Preview.Forecasts)
 	}
@@ -94,7 +99,7 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 		return s.propose(ctx, actor, request)
 	}
 	successor, err := s.draft(ctx, actor, request)
-	if errors.Is(err, ErrNothingToDo) {
+	if errors.Is(err, ErrNothingToDo) && amendment.Restore == nil {
 		if err := s.Withdraw(ctx, Withdrawal{ID: id, Note: doneAlready, Quiet: true}); err != nil {
 			return Change{}, err
 		}
@@ -179,11 +184,15 @@ func (s *Service) draft(ctx context.Context, actor Actor, request Request) (stor
 	return s.proposal(ctx, view, actor.Name, request, plan)
 }
 
-// startingPoint is the commit that an edit or a revert builds on.
+// startingPoint is the commit that a request builds on, if it names one.
 func (s *Service) startingPoint(ctx context.Context, request Request) string {
 	switch {
 	case request.Edit != nil:
 		return request.Edit.Base
+	case request.Upload != nil:
+		return request.Upload.Base
+	case request.Repair != nil:
+		return request.Repair.Commit
 	case request.Revert != "":
 		// Planning meets any error again, and explains it.
 		past, _ := s.record(ctx, request.Revert)
@@ -192,10 +201,14 @@ func (s *Service) startingPoint(ctx context.Context, request Request) string {
 	return ""
 }
 
-func (s *Service) proposal(ctx context.Context, view View, proposedBy string, request Request, plan *manifest.Result) (store.Proposal, error) {
-	preview := NewPreview(plan)
+func (s *Service) proposal(ctx context.Context, view View, proposedBy string, request Request, plan *plan) (store.Proposal, error) {
+	preview := NewPreview(plan.Result)
+	if preview.Repair = plan.repair; request.Repair != nil {
+		preview.excuseRepair()
+	}
+	preview.Repairable = request.Upload != nil && !request.Upload.Repair && len(preview.Losses) > 0
 	preview.Report = preview.WithoutFoldedRows()
-	s.addOutlook(ctx, view.Index, request, plan, &preview)
+	s.addOutlook(ctx, view.Index, request, plan.Result, &preview)
 	previewJSON, err := json.Marshal(preview)
 	if err != nil {
 		return store.Proposal{}, err
@@ -209,14 +222,17 @@ func (s *Service) proposal(ctx context.Context, view View, proposedBy string, re
 		RepositoryID: s.repository.ID,
 		Action:       request.action(),
 		Summary:      plan.Summary,
-		Message:      cmp.Or(tidyMessage(request.Message), suggestedMessage(plan, request.lockReason())),
+		Message:      cmp.Or(tidyMessage(request.Message), suggestedMessage(plan.Result, request.lockReason())),
 		Reason:       request.lockReason(),
 		ProposedBy:   proposedBy,
 		Losses:       len(preview.Losses),
 		RequestJSON:  requestJSON,
 		PreviewJSON:  previewJSON,
-		Patch:        Patch(plan),
+		Patch:        Patch(plan.Result),
 		BaseCommit:   view.Tip,
+	}
+	if request.Repair != nil {
+		record.Repairs = request.Repair.Commit
 	}
 	if request.Release != nil {
 		record.Offer = request.Release.Offered

@@ -21,7 +21,7 @@ func (s *Service) recordIntent(ctx context.Context, a *attempt, parent string) e
 		ParentHash:    parent,
 		AuthorName:    a.author.Name,
 		AuthorEmail:   a.author.Email,
-		CommitMessage: withTrailers(a.Message, a.ID, a.preview.lossKinds()),
+		CommitMessage: withTrailers(a.Message, a.ID, a.preview.LossKinds()),
 		CommitTime:    new(time.Now().Truncate(time.Second)),
 	}
 	hash, err := s.build(intent, a.files)

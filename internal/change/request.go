@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/manifest"
 )
 
@@ -16,11 +17,17 @@ const (
 	// ActionRollback is a change of images with a lock, and ActionAutoRelease is automation's own.
 	ActionRollback    = "rollback"
 	ActionAutoRelease = "auto-release"
+	ActionRepair      = "repair"
+	ActionUpload      = "upload"
+	ActionAdopt       = "adopt"
+	ActionIgnoreDrift = "ignore-drift"
+	// ActionOutside is no change's: it is the audit log's word for someone else's commit.
+	ActionOutside = "outside"
 	// ActionMixed is several operations of different kinds.
 	ActionMixed = "mixed"
 )
 
-// Actions lists everything that a change's Action can be.
+// Actions lists everything that an audit event's action can be.
 func Actions() []string {
 	return []string{
 		string(manifest.ActionAutomate), string(manifest.ActionDeautomate),
@@ -28,23 +35,29 @@ func Actions() []string {
 		string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage),
 		string(manifest.ActionAnnotate), string(manifest.ActionSetNamespace),
 		string(manifest.ActionPause), string(manifest.ActionResume),
-		ActionEditFile, ActionRevert, ActionRollback, ActionAutoRelease, ActionMixed,
+		ActionEditFile, ActionRevert, ActionRollback, ActionAutoRelease,
+		ActionRepair, ActionUpload, ActionAdopt, ActionIgnoreDrift, ActionOutside, ActionMixed,
 	}
 }
 
 // MaxOperations is the most operations that one change may hold.
 const MaxOperations = 10_000
 
-// Request asks for a change: operations, or a file edit, or a revert. Its JSON
+// Request asks for one kind of change. Its JSON
 // form is stored and is the body that the API accepts.
 type Request struct {
 	Operations []manifest.Operation `json:"operations,omitempty"`
 	Edit       *FileEdit            `json:"edit,omitempty"`
 	// Revert is the ID of a committed change.
-	Revert string `json:"revert,omitempty"`
+	Revert string  `json:"revert,omitempty"`
+	Repair *Repair `json:"repair,omitempty"`
+	Upload *Upload `json:"upload,omitempty"`
+	// Adopt writes a live value into git, and Ignore a rule that hides a difference.
+	Adopt  *drift.Adoption `json:"adopt,omitempty"`
+	Ignore *drift.Rule     `json:"ignore,omitempty"`
 	// Release is automation's alone: [Service.Propose] refuses it.
 	Release *Release `json:"release,omitempty"`
-	// Force lets an edit or a revert change images in spite of a lock or a freeze.
+	// Force lets a request without operations change images in spite of a lock or a freeze.
 	Force bool `json:"force,omitempty"`
 	// Message replaces the suggested commit message.
 	Message string `json:"message,omitempty"`
@@ -75,6 +88,14 @@ func (r Request) action() string {
 		return ActionEditFile
 	case r.Revert != "":
 		return ActionRevert
+	case r.Repair != nil:
+		return ActionRepair
+	case r.Upload != nil:
+		return ActionUpload
+	case r.Adopt != nil:
+		return ActionAdopt
+	case r.Ignore != nil:
+		return ActionIgnoreDrift
 	case r.Release != nil:
 		return ActionAutoRelease
 	case len(r.Operations) == 0:
@@ -127,6 +148,17 @@ func (r Request) withLockReason(reason string) Request {
 	return r
 }
 
+// withRepair makes the request a repair that takes exactly these offers.
+func (r Request) withRepair(restore []string) Request {
+	if r.Repair != nil {
+		r.Repair = &Repair{Commit: r.Repair.Commit, Restore: restore}
+	}
+	if r.Upload != nil {
+		r.Upload = &Upload{Base: r.Upload.Base, Files: r.Upload.Files, Repair: true, Restore: restore}
+	}
+	return r
+}
+
 // pinned fills in what the request left open, so that it means the same at a
 // later tip: who locks, and which file's workload is meant.
 func (r Request) pinned(index *manifest.Index, actor Actor) Request {
@@ -151,7 +183,7 @@ func (r Request) pinned(index *manifest.Index, actor Actor) Request {
 }
 
 var (
-	errOneKind = invalid(`a change needs exactly one of "operations", "edit" and "revert"`)
+	errOneKind = invalid(`a change needs exactly one of "operations", "edit", "upload", "revert", "repair", "adopt" and "ignore"`)
 	errNoBase  = invalid(`an edit needs "base", the full hash of the commit that the file was read from`)
 
 	fullHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
@@ -159,7 +191,10 @@ var (
 
 func (r Request) validate() error {
 	kinds := 0
-	for _, given := range []bool{len(r.Operations) > 0, r.Edit != nil, r.Revert != "", r.Release != nil} {
+	for _, given := range []bool{
+		len(r.Operations) > 0, r.Edit != nil, r.Revert != "", r.Release != nil,
+		r.Repair != nil, r.Upload != nil, r.Adopt != nil, r.Ignore != nil,
+	} {
 		if given {
 			kinds++
 		}
@@ -171,6 +206,9 @@ func (r Request) validate() error {
 		return errNoBase
 	case len(r.Operations) > MaxOperations:
 		return invalid(fmt.Sprintf("a change may hold at most %d operations", MaxOperations))
+	}
+	if r.Upload != nil {
+		return cmp.Or(r.Upload.validate(), checkMessage(r.Message))
 	}
 	return checkMessage(r.Message)
 }

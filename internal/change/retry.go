@@ -11,7 +11,7 @@ import (
 // requestForRetry is what a failed change keeps of its request. That is never a
 // whole file, and is nothing if the request may hold a Secret's value.
 func requestForRetry(request Request, preview Preview) ([]byte, error) {
-	if request.Revert == "" && preview.writesHiddenValue() {
+	if request.Upload != nil || request.Revert == "" && request.Repair == nil && preview.writesHiddenValue() {
 		return nil, nil
 	}
 	if request.Edit != nil {

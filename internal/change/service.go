@@ -72,8 +72,9 @@ type Service struct {
 	committing turnstile
 
 	forecaster Forecaster
-	// moves and fetchSoon each hold at most one signal.
-	moves, fetchSoon chan struct{}
+	// Each of these channels holds at most one signal.
+	subscribers []chan struct{}
+	fetchSoon   chan struct{}
 }
 
 // turnstile is a mutex whose wait ends with a context. Its capacity is 1.
@@ -99,7 +100,7 @@ func NewService(ctx context.Context, db *store.Store, git *gitrepo.Repository, l
 	}
 	s := &Service{
 		store: db, git: git, repository: repository, log: log, refreshing: make(turnstile, 1), committing: make(turnstile, 1),
-		moves: make(chan struct{}, 1), fetchSoon: make(chan struct{}, 1),
+		fetchSoon: make(chan struct{}, 1),
 	}
 	s.view.Store(&View{})
 	return s, nil
@@ -111,10 +112,19 @@ func (s *Service) Repository() store.Repository { return s.repository }
 // CommitsLocally reports whether the repository is a checkout, whose commits are not pushed.
 func (s *Service) CommitsLocally() bool { return s.git.IsCheckout() }
 
-// Moves signals, to one listener, that the branch has moved or an offer has closed.
-func (s *Service) Moves() <-chan struct{} { return s.moves }
+// Subscribe returns a signal that the branch has moved or an offer has closed.
+// It must be called before the service is used.
+func (s *Service) Subscribe() <-chan struct{} {
+	moves := make(chan struct{}, 1)
+	s.subscribers = append(s.subscribers, moves)
+	return moves
+}
 
-func (s *Service) stir() { signal(s.moves) }
+func (s *Service) stir() {
+	for _, moves := range s.subscribers {
+		signal(moves)
+	}
+}
 
 // FetchSoon makes [Service.Run] fetch now and not at its next turn.
 func (s *Service) FetchSoon() { signal(s.fetchSoon) }

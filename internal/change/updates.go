@@ -56,7 +56,7 @@ func (s *Service) TryUpdates(ctx context.Context, updates []policy.Update) (need
 	if len(plan.Files) == 0 {
 		return "", &NothingToDo{}
 	}
-	return NewPreview(plan).NeedsPerson(), nil
+	return NewPreview(plan.Result).NeedsPerson(), nil
 }
 
 // NeedsPerson says why automation may not commit a change by itself, and is empty if it may.

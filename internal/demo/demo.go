@@ -13,10 +13,25 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
-//go:embed all:repository
-var embedded embed.FS
+var (
+	//go:embed all:repository all:later
+	embedded embed.FS
+	//go:embed cloud-run-export.yaml
+	cloudRunExport []byte
+)
+
+var commits = []struct {
+	folder, author, message string
+	daysAgo                 int
+}{
+	{"repository", "platform-team", "Describe the shop's clusters", 24},
+	{"later/search", "image-bot", "Update search to 3.11", 12},
+	{"later/metrics", "platform-team", "Keep metrics for two months", 6},
+	{"later/log-shipper", "rightsizer", "Set the requests of log-shipper", 2},
+}
 
 // Ensure returns the path of the example's bare repository in dir, and makes
 // it if it is not there. An existing one keeps its commits.
@@ -46,19 +61,40 @@ func create(ctx context.Context, path string) error {
 		return err
 	}
 	bare := filepath.Join(scratch, "bare")
-	for _, args := range [][]string{
-		{"init", "--quiet", "--initial-branch=main"},
-		{"add", "--all", "--force"},
-		{"commit", "--quiet", "--message=Describe the shop's clusters"},
-		{"clone", "--quiet", "--bare", ".", bare},
-	} {
+	commands := [][]string{{"init", "--quiet", "--bare", "--initial-branch=main"}}
+	for _, c := range commits {
+		// Each folder holds only what its commit changes.
+		workTree, date := "--work-tree="+c.folder, time.Now().AddDate(0, 0, -c.daysAgo).Format(time.RFC3339)
+		commands = append(commands,
+			[]string{workTree, "add", "--ignore-removal", "--force", "."},
+			[]string{workTree, "commit", "--quiet", "--message=" + c.message, "--date=" + date, "--author=" + c.author + " <" + c.author + "@example.com>"})
+	}
+	for _, args := range commands {
 		git := exec.CommandContext(ctx, "git", args...)
-		git.Dir, git.Env = filepath.Join(scratch, "repository"), gitEnvironment()
+		git.Dir, git.Env = scratch, append(gitEnvironment(), "GIT_DIR="+bare)
+		for _, arg := range args {
+			if date, ok := strings.CutPrefix(arg, "--date="); ok {
+				git.Env = append(git.Env, "GIT_COMMITTER_DATE="+date)
+			}
+		}
 		if output, err := git.CombinedOutput(); err != nil {
-			return fmt.Errorf("git %s: %w: %s", args[0], err, output)
+			return fmt.Errorf("git %s: %w: %s", strings.Join(args, " "), err, output)
 		}
 	}
 	return os.Rename(bare, path)
+}
+
+// UploadOnce hands upload the example's export of a Cloud Run service, unless it has been handed over for dir before.
+func UploadOnce(ctx context.Context, dir string, upload func(ctx context.Context, name string, export []byte) error) error {
+	const name = "cloud-run-thumbnails.yaml"
+	path := filepath.Join(dir, name)
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := upload(ctx, name, cloudRunExport); err != nil {
+		return err
+	}
+	return os.WriteFile(path, cloudRunExport, 0o644)
 }
 
 // gitEnvironment keeps the user's hooks, signing and line-end rules away from the example.

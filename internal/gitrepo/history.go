@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
 // CommitInfo describes a commit. Time is when it was committed, in UTC. Message keeps its final newline.
@@ -27,6 +28,10 @@ func (r *Repository) Commit(hash string) (CommitInfo, error) {
 	if err != nil {
 		return CommitInfo{}, err
 	}
+	return describeCommit(commit), nil
+}
+
+func describeCommit(commit *object.Commit) CommitInfo {
 	info := CommitInfo{
 		Hash:    commit.Hash.String(),
 		Author:  Person{commit.Author.Name, commit.Author.Email},
@@ -36,7 +41,7 @@ func (r *Repository) Commit(hash string) (CommitInfo, error) {
 	for _, parent := range commit.ParentHashes {
 		info.Parents = append(info.Parents, parent.String())
 	}
-	return info, nil
+	return info
 }
 
 // Contains reports whether commit is tip or one of its ancestors. An unknown commit is not; an unknown tip is

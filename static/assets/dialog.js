@@ -95,11 +95,12 @@
   });
   addEventListener("resize", () => delete dialog.dataset.placed);
 
-  // A new reason is new bytes, so Commit first shows them.
+  // A new reason or choice is new bytes, so Commit first shows them.
   document.addEventListener("input", (event) => {
-    if (event.target.id !== "reason") return;
-    const previewed = event.target.value === event.target.dataset.previewed;
-    document.querySelector("#commit [data-label]").textContent = previewed ? "Commit" : "Preview reason";
+    if (!event.target.matches("#reason, #preview [name=restore]")) return;
+    const reason = document.getElementById("reason");
+    const ticked = [...document.querySelectorAll("#preview [name=restore]")].some((box) => box.checked !== box.defaultChecked);
+    document.querySelector("#commit [data-label]").textContent = ticked || (reason && reason.value !== reason.dataset.previewed) ? "Preview again" : "Commit";
   });
 
   // Links to lines scroll the dialog and leave the page's address alone.

@@ -3,6 +3,8 @@ kind: DaemonSet
 metadata:
   name: log-shipper
   namespace: observability
+  annotations:
+    example.com/runbook: https://wiki.example.com/log-shipper
   labels: &labels
     app: log-shipper
 spec:

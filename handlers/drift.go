@@ -1,0 +1,91 @@
+package handlers
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/web"
+)
+
+func (s *Server) showDrift(c echo.Context) error {
+	return s.renderDrift(c, http.StatusOK, web.Setback{})
+}
+
+func (s *Server) renderDrift(c echo.Context, status int, setback web.Setback) error {
+	state, err := s.live.Current(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return s.render(c, status, web.Drift(web.DriftPage{
+		Comparisons: state.Comparisons, Only: c.QueryParam("id"), Setback: setback,
+		HasCluster: s.live.HasCluster(), ClusterError: s.live.ClusterError(),
+	}))
+}
+
+// changeSources uploads an export, forgets one, or reads the cluster, as the form's button says.
+func (s *Server) changeSources(c echo.Context) (err error) {
+	ctx := c.Request().Context()
+	switch {
+	case c.FormValue("forget") != "":
+		err = s.live.Forget(ctx, c.FormValue("forget"))
+	case c.FormValue("read") != "":
+		s.live.ReadCluster(ctx)
+	default:
+		err = s.uploadExport(c)
+	}
+	if err != nil {
+		status, setback := s.setback(c, err)
+		return s.renderDrift(c, status, setback)
+	}
+	return c.Redirect(http.StatusSeeOther, "/drift")
+}
+
+func (s *Server) uploadExport(c echo.Context) error {
+	file, header, err := c.Request().FormFile("export")
+	if err != nil {
+		return badRequest("choose a file first")
+	}
+	defer file.Close()
+	export, err := io.ReadAll(file)
+	if err != nil {
+		return err
+	}
+	return s.live.Upload(c.Request().Context(), header.Filename, export)
+}
+
+func (s *Server) apiDrift(c echo.Context) error {
+	if _, err := s.apiView(c); err != nil {
+		return err
+	}
+	state, err := s.live.Current(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	list := api.DriftList{Sources: make([]api.DriftSource, len(state.Comparisons)), ClusterError: s.live.ClusterError()}
+	for i, comparison := range state.Comparisons {
+		list.Sources[i] = api.NewDriftSource(comparison)
+	}
+	return c.JSON(http.StatusOK, list)
+}
+
+func (s *Server) apiUploadExport(c echo.Context) error {
+	export, err := io.ReadAll(c.Request().Body)
+	if err == nil {
+		err = s.live.Upload(c.Request().Context(), cmp.Or(c.QueryParam("name"), "export"), export)
+	}
+	if err != nil {
+		return err
+	}
+	return s.apiDrift(c)
+}
+
+func (s *Server) apiForgetExport(c echo.Context) error {
+	if err := s.live.Forget(c.Request().Context(), cmp.Or(c.QueryParam("name"), "export")); err != nil {
+		return err
+	}
+	return s.apiDrift(c)
+}

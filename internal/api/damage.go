@@ -1,0 +1,65 @@
+package api
+
+import (
+	"time"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/drift"
+	"github.com/intact/intact/internal/live"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+)
+
+// DamageList is the commits that lost something, newest first, among those indexed so far.
+type DamageList struct {
+	Commits []Commit `json:"commits"`
+	Indexed int      `json:"indexed"`
+	Total   int      `json:"total"`
+}
+
+// Commit is a commit of the branch, and what it lost.
+type Commit struct {
+	Commit     string    `json:"commit"`
+	Time       time.Time `json:"time"`
+	Author     string    `json:"author"`
+	Subject    string    `json:"subject"`
+	Losses     int       `json:"losses"`
+	Kinds      []string  `json:"kinds"`
+	RepairedBy string    `json:"repaired_by,omitempty"`
+	// Preview is given for a single commit only. Its repair has the offers that a repair can take.
+	Preview *change.Preview `json:"preview,omitempty"`
+}
+
+// NewCommit presents an indexed commit, without its preview.
+func NewCommit(c store.Commit) Commit {
+	return Commit{Commit: c.Hash, Time: c.Time.UTC(), Author: c.Author, Subject: c.Subject, Losses: c.Losses, Kinds: orEmpty(c.LossKinds), RepairedBy: c.RepairedBy}
+}
+
+// DriftList compares each source of live objects with the branch.
+type DriftList struct {
+	Sources      []DriftSource `json:"sources"`
+	ClusterError string        `json:"cluster_error,omitempty"`
+}
+
+// DriftSource is a cluster or an export, and how it differs from git.
+type DriftSource struct {
+	Name        string             `json:"name"`
+	Cluster     bool               `json:"cluster"`
+	Read        time.Time          `json:"read"`
+	Warnings    []string           `json:"warnings,omitempty"`
+	Compared    int                `json:"compared"`
+	Differences []drift.Difference `json:"differences"`
+	Ignored     []drift.Difference `json:"ignored"`
+	Unmatched   []drift.Unmatched  `json:"unmatched"`
+	Missing     []manifest.Target  `json:"missing"`
+	Problems    []manifest.Problem `json:"problems"`
+}
+
+// NewDriftSource presents a comparison.
+func NewDriftSource(c live.Comparison) DriftSource {
+	return DriftSource{
+		Name: c.Name, Cluster: c.FromCluster, Read: c.ReadAt.UTC(), Warnings: c.Warnings, Compared: c.Compared,
+		Differences: orEmpty(c.Differences), Ignored: orEmpty(c.Ignored), Unmatched: orEmpty(c.Unmatched),
+		Missing: orEmpty(c.Missing), Problems: orEmpty(c.Problems),
+	}
+}

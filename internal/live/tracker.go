@@ -1,0 +1,202 @@
+// Package live keeps what is running, as read from a cluster or uploaded as
+// exports, and compares it with the branch. It never writes to a cluster.
+package live
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/drift"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+)
+
+// MaxExports is how many uploaded exports a repository keeps.
+const MaxExports = 50
+
+const maxNameLength = 200
+
+// Cluster reads live objects.
+type Cluster interface {
+	Name() string
+	Read(ctx context.Context, wanted []drift.Ref) (live drift.Live, warnings []string, err error)
+}
+
+// Comparison is one source against the branch.
+type Comparison struct {
+	store.LiveSource
+	*drift.Report
+}
+
+// State is every comparison at one tip. It does not change once returned.
+type State struct {
+	Comparisons []Comparison
+	// Drifted counts each resource's differences.
+	Drifted map[manifest.Target]int
+	// Stamp differs whenever the comparisons do.
+	Stamp string
+	tip   string
+}
+
+// Tracker follows one repository. It is safe for concurrent use.
+type Tracker struct {
+	changes *change.Service
+	store   *store.Store
+	cluster Cluster
+	log     *slog.Logger
+	moves   <-chan struct{}
+
+	comparing    sync.Mutex
+	state        atomic.Pointer[State]
+	clusterError atomic.Pointer[string]
+}
+
+// NewTracker must be called before the service is used. The cluster may be nil.
+func NewTracker(changes *change.Service, db *store.Store, cluster Cluster, log *slog.Logger) *Tracker {
+	t := &Tracker{changes: changes, store: db, cluster: cluster, log: log, moves: changes.Subscribe()}
+	t.state.Store(&State{})
+	t.clusterError.Store(new(""))
+	return t
+}
+
+// Last returns the latest comparisons without waiting. They may be a moment behind.
+func (t *Tracker) Last() *State { return t.state.Load() }
+
+// HasCluster reports whether a cluster is being read.
+func (t *Tracker) HasCluster() bool { return t.cluster != nil }
+
+// ClusterError says why the cluster could not be read the last time, if it could not.
+func (t *Tracker) ClusterError() string { return *t.clusterError.Load() }
+
+// Run reads the cluster every pollInterval and compares after every commit, until ctx ends.
+func (t *Tracker) Run(ctx context.Context, pollInterval time.Duration) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for due := true; ctx.Err() == nil; {
+		if t.changes.View().Index != nil {
+			if due {
+				t.ReadCluster(ctx)
+			}
+			// The Drift page compares again, and shows the cause of a failure.
+			_, _ = t.Current(ctx)
+			due = false
+		}
+		select {
+		case <-ctx.Done():
+		case <-t.moves:
+		case <-ticker.C:
+			due = true
+		}
+	}
+}
+
+// ReadCluster reads the cluster now. A failure is kept for [Tracker.ClusterError].
+func (t *Tracker) ReadCluster(ctx context.Context) {
+	if t.cluster == nil {
+		return
+	}
+	failure := ""
+	if err := t.readCluster(ctx); ctx.Err() != nil {
+		return
+	} else if err != nil {
+		failure = err.Error()
+	}
+	if before := t.clusterError.Swap(&failure); failure != "" && failure != *before {
+		t.log.Warn("cannot read the cluster", "error", failure)
+	}
+}
+
+func (t *Tracker) readCluster(ctx context.Context) error {
+	var wanted []drift.Ref
+	view := t.changes.View()
+	if err := t.changes.WithTree(view, func(tree manifest.Tree) (err error) {
+		wanted, err = drift.Wanted(tree, view.Index)
+		return err
+	}); err != nil {
+		return err
+	}
+	objects, warnings, err := t.cluster.Read(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	return t.store.SaveLive(ctx, t.changes.Repository().ID, store.LiveSource{Name: t.cluster.Name(), FromCluster: true, Warnings: warnings}, objects.Encode())
+}
+
+// Upload keeps an export, without the values of its Secrets, in place of any of that name.
+func (t *Tracker) Upload(ctx context.Context, name string, export []byte) error {
+	invalid := func(message string) error { return &manifest.Error{Reason: manifest.ReasonInvalid, Message: message} }
+	if name = strings.TrimSpace(name); name == "" || len(name) > maxNameLength {
+		return invalid(fmt.Sprintf("an export needs a name of up to %d bytes", maxNameLength))
+	}
+	objects, err := drift.ParseExport(export)
+	if err != nil {
+		return invalid(name + ": " + err.Error())
+	}
+	sources, err := t.store.LiveSources(ctx, t.changes.Repository().ID)
+	if err != nil {
+		return err
+	}
+	if others := slices.DeleteFunc(sources, func(s store.LiveSource) bool { return s.FromCluster || s.Name == name }); len(others) >= MaxExports {
+		return invalid(fmt.Sprintf("there are %d exports already; remove one first", MaxExports))
+	}
+	return t.store.SaveLive(ctx, t.changes.Repository().ID, store.LiveSource{Name: name}, objects.Encode())
+}
+
+// Forget drops an uploaded export.
+func (t *Tracker) Forget(ctx context.Context, name string) error {
+	return t.store.ForgetLive(ctx, t.changes.Repository().ID, store.LiveSource{Name: name})
+}
+
+// Current compares every source with the last fetch. It does again only what has changed.
+func (t *Tracker) Current(ctx context.Context) (*State, error) {
+	t.comparing.Lock()
+	defer t.comparing.Unlock()
+	view, last := t.changes.View(), t.Last()
+	sources, err := t.store.LiveSources(ctx, t.changes.Repository().ID)
+	if err != nil {
+		return nil, err
+	}
+	state := &State{tip: view.Tip, Drifted: map[manifest.Target]int{}}
+	for _, source := range sources {
+		// What an earlier start read from some other cluster is no longer kept fresh.
+		if source.FromCluster && (t.cluster == nil || source.Name != t.cluster.Name()) {
+			continue
+		}
+		comparison := Comparison{LiveSource: source}
+		if at := slices.IndexFunc(last.Comparisons, func(c Comparison) bool { return c.Checksum == source.Checksum }); at >= 0 && last.tip == view.Tip {
+			comparison.Report = last.Comparisons[at].Report
+		} else if comparison.Report, err = t.compare(ctx, view, source); err != nil {
+			return nil, err
+		}
+		for _, difference := range comparison.Differences {
+			state.Drifted[manifest.Target{Workload: difference.ID, File: difference.File}]++
+		}
+		state.Comparisons = append(state.Comparisons, comparison)
+		state.Stamp += fmt.Sprintf("%.8s%.8s", source.Checksum, view.Tip)
+	}
+	t.state.Store(state)
+	return state, nil
+}
+
+func (t *Tracker) compare(ctx context.Context, view change.View, source store.LiveSource) (report *drift.Report, err error) {
+	encoded, err := t.store.LiveObjects(ctx, t.changes.Repository().ID, source)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := drift.ParseExport(encoded)
+	if err != nil {
+		return nil, fmt.Errorf("read what was stored of %s: %w", source.Name, err)
+	}
+	err = t.changes.WithTree(view, func(tree manifest.Tree) (err error) {
+		report, err = drift.Compare(tree, view.Index, objects, nil)
+		return err
+	})
+	return report, err
+}
