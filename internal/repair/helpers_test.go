@@ -50,7 +50,7 @@ func asJSON(t reporter, src string) string {
 		if errors.Is(err, io.EOF) {
 			return string(bytes.Join(out, []byte("\n---\n"))) + "\n"
 		} else if err != nil {
-			t.Fatalf("%v in\n%s", err, src)
+			t.Fatalf("%v in\n%.600s", err, src)
 		}
 		text, err := json.MarshalIndent(value, "", "  ")
 		if err != nil {

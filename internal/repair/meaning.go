@@ -2,6 +2,7 @@ package repair
 
 import (
 	"hash/maphash"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -82,6 +83,10 @@ func (s sums) sum(n *yaml.Node) uint64 {
 	case yaml.ScalarNode:
 		sum = maphash.Comparable(s.seed, meaningOf(n))
 	case yaml.MappingNode:
+		if inner := templateIn(n); inner != nil {
+			sum = s.templateSum(inner)
+			break
+		}
 		for _, f := range s.fields(n) {
 			sum += maphash.Comparable(s.seed, struct {
 				name  fieldName
@@ -94,6 +99,31 @@ func (s sums) sum(n *yaml.Node) uint64 {
 		}
 	}
 	s.known[n] = sum
+	return sum
+}
+
+// templateIn returns what is inside the outer braces of an unquoted {{ template }},
+// or of the {? {template: ""} : ""} that encoders make of one. Anything else gives nil.
+func templateIn(n *yaml.Node) *yaml.Node {
+	if len(n.Content) != 2 || n.Content[0].Kind != yaml.MappingNode || !isVoid(n.Content[1]) {
+		return nil
+	}
+	for entry := range slices.Chunk(n.Content[0].Content, 2) {
+		if !isVoid(entry[1]) {
+			return nil
+		}
+	}
+	return n.Content[0]
+}
+
+func isVoid(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && meaningOf(n).value == "" }
+
+// templateSum goes by the words alone: they are all that a template means.
+func (s sums) templateSum(inner *yaml.Node) uint64 {
+	var sum uint64
+	for entry := range slices.Chunk(inner.Content, 2) {
+		sum = maphash.Comparable(s.seed, [3]uint64{sum, s.sum(entry[0])})
+	}
 	return sum
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -96,12 +97,18 @@ func (s *site) String() string {
 	return s.parent.String() + "." + s.key
 }
 
+// isMetadata includes the keys under which charts take an object's metadata.
+func (s *site) isMetadata() bool {
+	return strings.HasSuffix(s.key, "Metadata") || slices.Contains([]string{"metadata", "ingress", "service", "serviceAccount"}, s.key)
+}
+
 // kind is that of the offers for the entries at this place, or "".
 func (s *site) kind() string {
+	inMetadata := s.parent != nil && s.parent.isMetadata()
 	switch {
-	case s.key == "commonAnnotations", s.key == "podAnnotations", s.key == "annotations":
+	case s.key == "annotations" && inMetadata, s.key == "commonAnnotations", s.key == "podAnnotations":
 		return KindAnnotation
-	case s.key == "commonLabels", s.key == "podLabels", s.key == "labels":
+	case s.key == "labels" && inMetadata, s.key == "commonLabels", s.key == "podLabels":
 		return KindLabel
 	}
 	return ""
