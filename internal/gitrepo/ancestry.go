@@ -2,6 +2,7 @@ package gitrepo
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -41,20 +42,48 @@ func (h *History) Commit(hash string) (CommitInfo, error) {
 	return info, nil
 }
 
+// All yields every commit that tip reaches through any parent, once each, nearest first. An error ends the walk.
+// It keeps only the hashes that it has met.
+func (h *History) All(tip string) iter.Seq2[CommitInfo, error] {
+	return func(yield func(CommitInfo, error) bool) {
+		seen := map[plumbing.Hash]bool{}
+		for queue := []string{tip}; len(queue) > 0; queue = queue[1:] {
+			commit, err := h.Commit(queue[0])
+			for _, parent := range commit.Parents {
+				if hash := plumbing.NewHash(parent); !seen[hash] {
+					seen[hash] = true
+					queue = append(queue, parent)
+				}
+			}
+			if !yield(commit, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
 // Changes lists, by path, the regular files that differ between a commit and its first parent. It opens only the
 // folders that differ.
 func (h *History) Changes(commit CommitInfo) ([]ChangedFile, error) {
-	var roots [2]plumbing.Hash
+	roots, err := h.roots(commit)
+	if err != nil {
+		return nil, err
+	}
+	walk := treeDiff{objects: h.objects}
+	err = walk.compare("", roots, 0)
+	return walk.files, err
+}
+
+// roots are the trees of a commit's first parent, which is zero if it has none, and of the commit.
+func (h *History) roots(commit CommitInfo) (roots [2]plumbing.Hash, err error) {
 	for i, hash := range append([]string{commit.Hash}, commit.Parents[:min(1, len(commit.Parents))]...) {
 		found, err := h.objects.commitNamed(hash)
 		if err != nil {
-			return nil, err
+			return roots, err
 		}
 		roots[1-i] = found.TreeHash
 	}
-	walk := treeDiff{objects: h.objects}
-	err := walk.compare("", roots, 0)
-	return walk.files, err
+	return roots, nil
 }
 
 // Read returns a blob, or nil for "". One of more than limit bytes is ErrTooLarge.

@@ -29,6 +29,8 @@ type CommitSpec struct {
 	// Time is recorded in whole seconds and UTC.
 	Time    time.Time
 	Message string
+	// Signature is what Sign returned for the other fields, or "" for an unsigned commit.
+	Signature string
 }
 
 // FileChange gives a file new content. Nil content deletes it, if it is there.
@@ -45,37 +47,17 @@ type Person struct {
 // BuildCommit adds a commit to the clone, without pushing it. A file keeps its mode, and folders come and go with
 // their files. It refuses a path that git would, and one that leads to or through a link or a submodule.
 func (r *Repository) BuildCommit(spec CommitSpec) (hash string, err error) {
-	if spec.Time.Unix() < 0 {
-		return "", errors.New("a commit needs a time, in 1970 or later")
-	}
 	o, err := r.clone.open()
 	if err != nil {
 		return "", err
 	}
 	defer o.close()
-	parent, err := o.commitNamed(spec.Parent)
+	b := newBuilder(o)
+	text, err := b.commitText(spec)
 	if err != nil {
 		return "", err
 	}
-	for _, file := range spec.Files {
-		if err := checkPath(file.Path); err != nil {
-			return "", err
-		}
-	}
-	b := builder{o, batch{memory.NewStorage()}}
-	root, err := b.editTree(parent.TreeHash, "", spec.Files)
-	if err != nil {
-		return "", err
-	}
-	if root.IsZero() {
-		if root, err = b.made.add(plumbing.TreeObject, nil); err != nil {
-			return "", err
-		}
-	}
-	message := strings.ReplaceAll(spec.Message, "\x00", "")
-	text := fmt.Sprintf("tree %s\nparent %s\nauthor %s\ncommitter %s\n\n%s\n", root, parent.Hash,
-		spec.Author.header(spec.Time), cmp.Or(spec.Committer, spec.Author).header(spec.Time), strings.TrimRight(message, "\n"))
-	commit, err := b.made.add(plumbing.CommitObject, []byte(text))
+	commit, err := b.made.add(plumbing.CommitObject, text)
 	if err != nil {
 		return "", err
 	}
@@ -145,6 +127,39 @@ func (b batch) writePack(w io.Writer) error {
 type builder struct {
 	objects *objects
 	made    batch
+}
+
+func newBuilder(o *objects) builder { return builder{o, batch{memory.NewStorage()}} }
+
+// commitText makes the commit's trees and blobs, and returns the commit object's content.
+func (b builder) commitText(spec CommitSpec) ([]byte, error) {
+	if spec.Time.Unix() < 0 {
+		return nil, errors.New("a commit needs a time, in 1970 or later")
+	}
+	parent, err := b.objects.commitNamed(spec.Parent)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range spec.Files {
+		if err := checkPath(file.Path); err != nil {
+			return nil, err
+		}
+	}
+	root, err := b.editTree(parent.TreeHash, "", spec.Files)
+	if err != nil {
+		return nil, err
+	}
+	if root.IsZero() {
+		if root, err = b.made.add(plumbing.TreeObject, nil); err != nil {
+			return nil, err
+		}
+	}
+	text := fmt.Appendf(nil, "tree %s\nparent %s\nauthor %s\ncommitter %s\n", root, parent.Hash,
+		spec.Author.header(spec.Time), cmp.Or(spec.Committer, spec.Author).header(spec.Time))
+	if signature := strings.TrimSpace(spec.Signature); signature != "" {
+		text = fmt.Appendf(text, "gpgsig %s\n", strings.ReplaceAll(signature, "\n", "\n "))
+	}
+	return fmt.Appendf(text, "\n%s\n", strings.TrimRight(strings.ReplaceAll(spec.Message, "\x00", ""), "\n")), nil
 }
 
 // editTree applies the changes, whose paths all begin with prefix, to the folder at that prefix. The zero hash

@@ -3,6 +3,10 @@ package gitrepo
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
 )
 
 // Kinds of failure, for errors.Is. The errors that match them say more.
@@ -24,6 +28,17 @@ type RefusedError struct {
 }
 
 func (e *RefusedError) Error() string { return "refused: " + e.Words }
+
+// Protected reports whether the remote's words say that the branch takes no direct pushes, so that a pull request
+// is the way in.
+func (e *RefusedError) Protected() bool {
+	words := strings.ToLower(e.Words)
+	return slices.ContainsFunc([]string{
+		"protected branch", // GitHub's branch protection, GitLab, Gitea and Forgejo
+		// GitHub's rulesets, whose common heading also covers a leaked secret or a missing signature.
+		"must be made through a pull request", "must be made through the merge queue", "cannot update this protected ref", "required status check",
+	}, func(phrase string) bool { return strings.Contains(words, phrase) })
+}
 
 // UnreachableError reports that no conversation with the remote began, so nothing was sent.
 type UnreachableError struct {
@@ -50,6 +65,12 @@ func failure(kind error, format string, args ...any) error {
 	return &kindError{kind, fmt.Sprintf(format, args...)}
 }
 
-func branchMoved(branch string, at, parent fmt.Stringer) error {
-	return failure(ErrBranchMoved, "%s is at %.12s, no longer at %.12s, so nothing was pushed", branch, at, parent)
+func branchMoved(branch string, at, expected plumbing.Hash) error {
+	switch {
+	case at.IsZero():
+		return failure(ErrBranchMoved, "%s was at %.12s and has been deleted, so nothing was pushed", branch, expected)
+	case expected.IsZero():
+		return failure(ErrBranchMoved, "%s exists already, at %.12s, so nothing was pushed", branch, at)
+	}
+	return failure(ErrBranchMoved, "%s is at %.12s, no longer at %.12s, so nothing was pushed", branch, at, expected)
 }

@@ -2,7 +2,7 @@
 //
 // Everything is read from a private bare clone, so files are exactly the committed bytes. A commit is built from
 // its description alone, has the same hash on every clone, and is pushed only onto its own parent, never with
-// force. Credentials in a URL stay in memory: they reach neither the disk nor an error.
+// force; only a side branch is ever replaced. Credentials stay in memory: they reach neither the disk nor an error.
 //
 // Hashes are 40 hexadecimal digits; SHA-256 repositories are not supported. Local repositories need the git
 // program, version 2.34 or later. Git's credential helpers are not consulted. All methods are safe for concurrent use.
@@ -38,6 +38,8 @@ type Config struct {
 	Branch string
 	// CacheDir holds a clone for each location and branch. Processes may share it.
 	CacheDir string
+	// Access has no effect on a checkout.
+	Access Access
 }
 
 // Repository is one branch of a repository.
@@ -77,18 +79,11 @@ type listing struct {
 // Open connects to the repository and fetches the branch. Its errors match ErrNotRepository, ErrAuthentication,
 // ErrNoBranch, ErrEmpty, ErrDetachedHead or *UnreachableError where one applies.
 func Open(ctx context.Context, config Config) (*Repository, error) {
-	if config.CacheDir == "" {
-		return nil, errors.New("no folder to keep the repository's clone in: pass --data-dir")
-	}
 	ctx, cancel := context.WithTimeout(ctx, cloneTimeout)
 	defer cancel()
-	where, err := locate(ctx, config.Location)
+	r, err := newRepository(ctx, config)
 	if err != nil {
 		return nil, err
-	}
-	r := &Repository{location: where, source: remote{where}, fetching: make(chan struct{}, 1), pushing: make(chan struct{}, 1)}
-	if where.checkout {
-		r.source = checkout{where.display}
 	}
 	conn, err := r.source.connect(ctx)
 	if err != nil {
@@ -98,18 +93,61 @@ func Open(ctx context.Context, config Config) (*Repository, error) {
 	if r.branch, err = r.chooseBranch(conn.listing(), config.Branch); err != nil {
 		return nil, err
 	}
-	cacheDir, err := filepath.Abs(config.CacheDir)
-	if err != nil {
-		return nil, err
-	}
-	key := sha256.Sum256([]byte(where.display + "\x00" + r.branch))
-	if r.clone, err = openClone(filepath.Join(cacheDir, fmt.Sprintf("%x.git", key[:12]))); err != nil {
+	if err := r.useClone(config.CacheDir); err != nil {
 		return nil, err
 	}
 	if _, err := r.fetch(ctx, conn); err != nil {
 		return nil, err
 	}
 	return r, nil
+}
+
+// Prepare checks the location and Access and opens the clone, without touching the network: a remote that is down
+// shows in Fetch. Only the remote knows its default branch, so without config.Branch this is Open.
+func Prepare(ctx context.Context, config Config) (*Repository, error) {
+	if config.Branch == "" {
+		return Open(ctx, config)
+	}
+	r, err := newRepository(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	r.branch = strings.TrimPrefix(config.Branch, branchPrefix)
+	if err := checkBranchName(r.branch); err != nil {
+		return nil, err
+	}
+	if err := r.useClone(config.CacheDir); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// newRepository leaves the branch and the clone to its caller.
+func newRepository(ctx context.Context, config Config) (*Repository, error) {
+	if config.CacheDir == "" {
+		return nil, errors.New("no folder to keep the repository's clone in: pass --data-dir")
+	}
+	where, err := locate(ctx, config.Location)
+	if err != nil {
+		return nil, err
+	}
+	r := &Repository{location: where, fetching: make(chan struct{}, 1), pushing: make(chan struct{}, 1)}
+	if where.checkout {
+		r.source = checkout{where.display}
+	} else if r.source, err = remoteAt(where, config.Access); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Repository) useClone(cacheDir string) error {
+	cacheDir, err := filepath.Abs(cacheDir)
+	if err != nil {
+		return err
+	}
+	key := sha256.Sum256([]byte(r.Location() + "\x00" + r.branch))
+	r.clone, err = openClone(filepath.Join(cacheDir, fmt.Sprintf("%x.git", key[:12])))
+	return err
 }
 
 // Branch is the branch's short name.
@@ -127,7 +165,11 @@ func (r *Repository) IsCheckout() bool { return r.location.checkout }
 // Fetch brings the clone up to date and returns the branch's tip, wherever it has moved. Commits that were
 // fetched or built earlier stay readable.
 func (r *Repository) Fetch(ctx context.Context) (tip string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	timeout := fetchTimeout
+	if r.clone.tip().IsZero() {
+		timeout = cloneTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	select {
 	case r.fetching <- struct{}{}:
@@ -240,19 +282,24 @@ func (l listing) describe() string {
 // In a checkout this is a local commit, which runs no commit hooks. The work tree and the index follow for the
 // touched files, and the branch moves last: after a crash it is still at the parent, and Push finishes the job.
 func (r *Repository) Push(ctx context.Context, commit string) error {
-	ctx, cancel := context.WithTimeout(ctx, pushTimeout)
-	defer cancel()
 	out, err := r.prepare(commit)
 	if err != nil {
 		return err
 	}
+	return r.inTurn(ctx, func(ctx context.Context) error { return r.source.push(ctx, r.branch, out) })
+}
+
+// inTurn runs one push at a time.
+func (r *Repository) inTurn(ctx context.Context, push func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, pushTimeout)
+	defer cancel()
 	select {
 	case r.pushing <- struct{}{}:
 		defer func() { <-r.pushing }()
 	case <-ctx.Done():
 		return fmt.Errorf("waiting to push to %s: %w", r.Location(), ctx.Err())
 	}
-	return r.source.push(ctx, r.branch, out)
+	return push(ctx)
 }
 
 // CheckClean returns a *RefusedError when the branch is checked out and one of the paths has uncommitted changes,

@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -55,6 +56,48 @@ func (r *Repository) prepare(hash string) (outgoing, error) {
 	return outgoing{commit.Hash, parent.Hash, pack.Bytes(), d.touched}, nil
 }
 
+// packBeyond packs what a repository that has tip needs in order to have the commit too.
+func (r *Repository) packBeyond(tip, commit string) (plumbing.Hash, []byte, error) {
+	history, err := r.History()
+	if err != nil {
+		return plumbing.ZeroHash, nil, err
+	}
+	defer history.Close()
+	wanted, err := history.Commit(commit)
+	if err != nil {
+		return plumbing.ZeroHash, nil, err
+	}
+	there := map[string]bool{}
+	for known, err := range history.All(tip) {
+		if err != nil {
+			return plumbing.ZeroHash, nil, err
+		}
+		there[known.Hash] = true
+		// The parent is nearly always the tip or close to it, and then the rest of the history does not matter.
+		if slices.Equal(wanted.Parents, []string{known.Hash}) {
+			break
+		}
+	}
+	d := difference{history.objects, batch{memory.NewStorage()}, map[string]versions{}}
+	for queue := []string{wanted.Hash}; len(queue) > 0; queue = queue[1:] {
+		if there[queue[0]] {
+			continue
+		}
+		there[queue[0]] = true
+		lacking, err := history.Commit(queue[0])
+		if err == nil {
+			err = d.includeCommit(history, lacking)
+		}
+		if err != nil {
+			return plumbing.ZeroHash, nil, err
+		}
+		queue = append(queue, lacking.Parents...)
+	}
+	var pack bytes.Buffer
+	err = d.added.writePack(&pack)
+	return plumbing.NewHash(wanted.Hash), pack.Bytes(), err
+}
+
 // difference gathers what one tree has that another lacks.
 type difference struct {
 	objects *objects
@@ -71,6 +114,18 @@ func (d difference) include(hash plumbing.Hash) error {
 		_, err = d.added.storage.SetEncodedObject(encoded)
 	}
 	return err
+}
+
+// includeCommit adds a commit with what it has and its first parent lacks.
+func (d difference) includeCommit(history *History, commit CommitInfo) error {
+	roots, err := history.roots(commit)
+	if err != nil {
+		return err
+	}
+	if err := d.include(plumbing.NewHash(commit.Hash)); err != nil {
+		return err
+	}
+	return d.compare("", roots[0], roots[1])
 }
 
 func (d difference) compare(prefix string, before, after plumbing.Hash) error {

@@ -5,33 +5,38 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/user"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	gitssh "github.com/go-git/go-git/v5/plumbing/transport/ssh"
+	hostkeys "github.com/skeema/knownhosts"
 	sshagent "github.com/xanzy/ssh-agent"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 )
 
-// sshAuth offers what ssh would: the host's IdentityFile, the agent's keys, and the default keys that have no
-// passphrase.
+// sshAuth offers the key in Access, or else what ssh would: the host's IdentityFile, the agent's keys, and the
+// default keys that have no passphrase.
 type sshAuth struct {
-	host, user, password string
-	agent                io.Closer
+	endpoint       transport.Endpoint
+	user, password string
+	access         Access
+	agent          io.Closer
 }
 
-func newSSHAuth(endpoint transport.Endpoint, password string) *sshAuth {
+func newSSHAuth(endpoint transport.Endpoint, password string, access Access) *sshAuth {
 	name := cmp.Or(endpoint.User, sshSetting(endpoint.Host, "User"))
 	if name == "" {
 		if current, err := user.Current(); err == nil {
 			name = current.Username
 		}
 	}
-	return &sshAuth{host: endpoint.Host, user: name, password: password}
+	return &sshAuth{endpoint: endpoint, user: name, password: password, access: access}
 }
 
 func sshSetting(host, key string) string {
@@ -44,18 +49,57 @@ func sshSetting(host, key string) string {
 func (a *sshAuth) Name() string   { return "ssh" }
 func (a *sshAuth) String() string { return "ssh as " + a.user }
 
-// ClientConfig leaves HostKeyCallback unset. Only then does go-git take both the callback and the host's key
-// algorithms from known_hosts; with the callback alone, a good key of another type is a mismatch.
+// ClientConfig takes the host's key algorithms from known_hosts too; with the callback alone, a good key of
+// another type is a mismatch.
 func (a *sshAuth) ClientConfig() (*ssh.ClientConfig, error) {
-	methods := []ssh.AuthMethod{ssh.PublicKeys(a.signers()...)}
+	hosts, err := a.access.knownHosts()
+	if err != nil {
+		return nil, err
+	}
+	signers, err := a.signers()
+	if err != nil {
+		return nil, err
+	}
+	methods := []ssh.AuthMethod{ssh.PublicKeys(signers...)}
 	if a.password != "" {
 		methods = append(methods, ssh.Password(a.password))
 	}
-	return &ssh.ClientConfig{User: a.user, Auth: methods, Timeout: connectTimeout}, nil
+	return &ssh.ClientConfig{
+		User: a.user, Auth: methods, Timeout: connectTimeout,
+		HostKeyCallback: hosts.HostKeyCallback(), HostKeyAlgorithms: hosts.HostKeyAlgorithms(net.JoinHostPort(sshAddress(a.endpoint))),
+	}, nil
 }
 
-// signers skips a key that cannot be used, as ssh does; having no good one shows as an authentication failure.
-func (a *sshAuth) signers() []ssh.Signer {
+// sshAddress is where go-git connects, which the user's SSH settings may change.
+func sshAddress(endpoint transport.Endpoint) (host, port string) {
+	port = strconv.Itoa(cmp.Or(endpoint.Port, gitssh.DefaultPort))
+	if host = sshSetting(endpoint.Host, "Hostname"); host != "" {
+		return host, cmp.Or(sshSetting(endpoint.Host, "Port"), port)
+	}
+	return endpoint.Host, port
+}
+
+func (a Access) knownHosts() (*hostkeys.HostKeyDB, error) {
+	if a.KnownHostsFile == "" {
+		return gitssh.NewKnownHostsDb()
+	}
+	hosts, err := hostkeys.NewDB(a.KnownHostsFile)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the known hosts: %w; fill the file with the checked output of ssh-keyscan", err)
+	}
+	return hosts, nil
+}
+
+func (a *sshAuth) signers() ([]ssh.Signer, error) {
+	if a.access.SSHKeyFile == "" {
+		return a.usersKeys(), nil
+	}
+	signer, err := readSSHKey(a.access.SSHKeyFile, a.access.SSHKeyPassphrase)
+	return []ssh.Signer{signer}, err
+}
+
+// usersKeys skips a key that cannot be used, as ssh does; having no good one shows as an authentication failure.
+func (a *sshAuth) usersKeys() []ssh.Signer {
 	home, _ := os.UserHomeDir()
 	var signers []ssh.Signer
 	addFile := func(path string) {
@@ -68,7 +112,7 @@ func (a *sshAuth) signers() []ssh.Signer {
 			}
 		}
 	}
-	addFile(strings.Trim(sshSetting(a.host, "IdentityFile"), `"`))
+	addFile(strings.Trim(sshSetting(a.endpoint.Host, "IdentityFile"), `"`))
 	if agent, conn, err := sshagent.New(); err == nil {
 		a.agent = conn
 		held, _ := agent.Signers()
@@ -87,14 +131,18 @@ func (a *sshAuth) close() {
 }
 
 // hostKeyHint explains a failure to verify the host, and is "" for any other error.
-func hostKeyHint(err error, endpoint transport.Endpoint) string {
+func hostKeyHint(err error, endpoint transport.Endpoint, access Access) string {
+	host, port := sshAddress(endpoint)
 	keyErr, isKeyErr := errors.AsType[*knownhosts.KeyError](err)
 	switch {
 	case isKeyErr && len(keyErr.Want) > 0:
 		return fmt.Sprintf("its host key differs from the one at %s:%d; find out why before replacing that line", keyErr.Want[0].Filename, keyErr.Want[0].Line)
 	case isKeyErr || strings.Contains(err.Error(), "known_hosts file"):
-		return fmt.Sprintf("its host key is not in known_hosts; check the output of `ssh-keyscan -p %d %s` and add it to ~/.ssh/known_hosts, or to a file named by SSH_KNOWN_HOSTS",
-			cmp.Or(endpoint.Port, gitssh.DefaultPort), endpoint.Host)
+		return fmt.Sprintf("its host key is not in known_hosts; check the output of `ssh-keyscan -p %s %s` and add it to %s",
+			port, host, cmp.Or(access.KnownHostsFile, "~/.ssh/known_hosts, or to a file named by SSH_KNOWN_HOSTS"))
+	case strings.Contains(err.Error(), "no common algorithm for host key"):
+		return fmt.Sprintf("its host key differs in type from those in %s; find out why before adding the output of `ssh-keyscan -p %s %s`",
+			cmp.Or(access.KnownHostsFile, "known_hosts"), port, host)
 	}
 	return ""
 }

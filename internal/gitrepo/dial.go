@@ -1,0 +1,169 @@
+package gitrepo
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	"github.com/go-git/go-git/v5/plumbing/transport/client"
+	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+)
+
+const connectTimeout = 45 * time.Second
+
+// errDeclined marks a server that answered a connection with a message in place of its branches.
+var errDeclined = errors.New("declined")
+
+func (r remote) overHTTP() bool { return strings.HasPrefix(r.endpoint.Protocol, "http") }
+
+// withToken returns the remote with the current token as its password, which is then scrubbed like any other.
+func (r remote) withToken(ctx context.Context) (remote, error) {
+	if !r.overHTTP() {
+		return r, nil
+	}
+	if r.access.Token == nil {
+		if r.password != "" {
+			r.user = cmp.Or(r.access.Username, r.user)
+		}
+		return r, nil
+	}
+	token, err := r.access.Token(ctx)
+	if err != nil {
+		return r, &UnreachableError{r.display, fmt.Errorf("getting its token: %w", err)}
+	}
+	if r.password = strings.TrimSpace(token); r.password == "" {
+		return r, failure(ErrAuthentication, "the token for %s is empty: fill in its file or variable", r.display)
+	}
+	r.user = cmp.Or(r.access.Username, r.user, "x-access-token")
+	return r, nil
+}
+
+// dial opens a session and reads what the remote has, which is nil for an empty repository.
+func dial[S transport.Session](ctx context.Context, r remote, open func(transport.Transport, *transport.Endpoint, transport.AuthMethod) (S, error)) (S, *packp.AdvRefs, error) {
+	type greeting struct {
+		session S
+		refs    *packp.AdvRefs
+		err     error
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	// An SSH handshake ignores the context, so it runs aside and cleans up after itself if nobody waited.
+	answer := make(chan greeting)
+	go func() {
+		var g greeting
+		g.session, g.err = openSession(r, open)
+		if g.err == nil {
+			g.refs, g.err = g.session.AdvertisedReferencesContext(ctx)
+			if errors.Is(g.err, transport.ErrEmptyRemoteRepository) {
+				g.refs, g.err = packp.NewAdvRefs(), nil
+			}
+			if g.err != nil {
+				_ = g.session.Close()
+			}
+		}
+		select {
+		case answer <- g:
+		case <-ctx.Done():
+			if g.err == nil {
+				_ = g.session.Close()
+			}
+		}
+	}()
+	var g greeting
+	select {
+	case g = <-answer:
+	case <-ctx.Done():
+		g.err = ctx.Err()
+	}
+	if g.err != nil {
+		return g.session, nil, r.explainDial(ctx, g.err)
+	}
+	return g.session, g.refs, nil
+}
+
+func openSession[S transport.Session](r remote, open func(transport.Transport, *transport.Endpoint, transport.AuthMethod) (S, error)) (session S, err error) {
+	endpoint := r.endpoint // a redirect rewrites it
+	protocol, err := client.NewClient(&endpoint)
+	if err != nil {
+		return session, err
+	}
+	var auth transport.AuthMethod
+	switch {
+	case endpoint.Protocol == "ssh":
+		keys := newSSHAuth(endpoint, r.password, r.access)
+		defer keys.close()
+		auth, endpoint.Proxy.URL = keys, r.access.ProxyURL
+	case r.user != "" || r.password != "":
+		auth = &githttp.BasicAuth{Username: r.user, Password: r.password}
+	}
+	if r.overHTTP() {
+		protocol = r.http
+	}
+	return open(protocol, &endpoint, auth)
+}
+
+func (r remote) explainDial(ctx context.Context, err error) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return &UnreachableError{r.display, fmt.Errorf("no answer in time (%w)%s", ctx.Err(), r.networkHint(ctx.Err()))}
+	} else if ctx.Err() != nil {
+		return &UnreachableError{r.display, ctx.Err()}
+	}
+	words := r.readable(err.Error())
+	if page := strings.Index(words, "<"); page > 0 && strings.Contains(strings.ToLower(words), "<html") {
+		words = words[:page]
+	}
+	words = strings.TrimRight(words, ": \n")
+	_, unexpected := errors.AsType[*packp.ErrUnexpectedData](err)
+	_, errorLine := errors.AsType[*pktline.ErrorLine](err)
+	stderr, spoke := strings.CutPrefix(words, "unknown error: ")
+	switch {
+	case errors.Is(err, transport.ErrAuthenticationRequired) && r.user == "" && r.password == "":
+		return failure(ErrAuthentication, "%s needs authentication, or does not exist: give it a token, or put credentials in the URL, as in https://user:token@host/path, or use its SSH address", r.display)
+	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed):
+		return failure(ErrAuthentication, "authentication to %s failed (%s): check that the token is current and may read and write the repository", r.display, words)
+	case strings.Contains(words, "ssh: unable to authenticate") && r.access.SSHKeyFile != "":
+		return failure(ErrAuthentication, "authentication to %s failed: it did not accept the SSH key in %s; add the public half there as a deploy key that may write, and check the user name", r.display, r.access.SSHKeyFile)
+	case strings.Contains(words, "ssh: unable to authenticate"):
+		return failure(ErrAuthentication, "authentication to %s failed: it accepted no SSH key from the agent or ~/.ssh; load the right one with ssh-add", r.display)
+	case errors.Is(err, transport.ErrRepositoryNotFound):
+		return failure(ErrNotRepository, "%s is not a git repository, or is hidden from these credentials: check the address", r.display)
+	case r.endpoint.Protocol != "file" && (unexpected || errors.Is(err, pktline.ErrInvalidPktLen)):
+		return failure(ErrNotRepository, "%s did not answer as a SHA-1 git repository does: use the address that `git clone` takes", r.display)
+	case spoke || errorLine:
+		return failure(errDeclined, "%s answered: %s", r.display, stderr)
+	}
+	return &UnreachableError{r.display, errors.New(cmp.Or(hostKeyHint(err, r.endpoint, r.access), words+r.networkHint(err)))}
+}
+
+// networkHint is the way out of a failure to connect, to follow its text.
+func (r remote) networkHint(err error) string {
+	_, unknownCA := errors.AsType[x509.UnknownAuthorityError](err)
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	_, network := errors.AsType[net.Error](err)
+	answer, answered := httpAnswer(err)
+	switch {
+	case unknownCA && r.access.CAFile != "":
+		return "; its authority is not in " + r.access.CAFile + ": add that authority's certificate"
+	case unknownCA:
+		return "; if a private authority issued it, give that authority's certificate as the repository's CA file"
+	case badCertificate:
+		return "; use the host name that the certificate is for, or have the certificate renewed"
+	case answered && answer.StatusCode() == http.StatusProxyAuthRequired:
+		return "; put the proxy's user and password in its address"
+	case network && r.access.ProxyURL != "":
+		return "; check the address, and the proxy " + Redact(r.access.ProxyURL) + " with its user and password"
+	case network:
+		return "; check the address, that the host is up, and whether this network needs a proxy"
+	}
+	return ""
+}
