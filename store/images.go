@@ -66,6 +66,12 @@ func (s *Store) ImageTags(ctx context.Context, repository string) ([]ImageTag, e
 	return tags, translate(err)
 }
 
+// FirstSeen returns when a tag was first seen with its present digest, or [ErrNotFound].
+func (s *Store) FirstSeen(ctx context.Context, repository, tag string) (seen time.Time, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT first_seen FROM image_tags WHERE repository = $1 AND name = $2`, repository, tag).Scan(&seen)
+	return seen, translate(err)
+}
+
 // BuildTime returns when the image with a digest was built, or [ErrNotFound].
 func (s *Store) BuildTime(ctx context.Context, digest string) (built time.Time, err error) {
 	err = s.pool.QueryRow(ctx, `SELECT built FROM image_builds WHERE digest = $1`, digest).Scan(&built)
@@ -78,7 +84,9 @@ type Scan struct {
 	// Listed is set when Tags is the whole list. Otherwise Tags only adds details to known tags.
 	Listed bool
 	Tags   []ImageTag
-	Error  string
+	// Gone has tags that the registry turned out not to have.
+	Gone  []string
+	Error string
 }
 
 // SaveScan stores a scan, and reports whether anything in it was news. A tag
@@ -107,6 +115,7 @@ func (s *Store) SaveScan(ctx context.Context, scan Scan) (news bool, err error) 
 			UPDATE image_tags t SET digest = seen.digest, first_seen = CASE t.digest WHEN '' THEN first_seen ELSE now() END
 			FROM unnest($2::text[], $3::text[]) AS seen (name, digest)
 			WHERE repository = $1 AND t.name = seen.name AND seen.digest NOT IN ('', t.digest)`, scan.Repository, names, digests))
+		watch(batch.Queue(`DELETE FROM image_tags WHERE repository = $1 AND name = ANY($2)`, scan.Repository, scan.Gone))
 		if scan.Listed {
 			watch(batch.Queue(`
 				DELETE FROM image_tags t WHERE repository = $1

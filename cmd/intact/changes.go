@@ -49,7 +49,8 @@ and needs confirming in its turn.`,
 			return r.commitNamed(current)
 		}),
 	}
-	options.addCommitFlags(cmd)
+	options.addProposalFlags(cmd)
+	cmd.Flag("yes").Usage = "has no effect: naming a change confirms it"
 	return cmd
 }
 

@@ -20,17 +20,13 @@ type changeOptions struct {
 	skipped []manifest.Skip
 }
 
-func (o *changeOptions) addCommitFlags(cmd *cobra.Command) {
+func (o *changeOptions) addProposalFlags(cmd *cobra.Command) {
 	o.addServerFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.dryRun, "dry-run", false, "print the preview and change nothing")
 	flags.BoolVar(&o.acceptLoss, "accept-loss", false, "go ahead even if a comment, an annotation or anything else is lost")
 	flags.StringVar(&o.commitMessage, "commit-message", "", "with --server, the commit's `message` in place of the suggested one")
-}
-
-func (o *changeOptions) addProposalFlags(cmd *cobra.Command) {
-	o.addCommitFlags(cmd)
-	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "with --server, commit without asking; it does not accept a loss")
+	flags.BoolVarP(&o.yes, "yes", "y", false, "with --server, commit without asking; it does not accept a loss")
 }
 
 // addFlags comes after a command's own flags, which keep their meaning.

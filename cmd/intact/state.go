@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -84,6 +85,9 @@ The ID may be that of any resource, also one without images, such as a Service.`
 				if key, remove = strings.CutSuffix(arg, "-"); !remove {
 					return nil, usagef("%q is neither KEY=VALUE, which sets an annotation, nor KEY-, which removes one", arg)
 				}
+			}
+			if slices.ContainsFunc(operations[:i], func(op manifest.Operation) bool { return op.Key == key }) {
+				return nil, usagef("the annotation %q is given twice", key)
 			}
 			operations[i] = manifest.Operation{Action: manifest.ActionAnnotate, Key: key, Value: value, Remove: remove}
 		}

@@ -29,6 +29,8 @@ type reading struct {
 	tags   []policy.Tag
 	// fresh has the tags whose digest was read on this visit.
 	fresh map[string]bool
+	// gone has the tags that were known or listed, and that the registry does not have.
+	gone []string
 }
 
 func newReading(client *registry.Client, builds *store.Store, repository string, known []policy.Tag) *reading {
@@ -82,8 +84,10 @@ func (r *reading) read(ctx context.Context, needs policy.Needs) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(tagsReadAtOnce)
+	names := make([]string, len(r.tags))
 	for i := range r.tags {
 		tag := &r.tags[i]
+		names[i] = tag.Name
 		built, wanted := wantsBuilt[tag.Name]
 		if !wanted || ctx.Err() != nil {
 			continue
@@ -100,6 +104,11 @@ func (r *reading) read(ctx context.Context, needs policy.Needs) error {
 	}
 	interrupted := ctx.Err()
 	err := cmp.Or(group.Wait(), interrupted)
+	for i, name := range names {
+		if r.tags[i].Name == "" {
+			r.gone = append(r.gone, name)
+		}
+	}
 	r.tags = slices.DeleteFunc(r.tags, func(tag policy.Tag) bool { return tag.Name == "" })
 	return err
 }

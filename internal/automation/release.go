@@ -29,8 +29,8 @@ func keyOf(updates []policy.Update) groupKey {
 type group struct {
 	updates []policy.Update
 	mode    policy.Mode
-	// unconfirmed is set while the registry is failing: the image may not be there to pull.
-	unconfirmed bool
+	// registryFailing is set while the registry is failing: the image may not be there to pull.
+	registryFailing bool
 	// held is why the updates need a person although the mode is to commit.
 	held string
 }
@@ -107,7 +107,7 @@ func (e *Engine) dueUpdates(ctx context.Context, index *manifest.Index) (due []*
 				continue
 			}
 			if groups[key] == nil {
-				groups[key] = &group{mode: status.Mode, unconfirmed: status.Error != ""}
+				groups[key] = &group{mode: status.Mode, registryFailing: status.Error != ""}
 				due = append(due, groups[key])
 			}
 			groups[key].updates = append(groups[key].updates, status.update())
@@ -140,68 +140,4 @@ func (e *Engine) Obstacle(ctx context.Context, status Status) string {
 func isRefusal(err error) bool {
 	_, refused := errors.AsType[*manifest.Error](err)
 	return refused || errors.Is(err, change.ErrNothingToDo)
-}
-
-// commitDue commits as one the groups that need no person, and marks the others
-// held. moved means that the branch is no longer at tip, which starts another run.
-func (e *Engine) commitDue(ctx context.Context, tip string, due []*group, offers []change.Offer) (moved bool, err error) {
-	waiting := map[groupKey]change.Offer{}
-	for _, offer := range offers {
-		waiting[keyOf(offer.Updates)] = offer
-	}
-	var ready []*group
-	var release change.Release
-	for _, g := range due {
-		if g.mode != policy.ModeCommit {
-			continue
-		}
-		// What git refused once is not pushed again every minute.
-		if offer := waiting[keyOf(g.updates)]; offer.Held != "" && slices.Equal(offer.Updates, g.updates) {
-			g.held = offer.Held
-			continue
-		}
-		if g.held, err = e.changes.TryUpdates(ctx, g.updates); err != nil && !isRefusal(err) {
-			return false, err
-		}
-		if err == nil && g.held == "" && !g.unconfirmed {
-			ready, release.Updates = append(ready, g), append(release.Updates, g.updates...)
-		}
-	}
-	if len(ready) == 0 {
-		return false, nil
-	}
-	held, err := e.commit(ctx, release)
-	for _, g := range ready {
-		g.held = held
-	}
-	return e.changes.View().Tip != tip, err
-}
-
-// commit returns why the release now needs a person, if it does.
-func (e *Engine) commit(ctx context.Context, release change.Release) (held string, err error) {
-	proposed, err := e.changes.ProposeRelease(ctx, change.Automation, release)
-	if isRefusal(err) {
-		return "It could not be committed with the other updates: " + err.Error(), nil
-	}
-	if err != nil {
-		return "", err
-	}
-	result := proposed
-	if held = proposed.Preview.NeedsPerson(); held == "" {
-		result, err = e.changes.Commit(ctx, change.Automation, proposed.ID, change.Confirmation{})
-	}
-	switch {
-	case result.State == store.Committed:
-		e.log.Info("released", "commit", result.CommitHash, "summary", result.Summary)
-	case result.State == store.Failed:
-		held = "Committing it failed. " + result.Note
-	case result.State != store.Pushing:
-		// Nobody will confirm what is left open; the next run starts afresh.
-		open := proposed.ID
-		if result.SupersededBy != nil {
-			open = *result.SupersededBy
-		}
-		err = errors.Join(err, e.changes.Withdraw(ctx, change.Withdrawal{ID: open, Note: "Automation will work this out again.", Quiet: true}))
-	}
-	return held, err
 }

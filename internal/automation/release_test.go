@@ -215,3 +215,53 @@ func TestOnlyAutomationCanAskForARelease(t *testing.T) {
 		t.Errorf("a person's release gives %v", err)
 	}
 }
+
+func TestOpenApprovalOfAllYieldsToALaterRejectionOrMinimumAge(t *testing.T) {
+	for phrase, later := range map[string]func(*rig){
+		"rejected": func(r *rig) {
+			_, err := r.changes.Discard(r.t.Context(), ops, r.inbox()[0].ID)
+			r.check(err)
+		},
+		"minimum age": func(r *rig) { r.outside(map[string]string{".intact.yaml": "automation: {minimumAge: 24h}\n"}) },
+	} {
+		t.Run(phrase, func(t *testing.T) {
+			r := newRig(t, policy.ModeReview, oneFollower(), "1.0.0", "1.1.0")
+			r.run()
+			all, err := r.changes.ProposeInbox(t.Context(), ops)
+			r.check(err)
+			later(r)
+			if result, err := r.changes.Commit(t.Context(), ops, all.ID, change.Confirmation{}); err != nil || !strings.Contains(result.Note, phrase) {
+				t.Errorf("the change is %s: %s %v", result.State, result.Note, err)
+			}
+			r.wantFile("web.yaml", following("web", "1.0.0"))
+		})
+	}
+}
+
+func TestRejectionFollowsARenamedFile(t *testing.T) {
+	r := newRig(t, policy.ModeReview, oneFollower(), "1.0.0", "1.1.0")
+	r.run()
+	_, err := r.changes.Discard(t.Context(), ops, r.inbox()[0].ID)
+	r.check(err)
+	r.outside(map[string]string{"apps/web.yaml": following("web", "1.0.0")})
+	r.remote.Remove(t, "Move it", "web.yaml")
+	r.run()
+	r.wantInbox()
+}
+
+func TestRollbackNamesAContainerThatItLeavesBehind(t *testing.T) {
+	r := newRig(t, policy.ModeOff, map[string]string{"web.yaml": following("web", "1.1.0") +
+		"      - name: worker\n        image: REGISTRY/web:1.1.0\n      - name: proxy\n        image: REGISTRY/proxy:1.1.0\n"})
+	back := change.Rollback(manifest.Operation{Workload: "deployment/web", Container: "app", Image: r.images.Host + "/web:1.0.0"}, "")
+	proposed, err := r.changes.Propose(t.Context(), ops, change.Request{Operations: back})
+	r.check(err)
+	var named []string
+	for _, caution := range proposed.Preview.Cautions {
+		if caution.Kind == change.CautionLeftBehind {
+			named = append(named, strings.Fields(caution.Text)[0])
+		}
+	}
+	if len(named) != 1 || named[0] != "worker" {
+		t.Errorf("the cautions name %q", named)
+	}
+}

@@ -96,6 +96,7 @@ func (e *Engine) readMore(ctx context.Context, repository string, read func(*rea
 func (e *Engine) save(ctx context.Context, visit *reading, result store.Scan) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 	defer cancel()
+	result.Gone = visit.gone
 	for _, tag := range visit.tags {
 		// A digest that this visit did not read may have been overtaken by another's.
 		if visit.fresh[tag.Name] {

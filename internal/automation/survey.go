@@ -52,7 +52,7 @@ type Status struct {
 
 // Survey reads what Postgres knows. It calls no registry.
 func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []manifest.Workload) (*Survey, error) {
-	s := &Survey{index: index, now: time.Now(), modeOf: e.modeOf, decisions: &e.decisions, rejected: map[store.Rejection]bool{}, offers: map[store.Rejection]change.Offer{}}
+	s := &Survey{index: index, now: time.Now(), modeOf: e.modeOf, decisions: &e.decisions, offers: map[store.Rejection]change.Offer{}}
 	// The inbox first: an offer that is rejected meanwhile is then in both, and never in neither.
 	offers, err := e.changes.Inbox(ctx)
 	if err != nil {
@@ -63,12 +63,8 @@ func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []
 			s.offers[store.Rejection{Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To}] = offer
 		}
 	}
-	rejections, err := e.store.Rejections(ctx, e.changes.Repository().ID)
-	if err != nil {
+	if s.rejected, err = e.changes.Rejections(ctx, index); err != nil {
 		return nil, err
-	}
-	for _, rejection := range rejections {
-		s.rejected[rejection] = true
 	}
 	s.images, err = e.catalog.images(ctx, slices.Collect(maps.Keys(rulesOf(index, workloads))))
 	return s, err

@@ -151,6 +151,9 @@ func (s *Service) land(ctx context.Context, a *attempt, view View) error {
 func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, error) {
 	// Even at the same tip: a freeze may have begun.
 	plan, err := s.plan(ctx, view, a.request)
+	if err == nil && a.request.Release != nil {
+		err = s.checkStillWanted(ctx, view.Index, a.request.Release.Updates)
+	}
 	if _, refused := errors.AsType[*manifest.Error](err); refused {
 		return false, s.refuseStale(ctx, a, err)
 	}

@@ -28,6 +28,9 @@ func (s *Service) plan(ctx context.Context, view View, request Request) (*plan, 
 	if err != nil {
 		return nil, err
 	}
+	if request.action() == ActionRollback {
+		p.Cautions = append(p.Cautions, leftBehind(view.Index, request.Operations)...)
+	}
 	if len(request.Operations) == 0 && request.Release == nil {
 		if err := checkLocks(view.Index, p.Result, request.Force); err != nil {
 			return nil, err

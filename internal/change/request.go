@@ -119,15 +119,6 @@ func (r Request) isOne(first, then manifest.Action) bool {
 	return len(kinds) == 2 && kinds[0].Action == first && kinds[1].Action == then
 }
 
-// Rollback returns the operations that set an image and lock its workload, so that automation does not undo it.
-func Rollback(release manifest.Operation, reason string) []manifest.Operation {
-	release.Action = manifest.ActionSetImage
-	return []manifest.Operation{release, {
-		Action: manifest.ActionLock, Workload: release.Workload, File: release.File,
-		Message: cmp.Or(reason, "Rolled back to "+release.Image),
-	}}
-}
-
 // lockReason is why the request's first lock is taken.
 func (r Request) lockReason() string {
 	for _, op := range r.Operations {

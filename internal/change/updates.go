@@ -129,22 +129,6 @@ func (s *Service) Withdraw(ctx context.Context, withdrawal Withdrawal) error {
 	return nil
 }
 
-// rejectionsOf is what discarding a change rules out: the images of an offer.
-func rejectionsOf(record store.Change) ([]store.Rejection, error) {
-	if !record.Offer || record.State != store.Proposed {
-		return nil, nil
-	}
-	request, err := storedRequest(record, "")
-	if err != nil {
-		return nil, err
-	}
-	var rejections []store.Rejection
-	for _, u := range request.Release.Updates {
-		rejections = append(rejections, store.Rejection{Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To})
-	}
-	return rejections, nil
-}
-
 func planUpdates(tree manifest.Tree, index *manifest.Index, updates []policy.Update) (*manifest.Result, error) {
 	if err := checkUpdates(index, updates); err != nil {
 		return nil, err
@@ -156,24 +140,62 @@ func planUpdates(tree manifest.Tree, index *manifest.Index, updates []policy.Upd
 	return manifest.Plan(tree, index, operations)
 }
 
+// checkStillWanted refuses updates that were rejected, or put under a minimum age, after their preview was made.
+func (s *Service) checkStillWanted(ctx context.Context, index *manifest.Index, updates []policy.Update) error {
+	rejected, err := s.Rejections(ctx, index)
+	if err != nil {
+		return err
+	}
+	for _, u := range updates {
+		w, c, err := containerOf(index, u)
+		if err != nil {
+			return err
+		}
+		tag := policy.Tag{Name: manifest.SplitImage(u.To).Tag}
+		if tag.FirstSeen, err = s.store.FirstSeen(ctx, u.Repository, tag.Name); err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		why := policy.For(index, w, c).TooYoung(tag, time.Now())
+		if rejected[store.Rejection{Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To}] {
+			why = tag.Name + " was rejected in the inbox."
+		}
+		if why != "" && c.Image != u.To {
+			return noLongerDue(w, c, why)
+		}
+	}
+	return nil
+}
+
+func containerOf(index *manifest.Index, u policy.Update) (manifest.Workload, manifest.Container, error) {
+	w, err := index.Find(u.Workload, u.File)
+	if err != nil {
+		return w, manifest.Container{}, err
+	}
+	at := slices.IndexFunc(w.Containers, func(c manifest.Container) bool { return c.Name == u.Container })
+	if at < 0 {
+		return w, manifest.Container{}, refusal(w.File, w.Line, fmt.Sprintf("%s no longer has the container %s", w.ID, u.Container))
+	}
+	return w, w.Containers[at], nil
+}
+
+func noLongerDue(w manifest.Workload, c manifest.Container, why string) error {
+	return refusal(w.File, c.Line, fmt.Sprintf("%s of %s is no longer due for this release. %s", c.Name, w.ID, why))
+}
+
 func checkUpdates(index *manifest.Index, updates []policy.Update) error {
 	if index == nil {
 		return ErrNotReady
 	}
 	for _, u := range updates {
-		w, err := index.Find(u.Workload, u.File)
+		w, c, err := containerOf(index, u)
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(w.Containers, func(c manifest.Container) bool { return c.Name == u.Container })
-		if at < 0 {
-			return refusal(w.File, w.Line, fmt.Sprintf("%s no longer has the container %s", w.ID, u.Container))
-		}
-		switch c := w.Containers[at]; c.Image {
+		switch c.Image {
 		case u.To:
 		case u.From:
 			if err := policy.For(index, w, c).Permits(u.To, time.Now()); err != nil {
-				return refusal(w.File, c.Line, fmt.Sprintf("%s of %s is no longer due for this release. %v", c.Name, w.ID, err))
+				return noLongerDue(w, c, err.Error())
 			}
 		default:
 			return refusal(w.File, c.Line, fmt.Sprintf("%s of %s has been set to %s meanwhile", c.Name, w.ID, c.Image))

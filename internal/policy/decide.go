@@ -163,6 +163,9 @@ func (r Rule) rankingHold(k ranking, listed int) verdict {
 	case !r.Takes(k.current.Name) && r.Filtered:
 		return held(HoldCurrent, "No tag that matches %s is newer than %s.", oneLine(r.Description), k.current.Name)
 	}
+	if !k.listed {
+		return held(HoldCurrent, "No tag is newer than %s, which is not in the registry.", k.current.Name)
+	}
 	if r.digests == digestsFollowed {
 		return held(HoldCurrent, "%s is up to date, and still has the same digest.", k.current.Name)
 	}
@@ -219,17 +222,11 @@ func (r Rule) choose(k ranking, rejected func(string) bool, now time.Time) verdi
 				return held(HoldUnknown, "The digest of %s has not been read yet.", e.Name)
 			}
 		}
-		ripe := e.FirstSeen.Add(r.minimumAge)
-		if e.FirstSeen.IsZero() { // with no record of being seen, it is new
-			ripe = now.Add(r.minimumAge)
-		}
-		switch {
+		switch unripe := r.ageHold(e.Tag, now); {
 		case rejected != nil && rejected(next.String()):
-		case r.minimumAge > 0 && ripe.After(now):
-			if young.hold == HoldNone || ripe.Before(young.until) {
-				young = held(HoldTooYoung, "%s has not reached the minimum age of %s, and waits until %s.",
-					e.Name, formatAge(r.minimumAge), formatTime(ripe, r.index.Automation().Zone))
-				young.until = ripe
+		case unripe.hold != HoldNone:
+			if young.hold == HoldNone || unripe.until.Before(young.until) {
+				young = unripe
 			}
 		case e.Name == k.current.Name && r.current.Digest == "":
 			return verdict{next: next.String(), why: fmt.Sprintf("%s is next to be pinned to its digest.", e.Name)}
@@ -248,6 +245,23 @@ func (r Rule) choose(k ranking, rejected func(string) bool, now time.Time) verdi
 		return held(HoldRejected, "All %d newer tags were rejected, and are not offered again.", k.newer)
 	}
 }
+
+func (r Rule) ageHold(tag Tag, now time.Time) verdict {
+	ripe := tag.FirstSeen.Add(r.minimumAge)
+	if tag.FirstSeen.IsZero() { // with no record of being seen, it is new
+		ripe = now.Add(r.minimumAge)
+	}
+	if r.minimumAge <= 0 || !ripe.After(now) {
+		return verdict{}
+	}
+	young := held(HoldTooYoung, "%s has not reached the minimum age of %s, and waits until %s.",
+		tag.Name, formatAge(r.minimumAge), formatTime(ripe, r.index.Automation().Zone))
+	young.until = ripe
+	return young
+}
+
+// TooYoung says in a sentence that a tag is under the minimum age, and is empty if it is not.
+func (r Rule) TooYoung(tag Tag, now time.Time) string { return r.ageHold(tag, now).why }
 
 // Permits judges an automated release again just before it is committed, from
 // the repository alone: it knows nothing of build times, ages or rejections.

@@ -57,6 +57,14 @@ func (r *Registry) Tag(t testing.TB, repo, existing string, more ...string) {
 }
 
 // image uploads a config and returns a manifest for it.
+// Untag deletes a tag, which only the in-process registry can.
+func (r *Registry) Untag(t testing.TB, repo, tag string) {
+	t.Helper()
+	if _, err := r.call(http.MethodDelete, r.path(repo)+"/manifests/"+tag, "", ""); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func (r *Registry) image(t testing.TB, repo, tag, os, architecture string, built time.Time) string {
 	t.Helper()
 	config := fmt.Sprintf(`{"created":%q,"os":%q,"architecture":%q,"config":{"Labels":{"org.opencontainers.image.version":%q}},"rootfs":{"type":"layers","diff_ids":[]}}`,
