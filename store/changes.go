@@ -10,21 +10,32 @@ import (
 // State is where a change stands, or what an audit event records.
 type State string
 
-// The states of a change. The last two are an event's only: an attempt that one
-// of Intact's own rules turned down, and a commit that someone else made.
+// The states of a change.
 const (
 	Proposed   State = "proposed"
 	Pushing    State = "pushing"
+	InReview   State = "in-review"
 	Committed  State = "committed"
 	Failed     State = "failed"
 	Discarded  State = "discarded"
 	Superseded State = "superseded"
-	Refused    State = "refused"
-	Observed   State = "observed"
+)
+
+// The states that only an event has.
+const (
+	// Refused is an attempt that one of Intact's own rules turned down.
+	Refused State = "refused"
+	// Observed is a commit that someone else made.
+	Observed State = "observed"
+	// Awaiting is a proposal put before a second person, and Approved is their consent.
+	Awaiting State = "awaiting-approval"
+	Approved State = "approved"
+	// Recorded is anything that is no change, such as a sign-in.
+	Recorded State = "recorded"
 )
 
 // Settled reports whether nothing more will happen to a change in this state.
-func (s State) Settled() bool { return s != Proposed && s != Pushing }
+func (s State) Settled() bool { return s != Proposed && s != Pushing && s != InReview }
 
 // Change is a proposal and what became of it.
 type Change struct {

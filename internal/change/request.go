@@ -27,6 +27,19 @@ const (
 	ActionMixed = "mixed"
 )
 
+// The actions of audit events that are no change.
+const (
+	ActionLogin       = "login"
+	ActionLogout      = "logout"
+	ActionCreateToken = "create-token"
+	ActionRevokeToken = "revoke-token"
+	// ActionAccess is a request that a role did not allow.
+	ActionAccess = "access"
+	// ActionRewrite is a force-push, and ActionAcknowledge an admin's acceptance of it.
+	ActionRewrite     = "rewrite"
+	ActionAcknowledge = "acknowledge"
+)
+
 // Actions lists everything that an audit event's action can be.
 func Actions() []string {
 	return []string{
@@ -37,6 +50,7 @@ func Actions() []string {
 		string(manifest.ActionPause), string(manifest.ActionResume),
 		ActionEditFile, ActionRevert, ActionRollback, ActionAutoRelease,
 		ActionRepair, ActionUpload, ActionAdopt, ActionIgnoreDrift, ActionOutside, ActionMixed,
+		ActionLogin, ActionLogout, ActionCreateToken, ActionRevokeToken, ActionAccess, ActionRewrite, ActionAcknowledge,
 	}
 }
 
