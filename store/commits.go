@@ -50,14 +50,18 @@ func (s *Store) NewestKnown(ctx context.Context, repositoryID int64, hashes []st
 }
 
 // ExtendBranch makes hashes, oldest first, the commits after a position, in place of any that were there.
-func (s *Store) ExtendBranch(ctx context.Context, repositoryID, after int64, hashes []string, arrived bool) error {
+// rewrite, if not nil, is appended to the audit log with them.
+func (s *Store) ExtendBranch(ctx context.Context, repositoryID, after int64, hashes []string, arrived bool, rewrite *Event) error {
 	return s.inTransaction(ctx, func(tx pgx.Tx) error {
 		batch := &pgx.Batch{}
 		batch.Queue(`DELETE FROM commits WHERE repository_id = $1 AND position > $2`, repositoryID, after)
 		batch.Queue(`
 			INSERT INTO commits (repository_id, position, hash, arrived)
 			SELECT $1, $2 + place, hash, $4 FROM unnest($3::text[]) WITH ORDINALITY AS added (hash, place)`, repositoryID, after, hashes, arrived)
-		return tx.SendBatch(ctx, batch).Close()
+		if err := tx.SendBatch(ctx, batch).Close(); err != nil || rewrite == nil {
+			return err
+		}
+		return appendEvent(ctx, tx, *rewrite)
 	})
 }
 

@@ -93,7 +93,13 @@ func (w *Watcher) follow(ctx context.Context) (tip string, err error) {
 	if err != nil || len(added) == 0 && fork == last {
 		return tip, err
 	}
-	return tip, w.store.ExtendBranch(ctx, w.changes.Repository().ID, fork, added, last >= 0)
+	var rewrite *store.Event
+	if fork < last {
+		if rewrite, err = w.rewriteEvent(ctx, tip, fork); err != nil {
+			return tip, err
+		}
+	}
+	return tip, w.store.ExtendBranch(ctx, w.changes.Repository().ID, fork, added, last >= 0, rewrite)
 }
 
 // unknownCommits returns, oldest first, the commits between the stored list and

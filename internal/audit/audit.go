@@ -1,0 +1,63 @@
+// Package audit checks that the audit log is whole, and that it agrees with git in both directions.
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/store"
+)
+
+const maxReasonSize = 4 << 10
+
+// ErrReason means that an acknowledgement came without a usable reason.
+var ErrReason = errors.New("an acknowledgement needs a reason, of at most 4 KiB")
+
+// Verify checks the hash chain, then fetches each repository and compares it with the log. It writes
+// no event, and may run while commits are being made. After an error there is no verdict.
+func Verify(ctx context.Context, db *store.Store, repositories []*change.Service) (Report, error) {
+	report := Report{Findings: []Finding{}}
+	if err := checkChain(ctx, db, &report); err != nil {
+		return Report{}, err
+	}
+	for _, changes := range repositories {
+		c := comparison{db: db, changes: changes, report: &report}
+		if err := c.run(ctx); err != nil {
+			return Report{}, err
+		}
+	}
+	return report, nil
+}
+
+// Acknowledge accepts every acknowledgeable finding that there is now, listed or not, with one event for
+// each repository that has any. It then verifies again. The caller checks that the actor may do this.
+func Acknowledge(ctx context.Context, db *store.Store, repositories []*change.Service, actorName, reason string) (Report, error) {
+	if reason = strings.TrimSpace(reason); reason == "" || len(reason) > maxReasonSize {
+		return Report{}, ErrReason
+	}
+	for _, changes := range repositories {
+		var names []string
+		c := comparison{db: db, changes: changes, report: &Report{}, onOpen: func(name string) { names = append(names, name) }}
+		if err := c.run(ctx); err != nil {
+			return Report{}, err
+		}
+		if len(names) == 0 {
+			continue
+		}
+		summary := fmt.Sprintf("Acknowledge %d findings", len(names))
+		if len(names) == 1 {
+			summary = "Acknowledge 1 finding"
+		}
+		err := db.Record(ctx, store.Event{
+			RepositoryID: changes.Repository().ID, Actor: actorName, Action: change.ActionAcknowledge, State: store.Recorded,
+			Summary: summary, Reason: reason, Detail: strings.Join(names, "\n"),
+		})
+		if err != nil {
+			return Report{}, err
+		}
+	}
+	return Verify(ctx, db, repositories)
+}

@@ -1,0 +1,171 @@
+package notify
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+)
+
+const (
+	// A target that returns to the configuration is not told what happened longer ago than this.
+	maxNewsAge = 72 * time.Hour
+	// These keep a notice small, however large its change.
+	maxTextLength = 500
+	maxWorkloads  = 20
+)
+
+// noticeType is a topic and an occasion, with a full stop between.
+type noticeType string
+
+const (
+	released    noticeType = "release.committed"
+	awaiting    noticeType = "approval.requested"
+	inReview    noticeType = "approval.pull_request"
+	offered     noticeType = "approval.offered"
+	damaged     noticeType = "damage.observed"
+	failed      noticeType = "failure.change"
+	forcePushed noticeType = "failure.rewrite"
+)
+
+func (t noticeType) topic() Topic {
+	topic, _, _ := strings.Cut(string(t), ".")
+	return Topic(topic)
+}
+
+// notice is the body of a generic webhook, and what a Slack message is made from.
+type notice struct {
+	Type      noticeType `json:"type"`
+	Timestamp time.Time  `json:"timestamp"`
+	Data      facts      `json:"data"`
+}
+
+type facts struct {
+	Repository  string   `json:"repository"`
+	Actor       string   `json:"actor"`
+	Action      string   `json:"action"`
+	Summary     string   `json:"summary"`
+	Detail      string   `json:"detail,omitempty"`
+	Event       int64    `json:"event,omitempty"`
+	Change      string   `json:"change,omitempty"`
+	Commit      string   `json:"commit,omitempty"`
+	Workloads   []string `json:"workloads,omitempty"`
+	Unlisted    int      `json:"more_workloads,omitempty"`
+	Losses      int      `json:"losses"`
+	URL         string   `json:"url,omitempty"`
+	PullRequest string   `json:"pull_request,omitempty"`
+}
+
+func typeOf(e store.Event) (_ noticeType, worthTelling bool) {
+	switch e.State {
+	case store.Committed:
+		return released, slices.Contains([]string{
+			string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage), change.ActionRollback, change.ActionAutoRelease, "promote",
+		}, e.Action)
+	case store.Awaiting:
+		return awaiting, true
+	case store.InReview:
+		return inReview, true
+	case store.Observed:
+		return damaged, e.Losses > 0
+	case store.Failed:
+		return failed, true
+	}
+	return forcePushed, e.Action == change.ActionRewrite
+}
+
+// compose picks from the news what a target is to hear.
+func (n *Notifier) compose(target Target, news store.News) []store.Announcement {
+	job := func(told notice) *river.InsertManyParams {
+		return &river.InsertManyParams{
+			Args:       delivery{ID: "msg_" + rand.Text(), Target: target.Name, Notice: told},
+			InsertOpts: &river.InsertOpts{Queue: target.queue()},
+		}
+	}
+	var announcements []store.Announcement
+	for _, event := range news.Events {
+		if told, ok := n.eventNotice(event); ok && target.wants(told) && time.Since(event.Time) < maxNewsAge {
+			announcements = append(announcements, store.Announcement{Job: job(told)})
+		}
+	}
+	for _, offer := range news.Offers {
+		var request change.Request
+		if err := json.Unmarshal(offer.RequestJSON, &request); err != nil || request.Release == nil {
+			n.log.Warn("cannot read an offer to announce it", "change", offer.ID)
+			continue
+		}
+		var announcement store.Announcement
+		for _, update := range request.Release.Updates {
+			announcement.Subjects = append(announcement.Subjects, fmt.Sprintf("%q %q %q %q", offer.Repository, update.File, update.Workload, update.To))
+		}
+		if told := n.offerNotice(offer, *request.Release); target.wants(told) && !offer.Past {
+			announcement.Job = job(told)
+		}
+		announcements = append(announcements, announcement)
+	}
+	return announcements
+}
+
+func (n *Notifier) eventNotice(e store.Event) (_ notice, worthTelling bool) {
+	kind, worthTelling := typeOf(e)
+	if !worthTelling {
+		return notice{}, false
+	}
+	data := facts{
+		Repository: e.Repository, Actor: shorten(e.Actor), Action: e.Action, Summary: shorten(e.Summary), Detail: shorten(e.Detail),
+		Event: e.ID, Change: e.ChangeID, Commit: e.CommitHash, Losses: e.Losses, URL: n.link("audit", strconv.FormatInt(e.ID, 10)),
+	}
+	data.list(e.Workloads)
+	if kind.topic() == Approval {
+		data.URL = n.link("changes", e.ChangeID)
+	}
+	if words := strings.Fields(data.Detail); kind == inReview {
+		if at := slices.IndexFunc(words, isWebURL); at >= 0 {
+			data.PullRequest = words[at]
+		}
+	}
+	return notice{Type: kind, Timestamp: e.Time.UTC(), Data: data}, true
+}
+
+func (n *Notifier) offerNotice(offer store.NewOffer, release change.Release) notice {
+	data := facts{
+		Repository: offer.Repository, Actor: change.Automation.Name, Action: change.ActionAutoRelease, Summary: shorten(offer.Summary),
+		Detail: shorten(release.Held), Change: offer.ID, Losses: offer.Losses, URL: n.link("changes", offer.ID),
+	}
+	var workloads []string
+	for _, update := range release.Updates {
+		workloads = append(workloads, update.Workload)
+	}
+	data.list(slices.Compact(slices.Sorted(slices.Values(workloads))))
+	return notice{Type: offered, Timestamp: offer.CreatedAt.UTC(), Data: data}
+}
+
+func (f *facts) list(workloads []string) {
+	for _, workload := range workloads[:min(len(workloads), maxWorkloads)] {
+		f.Workloads = append(f.Workloads, shorten(workload))
+	}
+	f.Unlisted = len(workloads) - len(f.Workloads)
+}
+
+func (n *Notifier) link(page, id string) string {
+	if n.publicURL == nil {
+		return ""
+	}
+	return n.publicURL.JoinPath(page, id).String()
+}
+
+func shorten(text string) string {
+	if cut := fmt.Sprintf("%.*s", maxTextLength, text); len(cut) < len(text) {
+		return cut + "…"
+	}
+	return text
+}

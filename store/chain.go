@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Link is an event's place in the hash chain.
+type Link struct {
+	ID                 int64
+	Repository         string
+	PreviousHash, Hash string
+	// Sound says that the event's fields still give its hash.
+	Sound bool
+}
+
+// Chain yields every event's link, oldest first, as of one moment. It holds one event in memory at a time.
+func (s *Store) Chain(ctx context.Context) iter.Seq2[Link, error] {
+	return func(yield func(Link, error) bool) {
+		rows, _ := s.pool.Query(ctx, `SELECT `+eventColumns+`, e.preview, e.patch`+eventTables+`ORDER BY e.id`)
+		defer rows.Close()
+		for rows.Next() {
+			e, err := pgx.RowToStructByName[Event](rows)
+			if err != nil {
+				yield(Link{}, translate(err))
+				return
+			}
+			if !yield(Link{ID: e.ID, Repository: e.Repository, PreviousHash: e.PreviousHash, Hash: e.Hash, Sound: e.digest() == e.Hash}, nil) {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(Link{}, translate(err))
+		}
+	}
+}
+
+// UnloggedChange is a committed change that the audit log does not have as committed.
+type UnloggedChange struct {
+	ID, Repository, Commit string
+}
+
+// EachUnloggedChange visits the changes whose committed event, written in one transaction with their state, is gone.
+func (s *Store) EachUnloggedChange(ctx context.Context, visit func(UnloggedChange)) error {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT c.id, r.name, c.commit_hash FROM changes c JOIN repositories r ON r.id = c.repository_id
+		WHERE c.state = 'committed' AND NOT EXISTS (SELECT FROM audit_events WHERE change_id = c.id AND state = 'committed')
+		ORDER BY c.settled_at`)
+	var c UnloggedChange
+	_, err := pgx.ForEachRow(rows, []any{&c.ID, &c.Repository, &c.Commit}, func() error {
+		visit(c)
+		return nil
+	})
+	return translate(err)
+}
+
+// Checkpoint is the newest event, and the newest commit seen on a branch, at one moment. Either may be zero.
+type Checkpoint struct {
+	Event int64
+	Tip   string
+}
+
+// Checkpoint returns the present one of a repository.
+func (s *Store) Checkpoint(ctx context.Context, repositoryID int64) (at Checkpoint, err error) {
+	err = s.pool.QueryRow(ctx, `
+		SELECT (SELECT coalesce(max(id), 0) FROM audit_events),
+			coalesce((SELECT hash FROM commits WHERE repository_id = $1 ORDER BY position DESC LIMIT 1), '')`,
+		repositoryID).Scan(&at.Event, &at.Tip)
+	return at, translate(err)
+}
+
+// CommitsAfter returns the stored commits of a branch past a position, newest first.
+func (s *Store) CommitsAfter(ctx context.Context, repositoryID, position int64) ([]string, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT hash FROM commits WHERE repository_id = $1 AND position > $2 ORDER BY position DESC`, repositoryID, position)
+	hashes, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return hashes, translate(err)
+}
+
+// Claim is a commit's word that a change made it.
+type Claim struct {
+	Commit, Change string
+}
+
+// Standing is what the database says to a claim.
+type Standing string
+
+// The standings of a claim.
+const (
+	// Logged has a committed event with that change and commit.
+	Logged Standing = "logged"
+	// Pending belongs to a change whose outcome is still to be recorded.
+	Pending Standing = "pending"
+	// Unfounded is neither.
+	Unfounded Standing = "unfounded"
+)
+
+// Standings judges claims, in their order, as of one moment. A change in review may land under any
+// hash, by a squash or a rebase. One that failed within doubt may still see its push arrive.
+func (s *Store) Standings(ctx context.Context, claims []Claim, doubt time.Duration) ([]Standing, error) {
+	commits, changes := make([]string, len(claims)), make([]string, len(claims))
+	for i, claim := range claims {
+		commits[i], changes[i] = claim.Commit, key(claim.Change)
+	}
+	// Scalar subqueries keep to the indexes, where EXISTS may be planned as a scan of the table for each batch.
+	rows, _ := s.pool.Query(ctx, `
+		SELECT CASE
+			WHEN (SELECT bool_or(commit_hash = claim.hash) FROM audit_events WHERE change_id = claim.change AND state = 'committed') THEN 'logged'
+			WHEN (SELECT state = 'in-review' OR commit_hash = claim.hash AND (state = 'pushing' OR state = 'failed' AND settled_at > now() - $3::interval)
+				FROM changes WHERE id = claim.change) THEN 'pending'
+			ELSE 'unfounded' END
+		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS claim (hash, change, place) ORDER BY place`, commits, changes, doubt)
+	standings, err := pgx.CollectRows(rows, pgx.RowTo[Standing])
+	return standings, translate(err)
+}
