@@ -34,7 +34,8 @@ func (e *RefusedError) Error() string { return "refused: " + e.Words }
 func (e *RefusedError) Protected() bool {
 	words := strings.ToLower(e.Words)
 	return slices.ContainsFunc([]string{
-		"protected branch", // GitHub's branch protection, GitLab, Gitea and Forgejo
+		"protected branch",  // GitHub's branch protection, GitLab, Gitea and Forgejo
+		"is protected from", // Gitea's and Forgejo's rules on files and signatures
 		// GitHub's rulesets, whose common heading also covers a leaked secret or a missing signature.
 		"must be made through a pull request", "must be made through the merge queue", "cannot update this protected ref", "required status check",
 	}, func(phrase string) bool { return strings.Contains(words, phrase) })

@@ -5,12 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"net/http"
-	"net/http/cgi"
 	"net/http/httptest"
 	"net/url"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -30,12 +27,7 @@ type httpRemote struct {
 }
 
 func serveHTTP(t *testing.T, remote *gittest.Remote) *httpRemote {
-	git, err := exec.LookPath("git")
-	must(t, err)
-	h := &httpRemote{backend: &cgi.Handler{
-		Path: git, Args: []string{"http-backend"}, Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
-		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Dir(remote.Path), "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=ops", "GIT_CONFIG_NOSYSTEM=1"},
-	}}
+	h := &httpRemote{backend: remote.Backend(t)}
 	h.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		user, given, _ := r.BasicAuth()
 		switch instead := h.instead.Load(); {

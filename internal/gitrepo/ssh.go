@@ -84,6 +84,10 @@ func (a Access) knownHosts() (*hostkeys.HostKeyDB, error) {
 		return gitssh.NewKnownHostsDb()
 	}
 	hosts, err := hostkeys.NewDB(a.KnownHostsFile)
+	// The parser would take a byte order mark for part of the first host's name, and that host for unknown.
+	if text, _ := os.ReadFile(a.KnownHostsFile); len(withoutBOM(text)) != len(text) {
+		return nil, fmt.Errorf("%s:1 begins with a byte order mark: save it as UTF-8 without one", a.KnownHostsFile)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the known hosts: %w; fill the file with the checked output of ssh-keyscan", err)
 	}
