@@ -20,15 +20,24 @@ type Link struct {
 // Chain yields every event's link, oldest first, as of one moment. It holds one event in memory at a time.
 func (s *Store) Chain(ctx context.Context) iter.Seq2[Link, error] {
 	return func(yield func(Link, error) bool) {
-		rows, _ := s.pool.Query(ctx, `SELECT `+eventColumns+`, e.preview, e.patch`+eventTables+`ORDER BY e.id`)
+		// A value that an Event cannot hold is tampering, and must not end the walk.
+		rows, _ := s.pool.Query(ctx, `
+			SELECT e.id, CASE WHEN isfinite(time) THEN time ELSE 'epoch' END, coalesce(repository_id, 0), coalesce(r.name, ''),
+				actor, action, state, change_id, commit_hash, summary, message, reason, detail,
+				array_replace(workloads, NULL, ''), array_replace(files, NULL, ''), losses, loss_accepted, preview, patch, previous_hash, hash,
+				isfinite(time) AND workloads = array_replace(workloads, NULL, '') AND files = array_replace(files, NULL, '')`+eventTables+`ORDER BY e.id`)
 		defer rows.Close()
 		for rows.Next() {
-			e, err := pgx.RowToStructByName[Event](rows)
+			var e Event
+			var storable bool
+			err := rows.Scan(&e.ID, &e.Time, &e.RepositoryID, &e.Repository, &e.Actor, &e.Action, &e.State, &e.ChangeID, &e.CommitHash,
+				&e.Summary, &e.Message, &e.Reason, &e.Detail, &e.Workloads, &e.Files, &e.Losses, &e.LossAccepted,
+				&e.PreviewJSON, &e.Patch, &e.PreviousHash, &e.Hash, &storable)
 			if err != nil {
 				yield(Link{}, translate(err))
 				return
 			}
-			if !yield(Link{ID: e.ID, Repository: e.Repository, PreviousHash: e.PreviousHash, Hash: e.Hash, Sound: e.digest() == e.Hash}, nil) {
+			if !yield(Link{ID: e.ID, Repository: e.Repository, PreviousHash: e.PreviousHash, Hash: e.Hash, Sound: storable && e.digest() == e.Hash}, nil) {
 				return
 			}
 		}

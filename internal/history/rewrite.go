@@ -17,6 +17,20 @@ func ChangeIDs(commit gitrepo.CommitInfo) []string {
 	return Judgement{CommitInfo: commit}.trailers("Intact-Change")
 }
 
+// fetchPastRewrites keeps a replica whose view is older than a recorded rewrite
+// from storing the dropped commits again, and so recording it twice.
+func (w *Watcher) fetchPastRewrites(ctx context.Context) error {
+	filter := store.EventFilter{RepositoryID: w.changes.Repository().ID, Action: change.ActionRewrite, AfterID: w.fetchedPast.Load()}
+	rewrites, err := w.store.LatestEvents(ctx, filter, 1)
+	if err != nil || len(rewrites) == 0 {
+		return err
+	}
+	if _, err = w.changes.Refresh(ctx); err == nil {
+		w.fetchedPast.Store(rewrites[0].ID)
+	}
+	return err
+}
+
 // rewriteEvent records that tip no longer has the stored commits past fork. It is nil
 // if they have only left the line of first parents, as after a pushed `git pull`.
 func (w *Watcher) rewriteEvent(ctx context.Context, tip string, fork int64) (*store.Event, error) {

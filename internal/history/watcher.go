@@ -9,6 +9,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/intact/intact/internal/change"
@@ -27,6 +28,8 @@ type Watcher struct {
 	store   *store.Store
 	log     *slog.Logger
 	moves   <-chan struct{}
+	// fetchedPast is the newest rewrite event that this process has fetched after.
+	fetchedPast atomic.Int64
 }
 
 // NewWatcher must be called before the service is used.
@@ -80,6 +83,9 @@ func (w *Watcher) CatchUp(ctx context.Context) error {
 
 // follow makes the stored list of commits that of the branch, and returns its tip.
 func (w *Watcher) follow(ctx context.Context) (tip string, err error) {
+	if err := w.fetchPastRewrites(ctx); err != nil {
+		return "", err
+	}
 	tip = w.changes.View().Tip
 	added, fork, last, err := w.unknownCommits(ctx, tip)
 	if err == nil && fork < last {
