@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 )
 
@@ -207,5 +208,12 @@ func (h *host) explain(err error, doing string) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s in %s: %w", doing, h.project.path, unwrapRequest(err))
+	err = unwrapRequest(err)
+	// The transport does not see these: http.Client replaces its error on a time-out, and the body is read later.
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = &UnreachableError{h.project.api.Host, fmt.Errorf("no answer in time (%w); check that the host is up, and the proxy if this network needs one", context.DeadlineExceeded)}
+	} else if _, known := errors.AsType[*UnreachableError](err); !known && errors.Is(err, io.ErrUnexpectedEOF) {
+		err = &UnreachableError{h.project.api.Host, errors.New("its answer was cut short; try again later")}
+	}
+	return fmt.Errorf("%s in %s: %w", doing, h.project.path, err)
 }

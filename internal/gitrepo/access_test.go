@@ -3,6 +3,9 @@ package gitrepo
 import (
 	"cmp"
 	"context"
+	"encoding/pem"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -141,7 +144,16 @@ func TestPrivateCA(t *testing.T) {
 	// One repository's authority is not trusted for the next.
 	wantType[*UnreachableError](t, fetchError(t, server.URL, Access{Token: fixed(token)}), "unknown authority", "CA file")
 	wantType[*UnreachableError](t, fetchError(t, other.URL, access), "its authority is not in "+access.CAFile)
-	wantType[*UnreachableError](t, fetchError(t, strings.Replace(server.URL, "127.0.0.1", "localhost", 1), access), "host name that the certificate is for")
+
+	// The authority's own certificate is trusted, and is for no host.
+	authority, _ := pem.Decode([]byte(readFile(t, server.CAFile)))
+	misnamed := httptest.NewUnstartedServer(nil)
+	misnamed.Config.ErrorLog = log.New(io.Discard, "", 0)
+	misnamed.TLS, _ = gittest.PrivateCA(t)
+	misnamed.TLS.Certificates[0].Certificate = [][]byte{authority.Bytes}
+	misnamed.StartTLS()
+	defer misnamed.Close()
+	wantType[*UnreachableError](t, fetchError(t, misnamed.URL+"/m.git", access), "host name that the certificate is for")
 }
 
 func TestRealSSHServer(t *testing.T) {
