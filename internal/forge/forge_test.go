@@ -189,7 +189,7 @@ func TestPrivateAuthority(t *testing.T) {
 func wantLimit(t *testing.T, f *fake, wait time.Duration) {
 	t.Helper()
 	_, before := f.counts()
-	limit := wantType[*RateLimitError](t, failure(connect(t, f.config()).Publish(t.Context(), draftFrom("intact/web"))), "try again after")
+	limit := as[*RateLimitError](t, failure(connect(t, f.config()).Publish(t.Context(), draftFrom("intact/web"))), "try again after")
 	equal(t, "wait", time.Until(limit.Until).Round(time.Minute), wait)
 	_, after := f.counts()
 	equal(t, "requests", after-before, 1)

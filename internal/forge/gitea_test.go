@@ -56,7 +56,7 @@ func TestGitea(t *testing.T) {
 	t.Run("open, update and close", func(t *testing.T) {
 		g := newOnGitea(t, server, "lifecycle", token)
 		first := g.build("web.yaml", "replicas: 2\n")
-		if refused := wantType[*gitrepo.RefusedError](t, g.git.Push(t.Context(), first)); !refused.Protected() {
+		if refused := as[*gitrepo.RefusedError](t, g.git.Push(t.Context(), first)); !refused.Protected() {
 			t.Errorf("%q is not taken for a protected branch", refused.Words)
 		}
 		draft := draftFrom("intact/web")

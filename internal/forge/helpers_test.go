@@ -39,7 +39,7 @@ func wantError(t testing.TB, err, kind error, phrases ...string) {
 	}
 }
 
-func wantType[E error](t testing.TB, err error, phrases ...string) E {
+func as[E error](t testing.TB, err error, phrases ...string) E {
 	t.Helper()
 	typed, ok := errors.AsType[E](err)
 	if !ok {
@@ -47,6 +47,11 @@ func wantType[E error](t testing.TB, err error, phrases ...string) E {
 	}
 	wantError(t, err, nil, phrases...)
 	return typed
+}
+
+func wantType[E error](t testing.TB, err error, phrases ...string) {
+	t.Helper()
+	_ = as[E](t, err, phrases...)
 }
 
 func fixed(token string) func(context.Context) (string, error) {
