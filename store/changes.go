@@ -54,6 +54,16 @@ type Change struct {
 	Offer bool
 	// Repairs is the commit whose damage the change repairs.
 	Repairs string
+	// Authors are the IDs of those who asked for these bytes, and so cannot approve them.
+	Authors []string
+	// Awaiting is set once it has been put before a second person.
+	Awaiting bool
+	// Topic is shared by the changes that take each other's place in one pull request.
+	Topic string
+	// LocksJSON names the workloads that it locks.
+	LocksJSON []byte `db:"locks"`
+	// ConfirmedByJSON is the person who confirmed it, with their rights.
+	ConfirmedByJSON []byte `db:"confirmed_by"`
 	// RequestJSON is nil once the change can no longer be tried again.
 	RequestJSON  []byte `db:"request"`
 	PreviewJSON  []byte `db:"preview"`
@@ -64,7 +74,21 @@ type Change struct {
 	CreatedAt    time.Time
 	SettledAt    *time.Time
 	Intent
+	Pull
 }
+
+// Pull is the way of a change through a pull request. It is zero for a direct push.
+type Pull struct {
+	PullBranch string
+	// PullReplaces is the commit that the branch is at, when an earlier change's is taken over.
+	PullReplaces string
+	PullNumber   int64
+	PullURL      string
+	// PullMerge is the commit that merged the change, if it merged nothing else.
+	PullMerge string
+}
+
+const pullColumns = `pull_branch, pull_replaces, pull_number, pull_url, pull_merge`
 
 // Intent is the commit that a change is about to push, or has pushed. It is stored
 // exactly, since the hash depends on it, so its text must be valid UTF-8 without NUL.
@@ -75,6 +99,7 @@ type Intent struct {
 	AuthorEmail   string
 	CommitMessage string
 	CommitTime    *time.Time
+	Signature     string
 }
 
 // ChangeFile is both versions of one file. A nil version does not exist.
@@ -101,10 +126,11 @@ func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
 	batch := &pgx.Batch{}
 	batch.Queue(`
 		INSERT INTO changes (id, repository_id, state, action, summary, message, reason, proposed_by,
-			workloads, files, losses, request, preview, patch, base_commit, note, offer, repairs)
-		VALUES ($1, $2, 'proposed', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`,
+			workloads, files, losses, request, preview, patch, base_commit, note, offer, repairs, authors, awaiting, topic, locks)
+		VALUES ($1, $2, 'proposed', $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)`,
 		c.ID, c.RepositoryID, c.Action, text(c.Summary), text(c.Message), text(c.Reason), text(c.ProposedBy),
-		each(text, c.Workloads), each(text, c.Files), c.Losses, c.RequestJSON, c.PreviewJSON, c.Patch, c.BaseCommit, text(c.Note), c.Offer, c.Repairs)
+		each(text, c.Workloads), each(text, c.Files), c.Losses, c.RequestJSON, c.PreviewJSON, c.Patch, c.BaseCommit, text(c.Note), c.Offer, c.Repairs,
+		each(key, c.Authors), c.Awaiting, c.Topic, c.LocksJSON)
 	for _, file := range proposal.Files {
 		batch.Queue(`INSERT INTO change_files (change_id, path, base_blob, before, after) VALUES ($1, $2, $3, $4, $5)`,
 			c.ID, file.Path, file.BaseBlob, file.Before, file.After)
@@ -117,7 +143,8 @@ func (s *Store) Change(ctx context.Context, id string) (Change, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id, repository_id, state, action, summary, message, reason, proposed_by, workloads, files, losses, offer, repairs,
 			request, preview, patch, base_commit, note, superseded_by, created_at, settled_at,
-			commit_hash, parent_hash, author_name, author_email, commit_message, commit_time
+			commit_hash, parent_hash, author_name, author_email, commit_message, commit_time, signature,
+			authors, awaiting, topic, locks, confirmed_by, `+pullColumns+`
 		FROM changes WHERE id = $1`, text(id))
 	change, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[Change])
 	return change, translate(err)
@@ -131,8 +158,7 @@ func (s *Store) ChangeFiles(ctx context.Context, id string) ([]ChangeFile, error
 	return files, translate(err)
 }
 
-// OpenChangeIDs lists a repository's changes that are proposed or pushing, as
-// state says, oldest first.
+// OpenChangeIDs lists a repository's changes that are in an unsettled state, oldest first.
 func (s *Store) OpenChangeIDs(ctx context.Context, repositoryID int64, state State) ([]string, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id FROM changes WHERE repository_id = $1 AND state = $2 AND settled_at IS NULL ORDER BY created_at`,
@@ -154,7 +180,7 @@ func (s *Store) DoubtfulChangeIDs(ctx context.Context, repositoryID int64, maxAg
 
 // Transition is one step in a change's life.
 type Transition struct {
-	// Change holds the new state, message, reason, note, intent and request.
+	// Change holds the new state, and all else that a change gains on its way.
 	// Of the settled changes, only a failed one keeps a request.
 	Change Change
 	// From and FromCommit are the state and the intended commit that the caller saw.
@@ -168,46 +194,57 @@ type Transition struct {
 	Rejections []Rejection
 }
 
-// Advance applies a transition, all of it or none. It returns ErrMoved if the
+// Advance applies transitions, all of them or none. It returns ErrMoved if a
 // change is no longer as the caller saw it.
-func (s *Store) Advance(ctx context.Context, step Transition) error {
+func (s *Store) Advance(ctx context.Context, steps ...Transition) error {
 	return s.inTransaction(ctx, func(tx pgx.Tx) error {
-		c := step.Change
-		if step.Successor != nil {
-			if err := insertProposal(ctx, tx, *step.Successor); err != nil {
-				return err
-			}
-			c.SupersededBy = &step.Successor.Change.ID
-		}
-		updated, err := tx.Exec(ctx, `
-			UPDATE changes SET state = $3, message = $4, reason = $5, note = $6, superseded_by = $7,
-				commit_hash = $8, parent_hash = $9, author_name = $10, author_email = $11,
-				commit_message = $12, commit_time = $13,
-				settled_at = CASE WHEN $14 THEN now() END,
-				request = CASE WHEN NOT $14 OR $3 = 'failed' THEN $15::json END
-			WHERE id = $1 AND state = $2 AND commit_hash = $16`,
-			c.ID, step.From, c.State, text(c.Message), text(c.Reason), text(c.Note), c.SupersededBy,
-			c.CommitHash, c.ParentHash, c.AuthorName, c.AuthorEmail, c.CommitMessage, c.CommitTime, c.State.Settled(),
-			c.RequestJSON, step.FromCommit)
-		if err != nil {
-			return err
-		}
-		if updated.RowsAffected() == 0 {
-			return ErrMoved
-		}
-		if c.State.Settled() {
-			if _, err := tx.Exec(ctx, `DELETE FROM change_files WHERE change_id = $1`, c.ID); err != nil {
+		for _, step := range steps {
+			if err := advance(ctx, tx, step); err != nil {
 				return err
 			}
 		}
-		if err := insertRejections(ctx, tx, c, step.Rejections); err != nil {
-			return err
-		}
-		if step.Event == nil {
-			return nil
-		}
-		return appendEvent(ctx, tx, *step.Event)
+		return nil
 	})
+}
+
+func advance(ctx context.Context, tx pgx.Tx, step Transition) error {
+	c := step.Change
+	if step.Successor != nil {
+		if err := insertProposal(ctx, tx, *step.Successor); err != nil {
+			return err
+		}
+		c.SupersededBy = &step.Successor.Change.ID
+	}
+	updated, err := tx.Exec(ctx, `
+		UPDATE changes SET state = $3, message = $4, reason = $5, note = $6, superseded_by = $7,
+			commit_hash = $8, parent_hash = $9, author_name = $10, author_email = $11,
+			commit_message = $12, commit_time = $13,
+			settled_at = CASE WHEN $14 THEN now() END,
+			request = CASE WHEN NOT $14 OR $3 = 'failed' THEN $15::json END,
+			signature = $17, awaiting = $18, confirmed_by = $19, (`+pullColumns+`) = ($20, $21, $22, $23, $24)
+		WHERE id = $1 AND state = $2 AND commit_hash = $16`,
+		c.ID, step.From, c.State, text(c.Message), text(c.Reason), text(c.Note), c.SupersededBy,
+		c.CommitHash, c.ParentHash, c.AuthorName, c.AuthorEmail, c.CommitMessage, c.CommitTime, c.State.Settled(),
+		c.RequestJSON, step.FromCommit, c.Signature, c.Awaiting, c.ConfirmedByJSON,
+		c.PullBranch, c.PullReplaces, c.PullNumber, text(c.PullURL), text(c.PullMerge))
+	if err != nil {
+		return err
+	}
+	if updated.RowsAffected() == 0 {
+		return ErrMoved
+	}
+	if c.State.Settled() {
+		if _, err := tx.Exec(ctx, `DELETE FROM change_files WHERE change_id = $1`, c.ID); err != nil {
+			return err
+		}
+	}
+	if err := insertRejections(ctx, tx, c, step.Rejections); err != nil {
+		return err
+	}
+	if step.Event == nil {
+		return nil
+	}
+	return appendEvent(ctx, tx, *step.Event)
 }
 
 // Expire discards the proposals that nobody acted on for maxAge, with note as

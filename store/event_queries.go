@@ -20,6 +20,8 @@ const (
 // EventFilter narrows the audit log. A zero field matches everything.
 type EventFilter struct {
 	RepositoryID int64
+	// OnlyFiles, if not nil, leaves the events that concern some of these files and no other.
+	OnlyFiles []string
 	// Workload is a whole ID, or, without a colon, any part of one.
 	Workload string
 	File     string
@@ -43,6 +45,7 @@ func (f EventFilter) where() (string, pgx.NamedArgs) {
 		sql     string
 	}{
 		{f.RepositoryID != 0, "e.repository_id = @repository"},
+		{f.OnlyFiles != nil, "e.files <> '{}' AND NOT EXISTS (SELECT FROM unnest(e.files) AS file WHERE file NOT IN (SELECT unnest(@only::text[])))"},
 		{wholeID, "e.workloads @> ARRAY[@workload::text]"},
 		{f.Workload != "" && !wholeID, "strpos(lower(array_to_string(e.workloads, ' ')), lower(@workload)) > 0"},
 		{f.File != "", "@file = ANY (e.files)"},
@@ -62,7 +65,7 @@ func (f EventFilter) where() (string, pgx.NamedArgs) {
 		}
 	}
 	return "WHERE " + strings.Join(conditions, " AND "), pgx.NamedArgs{
-		"repository": f.RepositoryID, "workload": key(f.Workload), "file": text(f.File), "actor": key(f.Actor),
+		"repository": f.RepositoryID, "only": each(text, f.OnlyFiles), "workload": key(f.Workload), "file": text(f.File), "actor": key(f.Actor),
 		"action": key(f.Action), "state": text(string(f.State)), "change": key(f.ChangeID),
 		"since": f.Since, "until": f.Until, "before": f.BeforeID, "after": f.AfterID,
 	}

@@ -13,6 +13,7 @@ type Offer struct {
 	Summary     string
 	Losses      int
 	BaseCommit  string
+	Files       []string
 	RequestJSON []byte `db:"request"`
 	CreatedAt   time.Time
 }
@@ -25,7 +26,7 @@ type Rejection struct {
 // Offers returns a repository's inbox, oldest first.
 func (s *Store) Offers(ctx context.Context, repositoryID int64) ([]Offer, error) {
 	rows, _ := s.pool.Query(ctx, `
-		SELECT id, summary, losses, base_commit, request, created_at FROM changes
+		SELECT id, summary, losses, base_commit, files, request, created_at FROM changes
 		WHERE repository_id = $1 AND state = 'proposed' AND settled_at IS NULL AND offer ORDER BY created_at, id`, repositoryID)
 	offers, err := pgx.CollectRows(rows, pgx.RowToStructByName[Offer])
 	return offers, translate(err)
@@ -50,6 +51,7 @@ func insertRejections(ctx context.Context, tx pgx.Tx, c Change, rejections []Rej
 
 // Activity tells an open page whether it is out of date.
 type Activity struct {
+	// Offers counts those in the inbox, and the changes that wait there for a person.
 	Offers int
 	// Stamp differs after any news from a registry, change to the inbox, audit event or indexed commit.
 	Stamp string
@@ -61,7 +63,7 @@ func (s *Store) Activity(ctx context.Context, repositoryID int64) (activity Acti
 		SELECT count(*), concat_ws('-', count(*), extract(epoch FROM max(created_at)),
 			(SELECT sum(revision) FROM image_repositories), (SELECT max(id) FROM audit_events),
 			(SELECT max(position) FROM commits WHERE repository_id = $1 AND NOT indexed), (SELECT max(position) FROM commits WHERE repository_id = $1))
-		FROM changes WHERE repository_id = $1 AND state = 'proposed' AND settled_at IS NULL AND offer`,
+		FROM changes WHERE repository_id = $1 AND settled_at IS NULL AND (state = 'proposed' AND (offer OR awaiting) OR state = 'in-review')`,
 		repositoryID).Scan(&activity.Offers, &activity.Stamp)
 	return activity, translate(err)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -32,27 +31,31 @@ type Confirmation struct {
 
 // Commit commits and pushes exactly what a change's preview showed. The
 // returned change says what came of it: committed, superseded by a new preview,
-// failed, or still pushing when the outcome is not yet known. After an error
+// failed, in review, or still pushing when the outcome is not yet known. After an error
 // nothing was pushed that [Service.Reconcile] will not settle. Confirming a
 // change again never makes a second commit.
 func (s *Service) Commit(ctx context.Context, actor Actor, id string, confirmation Confirmation) (Change, error) {
 	if err := checkMessage(confirmation.Message); err != nil {
 		return Change{}, err
 	}
+	actor = actor.cleaned()
 	var result Change
 	err := s.exclusively(ctx, func(ctx context.Context) error {
 		// Once the work has begun, a client that hangs up does not interrupt it.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
 		defer cancel()
-		current, err := s.Change(ctx, id)
+		current, err := s.openFor(ctx, actor, id)
 		if err != nil {
 			return err
 		}
 		switch current.State {
 		case store.Proposed:
-			err = s.confirm(ctx, actor.cleaned(), current, confirmation)
+			err = s.confirm(ctx, actor, current, confirmation)
 		case store.Pushing:
 			err = s.settle(ctx, current)
+		case store.InReview:
+			// Its note tells of a failure.
+			_ = s.follow(ctx, id)
 		}
 		// Someone discarded or replaced the change meanwhile; its state tells.
 		if err != nil && !errors.Is(err, ErrClosed) {
@@ -90,7 +93,7 @@ type attempt struct {
 
 func (s *Service) confirm(ctx context.Context, actor Actor, c Change, confirmation Confirmation) error {
 	if c.Losses > 0 && !confirmation.AcceptLoss {
-		return s.turnDown(ctx, attemptEvent(c.Change, actor.Name, store.Refused, ErrLossNotAccepted), ErrLossNotAccepted)
+		return s.turnDown(ctx, attemptEvent(c.Change, actor, store.Refused, ErrLossNotAccepted), ErrLossNotAccepted)
 	}
 	a, err := s.newAttempt(ctx, c, actor, confirmation.Message)
 	if err != nil {
@@ -98,8 +101,11 @@ func (s *Service) confirm(ctx context.Context, actor Actor, c Change, confirmati
 	}
 	view, err := s.Refresh(ctx)
 	if err != nil {
-		cause := fmt.Errorf("%w: %w", ErrRemote, err)
-		return s.turnDown(ctx, attemptEvent(a.Change, actor.Name, store.Failed, cause), cause)
+		cause := remoteFailure(err)
+		return s.turnDown(ctx, attemptEvent(a.Change, actor, store.Failed, cause), cause)
+	}
+	if a.ConfirmedByJSON, err = json.Marshal(actor); err != nil {
+		return err
 	}
 	return s.land(ctx, a, view)
 }
@@ -134,8 +140,14 @@ func (s *Service) land(ctx context.Context, a *attempt, view View) error {
 		if holds, err := s.stillHolds(ctx, a, view); !holds {
 			return err
 		}
-		if err := s.recordIntent(ctx, a, view.Tip); err != nil {
+		if err := s.checkReview(ctx, a, view.Index); err != nil {
 			return err
+		}
+		if err := s.recordIntent(ctx, a, view.Tip); err != nil || a.State != store.Pushing {
+			return err
+		}
+		if a.PullBranch != "" {
+			return s.publish(ctx, a, false)
 		}
 		raced, err := s.push(ctx, a, false)
 		if !raced {
@@ -150,10 +162,7 @@ func (s *Service) land(ctx context.Context, a *attempt, view View) error {
 // the previewed bytes, or needs a caution that nobody has read, the change is closed.
 func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, error) {
 	// Even at the same tip: a freeze may have begun.
-	plan, err := s.plan(ctx, view, a.request)
-	if err == nil && a.request.Release != nil {
-		err = s.checkStillWanted(ctx, view.Index, a.request.Release.Updates)
-	}
+	plan, err := s.replan(ctx, view, a)
 	if _, refused := errors.AsType[*manifest.Error](err); refused {
 		return false, s.refuseStale(ctx, a, err)
 	}
@@ -174,6 +183,14 @@ func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, 
 	return err == nil, err
 }
 
+func (s *Service) replan(ctx context.Context, view View, a *attempt) (*plan, error) {
+	plan, err := s.planFor(ctx, a.author, view, a.request)
+	if err == nil && a.request.Release != nil {
+		err = s.checkStillWanted(ctx, view.Index, a.request.Release.Updates)
+	}
+	return plan, err
+}
+
 func sameVersions(planned manifest.FileChange, stored store.ChangeFile) bool {
 	return planned.Path == stored.Path && sameContent(planned.Before, stored.Before) && sameContent(planned.After, stored.After)
 }
@@ -190,13 +207,14 @@ func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *pl
 	if len(moved) > 0 {
 		what = shorten(strings.Join(moved, ", "), maxNameSize)
 	}
-	successor, err := s.proposal(ctx, view, a.ProposedBy, a.request, plan)
+	successor, err := s.proposal(ctx, view, a.author, a.request, plan)
 	if _, refused := errors.AsType[*manifest.Error](err); refused {
 		return s.refuseStale(ctx, a, err)
 	}
 	if err != nil {
 		return err
 	}
+	inherit(&successor.Change, a.Change)
 	successor.Change.Note = what + " changed after the last preview was made, so nothing was committed. This is the same request on the new version."
 	return s.move(ctx, a, step{to: store.Superseded, note: what + " changed after this preview was made, so nothing was committed.", successor: &successor})
 }

@@ -2,7 +2,6 @@ package change
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"strings"
 
@@ -23,16 +22,6 @@ func (s *Service) ReadForEditing(view View, path string) (text string, masked bo
 		return "", false, editorRefusal(path, err)
 	}
 	return strings.TrimPrefix(string(source), "\uFEFF"), masked, nil
-}
-
-// ViewAt returns a view for reading files as they were in a commit, given by its full hash.
-func (s *Service) ViewAt(ctx context.Context, commit string) (View, error) {
-	if !fullHash.MatchString(commit) {
-		return View{}, errNoBase
-	}
-	view := s.viewAfter(ctx, commit)
-	view.Tip = commit
-	return view, nil
 }
 
 // planEdit carries a person's edit of a whole file over to the view's tip.

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -17,31 +18,34 @@ const (
 var passwordInURL = regexp.MustCompile(`(//[^/\s:@]*):[^\s@]+@`)
 
 // eventOf records a change as it now stands.
-func eventOf(c store.Change, actor string) store.Event {
+func eventOf(c store.Change, actor Actor) store.Event {
 	event := store.Event{
 		RepositoryID: c.RepositoryID,
-		Actor:        actor,
+		Actor:        actor.Name,
 		Action:       c.Action,
 		State:        c.State,
 		ChangeID:     c.ID,
 		Summary:      c.Summary,
 		Message:      c.Message,
 		Reason:       c.Reason,
-		Detail:       auditText(c.Note),
+		Detail:       actor.detail(c.Note),
 		Workloads:    c.Workloads,
 		Files:        c.Files,
 		Losses:       c.Losses,
 		PreviewJSON:  c.PreviewJSON,
 		Patch:        c.Patch,
 	}
-	if c.State == store.Pushing || c.State == store.Committed {
+	if c.State == store.InReview {
+		event.Detail = c.PullURL
+	}
+	if c.State == store.Pushing || c.State == store.InReview || c.State == store.Committed {
 		event.CommitHash, event.LossAccepted = c.CommitHash, c.Losses > 0
 	}
 	return event
 }
 
 // attemptEvent records a confirmation that left the change open.
-func attemptEvent(c store.Change, actor string, outcome store.State, cause error) store.Event {
+func attemptEvent(c store.Change, actor Actor, outcome store.State, cause error) store.Event {
 	c.State, c.Note = outcome, cause.Error()
 	return eventOf(c, actor)
 }
@@ -54,7 +58,7 @@ func (s *Service) refusalEvent(index *manifest.Index, actor Actor, request Reque
 		Action:       request.action(),
 		State:        store.Refused,
 		Reason:       auditText(request.lockReason()),
-		Detail:       auditText(request.withoutSecrets(cause.Error())),
+		Detail:       actor.detail(request.withoutSecrets(cause.Error())),
 	}
 	concerns := func(workload, file string) {
 		event.Workloads = append(event.Workloads, shorten(auditText(workload), maxNameSize))
@@ -106,6 +110,14 @@ func attemptTitle(action string) string {
 		return "Change"
 	}
 	return strings.ToUpper(action[:1]) + action[1:]
+}
+
+// detail is an event's note, with the token that the actor used.
+func (a Actor) detail(note string) string {
+	if a.Token != "" {
+		note = strings.TrimSpace(fmt.Sprintf("%s\nThrough the token %q.", shorten(note, maxDetailSize/2), a.Token))
+	}
+	return auditText(note)
 }
 
 func auditText(text string) string {

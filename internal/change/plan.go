@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/manifest"
 )
@@ -15,6 +16,27 @@ import (
 type plan struct {
 	*manifest.Result
 	repair *RepairReport
+}
+
+// planFor is plan for an actor: it refuses what their roles do not allow, and tells them of no file that they may not see.
+func (s *Service) planFor(ctx context.Context, actor Actor, view View, request Request) (*plan, error) {
+	if err := s.authorize(actor, view.Index, Request{}, nil); err != nil {
+		return nil, err
+	}
+	reader := s.Reader(actor)
+	p, err := s.plan(ctx, view, request)
+	if _, refused := errors.AsType[*manifest.Error](err); refused && !reader.SeesAll() {
+		// The same request on their part of the repository gives the refusal, if it is theirs to know.
+		_, err = s.plan(ctx, reader.narrow(view), request)
+		if refused, ok := errors.AsType[*manifest.Error](err); err == nil || ok && refused.File != "" && !reader.sees(view.Index, refused.File) {
+			err = actor.Forbidden(access.Operator, "change every file that this reaches")
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.Skipped = slices.DeleteFunc(p.Skipped, func(skip manifest.Skip) bool { return !reader.sees(view.Index, skip.File) })
+	return p, s.authorize(actor, view.Index, request, p.Files)
 }
 
 // plan works a request out at the view's tip, under the rules in force there and now.
@@ -31,7 +53,7 @@ func (s *Service) plan(ctx context.Context, view View, request Request) (*plan, 
 	if request.action() == ActionRollback {
 		p.Cautions = append(p.Cautions, leftBehind(view.Index, request.Operations)...)
 	}
-	if len(request.Operations) == 0 && request.Release == nil {
+	if !request.isOperations() {
 		if err := checkLocks(view.Index, p.Result, request.Force); err != nil {
 			return nil, err
 		}

@@ -52,97 +52,6 @@ func (s *Service) propose(ctx context.Context, actor Actor, request Request) (Ch
 	return s.Change(ctx, proposal.Change.ID)
 }
 
-// Amendment is what a person typed into a preview before asking for a new one.
-type Amendment struct {
-	Message string
-	// LockReason, if not nil, replaces the reason of every lock.
-	LockReason *string
-	// AddFilters sets the tag filters that the preview suggested.
-	AddFilters bool
-	// Restore, if not nil, makes it a repair that takes exactly these offers.
-	Restore *[]string
-}
-
-// Repropose works out an open or failed change again. An open one is
-// superseded by the result, or by nothing if the repository is now as requested.
-func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendment Amendment) (Change, error) {
-	old, err := s.Change(ctx, id)
-	if err != nil {
-		return Change{}, err
-	}
-	if old.State != store.Proposed && old.State != store.Failed || old.RequestJSON == nil {
-		return Change{}, ErrClosed
-	}
-	request, err := storedRequest(old.Change, amendment.Message)
-	if err != nil {
-		return Change{}, err
-	}
-	if amendment.LockReason != nil {
-		request = request.withLockReason(*amendment.LockReason)
-	}
-	if amendment.Restore != nil {
-		request = request.withRepair(*amendment.Restore)
-	}
-	if amendment.AddFilters {
-		request = request.withSuggestedFilters(old.Preview.Forecasts)
-	}
-	if old.State == store.Failed {
-		// Automation offers it again by itself; this is a person's own try.
-		if request.Release != nil {
-			request.Release.Offered = false
-		}
-		if request.Edit != nil {
-			if request.Edit, err = s.editOf(old); err != nil {
-				return Change{}, err
-			}
-		}
-		return s.propose(ctx, actor, request)
-	}
-	successor, err := s.draft(ctx, actor, request)
-	if errors.Is(err, ErrNothingToDo) && amendment.Restore == nil {
-		if err := s.Withdraw(ctx, Withdrawal{ID: id, Note: doneAlready, Quiet: true}); err != nil {
-			return Change{}, err
-		}
-		return s.Change(ctx, id)
-	}
-	if err != nil {
-		return Change{}, err
-	}
-	old.State, old.Note = store.Superseded, "A newer preview replaced this one."
-	if err := s.advance(ctx, store.Transition{Change: old.Change, From: store.Proposed, Successor: &successor}); err != nil {
-		return Change{}, err
-	}
-	return s.Change(ctx, successor.Change.ID)
-}
-
-// Discard closes a proposal without committing it. Doing so twice is harmless.
-// Discarding an offer rejects its images, and they are not offered again.
-func (s *Service) Discard(ctx context.Context, actor Actor, id string) (Change, error) {
-	record, err := s.record(ctx, id)
-	if err != nil {
-		return Change{}, err
-	}
-	rejections, err := rejectionsOf(record)
-	if err != nil {
-		return Change{}, err
-	}
-	record.State, record.Note, record.Intent = store.Discarded, "", store.Intent{}
-	if record.Offer {
-		record.Note = "Rejected: automation will not offer this image to the workload again."
-	}
-	event := eventOf(record, actor.cleaned().Name)
-	err = s.advance(ctx, store.Transition{Change: record, From: store.Proposed, Event: &event, Rejections: rejections})
-	s.stir()
-	if err != nil && !errors.Is(err, ErrClosed) {
-		return Change{}, err
-	}
-	result, err := s.Change(ctx, id)
-	if err == nil && result.State != store.Discarded {
-		return Change{}, ErrClosed
-	}
-	return result, err
-}
-
 // storedRequest decodes a change's request. A commit message that differs from
 // the one shown was typed by a person, and carries over.
 func storedRequest(record store.Change, typedMessage string) (Request, error) {
@@ -168,8 +77,8 @@ func (s *Service) draft(ctx context.Context, actor Actor, request Request) (stor
 		view = s.viewAfter(ctx, start)
 	}
 	actor = actor.cleaned()
-	request = request.pinned(view.Index, actor)
-	plan, err := s.plan(ctx, view, request)
+	request = request.pinned(s.Reader(actor).narrow(view).Index, actor)
+	plan, err := s.planFor(ctx, actor, view, request)
 	if refused, ok := errors.AsType[*manifest.Error](err); ok {
 		if err := s.store.Record(ctx, s.refusalEvent(view.Index, actor, request, refused)); err != nil {
 			s.log.Error("cannot audit a refusal", "error", err)
@@ -181,7 +90,7 @@ func (s *Service) draft(ctx context.Context, actor Actor, request Request) (stor
 	if len(plan.Files) == 0 {
 		return store.Proposal{}, &NothingToDo{Skipped: plan.Skipped}
 	}
-	return s.proposal(ctx, view, actor.Name, request, plan)
+	return s.proposal(ctx, view, actor, request, plan)
 }
 
 // startingPoint is the commit that a request builds on, if it names one.
@@ -201,7 +110,7 @@ func (s *Service) startingPoint(ctx context.Context, request Request) string {
 	return ""
 }
 
-func (s *Service) proposal(ctx context.Context, view View, proposedBy string, request Request, plan *plan) (store.Proposal, error) {
+func (s *Service) proposal(ctx context.Context, view View, actor Actor, request Request, plan *plan) (store.Proposal, error) {
 	preview := NewPreview(plan.Result)
 	if preview.Repair = plan.repair; request.Repair != nil {
 		preview.excuseRepair()
@@ -224,18 +133,27 @@ func (s *Service) proposal(ctx context.Context, view View, proposedBy string, re
 		Summary:      plan.Summary,
 		Message:      cmp.Or(tidyMessage(request.Message), suggestedMessage(plan.Result, request.lockReason())),
 		Reason:       request.lockReason(),
-		ProposedBy:   proposedBy,
+		ProposedBy:   actor.Name,
+		Authors:      []string{actor.ID},
+		Topic:        request.topic(),
+		Files:        filesOf(plan.Result),
 		Losses:       len(preview.Losses),
 		RequestJSON:  requestJSON,
 		PreviewJSON:  previewJSON,
 		Patch:        Patch(plan.Result),
 		BaseCommit:   view.Tip,
 	}
+	if locks := manifest.NewlyLocked(plan.Files); len(locks) > 0 {
+		if record.LocksJSON, err = json.Marshal(locks); err != nil {
+			return store.Proposal{}, err
+		}
+	}
 	if request.Repair != nil {
 		record.Repairs = request.Repair.Commit
 	}
 	if request.Release != nil {
-		record.Offer = request.Release.Offered
+		// Whoever gathers automation's updates into one change did not choose them, and can be the second person.
+		record.Offer, record.Authors = request.Release.Offered, []string{Automation.ID}
 		record.Message = cmp.Or(tidyMessage(request.Message), tidyMessage(policy.CommitMessage(view.Index, request.Release.Updates)))
 	}
 	// A lock's reason is shown as what will be written into the manifest, so no message stands in for it.
@@ -243,7 +161,7 @@ func (s *Service) proposal(ctx context.Context, view View, proposedBy string, re
 		record.Reason = cmp.Or(record.Reason, tidyMessage(request.Message))
 	}
 	for _, target := range plan.Touched {
-		record.Workloads, record.Files = append(record.Workloads, target.Workload), append(record.Files, target.File)
+		record.Workloads = append(record.Workloads, target.Workload)
 	}
 	for _, move := range plan.Moved {
 		record.Workloads = append(record.Workloads, move.From)
@@ -264,10 +182,20 @@ func (s *Service) proposal(ctx context.Context, view View, proposedBy string, re
 			return store.Proposal{}, err
 		}
 		files = append(files, store.ChangeFile{Path: file.Path, BaseBlob: blob, Before: file.Before, After: file.After})
-		record.Files = append(record.Files, file.Path)
 	}
-	record.Workloads, record.Files = distinct(record.Workloads), distinct(record.Files)
+	record.Workloads = distinct(record.Workloads)
 	return store.Proposal{Change: record, Files: files}, nil
+}
+
+// filesOf lists the files that a plan changes, and those whose state it changes in the settings.
+func filesOf(plan *manifest.Result) (files []string) {
+	for _, target := range plan.Touched {
+		files = append(files, target.File)
+	}
+	for _, file := range plan.Files {
+		files = append(files, file.Path)
+	}
+	return distinct(files)
 }
 
 func distinct(list []string) []string {

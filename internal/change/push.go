@@ -24,27 +24,36 @@ func (s *Service) recordIntent(ctx context.Context, a *attempt, parent string) e
 		CommitMessage: withTrailers(a.Message, a.ID, a.preview.LossKinds()),
 		CommitTime:    new(time.Now().Truncate(time.Second)),
 	}
-	hash, err := s.build(intent, a.files)
+	var err error
+	if s.signer != nil {
+		intent.Signature, err = s.git.Sign(commitSpec(intent, a.files), s.signer)
+	}
+	if err == nil {
+		intent.CommitHash, err = s.git.BuildCommit(commitSpec(intent, a.files))
+	}
 	if err != nil {
 		return s.fail(ctx, a, store.Failed, "The commit could not be built: "+err.Error())
 	}
-	intent.CommitHash = hash
+	if a.Pull, err = s.choosePull(ctx, a, intent.CommitHash); err != nil {
+		return err
+	}
 	return s.move(ctx, a, step{to: store.Pushing, intent: intent})
 }
 
-// build writes the intended commit into the clone. It gives the same hash on any replica.
-func (s *Service) build(intent store.Intent, files []store.ChangeFile) (string, error) {
+// commitSpec describes the intended commit. It gives the same hash on any replica.
+func commitSpec(intent store.Intent, files []store.ChangeFile) gitrepo.CommitSpec {
 	spec := gitrepo.CommitSpec{
 		Parent:    intent.ParentHash,
 		Author:    gitrepo.Person{Name: intent.AuthorName, Email: intent.AuthorEmail},
 		Committer: committer,
 		Time:      *intent.CommitTime,
 		Message:   intent.CommitMessage,
+		Signature: intent.Signature,
 	}
 	for _, file := range files {
 		spec.Files = append(spec.Files, gitrepo.FileChange{Path: file.Path, Content: file.After})
 	}
-	return s.git.BuildCommit(spec)
+	return spec
 }
 
 // push sends the intended commit and records what came of it. An error from
@@ -72,6 +81,11 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 		}
 	}
 	if refused, ok := errors.AsType[*gitrepo.RefusedError](pushErr); ok && (fetchErr == nil || !sentBefore) {
+		// Automation would try an open change again at every run.
+		if refused.Protected() && !sentBefore && a.author.ID != Automation.ID {
+			return false, s.reopen(ctx, a, fmt.Errorf("%s is protected: let Intact's account push to it, or set pullRequests for this repository in the --config file. Git said: %s",
+				s.repository.Branch, hideValuesOf(a.files, refused.Words)))
+		}
 		failure := step{to: store.Failed, note: "Git refused the commit: " + hideValuesOf(a.files, refused.Words)}
 		if sentBefore {
 			// The remote may still be working on the earlier push.
@@ -80,11 +94,7 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 		return false, s.move(ctx, a, failure)
 	}
 	if _, unsent := errors.AsType[*gitrepo.UnreachableError](pushErr); unsent && !sentBefore {
-		cause := fmt.Errorf("%w: %w", ErrRemote, pushErr)
-		if err := s.move(ctx, a, step{to: store.Proposed, outcome: store.Failed, note: cause.Error()}); err != nil {
-			return false, err
-		}
-		return false, cause
+		return false, s.reopen(ctx, a, pushErr)
 	}
 	return false, s.noteUnknown(ctx, a, pushErr)
 }

@@ -7,20 +7,15 @@ import (
 	"github.com/intact/intact/store"
 )
 
-// rejectionsOf is what discarding a change rules out: the images of an offer.
-func rejectionsOf(record store.Change) ([]store.Rejection, error) {
-	if !record.Offer || record.State != store.Proposed {
-		return nil, nil
+// rejections is what turning a release down rules out.
+func (r Request) rejections() (rejections []store.Rejection) {
+	if r.Release == nil {
+		return nil
 	}
-	request, err := storedRequest(record, "")
-	if err != nil {
-		return nil, err
-	}
-	var rejections []store.Rejection
-	for _, u := range request.Release.Updates {
+	for _, u := range r.Release.Updates {
 		rejections = append(rejections, store.Rejection{Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To})
 	}
-	return rejections, nil
+	return rejections
 }
 
 // Rejections returns what was rejected in the inbox. A rejection follows its

@@ -127,6 +127,9 @@ func (r Request) action() string {
 	return action
 }
 
+// isOperations reports whether the editor makes every byte of the result, and no person or other tool.
+func (r Request) isOperations() bool { return len(r.Operations) > 0 || r.Release != nil }
+
 // isOne reports whether the operations are some of the first kind, then some of the second.
 func (r Request) isOne(first, then manifest.Action) bool {
 	kinds := slices.CompactFunc(slices.Clone(r.Operations), func(a, b manifest.Operation) bool { return a.Action == b.Action })

@@ -8,14 +8,16 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
+	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/intact/intact/internal/forge"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/store"
@@ -43,19 +45,6 @@ const (
 	doubtLifetime = time.Hour
 )
 
-// Actor is the person behind a request.
-type Actor struct {
-	Name, Email string
-}
-
-// cleaned gives a name that git, YAML and Postgres all keep exactly.
-func (a Actor) cleaned() Actor {
-	clean := func(text string) string {
-		return shorten(strings.Join(strings.Fields(tidyMessage(text)), " "), maxNameSize)
-	}
-	return Actor{Name: clean(a.Name), Email: clean(a.Email)}
-}
-
 // Service makes changes to one branch of one repository. It is safe for
 // concurrent use, and several processes may share the database.
 type Service struct {
@@ -63,6 +52,11 @@ type Service struct {
 	git        *gitrepo.Repository
 	repository store.Repository
 	log        *slog.Logger
+	signer     *gitrepo.Signer
+	host       forge.Host
+	publicURL  *url.URL
+	// hostLimit is the last time that the host asked for a pause.
+	hostLimit atomic.Pointer[forge.RateLimitError]
 
 	indexer    manifest.Indexer
 	refreshing turnstile
@@ -91,16 +85,30 @@ func (t turnstile) enter(ctx context.Context) error {
 
 func (t turnstile) leave() { <-t }
 
+// Config is all that a [Service] needs. What follows Log is optional.
+type Config struct {
+	Store *store.Store
+	Git   *gitrepo.Repository
+	Log   *slog.Logger
+	// Name defaults to the last part of the repository's location.
+	Name   string
+	Signer *gitrepo.Signer
+	// Host makes every change a pull request, whose description links to PublicURL.
+	Host      forge.Host
+	PublicURL *url.URL
+}
+
 // NewService registers the repository. Until [Service.Refresh] or
 // [Service.Run] has read it, proposals fail with [ErrNotReady].
-func NewService(ctx context.Context, db *store.Store, git *gitrepo.Repository, log *slog.Logger) (*Service, error) {
-	repository, err := db.RegisterRepository(ctx, store.Repository{Name: git.Name(), Location: git.Location(), Branch: git.Branch()})
+func NewService(ctx context.Context, config Config) (*Service, error) {
+	git := config.Git
+	repository, err := config.Store.RegisterRepository(ctx, store.Repository{Name: cmp.Or(config.Name, git.Name()), Location: git.Location(), Branch: git.Branch()})
 	if err != nil {
 		return nil, err
 	}
 	s := &Service{
-		store: db, git: git, repository: repository, log: log, refreshing: make(turnstile, 1), committing: make(turnstile, 1),
-		fetchSoon: make(chan struct{}, 1),
+		store: config.Store, git: git, repository: repository, log: config.Log, signer: config.Signer, host: config.Host, publicURL: config.PublicURL,
+		refreshing: make(turnstile, 1), committing: make(turnstile, 1), fetchSoon: make(chan struct{}, 1),
 	}
 	s.view.Store(&View{})
 	return s, nil
@@ -112,7 +120,7 @@ func (s *Service) Repository() store.Repository { return s.repository }
 // CommitsLocally reports whether the repository is a checkout, whose commits are not pushed.
 func (s *Service) CommitsLocally() bool { return s.git.IsCheckout() }
 
-// Subscribe returns a signal that the branch has moved or an offer has closed.
+// Subscribe returns a signal that the branch has moved, or a change that automation heeds has.
 // It must be called before the service is used.
 func (s *Service) Subscribe() <-chan struct{} {
 	moves := make(chan struct{}, 1)
@@ -136,15 +144,20 @@ func signal(pending chan<- struct{}) {
 	}
 }
 
-// Run fetches at once and then every pollInterval, and settles interrupted
-// pushes, until ctx ends.
+// Run fetches at once and then every pollInterval, follows pull requests, and
+// settles interrupted pushes, until ctx ends.
 func (s *Service) Run(ctx context.Context, pollInterval time.Duration) {
 	var loops sync.WaitGroup
+	fetched := make(chan struct{}, 1)
 	loops.Go(func() {
 		s.repeat(ctx, "fetch", pollInterval, s.fetchSoon, func() error {
 			_, err := s.Refresh(ctx)
+			signal(fetched)
 			return err
 		})
+	})
+	loops.Go(func() {
+		s.repeat(ctx, "follow pull requests", time.Hour, fetched, func() error { return s.FollowPullRequests(ctx) })
 	})
 	loops.Go(func() {
 		s.repeat(ctx, "settle open changes", min(pollInterval, settleInterval), nil, func() error {

@@ -2,6 +2,7 @@ package change
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,18 +34,24 @@ func (s *Service) Reconcile(ctx context.Context) error {
 	for _, id := range doubtful {
 		failures = append(failures, s.recordLateArrival(ctx, id))
 	}
-	// ErrClosed only means that another replica got there first.
-	return errors.Join(slices.DeleteFunc(append(failures, err), func(err error) bool { return errors.Is(err, ErrClosed) })...)
+	// ErrClosed only means that another replica got there first, and ErrApprovalNeeded that a rule did.
+	return errors.Join(slices.DeleteFunc(append(failures, err), func(err error) bool { return errors.Is(err, ErrClosed) || errors.Is(err, ErrApprovalNeeded) })...)
 }
 
 func (s *Service) settle(ctx context.Context, c Change) error {
-	a, err := s.newAttempt(ctx, c, Actor{Name: c.AuthorName, Email: c.AuthorEmail}, "")
+	a, err := s.resume(ctx, c)
 	if err != nil {
 		return err
 	}
 	view, err := s.Refresh(ctx)
 	if err != nil {
 		return s.noteUnknown(ctx, a, err)
+	}
+	if a.PullBranch != "" {
+		if err := s.rebuild(a); err != nil {
+			return err
+		}
+		return s.publish(ctx, a, true)
 	}
 	landed, err := s.git.Contains(view.Tip, a.CommitHash, a.ParentHash)
 	if err != nil {
@@ -54,12 +61,8 @@ func (s *Service) settle(ctx context.Context, c Change) error {
 		return s.landed(ctx, a)
 	}
 	if view.Tip == a.ParentHash {
-		hash, err := s.build(a.Intent, a.files)
-		if err != nil {
+		if err := s.rebuild(a); err != nil {
 			return err
-		}
-		if hash != a.CommitHash {
-			return fmt.Errorf("change %s was recorded as commit %s, but builds as %s", a.ID, a.CommitHash, hash)
 		}
 		if raced, err := s.push(ctx, a, true); !raced {
 			return err
@@ -67,6 +70,24 @@ func (s *Service) settle(ctx context.Context, c Change) error {
 		view = s.View()
 	}
 	return s.land(ctx, a, view)
+}
+
+// resume takes a change up where its confirmation left it, in the name and with the rights of whoever confirmed.
+func (s *Service) resume(ctx context.Context, c Change) (*attempt, error) {
+	var author Actor
+	if err := json.Unmarshal(c.ConfirmedByJSON, &author); err != nil {
+		return nil, fmt.Errorf("read who confirmed change %s: %w", c.ID, err)
+	}
+	return s.newAttempt(ctx, c, author, "")
+}
+
+// rebuild writes the intended commit into this replica's clone.
+func (s *Service) rebuild(a *attempt) error {
+	hash, err := s.git.BuildCommit(commitSpec(a.Intent, a.files))
+	if err == nil && hash != a.CommitHash {
+		err = fmt.Errorf("change %s was recorded as commit %s, but builds as %s", a.ID, a.CommitHash, hash)
+	}
+	return err
 }
 
 // recordLateArrival marks a failed change committed if the last fetch has its commit.
@@ -79,7 +100,7 @@ func (s *Service) recordLateArrival(ctx context.Context, id string) error {
 	if arrived, err := s.git.Contains(view.Tip, record.CommitHash, record.ParentHash); !arrived {
 		return err
 	}
-	return s.move(ctx, &attempt{Change: record, author: Actor{Name: record.AuthorName}}, step{
+	return s.move(ctx, &attempt{Change: record, author: Actor{User: store.User{Name: record.AuthorName}}}, step{
 		to: store.Committed, intent: record.Intent, note: "The first push arrived after its repeat had been refused.",
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/intact/intact/store"
 )
@@ -17,6 +18,10 @@ type step struct {
 	// intent is the commit that the change names afterwards, if any.
 	intent    store.Intent
 	successor *store.Proposal
+	// quiet leaves out the event, and rejects rules out the images of a release.
+	quiet, rejects bool
+	// also moves other changes in the same transaction.
+	also []store.Transition
 }
 
 func (s *Service) move(ctx context.Context, a *attempt, next step) (err error) {
@@ -27,17 +32,34 @@ func (s *Service) move(ctx context.Context, a *attempt, next step) (err error) {
 			return err
 		}
 	}
-	event := eventOf(record, a.author.Name)
-	event.State = cmp.Or(next.outcome, next.to)
-	err = s.advance(ctx, store.Transition{Change: record, From: a.State, FromCommit: a.CommitHash, Event: &event, Successor: next.successor})
-	if err == nil {
-		a.Change = record
-		if next.to.Settled() && a.Offer {
-			s.stir()
-		}
+	if next.to == store.Proposed {
+		record.Pull = store.Pull{}
 	}
-	return err
+	transition := store.Transition{Change: record, From: a.State, FromCommit: a.CommitHash, Successor: next.successor}
+	if !next.quiet {
+		transition.Event = new(eventOf(record, a.author))
+		transition.Event.State = cmp.Or(next.outcome, next.to)
+	}
+	if next.rejects {
+		transition.Rejections = a.request.rejections()
+	}
+	if err := s.advance(ctx, append(next.also, transition)...); err != nil {
+		return err
+	}
+	heeded := a.Offer || a.Awaiting || a.State == store.InReview
+	if a.Change = record; next.to == store.InReview || heeded && next.to.Settled() {
+		s.stir()
+	}
+	return nil
 }
+
+// reopen leaves a change to be confirmed again, because git or its host would not take it. It returns the cause.
+func (s *Service) reopen(ctx context.Context, a *attempt, cause error) error {
+	cause = remoteFailure(cause)
+	return cmp.Or(s.move(ctx, a, step{to: store.Proposed, outcome: store.Failed, note: cause.Error()}), cause)
+}
+
+func remoteFailure(cause error) error { return fmt.Errorf("%w: %w", ErrRemote, cause) }
 
 func (s *Service) landed(ctx context.Context, a *attempt) error {
 	return s.move(ctx, a, step{to: store.Committed, intent: a.Intent})
@@ -47,7 +69,7 @@ func (s *Service) fail(ctx context.Context, a *attempt, outcome store.State, cau
 	return s.move(ctx, a, step{to: store.Failed, outcome: outcome, note: cause})
 }
 
-// note says why a change is still pushing. It is no event: nothing happened.
+// note says why a change is still pushing, or how its pull request stands. It is no event: nothing happened.
 func (s *Service) note(ctx context.Context, a *attempt, note string) error {
 	if a.Note == note {
 		return nil
@@ -56,8 +78,8 @@ func (s *Service) note(ctx context.Context, a *attempt, note string) error {
 	return s.advance(ctx, store.Transition{Change: a.Change, From: a.State, FromCommit: a.CommitHash})
 }
 
-func (s *Service) advance(ctx context.Context, step store.Transition) error {
-	err := s.store.Advance(ctx, step)
+func (s *Service) advance(ctx context.Context, steps ...store.Transition) error {
+	err := s.store.Advance(ctx, steps...)
 	if errors.Is(err, store.ErrMoved) {
 		return ErrClosed
 	}

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/policy"
@@ -15,7 +17,7 @@ import (
 )
 
 // Automation is the author of what automation proposes and commits.
-var Automation = Actor{Name: "automation", Email: "automation@intact.invalid"}
+var Automation = Unlimited("automation", "automation@intact.invalid")
 
 // Release is what automation asks for. Unlike a person's request, it is judged
 // against each container's policy again at every tip.
@@ -49,14 +51,22 @@ func (s *Service) Inbox(ctx context.Context) ([]Offer, error) {
 
 // TryUpdates says why updates need a person, if they do, or returns their refusal. It stores and audits nothing.
 func (s *Service) TryUpdates(ctx context.Context, updates []policy.Update) (needsPerson string, err error) {
-	plan, err := s.plan(ctx, s.View(), Request{Release: &Release{Updates: updates}})
+	view := s.View()
+	plan, err := s.plan(ctx, view, Request{Release: &Release{Updates: updates}})
 	if err != nil {
 		return "", err
 	}
 	if len(plan.Files) == 0 {
 		return "", &NothingToDo{}
 	}
-	return NewPreview(plan.Result).NeedsPerson(), nil
+	return cmp.Or(NewPreview(plan.Result).NeedsPerson(), firstNeed(view.Index, plan.Result)), nil
+}
+
+func firstNeed(index *manifest.Index, plan *manifest.Result) string {
+	if needs := needsOf(index, filesOf(plan), nil); len(needs) > 0 {
+		return needs[0].String()
+	}
+	return ""
 }
 
 // NeedsPerson says why automation may not commit a change by itself, and is empty if it may.
@@ -75,16 +85,20 @@ func (s *Service) ProposeRelease(ctx context.Context, actor Actor, release Relea
 	return s.propose(ctx, actor, Request{Release: &release})
 }
 
-// ProposeInbox proposes every waiting offer as one change.
+// ProposeInbox proposes as one change every waiting offer that the actor may commit.
 func (s *Service) ProposeInbox(ctx context.Context, actor Actor) (Change, error) {
 	offers, err := s.Inbox(ctx)
 	if err != nil {
 		return Change{}, err
 	}
+	if err := s.Require(ctx, actor, access.Operator, "approve updates to "+s.repository.Name); err != nil {
+		return Change{}, err
+	}
 	var release Release
 	for _, offer := range offers {
 		// One that a lock or a commit has overtaken is about to be withdrawn, and must not hold up the rest.
-		if checkUpdates(s.View().Index, offer.Updates) == nil {
+		record := store.Change{ID: offer.ID, State: store.Proposed, RequestJSON: offer.RequestJSON}
+		if checkUpdates(s.View().Index, offer.Updates) == nil && s.mayActOn(ctx, actor, record) == nil {
 			release.Updates = append(release.Updates, offer.Updates...)
 		}
 	}
@@ -113,7 +127,7 @@ func (s *Service) Withdraw(ctx context.Context, withdrawal Withdrawal) error {
 	record.State, record.Note, record.Intent = store.Superseded, withdrawal.Note, store.Intent{}
 	step := store.Transition{Change: record, From: store.Proposed}
 	if !withdrawal.Quiet {
-		step.Event = new(eventOf(record, Automation.Name))
+		step.Event = new(eventOf(record, Automation))
 	}
 	if withdrawal.Successor != nil {
 		successor, err := s.draft(ctx, Automation, Request{Release: withdrawal.Successor})
@@ -140,9 +154,13 @@ func planUpdates(tree manifest.Tree, index *manifest.Index, updates []policy.Upd
 	return manifest.Plan(tree, index, operations)
 }
 
-// checkStillWanted refuses updates that were rejected, or put under a minimum age, after their preview was made.
+// checkStillWanted refuses updates that were rejected, put under a minimum age, or met by a pending lock after their preview was made.
 func (s *Service) checkStillWanted(ctx context.Context, index *manifest.Index, updates []policy.Update) error {
 	rejected, err := s.Rejections(ctx, index)
+	if err != nil {
+		return err
+	}
+	pending, err := s.Pending(ctx)
 	if err != nil {
 		return err
 	}
@@ -155,7 +173,7 @@ func (s *Service) checkStillWanted(ctx context.Context, index *manifest.Index, u
 		if tag.FirstSeen, err = s.store.FirstSeen(ctx, u.Repository, tag.Name); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
-		why := policy.For(index, w, c).TooYoung(tag, time.Now())
+		why := cmp.Or(PendingLock(pending, w), policy.For(index, w, c).TooYoung(tag, time.Now()))
 		if rejected[store.Rejection{Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To}] {
 			why = tag.Name + " was rejected in the inbox."
 		}
@@ -204,8 +222,8 @@ func checkUpdates(index *manifest.Index, updates []policy.Update) error {
 	return nil
 }
 
-// IsStale reports whether a file of an offer has changed since it was made.
-func (s *Service) IsStale(ctx context.Context, offer Offer) (bool, error) {
-	moved, err := s.MovedFiles(ctx, Change{Change: store.Change{ID: offer.ID, State: store.Proposed, BaseCommit: offer.BaseCommit}})
+// IsStale reports whether a file of an open change has changed since it was made on a base commit.
+func (s *Service) IsStale(ctx context.Context, id, base string) (bool, error) {
+	moved, err := s.MovedFiles(ctx, Change{Change: store.Change{ID: id, State: store.Proposed, BaseCommit: base}})
 	return len(moved) > 0, err
 }

@@ -1,8 +1,6 @@
 package manifest
 
 import (
-	"path"
-	"slices"
 	"text/template"
 	"time"
 )
@@ -49,28 +47,6 @@ type Override struct {
 	Mode       string
 	MinimumAge *time.Duration
 	Paths      Paths
-}
-
-// Paths is a set of files and folders. The zero value covers everything.
-type Paths struct {
-	names    map[string]bool
-	patterns []string
-}
-
-// Covers reports whether a file is one of the paths, or below one.
-func (p Paths) Covers(file string) bool {
-	if len(p.names)+len(p.patterns) == 0 {
-		return true
-	}
-	for name := range ancestors(file) {
-		if p.names[name] || slices.ContainsFunc(p.patterns, func(pattern string) bool {
-			matched, _ := path.Match(pattern, name)
-			return matched && name != "."
-		}) {
-			return true
-		}
-	}
-	return false
 }
 
 // Automation returns the settings of automation, which callers must not change.

@@ -37,6 +37,8 @@ type Index struct {
 	automations []*resource
 	flux        fluxObjects
 	catalog     func() *catalog
+	// whole is set when this index is a part of another.
+	whole *Index
 }
 
 // Index reads every manifest in the tree. A file that is too large or cannot be

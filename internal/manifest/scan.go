@@ -35,6 +35,12 @@ type scanner struct {
 }
 
 func summarize(file string, src []byte) *summary {
+	s := scanFile(file, src)
+	s.lacksReview = file == SettingsFile && s.unreadable != nil && !mentionsReview().Match(src)
+	return s
+}
+
+func scanFile(file string, src []byte) *summary {
 	source, err := yamlsrc.Parse(src)
 	if err != nil {
 		broken := unreadable(file, 0, err.Error())

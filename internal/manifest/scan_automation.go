@@ -1,10 +1,7 @@
 package manifest
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,19 +15,16 @@ import (
 const (
 	automationKey = "automation"
 	pausedKey     = "paused"
-	// maxSettingsItems bounds each list, since every container is held against them.
-	maxSettingsItems = 200
 )
 
 // automationReader reads the "automation" section strictly.
 type automationReader struct {
-	*scanner
+	settingsReader
 	Automation
-	faults int
 }
 
 func (s *scanner) scanAutomation(root *cursor) *Automation {
-	r := &automationReader{scanner: s, Automation: Automation{Zone: time.UTC}}
+	r := &automationReader{settingsReader{scanner: s}, Automation{Zone: time.UTC}}
 	for entry := range root.children() {
 		// Other sections are not ours to judge, but a slip here would hide a freeze.
 		if key := entry.step.key; key != automationKey && len(key) < 2*len(automationKey) && levenshtein.ComputeDistance(strings.ToLower(key), automationKey) <= 2 {
@@ -38,7 +32,7 @@ func (s *scanner) scanAutomation(root *cursor) *Automation {
 		}
 	}
 	section := root.at(automationKey)
-	if section == nil {
+	if r.Fault = r.fault; section == nil {
 		return &r.Automation
 	}
 	if duplicate := s.duplicateOnWay(section); duplicate != nil {
@@ -59,74 +53,10 @@ func (s *scanner) scanAutomation(root *cursor) *Automation {
 			"overrides":     func(c *cursor) { r.items(c, r.readOverride) },
 		})
 	}
-	if r.Fault != nil {
+	if r.Fault = r.fault; r.Fault != nil {
 		r.Windows = nil // with one missing, the rest would refuse releases that are allowed
 	}
 	return &r.Automation
-}
-
-func (r *automationReader) fail(c *cursor, format string, args ...any) {
-	r.failAt(r.keyLine(c), fmt.Sprintf(format, args...))
-}
-
-func (r *automationReader) failAt(line int, message string) {
-	r.faults++
-	r.Fault = cmp.Or(r.Fault, r.report(line, message))
-}
-
-// keyLine is the line of a value's key, which a nested value starts below.
-func (r *automationReader) keyLine(c *cursor) int {
-	if c.step.item || c.isScalar() {
-		return r.line(c)
-	}
-	return r.source.Line(r.source.Layout(c.written).Indicator)
-}
-
-type readers map[string]func(*cursor)
-
-// fields hands each value of a mapping to its reader, and reports whether all were good.
-func (r *automationReader) fields(c *cursor, what string, read readers) bool {
-	keys := func() []string { return slices.Sorted(maps.Keys(read)) }
-	if !c.isMapping() {
-		r.fail(c, "%s must be a mapping with the keys %s", what, listed(keys()))
-		return false
-	}
-	before := r.faults
-	for entry := range c.children() {
-		key := entry.step.key
-		if line := r.duplicateKeys(c.node)[key]; line > 0 {
-			r.failAt(line, fmt.Sprintf("duplicate key %q; remove one", key))
-		}
-		if reader := read[key]; reader != nil {
-			reader(entry)
-		} else {
-			r.fail(entry, "unknown key %q in %s%s", key, what, suggestion(nearest(key, keys()), "; use "+listed(keys())))
-		}
-	}
-	return r.faults == before
-}
-
-// items reads a list. A key with no value counts as an empty one.
-func (r *automationReader) items(c *cursor, read func(*cursor)) {
-	switch {
-	case !c.isList() && (!c.isScalar() || c.text() != ""):
-		r.fail(c, "%s must be a list", c.step.key)
-	case len(c.node.Content) > maxSettingsItems:
-		r.fail(c, "%s has more than the limit of %d items", c.step.key, maxSettingsItems)
-	default:
-		for item := range c.children() {
-			read(item)
-		}
-	}
-}
-
-// words reads a list of scalars that must not be empty.
-func (r *automationReader) words(c *cursor, read func(*cursor)) {
-	if c.text() == "" && len(c.node.Content) == 0 {
-		r.fail(c, "%s is empty; list at least one, or remove the key", c.step.key)
-		return
-	}
-	r.items(c, read)
 }
 
 func (r *automationReader) readPaused(c *cursor) {
@@ -160,25 +90,6 @@ func (r *automationReader) readMessage(c *cursor) {
 	if r.message, err = parseMessage(c.text()); err != nil {
 		r.report(r.keyLine(c), fmt.Sprintf("commitMessage is not usable, so the default is used: %v", err))
 	}
-}
-
-func (r *automationReader) paths(c *cursor) Paths {
-	paths := Paths{names: map[string]bool{}}
-	r.words(c, func(item *cursor) {
-		name := cleanPath(item.text())
-		_, err := path.Match(name, "")
-		switch {
-		case item.text() == "" || within(name, "..") || strings.Contains(name, `\`):
-			r.fail(item, "%q is not a path: give a file or folder from the repository's root, with '/' between its parts", item.text())
-		case err != nil || strings.Contains(name, "**"):
-			r.fail(item, "%q is not a valid pattern: '*' stands for any part of one name, and a folder covers all below it", item.text())
-		case strings.ContainsAny(name, "*?["):
-			paths.patterns = append(paths.patterns, name)
-		default:
-			paths.names[name] = true
-		}
-	})
-	return paths
 }
 
 func (r *automationReader) readOverride(c *cursor) {

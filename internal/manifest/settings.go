@@ -11,7 +11,7 @@ import (
 )
 
 // SettingsFile is the file at the repository's root that holds Intact's own
-// settings. This package reads the [Automation] section, and the annotations of
+// settings. This package reads the [Automation] and [Review] sections, and the annotations of
 // "file:" workloads:
 //
 //	files:
@@ -19,7 +19,7 @@ import (
 //	    annotations:
 //	      fluxcd.io/locked: "true"
 //
-// Other keys outside "automation", at any level, are left as they are.
+// Other keys outside those sections, at any level, are left as they are.
 const SettingsFile = ".intact.yaml"
 
 // settingsHeader opens a settings file that Intact creates. When nothing else
@@ -73,7 +73,7 @@ func (s *scanner) scanSettings() *summary {
 	if len(s.problems) > 0 {
 		return unreadable(s.path, s.problems[0].Line, s.problems[0].Message)
 	}
-	s.automation = s.scanAutomation(root)
+	s.automation, s.review = s.scanAutomation(root), s.scanReview(root)
 	slices.SortStableFunc(s.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 	s.problems = slices.Compact(s.problems)
 	return s.summary

@@ -25,6 +25,9 @@ type summary struct {
 	// plainEntries has those whose entry holds no other key and no comment.
 	plainEntries map[string]bool
 	automation   *Automation
+	review       Review
+	// lacksReview is set for a settings file that cannot hold a review rule, even if it is unreadable.
+	lacksReview bool
 }
 
 var checksumSeed = maphash.MakeSeed()

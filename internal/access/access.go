@@ -1,0 +1,155 @@
+// Package access says what a person's roles allow. It does no I/O, and whatever
+// is not granted is denied.
+package access
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+// Role is a level of trust. Each includes the ones before it.
+type Role string
+
+// The roles.
+const (
+	Viewer   Role = "viewer"
+	Operator Role = "operator"
+	Admin    Role = "admin"
+)
+
+// Roles lists the roles from the least trusted.
+func Roles() []Role { return []Role{Viewer, Operator, Admin} }
+
+func (r Role) includes(other Role) bool {
+	return slices.Index(Roles(), r) >= slices.Index(Roles(), other)
+}
+
+// Grant is a role with its limits. An empty list is no limit.
+type Grant struct {
+	Role         Role     `json:"role" yaml:"role"`
+	Repositories []string `json:"repositories,omitempty" yaml:"repositories"`
+	Paths        []string `json:"paths,omitempty" yaml:"paths"`
+	Namespaces   []string `json:"namespaces,omitempty" yaml:"namespaces"`
+}
+
+// Validate explains what is wrong with a grant that a person wrote.
+func (g Grant) Validate() error {
+	if !slices.Contains(Roles(), g.Role) {
+		return fmt.Errorf("the role is viewer, operator or admin, not %q", g.Role)
+	}
+	if slices.Contains(slices.Concat(g.Repositories, g.Namespaces), "") {
+		return fmt.Errorf("a repository or namespace of the %s role is empty", g.Role)
+	}
+	_, err := manifest.NewPaths(g.Paths)
+	return err
+}
+
+// String reads "operator in fleet, under shop".
+func (g Grant) String() string {
+	var limits []string
+	for _, limit := range []struct {
+		word  string
+		names []string
+	}{{"in", g.Repositories}, {"under", g.Paths}, {"for namespace", g.Namespaces}} {
+		if len(limit.names) > 0 {
+			limits = append(limits, limit.word+" "+strings.Join(limit.names, " or "))
+		}
+	}
+	return strings.TrimSpace(string(g.Role) + " " + strings.Join(limits, ", "))
+}
+
+// Binding gives a grant to the members of some groups, and to some people by name.
+type Binding struct {
+	Grant  `yaml:",inline"`
+	Groups []string `yaml:"groups"`
+	Users  []string `yaml:"users"`
+}
+
+// Everyone stands, among a binding's groups, for whoever has signed in.
+const Everyone = "*"
+
+// Rights are all that a person or a token may do.
+type Rights struct {
+	Grants []Grant `json:"grants"`
+	// Scope, for a token, narrows its owner's grants. It never widens them.
+	Scope *Grant `json:"scope,omitempty"`
+}
+
+// Everything is the rights of an admin with no limits.
+func Everything() Rights { return Rights{Grants: []Grant{{Role: Admin}}} }
+
+// RightsOf gathers the grants of a person.
+func RightsOf(bindings []Binding, name string, groups []string) Rights {
+	var rights Rights
+	for _, b := range bindings {
+		if slices.Contains(b.Users, name) || slices.ContainsFunc(b.Groups, func(g string) bool { return g == Everyone || slices.Contains(groups, g) }) {
+			rights.Grants = append(rights.Grants, b.Grant)
+		}
+	}
+	return rights
+}
+
+// Everywhere reports whether a role is held with no limit at all, as matters of the server itself need.
+func (r Rights) Everywhere(role Role) bool {
+	unlimited := func(g Grant) bool {
+		return g.Role.includes(role) && len(g.Repositories)+len(g.Paths)+len(g.Namespaces) == 0
+	}
+	return slices.ContainsFunc(r.Grants, unlimited) && (r.Scope == nil || unlimited(*r.Scope))
+}
+
+// Area is the part of one repository in which a role is held.
+type Area struct {
+	granted, scope regions
+}
+
+// Area returns where in a repository the rights amount to a role.
+func (r Rights) Area(role Role, repository string) Area {
+	scope := Grant{Role: Admin}
+	if r.Scope != nil {
+		scope = *r.Scope
+	}
+	return Area{granted: regionsOf(role, repository, r.Grants...), scope: regionsOf(role, repository, scope)}
+}
+
+// Empty reports whether the role is not held in the repository at all.
+func (a Area) Empty() bool { return len(a.granted) == 0 || len(a.scope) == 0 }
+
+// Whole reports whether no path or namespace limits the area.
+func (a Area) Whole() bool { return a.granted.whole() && a.scope.whole() }
+
+// Covers reports whether the area holds a place. One with no namespace is in no area that is limited to some.
+func (a Area) Covers(place manifest.Place) bool {
+	return a.granted.cover(place) && a.scope.cover(place)
+}
+
+type region struct {
+	Grant
+	paths manifest.Paths
+}
+
+type regions []region
+
+func regionsOf(role Role, repository string, grants ...Grant) (found regions) {
+	for _, g := range grants {
+		paths, err := manifest.NewPaths(g.Paths)
+		if err == nil && g.Role.includes(role) && isAmong(repository, g.Repositories) {
+			found = append(found, region{g, paths})
+		}
+	}
+	return found
+}
+
+func (rs regions) whole() bool {
+	return slices.ContainsFunc(rs, func(r region) bool { return len(r.Paths)+len(r.Namespaces) == 0 })
+}
+
+func (rs regions) cover(place manifest.Place) bool {
+	return slices.ContainsFunc(rs, func(r region) bool { return isAmong(place.Namespace, r.Namespaces) && r.paths.Covers(place.File) })
+}
+
+func isAmong(name string, limit []string) bool {
+	return len(limit) == 0 || slices.Contains(limit, name)
+}

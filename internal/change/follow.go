@@ -1,0 +1,161 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/intact/intact/internal/forge"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/store"
+)
+
+// FollowPullRequests brings each change in review up to date with its pull request and with the last fetch.
+func (s *Service) FollowPullRequests(ctx context.Context) error {
+	if s.host == nil || s.View().Index == nil {
+		return nil
+	}
+	if limit := s.hostLimit.Load(); limit != nil && time.Now().Before(limit.Until) {
+		return limit
+	}
+	ids, err := s.store.OpenChangeIDs(ctx, s.repository.ID, store.InReview)
+	for _, id := range ids {
+		failure := s.exclusively(ctx, func(ctx context.Context) error {
+			ctx, cancel := context.WithTimeout(ctx, commitTimeout)
+			defer cancel()
+			return s.follow(ctx, id)
+		})
+		if limit, limited := errors.AsType[*forge.RateLimitError](failure); limited {
+			s.hostLimit.Store(limit)
+			return limit
+		}
+		if _, unreachable := errors.AsType[*forge.UnreachableError](failure); unreachable {
+			return failure
+		}
+		if !errors.Is(failure, ErrClosed) {
+			err = cmp.Or(err, failure)
+		}
+	}
+	return err
+}
+
+func (s *Service) follow(ctx context.Context, id string) error {
+	c, err := s.Change(ctx, id)
+	if err != nil || c.State != store.InReview || s.host == nil {
+		return err
+	}
+	a, err := s.resume(ctx, c)
+	if err != nil {
+		return err
+	}
+	// The view is older than the host's answer, so what it holds cannot come from a merge that the answer lacks.
+	view := s.View()
+	pull, err := s.host.Get(ctx, a.PullNumber)
+	if errors.Is(err, forge.ErrNotFound) {
+		pull, err = forge.PullRequest{State: forge.Closed}, nil
+	}
+	if err != nil {
+		return errors.Join(err, s.note(ctx, a, "The pull request cannot be read: "+err.Error()))
+	}
+	if pull.State != forge.Open {
+		return s.conclude(ctx, a, pull, step{to: store.Discarded, note: "Its pull request was closed without being merged.", rejects: true})
+	}
+	if landed, err := s.git.Contains(view.Tip, a.CommitHash, a.ParentHash); landed || err != nil {
+		// The host is about to notice.
+		return err
+	}
+	return s.judgeOpen(ctx, a, view)
+}
+
+// judgeOpen closes a pull request that a lock has overtaken, or that automation no longer stands behind.
+func (s *Service) judgeOpen(ctx context.Context, a *attempt, view View) error {
+	if view.Tip == a.ParentHash && a.request.Release == nil {
+		return s.note(ctx, a, "")
+	}
+	tree, err := s.tree(view.Tip)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
+	if !slices.ContainsFunc(a.files, func(file store.ChangeFile) bool {
+		current, err := tree.readIfExists(file.Path)
+		return err != nil || !sameContent(current, file.After)
+	}) {
+		return s.note(ctx, a, "The branch has this change already, so its pull request can be closed.")
+	}
+	plan, err := s.replan(ctx, view, a)
+	refused, isRefused := errors.AsType[*manifest.Error](err)
+	switch {
+	case isRefused && (refused.Reason == manifest.ReasonLocked || a.request.Release != nil):
+		return s.closePull(ctx, a, step{to: store.Superseded, note: "Intact closed its pull request: " + a.request.withoutSecrets(err.Error())})
+	case isRefused:
+		return s.note(ctx, a, "Intact would now refuse this change: "+a.request.withoutSecrets(err.Error()))
+	case err != nil:
+		return err
+	case !slices.EqualFunc(plan.Files, a.files, sameVersions):
+		return s.note(ctx, a, "A file of this change has moved on since. If the pull request has a conflict, preview it again.")
+	}
+	return s.note(ctx, a, "")
+}
+
+// closePull ends a change in review with a step, unless it turns out to have been merged.
+func (s *Service) closePull(ctx context.Context, a *attempt, closed step) error {
+	if s.host == nil {
+		return s.move(ctx, a, closed)
+	}
+	var pull forge.PullRequest
+	err := s.host.Close(ctx, a.PullNumber)
+	if err == nil {
+		pull, err = s.host.Get(ctx, a.PullNumber)
+	}
+	if err != nil && !errors.Is(err, forge.ErrNotFound) {
+		return remoteFailure(err)
+	}
+	return s.conclude(ctx, a, pull, closed)
+}
+
+// conclude records how a pull request ended: as committed if it reached the branch in any way, and else by the step.
+func (s *Service) conclude(ctx context.Context, a *attempt, pull forge.PullRequest, closed step) error {
+	view, err := s.Refresh(ctx)
+	if err != nil {
+		return err
+	}
+	branch, pushed := a.PullBranch, a.CommitHash
+	own, err := s.git.Contains(view.Tip, pushed, a.ParentHash)
+	if err != nil {
+		return err
+	}
+	next := closed
+	if own || pull.State == forge.Merged {
+		next = step{to: store.Committed, intent: a.Intent, note: mergeNote(pull, pushed)}
+	}
+	if !own && pull.State == forge.Merged {
+		// Squashed or rebased: the branch has another commit for this change.
+		landed, err := s.git.Commit(pull.Landed)
+		if err != nil || len(landed.Parents) == 0 {
+			return s.note(ctx, a, "The pull request is merged, and Intact is waiting to see its commit on the branch.")
+		}
+		next.intent.CommitHash, next.intent.ParentHash = landed.Hash, landed.Parents[0]
+	}
+	if pull.Head == pushed {
+		a.PullMerge = pull.Landed
+	}
+	if err := s.move(ctx, a, next); err != nil {
+		return err
+	}
+	s.dropBranch(ctx, branch, pushed)
+	return nil
+}
+
+func mergeNote(pull forge.PullRequest, pushed string) string {
+	note := "Its pull request was merged"
+	if pull.MergedBy != "" {
+		note += " by " + pull.MergedBy
+	}
+	if pull.Head != pushed {
+		note += ", with commits that Intact did not make"
+	}
+	return note + "."
+}

@@ -1,0 +1,127 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/intact/intact/internal/forge"
+	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/store"
+)
+
+// OpensPullRequests reports whether changes reach the branch through pull requests.
+func (s *Service) OpensPullRequests() bool { return s.host != nil }
+
+// choosePull takes over the pull request of an open change with the same topic, or else names a new branch.
+func (s *Service) choosePull(ctx context.Context, a *attempt, commit string) (store.Pull, error) {
+	if s.host == nil {
+		return store.Pull{}, nil
+	}
+	pending, err := s.store.PendingChanges(ctx, s.repository.ID)
+	for _, earlier := range slices.Backward(pending) {
+		if earlier.State == store.InReview && earlier.Topic == a.Topic {
+			return store.Pull{PullBranch: earlier.PullBranch, PullReplaces: earlier.CommitHash}, nil
+		}
+	}
+	return ownPull(a.ID, commit), err
+}
+
+// ownPull names the branch after the commit too, so that no earlier try can have left it behind.
+func ownPull(id, commit string) store.Pull {
+	return store.Pull{PullBranch: fmt.Sprintf("intact/%.8s-%.7s", id, commit)}
+}
+
+// publish pushes the intended commit to its branch, and opens or updates the
+// pull request. Every step can be repeated. sentBefore means that some may have been done.
+func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) error {
+	if s.host == nil {
+		return s.note(ctx, a, "This change was on its way to a pull request, and this server is no longer set up to open one.")
+	}
+	unsent := func(cause error) error {
+		if sentBefore {
+			return s.noteUnknown(ctx, a, cause)
+		}
+		return s.reopen(ctx, a, cause)
+	}
+	// Asking first also shows a wrong credential before anything is pushed.
+	existing, err := s.host.Find(ctx, a.PullBranch, s.repository.Branch)
+	found := err == nil
+	switch {
+	case !found && !errors.Is(err, forge.ErrNotFound):
+		return unsent(err)
+	case found && existing.State != forge.Open && (existing.Head == a.CommitHash || a.PullReplaces == ""):
+		return s.enterReview(ctx, a, existing, "")
+	case found && existing.State != forge.Open:
+		return s.publishApart(ctx, a)
+	}
+
+	err = s.git.PushBranch(ctx, a.PullBranch, a.CommitHash, a.PullReplaces)
+	refused, isRefused := errors.AsType[*gitrepo.RefusedError](err)
+	_, unreachable := errors.AsType[*gitrepo.UnreachableError](err)
+	switch moved := errors.Is(err, gitrepo.ErrBranchMoved); {
+	case moved && a.PullReplaces != "":
+		// Somebody has added to that pull request, and their work is not ours to replace.
+		return s.publishApart(ctx, a)
+	case moved:
+		// Only this commit can have made the branch, so somebody has built on it.
+	case isRefused:
+		return s.fail(ctx, a, store.Failed, "Git refused the commit: "+hideValuesOf(a.files, refused.Words))
+	case unreachable:
+		return unsent(err)
+	case err != nil:
+		return s.noteUnknown(ctx, a, err)
+	}
+
+	opened, err := s.host.Publish(ctx, s.draftOf(a))
+	_, hostRefused := errors.AsType[*forge.RefusedError](err)
+	switch {
+	case err == nil:
+		return s.enterReview(ctx, a, opened, "")
+	case found:
+		return s.enterReview(ctx, a, existing, "The pull request has this commit, but its description could not be updated: "+err.Error())
+	case hostRefused || errors.Is(err, forge.ErrCredential):
+		s.dropBranch(ctx, a.PullBranch, a.CommitHash)
+		return s.reopen(ctx, a, err)
+	}
+	return s.noteUnknown(ctx, a, err)
+}
+
+func (s *Service) publishApart(ctx context.Context, a *attempt) error {
+	a.Pull = ownPull(a.ID, a.CommitHash)
+	if err := s.move(ctx, a, step{to: store.Pushing, intent: a.Intent, quiet: true}); err != nil {
+		return err
+	}
+	return s.publish(ctx, a, false)
+}
+
+// enterReview records the pull request, and with it the end of the change whose place this one takes.
+func (s *Service) enterReview(ctx context.Context, a *attempt, pull forge.PullRequest, note string) error {
+	a.PullNumber, a.PullURL = pull.Number, pull.URL
+	next := step{to: store.InReview, intent: a.Intent, note: note}
+	pending, err := s.store.PendingChanges(ctx, s.repository.ID)
+	if err != nil {
+		return err
+	}
+	for _, earlier := range pending {
+		if earlier.State != store.InReview || earlier.PullBranch != a.PullBranch {
+			continue
+		}
+		record, err := s.record(ctx, earlier.ID)
+		if err != nil {
+			return err
+		}
+		record.State, record.Intent, record.SupersededBy = store.Superseded, store.Intent{}, &a.ID
+		record.Note = "A newer change took its place in the pull request."
+		next.also = append(next.also, store.Transition{Change: record, From: store.InReview, FromCommit: earlier.CommitHash, Event: new(eventOf(record, a.author))})
+	}
+	return s.move(ctx, a, next)
+}
+
+// dropBranch tidies up. A branch that stays behind harms nothing.
+func (s *Service) dropBranch(ctx context.Context, branch, commit string) {
+	if err := s.git.DeleteBranch(ctx, branch, commit); err != nil && !errors.Is(err, gitrepo.ErrBranchMoved) {
+		s.log.WarnContext(ctx, "cannot delete a pull request's branch", "branch", branch, "error", err)
+	}
+}

@@ -1,0 +1,126 @@
+package change
+
+import (
+	"context"
+	"errors"
+
+	"github.com/intact/intact/store"
+)
+
+// Amendment is what a person typed into a preview before asking for a new one.
+type Amendment struct {
+	Message string
+	// LockReason, if not nil, replaces the reason of every lock.
+	LockReason *string
+	// AddFilters sets the tag filters that the preview suggested.
+	AddFilters bool
+	// Restore, if not nil, makes it a repair that takes exactly these offers.
+	Restore *[]string
+}
+
+// changesBytes reports whether the new preview is also the amender's own work.
+func (a Amendment) changesBytes() bool {
+	return a.LockReason != nil || a.AddFilters || a.Restore != nil
+}
+
+// Repropose works out an open or failed change again. A proposal is superseded by the result, or by
+// nothing if the repository is now as requested. A change in review is, once the result is confirmed.
+func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendment Amendment) (Change, error) {
+	old, err := s.openFor(ctx, actor, id)
+	if err != nil {
+		return Change{}, err
+	}
+	if old.State == store.Pushing || old.RequestJSON == nil {
+		return Change{}, ErrClosed
+	}
+	request, err := storedRequest(old.Change, amendment.Message)
+	if err != nil {
+		return Change{}, err
+	}
+	if amendment.LockReason != nil {
+		request = request.withLockReason(*amendment.LockReason)
+	}
+	if amendment.Restore != nil {
+		request = request.withRepair(*amendment.Restore)
+	}
+	if amendment.AddFilters {
+		request = request.withSuggestedFilters(old.Preview.Forecasts)
+	}
+	// Automation offers it again by itself; this is a person's own try.
+	if old.State != store.Proposed && request.Release != nil {
+		request.Release.Offered = false
+	}
+	if old.State == store.Failed && request.Edit != nil {
+		if request.Edit, err = s.editOf(old); err != nil {
+			return Change{}, err
+		}
+	}
+	successor, err := s.draft(ctx, actor, request)
+	if errors.Is(err, ErrNothingToDo) && amendment.Restore == nil && old.State == store.Proposed {
+		if err := s.Withdraw(ctx, Withdrawal{ID: id, Note: doneAlready, Quiet: true}); err != nil {
+			return Change{}, err
+		}
+		return s.Change(ctx, id)
+	}
+	if err != nil {
+		return Change{}, err
+	}
+	if inherit(&successor.Change, old.Change); amendment.changesBytes() {
+		successor.Change.ProposedBy, successor.Change.Authors = actor.cleaned().Name, distinct(append(successor.Change.Authors, actor.ID))
+	}
+	if old.State == store.Proposed {
+		old.State, old.Note = store.Superseded, "A newer preview replaced this one."
+		err = s.advance(ctx, store.Transition{Change: old.Change, From: store.Proposed, Successor: &successor})
+	} else {
+		err = s.store.Propose(ctx, successor)
+	}
+	if err != nil {
+		return Change{}, err
+	}
+	return s.Change(ctx, successor.Change.ID)
+}
+
+// inherit keeps a new preview of a change its authors' own, and waiting if it was. Approvals stay behind.
+func inherit(successor *store.Change, old store.Change) {
+	successor.ProposedBy, successor.Authors = old.ProposedBy, old.Authors
+	successor.Awaiting = old.Awaiting && old.State == store.Proposed
+}
+
+// Discard closes a proposal, or a change's pull request, without committing it. Doing so twice is
+// harmless. Discarding what automation offered rejects its images, and they are not offered again.
+func (s *Service) Discard(ctx context.Context, actor Actor, id string) (Change, error) {
+	actor = actor.cleaned()
+	c, err := s.openFor(ctx, actor, id)
+	if err == nil && (c.State == store.Proposed || c.State == store.InReview) {
+		err = s.discard(ctx, actor, c)
+	}
+	if err != nil && !errors.Is(err, ErrClosed) {
+		return Change{}, err
+	}
+	result, err := s.Change(ctx, id)
+	if err == nil && result.State != store.Discarded {
+		return Change{}, ErrClosed
+	}
+	return result, err
+}
+
+func (s *Service) discard(ctx context.Context, actor Actor, c Change) error {
+	a, err := s.newAttempt(ctx, c, actor, "")
+	if err != nil {
+		return err
+	}
+	discarded := step{to: store.Discarded, rejects: c.Offer || c.State == store.InReview}
+	if discarded.rejects && a.request.Release != nil {
+		discarded.note = "Rejected: automation will not offer this image to the workload again."
+	}
+	if c.State == store.Proposed {
+		return s.move(ctx, a, discarded)
+	}
+	return s.exclusively(ctx, func(ctx context.Context) error {
+		// A newer change may have taken the pull request over meanwhile.
+		if now, err := s.record(ctx, c.ID); err != nil || now.State != store.InReview {
+			return err
+		}
+		return s.closePull(ctx, a, discarded)
+	})
+}
