@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -36,6 +37,47 @@ func TestRepairAfterYqLeavesOnlyTheIntendedLine(t *testing.T) {
 	}
 	w.wantLosses("")
 	w.intact("repair").succeeds("Nothing to repair")
+}
+
+func TestRepairAfterKustomizeEdit(t *testing.T) {
+	kustomize := filepath.Join(os.Getenv("INTACT_CLUSTER_BIN"), "kustomize")
+	needProgram(t, kustomize)
+	const before = `# Production.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+
+namespace: prod   # ours
+resources:
+  - cart.yaml  # the shop
+
+images:
+  # The shop.
+  - name: web
+    newTag: "1.0"  # {"$imagepolicy": "shop:web:tag"}
+  - name: api
+    newTag: v1
+`
+	for command, change := range map[string][2]string{
+		"set image web:2.0":        {`"1.0"`, `"2.0"`},
+		"set image cart:v3":        {"newTag: v1\n", "newTag: v1\n  - name: cart\n    newTag: v3\n"},
+		"set namespace dev":        {"prod ", "dev "},
+		"add resource search.yaml": {"# the shop\n", "# the shop\n  - search.yaml\n"},
+	} {
+		for _, eol := range []string{"\n", "\r\n"} {
+			files := shopFiles()
+			files["apps/kustomization.yaml"] = strings.ReplaceAll(before, "\n", eol)
+			apps := workCopy{t, filepath.Join(newWorkCopy(t, files).dir, "apps")}
+			edit := exec.CommandContext(t.Context(), kustomize, strings.Fields("edit "+command)...)
+			edit.Dir = apps.dir
+			if out, err := edit.CombinedOutput(); err != nil {
+				t.Fatalf("kustomize edit %s: %v\n%s", command, err, out)
+			}
+			apps.intact("check").exits(1).prints("marker")
+			apps.intact("repair").succeeds().omits("Not restored")
+			apps.wantFile("kustomization.yaml", strings.ReplaceAll(strings.Replace(before, change[0], change[1], 1), "\n", eol))
+			apps.wantLosses("")
+		}
+	}
 }
 
 func TestRepairKeepsToItsBaseAndPaths(t *testing.T) {

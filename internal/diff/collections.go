@@ -36,7 +36,8 @@ func (w *walker) mappings(older, newer *yaml.Node, at *path, how reach) {
 	for _, i := range removed {
 		e := olds[i]
 		gone[e.Key] = true
-		lossless[e.Key] = w.removed(e.Key, e.Value, at.withKey(w.older.keyText(e.Key)), reachOf(e))
+		filler := reachOf(e) == written && w.loseFiller(older, e.Key, at)
+		lossless[e.Key] = w.removed(e.Key, e.Value, at.withKey(w.older.keyText(e.Key)), reachOf(e)) && !filler
 	}
 	w.noteRemovals(older, how, lossless)
 	for j, e := range news {

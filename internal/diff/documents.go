@@ -95,7 +95,8 @@ func (v *version) findDocuments() []*document {
 		if start <= v.yaml.LineStart(0) {
 			start = 0
 		}
-		if !yamlsrc.IsEmpty(root) {
+		// Some encoders write an empty document as "null".
+		if !yamlsrc.IsEmpty(root) && !isNull(root) {
 			d := newDocument(v, root, "")
 			d.region = span{start, end}
 			documents = append(documents, d)

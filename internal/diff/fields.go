@@ -144,10 +144,10 @@ var numberOrString = []string{"cpu", "memory", "port", "targetPort", "servicePor
 // lostType says what a string has turned into, or "". The other way round is how a value
 // gets the quotes that it needed, and is a plain change.
 func lostType(older, newer *yaml.Node, key string) string {
-	if older.Kind != yaml.ScalarNode || newer.Kind != yaml.ScalarNode || meaningOf(older).tag != yaml.NodeTagString {
+	if older.Kind != yaml.ScalarNode || newer.Kind != yaml.ScalarNode || MeaningOf(older).Tag != yaml.NodeTagString {
 		return ""
 	}
-	switch tag := meaningOf(newer).tag; {
+	switch tag := MeaningOf(newer).Tag; {
 	case tag == yaml.NodeTagBool:
 		return "a boolean"
 	case tag == yaml.NodeTagNull && older.Value == newer.Value:
@@ -183,6 +183,9 @@ func (v *version) inFlow(n *yaml.Node) bool {
 func (w *walker) replaced(older, newer *yaml.Node, at *path, how reach) {
 	w.cutValues(older, newer, how)
 	losses := len(w.report.Losses)
+	if how == written && manglesTemplate(older, newer) {
+		w.reportLoss(Loss{Kind: LossFormat, Text: string(templateMangled)}, older, at)
+	}
 	switch {
 	case isNull(older) && len(newer.Content) > 0:
 		w.added(newer, newer, at, how)
@@ -264,8 +267,8 @@ func (v *version) keyText(key *yaml.Node) string {
 // chartObjects are the keys under which charts take an object's metadata, with no "metadata" between.
 var chartObjects = []string{"ingress", "service", "serviceAccount"}
 
-// metadataKind says whether the mapping at parent.key holds annotations or labels.
-func metadataKind(parent, key string) LossKind {
+// MetadataKind says whether the mapping at parent.key holds annotations or labels.
+func MetadataKind(parent, key string) LossKind {
 	inMetadata := parent == "metadata" || strings.HasSuffix(parent, "Metadata") || slices.Contains(chartObjects, parent)
 	switch {
 	case key == "annotations" && inMetadata, key == "commonAnnotations", key == "podAnnotations":
@@ -282,7 +285,7 @@ func (w *walker) loseMetadata(head, n *yaml.Node, at *path) {
 	if at != nil && at.item == "" && at.parent != nil && head != n {
 		// In a schema, "properties" holds the definitions of such fields and not the fields.
 		if holder := at.parent; holder.parent.lastKey() != "properties" {
-			if kind := metadataKind(holder.parent.lastKey(), holder.key); kind != "" {
+			if kind := MetadataKind(holder.parent.lastKey(), holder.key); kind != "" {
 				w.reportLoss(Loss{Kind: kind, Key: at.key, Text: at.key + ": " + w.older.show(n)}, head, at)
 				return
 			}

@@ -127,7 +127,7 @@ func scanText(v *version) []textItem {
 			}
 			continue
 		}
-		section, sectionAt, entryAt = metadataKind("metadata", key), indent, absent
+		section, sectionAt, entryAt = MetadataKind("metadata", key), indent, absent
 	}
 	return items
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// meaning is a scalar's value, free of its spelling.
-type meaning struct{ tag, value string }
+// Meaning is a scalar's value, free of its spelling.
+type Meaning struct{ Tag, Value string }
 
 // oldBooleans are strings in YAML 1.2, but booleans to Kubernetes.
 var oldBooleans = map[string]bool{
@@ -20,27 +20,28 @@ var oldBooleans = map[string]bool{
 	"n": true, "N": true, "no": true, "No": true, "NO": true, "off": true, "Off": true, "OFF": true,
 }
 
-func meaningOf(n *yaml.Node) meaning {
-	m := meaning{n.ShortTag(), n.Value}
-	switch m.tag {
+// MeaningOf reads a scalar.
+func MeaningOf(n *yaml.Node) Meaning {
+	m := Meaning{n.ShortTag(), n.Value}
+	switch m.Tag {
 	case yaml.NodeTagString:
 		if n.Style == 0 && len(n.Value) <= 3 && oldBooleans[n.Value] {
-			m = meaning{yaml.NodeTagBool, strings.ToLower(n.Value)}
+			m = Meaning{yaml.NodeTagBool, strings.ToLower(n.Value)}
 		}
 	case "!!timestamp":
-		m.tag = yaml.NodeTagString // as it is once the manifest has become JSON
+		m.Tag = yaml.NodeTagString // as it is once the manifest has become JSON
 	case yaml.NodeTagNull:
-		m.value = ""
+		m.Value = ""
 	case yaml.NodeTagBool:
-		m.value = strings.ToLower(n.Value)
+		m.Value = strings.ToLower(n.Value)
 	case yaml.NodeTagInt:
 		if i, err := strconv.ParseInt(n.Value, 0, 64); err == nil {
-			m.value = strconv.FormatInt(i, 10)
+			m.Value = strconv.FormatInt(i, 10)
 		}
 	case yaml.NodeTagFloat:
 		// Longer numbers can differ in digits that a float64 does not keep.
 		if f, err := strconv.ParseFloat(n.Value, 64); err == nil && len(n.Value) <= 15 {
-			m.value = strconv.FormatFloat(f, 'g', -1, 64)
+			m.Value = strconv.FormatFloat(f, 'g', -1, 64)
 		}
 	}
 	return m
@@ -65,7 +66,7 @@ func newHasher() hasher { return hasher{maphash.MakeSeed(), map[*yaml.Node]uint6
 
 func (h hasher) same(a, b *yaml.Node) bool {
 	if a.Kind == yaml.ScalarNode && b.Kind == yaml.ScalarNode {
-		return meaningOf(a) == meaningOf(b)
+		return MeaningOf(a) == MeaningOf(b)
 	}
 	return h.sum(a) == h.sum(b)
 }
@@ -75,7 +76,7 @@ func (h hasher) mix(a, b uint64) uint64 { return maphash.Comparable(h.seed, [2]u
 func (h hasher) sum(n *yaml.Node) uint64 {
 	n = yamlsrc.Resolve(n)
 	if n.Kind == yaml.ScalarNode && n.Anchor == "" {
-		return maphash.Comparable(h.seed, meaningOf(n))
+		return maphash.Comparable(h.seed, MeaningOf(n))
 	}
 	sum, known := h.sums[n]
 	if known {
@@ -83,7 +84,7 @@ func (h hasher) sum(n *yaml.Node) uint64 {
 	}
 	switch n.Kind {
 	case yaml.ScalarNode:
-		sum = maphash.Comparable(h.seed, meaningOf(n))
+		sum = maphash.Comparable(h.seed, MeaningOf(n))
 	case yaml.MappingNode:
 		for _, e := range yamlsrc.Entries(n) {
 			sum += h.mix(h.keySum(e.Key), h.sum(e.Value))
@@ -173,7 +174,7 @@ func (v *version) showTyped(n *yaml.Node) string {
 	switch {
 	case v.secrets[n] != public:
 		return v.show(n)
-	case n.Kind == yaml.ScalarNode && meaningOf(n).tag == yaml.NodeTagString:
+	case n.Kind == yaml.ScalarNode && MeaningOf(n).Tag == yaml.NodeTagString:
 		return strconv.Quote(shorten(n.Value))
 	case n.Style&yaml.TaggedStyle != 0:
 		return n.Tag + " " + v.show(n)

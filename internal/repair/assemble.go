@@ -37,7 +37,7 @@ func (j *job) arrange() []part {
 		case d.isEmpty():
 			parts = append(parts, part{before: d})
 		case now != nil:
-			parts = append(append(parts, part{before: d, current: now, want: j.withOffers(d)}), added[d]...)
+			parts = append(append(parts, part{before: d, current: now, want: j.inOldOrder(d.root, j.withOffers(d))}), added[d]...)
 		case j.offerDocument(d):
 			parts = append(parts, part{before: d, want: d.root})
 		}
@@ -113,7 +113,7 @@ func (j *job) write(p part, eol string, followed bool) []byte {
 			}
 			return body
 		}
-		j.gap(p.before.line, "%s keeps its present layout, and gets only its comments back: %v.", j.resource(p.before.root), err)
+		j.excuse(p.before.line, "%s keeps its present layout, and gets only its comments back: %v.", j.resource(p.before.root), err)
 	}
 	if p.current == nil {
 		return p.before.body

@@ -7,7 +7,6 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -187,7 +186,7 @@ func (j *job) settleComments(draft *yamlsrc.File, parts []part) ([]splice, map[s
 	// and to any new one beside the same value.
 	rewritten := map[spot]bool{}
 	for _, n := range slices.Concat(damaged, current) {
-		if n.before == nil && n.spot.node != nil && (n.in == j.damaged.File || n.spot.side == beside) {
+		if n.before == nil && n.spot.node != nil && wording(n.Comment) != "" && (n.in == j.damaged.File || n.spot.side == beside) {
 			rewritten[n.spot] = true
 		}
 	}
@@ -226,6 +225,8 @@ func (j *job) settleComments(draft *yamlsrc.File, parts []part) ([]splice, map[s
 		key, _ := sameSpot(c)
 		switch b := c.before; {
 		case c.draft != nil:
+		case b == nil && c.damaged != nil && key.wording == "" && !rewritten[c.spot]:
+			continue // yq makes a bare "#" of a blank line that ends in CRLF
 		case b != nil && b.draft != nil && b.draft.current == nil:
 			// Someone who moved it after the damage meant to.
 			if d := c.damaged; d != nil && c.spot.node != nil && d.spot != c.spot && (c.Trailing || d.Trailing) {
@@ -248,13 +249,7 @@ func (j *job) settleComments(draft *yamlsrc.File, parts []part) ([]splice, map[s
 func (j *job) commentGap(n *note, why string) {
 	quoted := " “" + shorten(strings.TrimSpace(n.Text)) + "”"
 	if j.secret {
-		if j.maskedLines == nil {
-			masked, _ := diff.Mask(j.Before)
-			j.maskedLines = strings.Split(string(withLineEnd(masked, "\n")), "\n")
-		}
-		if n.Line > len(j.maskedLines) || !strings.HasSuffix(j.maskedLines[n.Line-1], n.Text) {
-			quoted = ""
-		}
+		quoted = "" // it may tell an earlier value
 	}
 	j.gap(n.Line, "The comment%s is not restored, because %s.", quoted, why)
 }

@@ -65,7 +65,10 @@ func (v *version) objects() []*document {
 	return slices.DeleteFunc(slices.Clone(v.documents), (*document).isEmpty)
 }
 
-func (d *document) isEmpty() bool { return yamlsrc.IsEmpty(d.root) }
+func (d *document) isEmpty() bool { return holdsNothing(d.root) }
+
+// holdsNothing includes the "null" that some encoders write for an empty document.
+func holdsNothing(root *yaml.Node) bool { return yamlsrc.IsEmpty(root) || isNull(root) }
 
 func roots(documents []*document) []*yaml.Node {
 	nodes := make([]*yaml.Node, len(documents))
@@ -76,7 +79,7 @@ func roots(documents []*document) []*yaml.Node {
 }
 
 func rootsOf(file *yamlsrc.File) []*yaml.Node {
-	return slices.DeleteFunc(slices.Clone(file.Documents), yamlsrc.IsEmpty)
+	return slices.DeleteFunc(slices.Clone(file.Documents), holdsNothing)
 }
 
 // identity is zero for a document that is not a Kubernetes object.

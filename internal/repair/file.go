@@ -16,13 +16,20 @@ import (
 type job struct {
 	*plan
 	File
+	work
+	origin string // the path before the damage
+	gaps   []Gap
+	// excused is set by a gap that tells why a whole document, or the file, keeps its damage.
+	excused bool
+}
+
+// work is what a job reads from its file.
+type work struct {
 	sums
 	before, damaged, current *version
 	// toDamaged and toCurrent give each document of before its later selves.
 	toDamaged, toCurrent map[*document]*document
-	secret               bool     // before holds a Secret's values
-	maskedLines          []string // of before, once a gap needs them
-	gaps                 []Gap
+	secret               bool // before holds a Secret's values
 }
 
 // part is one document of the result.
@@ -35,6 +42,11 @@ func (j *job) gap(line int, format string, args ...any) {
 	j.gaps = append(j.gaps, Gap{File: j.Path, Line: line, Text: fmt.Sprintf(format, args...)})
 }
 
+func (j *job) excuse(line int, format string, args ...any) {
+	j.excused = true
+	j.gap(line, format, args...)
+}
+
 // run returns the repaired file, or nil to leave it as it is.
 func (j *job) run() []byte {
 	// Whoever deleted the file later, or wrote it anew, has settled the matter.
@@ -42,7 +54,7 @@ func (j *job) run() []byte {
 	if j.Before == nil || settled || bytes.Equal(j.Before, j.Damaged) || j.Current != nil && bytes.Equal(j.Before, j.Current) {
 		return nil
 	}
-	if len(j.losses[j.Path]) == 0 || !j.read() {
+	if len(j.losses[j.origin]) == 0 || !j.read() {
 		return nil
 	}
 	if j.Current == nil && j.isLocalConfigFile() {
@@ -56,6 +68,7 @@ func (j *job) run() []byte {
 		return nil
 	}
 	j.reportTypes()
+	j.reportRespelled()
 
 	known := len(j.gaps)
 	repaired, err := j.finish(j.assemble(parts), parts)
@@ -65,12 +78,12 @@ func (j *job) run() []byte {
 	j.gaps = j.gaps[:known]
 	if j.Current != nil {
 		if repaired, retry := j.finish(j.Current, j.asTheyAre()); retry == nil {
-			j.gap(1, "Only comments could be restored in this file, and no offer: %v.", err)
+			j.excuse(1, "Only comments could be restored in this file, and no offer: %v.", err)
 			return repaired
 		}
 	}
 	j.gaps = j.gaps[:known]
-	j.gap(1, "The file is left as it is: %v.", err)
+	j.excuse(1, "The file is left as it is: %v.", err)
 	return nil
 }
 
@@ -79,11 +92,11 @@ func (j *job) read() bool {
 	parse := func(src []byte, name string) *version {
 		file, err := yamlsrc.Parse(src)
 		if fault, ok := errors.AsType[*yamlsrc.Error](err); ok {
-			j.gap(fault.Line, "The file is left as it is, because %s cannot be read: %s.", name, fault.Message)
+			j.excuse(fault.Line, "The file is left as it is, because %s cannot be read: %s.", name, fault.Message)
 			return nil
 		}
 		if line := file.SopsLine(); line > 0 {
-			j.gap(line, "The file is left as it is, because %s is encrypted by sops and an edit would break its checksum.", name)
+			j.excuse(line, "The file is left as it is, because %s is encrypted by sops and an edit would break its checksum.", name)
 			return nil
 		}
 		return newVersion(file)
@@ -121,7 +134,7 @@ func (j *job) asTheyAre() []part {
 
 // finish settles the comments of a draft that holds the parts, and checks the result.
 func (j *job) finish(draft []byte, parts []part) ([]byte, error) {
-	parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.want == nil || yamlsrc.IsEmpty(p.want) })
+	parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.want == nil || holdsNothing(p.want) })
 	file, err := j.parseAs(draft, parts)
 	if err != nil {
 		return nil, err
@@ -159,26 +172,6 @@ func (j *job) parseAs(src []byte, parts []part) (*yamlsrc.File, error) {
 		return nil, errors.New("restoring its layout would change a value")
 	}
 	return file, nil
-}
-
-// reportTypes lists the strings that the damage made into something else, and that still are.
-func (j *job) reportTypes() {
-	type place struct{ resource, path string }
-	retyped := map[place]bool{}
-	losses := j.losses[j.Path]
-	for _, loss := range losses {
-		if loss.Kind == diff.LossType {
-			retyped[place{loss.Resource, loss.Path}] = true
-		}
-	}
-	if len(retyped) > 0 && j.damaged != j.current {
-		losses = diff.Compare([]diff.File{{Path: j.Path, Before: j.Before, After: j.Current}}).Losses
-	}
-	for _, loss := range losses {
-		if loss.Kind == diff.LossType && retyped[place{loss.Resource, loss.Path}] {
-			j.gap(loss.Line, "%s. That is a change of meaning, so it stays; quote the value if it was not meant.", loss.Text)
-		}
-	}
 }
 
 func inverse[T comparable](m map[T]T) map[T]T {

@@ -20,13 +20,14 @@ type grafts struct {
 	from *yamlsrc.File
 	// spelled is false when the source is JSON-like, whose quotes nobody chose.
 	spelled bool
+	toJSON  bool
 	eol     string
 	first   int64 // the first stand-in, which is too long to be in a file by chance
 	nodes   []*yaml.Node
 }
 
-func newGrafts(from *yamlsrc.File, spelled bool, eol string) *grafts {
-	return &grafts{from: from, spelled: spelled, eol: eol, first: 1<<61 + rand.Int64N(1<<61)}
+func newGrafts(from *yamlsrc.File, spelled, toJSON bool, eol string) *grafts {
+	return &grafts{from: from, spelled: spelled, toJSON: toJSON, eol: eol, first: 1<<61 + rand.Int64N(1<<61)}
 }
 
 // value returns what the editor should write for n.
@@ -34,8 +35,7 @@ func (g *grafts) value(n *yaml.Node, inFlow bool) editor.Value {
 	n = yamlsrc.Resolve(n)
 	switch {
 	case g.spelled && !inFlow && g.canCopy(n), n.Kind == yaml.ScalarNode && !isString(n):
-		g.nodes = append(g.nodes, n)
-		return editor.Int(g.first + int64(len(g.nodes)-1))
+		return editor.Int(g.standIn(n))
 	case n.Kind == yaml.ScalarNode:
 		return editor.String(n.Value)
 	case n.Kind == yaml.SequenceNode:
@@ -47,9 +47,23 @@ func (g *grafts) value(n *yaml.Node, inFlow bool) editor.Value {
 	}
 	var fields []editor.Field
 	for _, e := range yamlsrc.Entries(n) {
-		fields = append(fields, editor.Field{Key: yamlsrc.Resolve(e.Key).Value, Value: g.value(e.Value, inFlow)})
+		fields = append(fields, editor.Field{Key: g.key(e.Key, inFlow), Value: g.value(e.Value, inFlow)})
 	}
 	return editor.Mapping(fields...)
+}
+
+// key is value for a mapping's key. The editor would quote 80 or on, and so make a string of it.
+func (g *grafts) key(n *yaml.Node, inFlow bool) string {
+	n = yamlsrc.Resolve(n)
+	if n.Kind != yaml.ScalarNode || isBlockScalar(n) || !g.canCopy(n) || isString(n) && (inFlow || !g.spelled) || g.toJSON {
+		return n.Value
+	}
+	return strconv.FormatInt(g.standIn(n), 10)
+}
+
+func (g *grafts) standIn(n *yaml.Node) int64 {
+	g.nodes = append(g.nodes, n)
+	return g.first + int64(len(g.nodes)-1)
 }
 
 // canCopy reports whether the text of n means the same in any block collection.

@@ -9,22 +9,17 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/repair"
 )
 
-// reporter is a *testing.T or a *rapid.T.
-type reporter interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
 // repaired plans one file, and checks that a second repair has nothing to do.
-func repaired(t reporter, before, damaged, current string, restore ...string) (string, *repair.Result) {
+func repaired(t *testing.T, before, damaged, current string, restore ...string) (string, *repair.Result) {
 	t.Helper()
 	file := repair.File{Path: "app.yaml", Before: []byte(before), Damaged: []byte(damaged), Current: []byte(current)}
 	result, err := repair.Plan([]repair.File{file}, restore)
 	if err != nil {
-		t.Fatalf("%v", err)
+		t.Fatal(err)
 	}
 	if len(result.Files) > 0 {
 		if string(result.Files[0].Before) != current {
@@ -41,7 +36,7 @@ func repaired(t reporter, before, damaged, current string, restore ...string) (s
 
 // asJSON is what a tool that decodes and encodes leaves: no comments or anchors,
 // sorted keys, every string quoted. It also serves as the meaning of a file.
-func asJSON(t reporter, src string) string {
+func asJSON(t *testing.T, src string) string {
 	t.Helper()
 	var out [][]byte
 	for decoder := yaml.NewDecoder(bytes.NewReader([]byte(src))); ; {
@@ -54,7 +49,7 @@ func asJSON(t reporter, src string) string {
 		}
 		text, err := json.MarshalIndent(value, "", "  ")
 		if err != nil {
-			t.Fatalf("%v", err)
+			t.Fatal(err)
 		}
 		if value != nil {
 			out = append(out, text)
@@ -69,4 +64,8 @@ func plan(t *testing.T, files []repair.File, restore ...string) *repair.Result {
 		t.Fatal(err)
 	}
 	return result
+}
+
+func patch(want, got string) []byte {
+	return diff.Patch([]diff.File{{Path: "file", Before: []byte(want), After: []byte(got)}})
 }

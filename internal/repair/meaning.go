@@ -3,54 +3,18 @@ package repair
 import (
 	"hash/maphash"
 	"slices"
-	"strconv"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// meaning is a scalar's value, free of its spelling.
-type meaning struct{ tag, value string }
-
-// oldBooleans are strings in YAML 1.2, but booleans to Kubernetes.
-var oldBooleans = map[string]bool{
-	"y": true, "Y": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
-	"n": true, "N": true, "no": true, "No": true, "NO": true, "off": true, "Off": true, "OFF": true,
-}
-
-const timestampTag = "!!timestamp"
-
-func meaningOf(n *yaml.Node) meaning {
-	m := meaning{n.ShortTag(), n.Value}
-	switch m.tag {
-	case yaml.NodeTagString:
-		if n.Style == 0 && oldBooleans[n.Value] {
-			m = meaning{yaml.NodeTagBool, strings.ToLower(n.Value)}
-		}
-	case timestampTag:
-		m.tag = yaml.NodeTagString // as it is once the manifest has become JSON
-	case yaml.NodeTagNull:
-		m.value = ""
-	case yaml.NodeTagBool:
-		m.value = strings.ToLower(n.Value)
-	case yaml.NodeTagInt:
-		if i, err := strconv.ParseInt(n.Value, 0, 64); err == nil {
-			m.value = strconv.FormatInt(i, 10)
-		}
-	case yaml.NodeTagFloat:
-		// Longer numbers can differ in digits that a float64 does not keep.
-		if f, err := strconv.ParseFloat(n.Value, 64); err == nil && len(n.Value) <= 15 {
-			m.value = strconv.FormatFloat(f, 'g', -1, 64)
-		}
-	}
-	return m
-}
-
 func isString(n *yaml.Node) bool {
-	return n.Kind == yaml.ScalarNode && n.ShortTag() == yaml.NodeTagString && meaningOf(n).tag == yaml.NodeTagString
+	return n.Kind == yaml.ScalarNode && n.ShortTag() == yaml.NodeTagString && diff.MeaningOf(n).Tag == yaml.NodeTagString
 }
+
+func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == yaml.NodeTagNull }
 
 func isFlow(n *yaml.Node) bool { return n.Style&yaml.FlowStyle != 0 }
 
@@ -69,7 +33,7 @@ func (s sums) same(a, b *yaml.Node) bool { return s.sum(a) == s.sum(b) }
 func (s sums) sum(n *yaml.Node) uint64 {
 	n = yamlsrc.Resolve(n)
 	if n.Kind == yaml.ScalarNode && n.Anchor == "" {
-		return maphash.Comparable(s.seed, meaningOf(n))
+		return maphash.Comparable(s.seed, diff.MeaningOf(n))
 	}
 	sum, ok := s.known[n]
 	if ok {
@@ -81,7 +45,7 @@ func (s sums) sum(n *yaml.Node) uint64 {
 	}{n.Kind, n.ShortTag()})
 	switch n.Kind {
 	case yaml.ScalarNode:
-		sum = maphash.Comparable(s.seed, meaningOf(n))
+		sum = maphash.Comparable(s.seed, diff.MeaningOf(n))
 	case yaml.MappingNode:
 		if inner := templateIn(n); inner != nil {
 			sum = s.templateSum(inner)
@@ -116,7 +80,7 @@ func templateIn(n *yaml.Node) *yaml.Node {
 	return n.Content[0]
 }
 
-func isVoid(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && meaningOf(n).value == "" }
+func isVoid(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && diff.MeaningOf(n).Value == "" }
 
 // templateSum goes by the words alone: they are all that a template means.
 func (s sums) templateSum(inner *yaml.Node) uint64 {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -97,25 +96,18 @@ func (s *site) String() string {
 	return s.parent.String() + "." + s.key
 }
 
-// isMetadata includes the keys under which charts take an object's metadata.
-func (s *site) isMetadata() bool {
-	return strings.HasSuffix(s.key, "Metadata") || slices.Contains([]string{"metadata", "ingress", "service", "serviceAccount"}, s.key)
-}
+func (s *site) isRoot() bool { return s != nil && s.parent == nil }
 
 // kind is that of the offers for the entries at this place, or "".
 func (s *site) kind() string {
-	inMetadata := s.parent != nil && s.parent.isMetadata()
-	switch {
-	case s.key == "annotations" && inMetadata, s.key == "commonAnnotations", s.key == "podAnnotations":
-		return KindAnnotation
-	case s.key == "labels" && inMetadata, s.key == "commonLabels", s.key == "podLabels":
-		return KindLabel
+	if s.parent == nil {
+		return ""
 	}
-	return ""
+	return string(diff.MetadataKind(s.parent.key, s.key))
 }
 
 // withOffers offers what the damage removed from a document's annotations and
-// labels, and returns its current meaning with the chosen ones put back.
+// labels, and returns its current meaning with the chosen ones, and any filler, put back.
 func (j *job) withOffers(d *document) *yaml.Node {
 	now, damaged := j.toCurrent[d].root, j.toDamaged[d]
 	if damaged == nil {
@@ -168,6 +160,8 @@ func (j *job) restoreFields(before, damaged, now *yaml.Node, at *site) []*yaml.N
 				content[i], changed = value, true
 			}
 			continue
+		case !survived && damaged != nil && (at.isRoot() || at.key == "metadata" && at.parent.isRoot()) && diff.IsFiller(before, f.name.key, at.isRoot()):
+			value = f.Value
 		case at.kind() != "" && yamlsrc.Resolve(f.Value).Kind == yaml.ScalarNode:
 			if !survived && j.offerEntry(f, at) {
 				value = f.Value

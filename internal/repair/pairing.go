@@ -172,6 +172,10 @@ func (s sums) pairDocuments(older, newer *version) map[*document]*document {
 	pairBy(p, func(n *yaml.Node) string { return "kind " + textAt(n, "kind") }, func(a, b *yaml.Node) bool {
 		return identify(a) == identity{} && identify(b) == identity{} || s.similar(a, b)
 	})
+	// kustomize gives a kind to a kustomization that had none.
+	pairBy(p, func(n *yaml.Node) bool { return identify(n) == identity{} }, func(a, b *yaml.Node) bool {
+		return textAt(a, "kind") == "" || textAt(b, "kind") == "" || s.similar(a, b)
+	})
 	partners := map[*document]*document{}
 	for i, j := range p.newOf {
 		if j != none {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -31,7 +32,7 @@ func (j *job) reconcile(text []byte, want *yaml.Node, eol string) ([]byte, []los
 			return text, lost, nil
 		}
 		r := &round{
-			sums: j.sums, file: file, grafts: newGrafts(j.current.File, !isFlow(want) && !j.current.json, eol),
+			sums: j.sums, file: file, grafts: newGrafts(j.current.File, !isFlow(want) && !j.current.json, j.before.json, eol),
 			unsettled: map[*yaml.Node]bool{}, removed: map[*yaml.Node]bool{},
 		}
 		r.value(root, want, nil, false)
@@ -107,6 +108,9 @@ func (r *round) value(have, want *yaml.Node, path editor.Path, inFlow bool) {
 func (r *round) mapping(have, want *yaml.Node, path editor.Path, inFlow bool) {
 	olds, news := r.fields(have), r.fields(want)
 	old, wanted := byName(olds), byName(news)
+	if r.rename(olds, news, old, wanted) {
+		return
+	}
 	waits := false
 	for entry := range slices.Chunk(have.Content, 2) {
 		if yamlsrc.IsMergeKey(entry[0]) {
@@ -141,11 +145,41 @@ func (r *round) mapping(have, want *yaml.Node, path editor.Path, inFlow bool) {
 	next := successors(olds, news)
 	for _, f := range news {
 		if _, exists := old[f.name]; !exists && !waits || overridden[f.name] {
-			r.edits = append(r.edits, editor.Place(path, editor.Field{Key: f.name.key, Value: r.grafts.value(f.Value, inFlow)}, next[f.name]))
+			r.edits = append(r.edits, editor.Place(path, editor.Field{Key: r.grafts.key(f.Key, inFlow), Value: r.grafts.value(f.Value, inFlow)}, next[f.name]))
 		}
 	}
 	slices.Reverse(deletions) // or a repeated key's occurrences would shift
 	r.edits = append(r.edits, deletions...)
+}
+
+// rename respells the keys whose whole collection is now under a new one, as when
+// kustomize makes resources of bases. It reports whether there were any.
+func (r *round) rename(olds, news []field, old, wanted map[fieldName]field) bool {
+	alone := func(fields []field, others map[fieldName]field) (keys, values []*yaml.Node) {
+		for _, f := range fields {
+			_, shared := others[f.name]
+			if !shared && !f.Merged && f.name.occurrence == 0 && len(f.Value.Content) > 0 && isWord(f.Key) {
+				keys, values = append(keys, f.Key), append(values, f.Value)
+			}
+		}
+		return keys, values
+	}
+	oldKeys, oldValues := alone(olds, wanted)
+	newKeys, newValues := alone(news, old)
+	p, known := newPairing(oldValues, newValues), len(r.splices)
+	pairBy(p, r.sum, nil)
+	for i, k := range p.newOf {
+		if k != none {
+			span := r.file.Span(oldKeys[i])
+			r.splices = append(r.splices, splice{span.Start, span.End, newKeys[k].Value})
+		}
+	}
+	return len(r.splices) > known
+}
+
+// isWord reports whether a key is written the same in any mapping.
+func isWord(key *yaml.Node) bool {
+	return key.Style == 0 && key.Anchor == "" && isString(key) && !strings.ContainsAny(key.Value, " ,:[]{}")
 }
 
 // successors gives each new key the old one that it comes before. If the old
@@ -258,46 +292,4 @@ func (r *round) blankOut(alias *yaml.Node, why string) {
 	span := r.file.Span(alias)
 	r.splices = append(r.splices, splice{span.Start, span.End, "null"})
 	r.lost = append(r.lost, lostAlias{alias.Value, why})
-}
-
-// reorder swaps the lines of a block list's items, each with the comments right
-// above it, into the order of oldOf. It returns nil if they have no lines of their own.
-func reorder(f *yamlsrc.File, list *yaml.Node, oldOf []int) []splice {
-	if isFlow(list) || !startsLine(f, f.Layout(list.Content[0]).Indicator) {
-		return nil
-	}
-	spans, floor := make([]yamlsrc.Span, len(list.Content)), max(0, f.Layout(list).Opening)
-	for i, item := range list.Content {
-		layout := f.Layout(item)
-		start := f.LineStart(layout.Indicator)
-		for start > floor {
-			above := f.LineStart(start - 1)
-			if above < floor || f.Source[yamlsrc.SkipBlanks(f.Source, above)] != '#' {
-				break
-			}
-			start = above
-		}
-		floor = yamlsrc.NextLine(f.Source, layout.End)
-		if endsLine(f.Source[:layout.End]) {
-			floor = layout.End
-		}
-		spans[i] = yamlsrc.Span{Start: start, End: floor}
-	}
-	order := slices.DeleteFunc(slices.Clone(oldOf), func(i int) bool { return i == none })
-	var moves []splice
-	for k, slot := range slices.Sorted(slices.Values(order)) {
-		// Each slot keeps its own line end, since the file's last may have none.
-		from, to := withoutLineEnd(f.Source, spans[order[k]]), withoutLineEnd(f.Source, spans[slot])
-		moves = append(moves, splice{to.Start, to.End, string(f.Source[from.Start:from.End])})
-	}
-	return moves
-}
-
-func withoutLineEnd(src []byte, span yamlsrc.Span) yamlsrc.Span {
-	for _, end := range []byte("\n\r") {
-		if src[span.End-1] == end {
-			span.End--
-		}
-	}
-	return span
 }

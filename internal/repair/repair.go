@@ -74,7 +74,7 @@ var ErrUnknownOffer = errors.New("no such offer")
 
 // Plan works out the repair of files. restore holds the IDs of the chosen offers.
 func Plan(files []File, restore []string) (*Result, error) {
-	p := &plan{chosen: map[string]bool{}, offered: map[string]bool{}, losses: map[string][]diff.Loss{}}
+	p := &plan{files: files, chosen: map[string]bool{}, offered: map[string]bool{}}
 	for _, id := range restore {
 		p.chosen[id] = true
 	}
@@ -82,16 +82,17 @@ func Plan(files []File, restore []string) (*Result, error) {
 	for i, f := range files {
 		versions[i] = diff.File{Path: f.Path, Before: f.Before, After: f.Damaged}
 	}
-	for _, loss := range diff.Compare(versions).Losses {
-		p.losses[loss.File] = append(p.losses[loss.File], loss)
-	}
-	p.files = files
-	for _, f := range files {
-		j := &job{plan: p, File: f}
-		if after := j.run(); after != nil && !bytes.Equal(after, f.Current) {
-			p.result.Files = append(p.result.Files, manifest.FileChange{Path: f.Path, Before: f.Current, After: after})
+	p.losses = lossesByFile(versions)
+	jobs := p.jobs()
+	for _, j := range jobs {
+		if after := j.run(); after != nil && !bytes.Equal(after, j.Current) {
+			p.result.Files = append(p.result.Files, manifest.FileChange{Path: j.Path, Before: j.Current, After: after})
 		}
-		slices.SortStableFunc(j.gaps, func(a, b Gap) int { return cmp.Compare(a.Line, b.Line) })
+		j.work = work{} // parsed files are many times their size
+	}
+	p.reportRemains(jobs)
+	for _, j := range jobs {
+		slices.SortFunc(j.gaps, func(a, b Gap) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Text, b.Text)) })
 		p.result.Gaps = append(p.result.Gaps, slices.Compact(j.gaps)...)
 	}
 	for _, id := range restore {
@@ -102,10 +103,19 @@ func Plan(files []File, restore []string) (*Result, error) {
 	return &p.result, nil
 }
 
+func lossesByFile(versions []diff.File) map[string][]diff.Loss {
+	losses := map[string][]diff.Loss{}
+	for _, loss := range diff.Compare(versions).Losses {
+		losses[loss.File] = append(losses[loss.File], loss)
+	}
+	return losses
+}
+
 // IsExpected reports whether a loss between a file and its repair comes only
 // from the return of the old formatting, and so needs no acknowledgement.
 func IsExpected(loss diff.Loss) bool {
-	return loss.Kind == diff.LossFormat || loss.Kind == diff.LossBlockScalar || loss.Kind == diff.LossAnchor
+	wordless := loss.Kind == diff.LossComment && loss.Text == "#"
+	return wordless || loss.Kind == diff.LossFormat || loss.Kind == diff.LossBlockScalar || loss.Kind == diff.LossAnchor
 }
 
 // plan is the state of one call.

@@ -84,7 +84,9 @@ func TestJSONRoundTrip(t *testing.T) {
 			t.Run(name+"/"+style, func(t *testing.T) {
 				want := with(web, change...)
 				damaged := asJSON(t, want)
-				if got, result := repaired(t, save(web), damaged, damaged); got != save(want) || len(result.Gaps)+len(result.Offers) > 0 {
+				got, result := repaired(t, save(web), damaged, damaged)
+				// A list's order is meaning, so it stays, and is listed.
+				if got != save(want) || len(result.Offers) > 0 || len(result.Gaps) > 0 != (name == "reordered items") {
 					t.Errorf("%+v %+v\n%s", result.Gaps, result.Offers, patch(save(want), got))
 				}
 			})
@@ -105,7 +107,7 @@ func TestRepairs(t *testing.T) {
 		"reordered documents":     {before: "# a\n" + a + "---\n# b\n" + b, damaged: b + "---\n" + a, want: "# a\n" + a + "---\n# b\n" + b},
 		"reordered later":         {before: "# a\n" + a + "---\n" + b, damaged: a + "---\n" + b, current: b + "---\n" + a, want: b + "---\n# a\n" + a},
 		"empty documents":         {before: "---\n" + a + "---\n# none\n---\n" + b + "...\n", damaged: a + "---\n" + b, want: "---\n" + a + "---\n# none\n---\n" + b + "...\n"},
-		"a removed document":      {before: "# Licence\n\n# a\n" + a + "---\n# b\n" + b, damaged: b, want: "# Licence\n\n# b\n" + b},
+		"a removed document":      {before: "# Licence\n\n# a\n" + a + "---\n# b\n" + b, damaged: b, want: "# Licence\n\n# b\n" + b, gap: "A a was deleted"},
 		"later documents":         {before: "---\n# a\n" + a, damaged: a, current: "# b\n" + b + "---\n" + a + "---\n# c\n" + c, want: "---\n# b\n" + b + "---\n# a\n" + a + "---\n# c\n" + c},
 		"an unwrapped List": {
 			before:  "kind: List\nitems:\n# first\n- kind: A\n  metadata: {name: a}\n  v: 1\n- kind: B\n  metadata: {name: b}\n",
@@ -132,14 +134,27 @@ func TestRepairs(t *testing.T) {
 		"a string became a number":          {before: "v: \"1.10\" # c\n", damaged: "v: 1.1\n", want: "v: 1.1 # c\n", gap: "change of meaning"},
 		"a string became a boolean":         {before: "v: 'on' # c\n", damaged: "v: on\n", want: "v: on # c\n", gap: "change of meaning"},
 		"an expanded merge":                 {before: merged, damaged: "base: {x: 5, z: 2}\nuse: {k: 3, x: 5, z: 2}\n", want: with(merged, "x: 1", "x: 5")},
-		"a merged key differs":              {before: merged, damaged: "base: {x: 5, z: 2}\nuse: {k: 3, x: 1, z: 2}\n", want: with(merged, "x: 1", "x: 5") + "  x: 1\n"},
+		"a merged key differs":              {before: merged, damaged: "base: {x: 5, z: 2}\nuse: {k: 3, x: 1, z: 2}\n", want: with(merged, "x: 1", "x: 5") + "  x: 1\n", gap: "laid out or spelled differently"},
 		"a merged key went":                 {before: merged, damaged: "base: {x: 1, z: 2}\nuse: {k: 3, x: 1}\n", want: with(merged, "  <<: *b\n", "") + "  x: 1\n", gap: "*b is written out"},
 		"an alias differs":                  {before: "a: &x 1\nb: *x # b\nc: *x\n", damaged: "a: 2\nb: 1\nc: 2\n", want: "a: &x 2\nb: 1 # b\nc: *x\n", gap: "*x is written out"},
 		"an anchor went":                    {before: "a: &x 1\nb: *x # b\n", damaged: "b: 1\n", want: "b: 1 # b\n", gap: "its anchor was removed"},
 		"renamed anchors":                   {before: "a: &x [1]\nb: *x\n", damaged: "a: &id001\n- 1\nb: *id001\n", want: "a: &x [1]\nb: *x\n"},
 		"comments copied with an expansion": {before: "a: &x\n  k: 1 # c\nb: *x\n", damaged: "a:\n  k: 1 # c\nb:\n  k: 1 # c\n", want: "a: &x\n  k: 1 # c\nb: *x\n"},
 		"later anchors":                     {before: "a:   1 # c\n", damaged: "a: 1\n", current: "a: &x 1\nb: *x\n", want: "a: &x 1 # c\nb: *x\n", gap: "gained anchors"},
-		"a dropped duplicate":               {before: "a: 1\nb: 0 # c\na: 2\n", damaged: "a: 2\nb: 0\n", want: "b: 0 # c\na: 2\n"},
+		"a dropped duplicate":               {before: "a: 1\nb: 0 # c\na: 2\n", damaged: "a: 2\nb: 0\n", want: "a: 2\nb: 0 # c\n"},
+		"dropped empty annotations":         {before: "metadata:\n  annotations: {} # none\n  name: a\nv: 1\n", damaged: "metadata:\n  name: a\nv: 2\n", want: "metadata:\n  annotations: {} # none\n  name: a\nv: 2\n"},
+		"dropped bare annotations":          {before: "metadata:\n  annotations:\n    # a: b\nv: 1\n", damaged: "v: 2\n", want: "metadata:\n  annotations:\n    # a: b\nv: 2\n"},
+		"a List's metadata":                 {before: "kind: List\nmetadata: {resourceVersion: ''}\nitems: []\n", damaged: "kind: List\nitems: []\n", want: "kind: List\nmetadata: {resourceVersion: ''}\nitems: []\n"},
+		"a patch's null is meant":           {before: "metadata:\n  name:  a\n  annotations: null\n", damaged: "metadata:\n  name: a\n", want: "metadata:\n  name:  a\n"},
+		"null for an empty document":        {before: a + "---\n# none\n", damaged: a + "--- null\n...\n", want: a + "---\n# none\n"},
+		"a blank line became a comment":     {before: "# a\r\n\r\nb: 1\r\n", damaged: "# a\r\n# \nb: 2\n", want: "# a\r\n\r\nb: 2\r\n"},
+		"a bare # among new words":          {before: "a:  1\n", damaged: "# x\n#\n# y\na: 1\n", want: "# x\n#\n# y\na:  1\n"},
+		"new keys keep their type":          {before: "a:  1\n", damaged: "a: 1\n80: x\n'b': {c: 1}\n", want: "a:  1\n80: x\n'b': {c: 1}\n"},
+		"a renamed key and a new kind":      {before: "bases:\n  - ../b # b\nv: 1\n", damaged: "v: 1\nkind: K\nresources:\n- ../b\n", want: "resources:\n  - ../b # b\nv: 1\nkind: K\n"},
+		"a misread octal":                   {before: "m:  0644\n", damaged: "m: 644\n", want: "m:  644\n", gap: "0644 is now 644"},
+		"a respelled boolean":               {before: "m:  yes\nn: no\n", damaged: "m: true\nn: true\n", want: "m:  true\nn: true\n", gap: "yes is now true"},
+		"a respelled time":                  {before: "m:  2020-01-01T10:00:00Z\n", damaged: "m: 2020-01-01 10:00:00+00:00\n", want: "m:  2020-01-01 10:00:00+00:00\n", gap: "is now 2020"},
+		"an order that may matter":          {before: "- name: b\n  v:  1\n- name: a\n", damaged: "- name: a\n- name: b\n  v: 1\n", want: "- name: a\n- name: b\n  v:  1\n", gap: "the order changed"},
 		"invalid now":                       {before: "a: 1 # c\n", damaged: "a: 1\n", current: "a: [\n", want: "a: [\n", gap: "current version cannot be read"},
 		"invalid before":                    {before: "a: [ # c\n", damaged: "a: 1\n", want: "a: 1\n", gap: "before the damage cannot be read"},
 		"sops":                              {before: "a: 1 # c\n", damaged: "a: 1\nsops: {mac: x}\n", want: "a: 1\nsops: {mac: x}\n", gap: "sops"},
@@ -152,7 +167,7 @@ func TestRepairs(t *testing.T) {
 			if got != c.want {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}
-			if c.gap == "" && len(result.Gaps) > 0 || c.gap != "" && (len(result.Gaps) != 1 || !strings.Contains(result.Gaps[0].Text, c.gap) || result.Gaps[0].Line < 1) {
+			if c.gap == "" && len(result.Gaps) > 0 || c.gap != "" && !slices.ContainsFunc(result.Gaps, func(g repair.Gap) bool { return strings.Contains(g.Text, c.gap) && g.Line > 0 }) {
 				t.Errorf("gaps %+v, want %q", result.Gaps, c.gap)
 			}
 		})
@@ -216,6 +231,46 @@ func TestLocalConfigIsOnlyOffered(t *testing.T) {
 		if len(moved.Offers)+len(moved.Files) > 0 {
 			t.Errorf("%s, moved to another file: %+v", name, moved)
 		}
+	}
+}
+
+func TestSortedImagesGoBackUnlessTheirOrderMatters(t *testing.T) {
+	const web, api, cart = "- name: web # ours\n  newTag: a\n", "- name: api\n  newName: host:5000/x\n", "- name: cart\n"
+	for name, c := range map[string]struct{ path, before, damaged, want string }{
+		"independent":  {"kustomization.yaml", web + api, api + cart + web, web + api + cart},
+		"chained":      {"kustomization.yaml", web + with(api, "host:5000/x", "web"), with(api, "host:5000/x", "web") + web, ""},
+		"a pattern":    {"kustomization.yaml", web + "- name: .*\n", "- name: .*\n" + web, ""},
+		"not sorted":   {"kustomization.yaml", api + web, web + api, ""},
+		"another file": {"values.yaml", web + api, api + web, ""},
+	} {
+		damaged := []byte("images:\n" + c.damaged)
+		result := plan(t, []repair.File{{Path: c.path, Before: []byte("images:\n" + c.before), Damaged: damaged, Current: damaged}})
+		stays := len(result.Files) == 0 && len(result.Gaps) == 1
+		if c.want == "" && !stays || c.want != "" && (len(result.Files) != 1 || string(result.Files[0].After) != "images:\n"+c.want) {
+			t.Errorf("%s: %q, %+v", name, result.Files, result.Gaps)
+		}
+	}
+}
+
+func TestARenamedFileIsRepairedUnderItsNewName(t *testing.T) {
+	for _, c := range []struct{ from, to, before string }{{"a.yaml", "b.yaml", web}, {"a/values.yaml", "b/values.yml", "x: 1 # c\nw: 2\nimage: app:1\n"}} {
+		want := with(c.before, "app:1", "app:2")
+		damaged := []byte(asJSON(t, want))
+		result := plan(t, []repair.File{{Path: c.from, Before: []byte(c.before)}, {Path: c.to, Damaged: damaged, Current: damaged}})
+		if len(result.Files) != 1 || result.Files[0].Path != c.to || string(result.Files[0].After) != want || len(result.Gaps) > 0 {
+			t.Errorf("%q, %+v", result.Files, result.Gaps)
+		}
+	}
+}
+
+func TestWhatAnObjectLostOnTheWayToAnotherFileIsListed(t *testing.T) {
+	const a, b = "kind: A\nmetadata: {name: a}\n", "kind: B\nmetadata: {name: b}\n"
+	result := plan(t, []repair.File{
+		{Path: "a.yaml", Before: []byte(a + "---\n" + b + "v: 1 # why\n"), Damaged: []byte(a), Current: []byte(a)},
+		{Path: "b.yaml", Damaged: []byte(b + "v: 1\n"), Current: []byte(b + "v: 1\n")},
+	})
+	if len(result.Gaps) != 1 || !strings.Contains(result.Gaps[0].Text, "# why") {
+		t.Errorf("%+v", result.Gaps)
 	}
 }
 
