@@ -71,7 +71,10 @@ func Compare(tree manifest.Tree, index *manifest.Index, live Live, extraRules []
 		Differences: []Difference{}, Ignored: []Difference{}, Unmatched: []Unmatched{},
 		Problems: append(append([]manifest.Problem{}, faults...), repo.problems...),
 	}
-	claims, missing := match(repo.desired, live)
+	claims, missing, err := repo.match(live)
+	if err != nil {
+		return nil, err
+	}
 	report.Compared, report.Missing = len(claims), missing
 	for _, id := range sortedIdentities(claims) {
 		best, err := closest(repo, claims[id], id, live.objects[id], rules)
@@ -91,41 +94,6 @@ func Compare(tree manifest.Tree, index *manifest.Index, live Live, extraRules []
 		}
 	}
 	return report, nil
-}
-
-// match returns the objects of git that stand for each live one, and those that stand for none.
-func match(all []*desired, live Live) (claims map[identity][]*desired, missing []manifest.Target) {
-	claims, missing = map[identity][]*desired{}, []manifest.Target{}
-	var rest []*desired
-	for _, d := range all {
-		ids := []identity{d.id, d.id.in(cmp.Or(d.id.namespace, "default")), d.id.in("")}
-		if i := slices.IndexFunc(ids, func(id identity) bool { return live.objects[id] != nil }); i >= 0 {
-			claims[ids[i]] = append(claims[ids[i]], d)
-		} else {
-			rest = append(rest, d)
-		}
-	}
-	unclaimed := map[identity][]identity{}
-	for id := range live.objects {
-		if claims[id] == nil {
-			unclaimed[id.in("")] = append(unclaimed[id.in("")], id)
-		}
-	}
-	listed := map[manifest.Target]bool{}
-	for _, d := range rest {
-		// What names no namespace goes wherever it is applied, and Cloud Run turns a project's ID into its number.
-		if ids := unclaimed[d.id.in("")]; len(ids) == 1 && (d.id.namespace == "" || ids[0].isCloudRun() && !d.id.isCloudRun()) {
-			claims[ids[0]] = append(claims[ids[0]], d)
-			continue
-		}
-		covered := slices.ContainsFunc([]string{d.id.namespace, cmp.Or(d.id.namespace, "default")}, func(namespace string) bool {
-			return live.covers[d.id.in(namespace).collection()]
-		})
-		if target := (manifest.Target{Workload: d.id.String(), File: d.File}); covered && !d.unbuilt && !listed[target] {
-			listed[target], missing = true, append(missing, target)
-		}
-	}
-	return claims, missing
 }
 
 // comparison is a finished [differ].

@@ -1,7 +1,9 @@
 package drift
 
 import (
+	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -10,8 +12,8 @@ import (
 // a path, and then the values that it may have; with none, it may have any.
 const (
 	podDefaults = `dnsPolicy=ClusterFirst restartPolicy=Always schedulerName=default-scheduler terminationGracePeriodSeconds=30
-		terminationMessagePath=/dev/termination-log terminationMessagePolicy=File imagePullPolicy=IfNotPresent|Always
-		image.pullPolicy=IfNotPresent|Always ports.protocol=TCP fieldRef.apiVersion=v1 divisor=0|1 httpGet.scheme=HTTP httpGet.path=/
+		terminationMessagePath=/dev/termination-log terminationMessagePolicy=File
+		ports.protocol=TCP fieldRef.apiVersion=v1 divisor=0|1 httpGet.scheme=HTTP httpGet.path=/
 		timeoutSeconds=1 periodSeconds=10 successThreshold=1 failureThreshold=3 defaultMode=420 expirationSeconds=3600
 		enableServiceLinks=true volumeMode=Filesystem resizePolicy.restartPolicy=NotRequired ` + volumeDefaults
 	volumeDefaults = `iscsiInterface=default rbd.pool=rbd rbd.user=admin rbd.keyring=/etc/ceph/keyring azureDisk.cachingMode=ReadWrite
@@ -22,9 +24,9 @@ const (
 	scaledDefaults  = podDefaults + "spec.replicas revisionHistoryLimit=10 "
 	bindingDefaults = "apiGroup=rbac.authorization.k8s.io"
 	// Knative's are set for each cluster, and Cloud Run's depend on the project and the CPU.
-	knativeDefaults = podDefaults + `containerConcurrency spec.timeoutSeconds=300 responseStartTimeoutSeconds idleTimeoutSeconds
+	knativeDefaults = podDefaults + `spec.timeoutSeconds=300 responseStartTimeoutSeconds idleTimeoutSeconds
 		enableServiceLinks template.metadata.name containers.name ports.name=http1 ports.containerPort=8080
-		limits.cpu=1000m|1 limits.memory=512Mi|256Mi traffic.percent=100 traffic.latestRevision=true httpGet.port tcpSocket.port`
+		limits.cpu=1000m|1 limits.memory=512Mi|256Mi`
 )
 
 // kindDefaults has the kinds whose defaults are all known, so that any other
@@ -42,7 +44,7 @@ var kindDefaults = map[identity]string{
 	{kind: "PersistentVolumeClaim"}:     "volumeMode=Filesystem volumeName storageClassName dataSource dataSourceRef",
 	{group: "apps", kind: "ReplicaSet"}: scaledDefaults,
 	{group: "apps", kind: "Deployment"}: scaledDefaults + `progressDeadlineSeconds=600 strategy.type=RollingUpdate maxSurge=25% maxUnavailable=25%`,
-	{group: "apps", kind: "DaemonSet"}:  scaledDefaults + "updateStrategy.type=RollingUpdate maxUnavailable=1",
+	{group: "apps", kind: "DaemonSet"}:  scaledDefaults + "updateStrategy.type=RollingUpdate maxUnavailable=1 maxSurge=0",
 	{group: "apps", kind: "StatefulSet"}: scaledDefaults + `podManagementPolicy=OrderedReady updateStrategy.type=RollingUpdate maxUnavailable=1
 		whenDeleted=Retain whenScaled=Retain volumeClaimTemplates.apiVersion volumeClaimTemplates.kind volumeClaimTemplates.status`,
 	{group: "batch", kind: "Job"}:                           jobDefaults + "spec.selector",
@@ -57,7 +59,7 @@ var kindDefaults = map[identity]string{
 	{group: "serving.knative.dev", kind: "Service"}:         knativeDefaults,
 	{group: "serving.knative.dev", kind: "Configuration"}:   knativeDefaults,
 	{group: "run.googleapis.com", kind: "Job"}:              knativeDefaults + " taskCount=1 maxRetries=3 spec.timeoutSeconds=600",
-	{group: "autoscaling", kind: "HorizontalPodAutoscaler"}: "minReplicas=1 metrics scaleUp scaleDown selectPolicy=Max policies targetCPUUtilizationPercentage=80",
+	{group: "autoscaling", kind: "HorizontalPodAutoscaler"}: "minReplicas=1 metrics selectPolicy=Max policies targetCPUUtilizationPercentage=80",
 }
 
 const groupRBAC = "rbac.authorization.k8s.io"
@@ -121,6 +123,18 @@ func (d *differ) isDerived(t trail) bool {
 		return false
 	case t.key(1) == "requests":
 		return d.id.kind == "Pod" && len(t) > 2 && v.str() == t[len(t)-3].live.str("limits", key)
+	case key == "imagePullPolicy":
+		return isDefaultPullPolicy(t, "image")
+	case t.endsIn("image.pullPolicy"):
+		return isDefaultPullPolicy(t, "reference")
+	case key == "containerConcurrency":
+		return d.id.isKnative() && (!d.id.isCloudRun() || isCloudRunConcurrency(v, beside))
+	case key == "traffic":
+		return d.id.isKnative() && string(v.json()) == `[{"latestRevision":true,"percent":100}]`
+	case t.endsIn("httpGet.port"), t.endsIn("tcpSocket.port"), t.endsIn("traffic.latestRevision"):
+		return (d.id.isKnative() || d.id.isCloudRun()) && t.parent().git != nil
+	case t.endsIn("behavior.scaleUp"), t.endsIn("behavior.scaleDown"):
+		return t.parent().git != nil
 	case key == "targetPort":
 		return v.str() == beside.str("port")
 	case key == "hostPort":
@@ -134,6 +148,29 @@ func (d *differ) isDerived(t trail) bool {
 	default:
 		return key == "rules" && d.live.at("aggregationRule") != nil
 	}
+}
+
+// isDefaultPullPolicy asks of both sides' images, since a policy stays when the image changes.
+func isDefaultPullPolicy(t trail, imageKey string) bool {
+	return slices.ContainsFunc([]*value{t.parent().git, t.parent().live}, func(holder *value) bool {
+		name, version := splitImage(holder.str(imageKey))
+		// To the server, a placeholder that it cannot parse has no tag, not even latest.
+		parses := name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789._-:/") == ""
+		policy := "IfNotPresent"
+		if tag, _, _ := strings.Cut(version, "@"); parses && (version == "" || tag == ":latest") {
+			policy = "Always"
+		}
+		return holder != nil && t.last().live.str() == policy
+	})
+}
+
+// isCloudRunConcurrency recognises 80 for each CPU that a service began with, and 1 for less than a CPU.
+func isCloudRunConcurrency(concurrency, spec *value) bool {
+	n, err := strconv.Atoi(concurrency.str())
+	return err == nil && n%80 == 0 || n == 1 && slices.ContainsFunc(spec.at("containers").list(), func(container *value) bool {
+		cpu := parseQuantity(container.str("resources", "limits", "cpu"))
+		return cpu != nil && cpu.Cmp(big.NewRat(1, 1)) < 0
+	})
 }
 
 // isAdmitted recognises the list items that admission adds to every Pod.

@@ -63,8 +63,7 @@ func (d *differ) compare(t trail) {
 	case s.git.kind == kindList && s.live.kind == kindList:
 		d.compareLists(t)
 	case s.git.kind == kindNull && s.live.kind == kindNull, d.sameScalar(t):
-	case (s.git.is(kindString) && s.git.text == "" || s.git.is(kindNumber) && s.git.text == "0" && t.key(0) != "replicas") &&
-		isBlank(t, s.git) && d.isDefault(t):
+	case (s.git.is(kindString) && s.git.text == "" || s.git.is(kindNumber) && s.git.text == "0") && isBlank(t, s.git) && d.isDefault(t):
 		// To the server an empty value is an unset one, which it fills in.
 	default:
 		d.report(t, s.live, nil)
@@ -134,13 +133,15 @@ func (d *differ) withoutDefaults(t trail) *value {
 		switch {
 		case s.item && part != nil:
 			kept.items = append(kept.items, part)
+		case s.item:
 		case part != nil:
 			kept.fields[s.key] = part
 		case s.key == t.last().by, s.live.is(kindMapping) && len(s.live.fields) == 0 && (s.key == "emptyDir" || s.key == "podSelector"):
 			kept.fields[s.key] = s.live // an item is nothing without these
 		}
 	}
-	if len(kept.fields)+len(kept.items) == 0 && len(v.fields)+len(v.items) > 0 && !d.keepsEmptied(t) {
+	// An item that is all defaults still counts, as a NetworkPolicy's empty rule does.
+	if len(kept.fields)+len(kept.items) == 0 && len(v.fields)+len(v.items) > 0 && !t.last().item {
 		return nil
 	}
 	if t.last().by != "" && len(kept.fields) == 1 && d.isDefault(append(t, step{key: t.last().by, live: v.at(t.last().by)})) {
@@ -148,10 +149,6 @@ func (d *differ) withoutDefaults(t trail) *value {
 	}
 	return kept
 }
-
-// keepsEmptied reports whether an item that is all defaults still counts, as a
-// NetworkPolicy's empty rule does. Knative adds whole items, such as its traffic.
-func (d *differ) keepsEmptied(t trail) bool { return t.last().item && !d.id.isKnative() }
 
 func (d *differ) compareLists(t trail) {
 	key, git := t.key(0), t.last().git.items

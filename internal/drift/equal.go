@@ -12,6 +12,8 @@ import (
 func (d *differ) sameScalar(t trail) bool {
 	git, live := t.last().git, t.last().live
 	switch {
+	case git.is(kindSecret) && git.text == "" && live.isScalar(): // sops hides what to compare with
+		return true
 	case git.is(kindSecret) || live.is(kindSecret):
 		return git.kind == live.kind && (git.text == live.text || git.text == "" || live.text == "")
 	case !git.isScalar() || !live.isScalar():
@@ -70,7 +72,8 @@ func isFreeForm(key string) bool {
 var significantWhenZero = []string{
 	"allowPrivilegeEscalation", "automountServiceAccountToken", "enableServiceLinks", "hostUsers", "runAsUser", "runAsGroup",
 	"fsGroup", "ttlSecondsAfterFinished", "storageClassName", "namespaceSelector", "terminationGracePeriodSeconds",
-	"revisionHistoryLimit", "backoffLimit", "minAvailable",
+	"revisionHistoryLimit", "backoffLimit", "minAvailable", "maxUnavailable", "maxSurge", "replicas", "parallelism", "completions",
+	"successfulJobsHistoryLimit", "failedJobsHistoryLimit", "maxRetries", "tolerationSeconds", "defaultMode", "allocateLoadBalancerNodePorts",
 }
 
 // isBlank reports whether v, at the end of t, says no more than its absence

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -116,8 +117,10 @@ func ParseExport(data []byte) (Live, error) {
 		}
 		return l, nil
 	}
+	// An object asked for by name says nothing of its neighbours, and Cloud Run describes one at a time.
+	lone := l.Len() == 1 && documents[0].str("metadata", "name") != ""
 	for id := range l.objects {
-		if !id.isCloudRun() { // which describes one service at a time
+		if !lone && !id.isCloudRun() {
 			l.covers[id.collection()] = true
 		}
 	}
@@ -130,7 +133,11 @@ func decodeExport(data []byte) ([]*value, error) {
 	}
 	text := bytes.TrimPrefix(data, []byte(yamlsrc.BOM))
 	if start := bytes.TrimSpace(text); !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")) {
-		return decodeYAML(data)
+		documents, err := decodeYAML(data)
+		if err != nil && !bytes.Contains(data, []byte("apiVersion")) && utf8.Valid(data) {
+			return nil, notAnObject(1) // such as the summary that describe prints for people
+		}
+		return documents, err
 	}
 	documents, err := decodeJSON(text)
 	if err != nil {
@@ -140,6 +147,10 @@ func decodeExport(data []byte) ([]*value, error) {
 		}
 	}
 	return documents, err
+}
+
+func notAnObject(line int) error {
+	return fmt.Errorf("line %d: expected an object with apiVersion, kind and metadata.name; export with kubectl's -o yaml or gcloud's --format yaml", line)
 }
 
 // add takes an object or a list of them. The items of a typed list leave out
@@ -156,7 +167,7 @@ func (l Live) add(v *value, implied Ref) error {
 		return nil
 	}
 	if ref.APIVersion == "" || ref.Kind == "" || ref.Name == "" {
-		return fmt.Errorf("line %d: expected an object with apiVersion, kind and metadata.name; export with kubectl's -o yaml or gcloud's --format yaml", max(v.line, 1))
+		return notAnObject(max(v.line, 1))
 	}
 	v.fields["apiVersion"], v.fields["kind"] = newString(ref.APIVersion), newString(ref.Kind)
 	normalize(v)

@@ -61,7 +61,7 @@ func compile(r Rule) (*rule, error) {
 		return nil, fmt.Errorf("ignore rule '%.*s': %w", longest, r.Path, err)
 	}
 	compiled := &rule{Rule: r, paths: []fieldpath.Path{path}}
-	if first := path[0]; first.Kind != fieldpath.Wildcard && first.Key != "spec" && first.Key != "metadata" {
+	if first := path[0].Key; first != "spec" && first != "metadata" {
 		compiled.paths = append(compiled.paths, slices.Concat(fieldpath.Path{{Key: "spec"}}, path))
 	}
 	return compiled, nil

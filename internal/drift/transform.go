@@ -104,11 +104,17 @@ func (k *kustomization) label(object, pairs *value, selectors, templates bool) {
 	}
 }
 
-func (k *kustomization) setImage(image *value, entries map[string]*value) {
-	name, _, _ := strings.Cut(image.str(), "@")
+// splitImage cuts a reference before its tag or digest.
+func splitImage(image string) (name, version string) {
+	name, _, _ = strings.Cut(image, "@")
 	if colon := strings.LastIndex(name, ":"); colon > strings.LastIndex(name, "/") {
 		name = name[:colon]
 	}
+	return name, image[len(name):]
+}
+
+func (k *kustomization) setImage(image *value, entries map[string]*value) {
+	name, current := splitImage(image.str())
 	entry := entries[name]
 	if entry == nil {
 		return
@@ -120,5 +126,5 @@ func (k *kustomization) setImage(image *value, entries map[string]*value) {
 	if digest := entry.str("digest"); digest != "" {
 		version += "@" + digest
 	}
-	*image = *newString(cmp.Or(entry.str("newName"), name) + cmp.Or(version, image.str()[len(name):])).copyFrom(k.file)
+	*image = *newString(cmp.Or(entry.str("newName"), name) + cmp.Or(version, current)).copyFrom(k.file)
 }
