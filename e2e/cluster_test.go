@@ -6,13 +6,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/intact/intact/internal/cluster"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/cluster/clustertest"
 	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/gitrepo/gittest"
@@ -44,6 +47,7 @@ stringData: {password: first-password}
 func TestDriftAgainstACluster(t *testing.T) {
 	c := clustertest.Start(t)
 	t.Run("a change is found, and nothing else", func(t *testing.T) { changeInCluster(t, c) })
+	t.Run("the dashboard adopts and ignores", func(t *testing.T) { settleInDashboard(t, c) })
 	t.Run("the corpus has no drift", func(t *testing.T) { corpusInCluster(t, c) })
 }
 
@@ -72,7 +76,7 @@ func changeInCluster(t *testing.T, c *clustertest.Cluster) {
 		t.Errorf("freshly applied: %+v", r)
 	}
 	run(1, "--kubeconfig", c.Kubeconfig, "--fail-on-missing")
-	if r = run(0, "--kubeconfig", c.Kubeconfig, "--context", "viewer"); r.Compared != 0 || len(r.Missing) != 0 || len(r.Warnings) != 4 {
+	if r = run(0, "--kubeconfig", c.Kubeconfig, "--kube-context", "viewer"); r.Compared != 0 || len(r.Missing) != 0 || len(r.Warnings) != 4 {
 		t.Errorf("with no role: %+v", r)
 	}
 
@@ -113,59 +117,141 @@ func driftLines(differences []drift.Difference) []string {
 	return lines
 }
 
-// corpusInCluster takes one object at a time, since the corpus repeats names.
-func corpusInCluster(t *testing.T, c *clustertest.Cluster) {
-	files := gittest.ReadDir(t, sharedtest.Dir(t, "corpus"), "")
-	client, err := cluster.New(cluster.Config{Kubeconfig: c.Kubeconfig})
-	if err != nil {
-		t.Fatal(err)
+// readOfCluster waits for the server's first reading of its cluster.
+func (f *fleet) readOfCluster() api.DriftSource {
+	f.t.Helper()
+	var list api.DriftList
+	eventually(f.t, "the cluster has been read", func() bool {
+		response, err := http.Get(f.url + "/api/v1/drift")
+		if err != nil {
+			f.t.Fatal(err)
+		}
+		defer response.Body.Close()
+		if err := json.NewDecoder(response.Body).Decode(&list); err != nil || list.ClusterError != "" {
+			f.t.Fatalf("%v %s", err, list.ClusterError)
+		}
+		return len(list.Sources) > 0
+	})
+	return list.Sources[0]
+}
+
+// clusterReader is the access that docs/drift.md asks for.
+const clusterReader = `apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: intact, namespace: settling}
+rules: [{apiGroups: ["", apps], resources: [deployments, secrets], verbs: [list]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: intact, namespace: settling}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: intact}
+subjects: [{kind: User, name: viewer}]
+`
+
+func settleInDashboard(t *testing.T, c *clustertest.Cluster) {
+	const id = "settling:deployment/cart"
+	shop := strings.ReplaceAll(clusterShop, "drifting", "settling")
+	c.Apply(t, clusterReader+"---\n"+shop)
+	f, b := newFleet(t, map[string]string{"shop.yaml": shop}, "--kubeconfig", c.Kubeconfig, "--kube-context", "viewer"), newBrowser(t)
+	if got := f.readOfCluster(); got.Compared != 2 || len(got.Differences)+len(got.Warnings) > 0 {
+		t.Fatalf("freshly applied: %+v", got)
 	}
-	dir := t.TempDir()
-	tree := manifest.Dir(dir)
-	var objects, workloads, refused, refusedWorkloads int
+
+	released := replaceOnce(t, shop, "cart:1.0.0", "cart:1.1.0")
+	c.Apply(t, replaceOnce(t, released, "  name: cart\n", "  name: cart\n  annotations: {example.com/owner: ops}\n"))
+	b.open(f.url + "/drift")
+	b.click("[name=read]")
+	b.see(".differences", "example.com/cart:1.0.0", "example.com/cart:1.1.0", "example.com/owner")
+	b.open(f.url)
+	b.click(row(id, ".drifted"))
+
+	press := func(button string) {
+		b.click(button)
+		b.see("dialog .verdict", verdict)
+		b.read()
+		b.click("#commit")
+		b.see("#outcome", "Pushed to main")
+		b.press(kb.Escape)
+	}
+	base := f.remote.Tip(t)
+	press("[data-path$=image] .adopt")
+	f.wantCommit(base, "shop.yaml", released, auditRow{Action: "adopt", Workloads: id})
+	b.until("the adopted difference is gone", func() bool { return !b.has("[data-path$=image]") })
+	press(".ignore")
+	b.see(".drift", "No drift")
+
+	const rule = `metadata.annotations["example.com/owner"] (kind Deployment, namespace settling, name cart)`
+	if got := f.readOfCluster(); len(got.Differences) > 0 || len(got.Ignored) != 1 || got.Ignored[0].Rule != rule {
+		t.Errorf("once settled: %+v", got)
+	}
+}
+
+// corpusObject is a document of the corpus.
+type corpusObject struct {
+	file, text, kind string
+	workloads        int
+}
+
+// corpusRounds deals the corpus, which repeats names, into sets that do not.
+func corpusRounds(t *testing.T) [][]corpusObject {
+	files, dir := gittest.ReadDir(t, sharedtest.Dir(t, "corpus"), ""), t.TempDir()
+	var rounds [][]corpusObject
+	seen := map[string]int{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
 			continue
 		}
-		for _, document := range clustertest.Documents(files[name]) {
+		for i, document := range clustertest.Documents(files[name]) {
 			if err := os.WriteFile(filepath.Join(dir, "object.yaml"), []byte(document), 0o644); err != nil {
 				t.Fatal(err)
 			}
-			index, err := new(manifest.Indexer).Index(t.Context(), tree)
+			index, err := new(manifest.Indexer).Index(t.Context(), manifest.Dir(dir))
 			if err != nil {
 				t.Fatal(err)
 			}
-			wanted, err := drift.Wanted(tree, index)
-			if err != nil {
-				t.Fatalf("%s: %v", name, err)
-			}
 			// An APIService would make the server call elsewhere.
-			if len(wanted) != 1 || wanted[0].Kind == "APIService" {
+			objects := index.Objects()
+			if len(objects) != 1 || objects[0].Kind == "APIService" {
 				continue
 			}
-			if c.TryApply(document) != nil {
-				refused, refusedWorkloads = refused+1, refusedWorkloads+len(index.Workloads)
-				continue
+			key := objects[0].Kind + "/" + objects[0].Name
+			if seen[key] == len(rounds) {
+				rounds = append(rounds, nil)
 			}
-			live, warnings, err := client.Read(t.Context(), wanted)
-			if err != nil {
-				t.Fatalf("%s: %v", name, err)
-			}
-			report, err := drift.Compare(tree, index, live, nil)
-			if err != nil {
-				t.Fatalf("%s: %v", name, err)
-			}
-			if report.Compared != 1 || len(report.Differences)+len(warnings) > 0 {
-				t.Errorf("%s: %d compared, warnings %q, drift %q", name, report.Compared, warnings, driftLines(report.Differences))
-			}
-			objects, workloads = objects+1, workloads+len(index.Workloads)
-			// With no controller to finish their deletion, these would stay half deleted.
-			if kind := wanted[0].Kind; kind != "Namespace" && !strings.HasPrefix(kind, "PersistentVolume") {
-				c.Delete(t, document)
-			}
+			rounds[seen[key]] = append(rounds[seen[key]], corpusObject{fmt.Sprintf("%s.%d.yaml", name, i), document, objects[0].Kind, len(index.Workloads)})
+			seen[key]++
 		}
 	}
-	t.Logf("compared %d objects, %d of them workloads; the server refused %d, %d of them workloads", objects, workloads, refused, refusedWorkloads)
+	return rounds
+}
+
+func corpusInCluster(t *testing.T, c *clustertest.Cluster) {
+	var compared, workloads, refused, refusedWorkloads int
+	for i, round := range corpusRounds(t) {
+		t.Run(fmt.Sprint("round ", i+1), func(t *testing.T) {
+			applied := map[string]string{}
+			for _, o := range round {
+				if err := c.TryApply(o.text); err != nil {
+					t.Logf("refused %s: %.300v", o.file, err)
+					refused, refusedWorkloads = refused+1, refusedWorkloads+o.workloads
+					continue
+				}
+				applied[o.file], workloads = o.text, workloads+o.workloads
+				// With no controller to finish its deletion, a namespace would stay half deleted.
+				if o.kind != "Namespace" {
+					defer c.Delete(t, o.text)
+				}
+			}
+			if len(applied) == 0 {
+				return
+			}
+			got := newFleet(t, applied, "--kubeconfig", c.Kubeconfig).readOfCluster()
+			if compared += got.Compared; got.Compared != len(applied) || len(got.Differences)+len(got.Warnings)+len(got.Missing) > 0 {
+				t.Errorf("%d of %d compared; missing %v, warnings %q, drift %q", got.Compared, len(applied), got.Missing, got.Warnings, driftLines(got.Differences))
+			}
+		})
+	}
+	t.Logf("compared %d objects, %d of them workloads; the server refused %d, %d of them workloads", compared, workloads, refused, refusedWorkloads)
 	if workloads < 100 {
 		t.Errorf("only %d workloads were accepted", workloads)
 	}

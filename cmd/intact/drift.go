@@ -44,7 +44,7 @@ Status, the server's defaults and equal quantities are not drift. A label or
 annotation that only the live object has is, until --ignore or drift.ignore in
 .intact.yaml hides it. A Secret's values are never shown.`,
 		Example: `  kubectl get deployments,services -n shop -o yaml | intact drift --live -
-  intact drift --kubeconfig ~/.kube/config --context production
+  intact drift --kubeconfig ~/.kube/config --kube-context production
   intact drift --live service.yaml --ignore 'template.metadata.annotations["autoscaling.knative.dev/maxScale"]'`,
 		Args: cobra.NoArgs,
 		RunE: o.run,
@@ -53,7 +53,7 @@ annotation that only the live object has is, until --ignore or drift.ignore in
 	flags := cmd.Flags()
 	flags.StringVar(&o.export, "live", "", "the YAML or JSON `file` that kubectl or gcloud exported; - for standard input")
 	flags.StringVar(&o.cluster.Kubeconfig, "kubeconfig", "", "read the cluster of this `file` in place of an export")
-	flags.StringVar(&o.cluster.Context, "context", "", "the kubeconfig's context of this `name` (default: its current one)")
+	flags.StringVar(&o.cluster.Context, "kube-context", "", "the kubeconfig's context of this `name` (default: its current one)")
 	flags.StringArrayVar(&o.ignore, "ignore", nil, "ignore this property `path` or JSON pointer in every object; may be repeated")
 	flags.BoolVar(&o.showIgnored, "show-ignored", false, "also show ignored differences, each with the rule that hid it")
 	flags.BoolVar(&o.failOnMissing, "fail-on-missing", false, "also exit with 1 if an object is in git but not live")
@@ -68,7 +68,7 @@ func (o *driftOptions) validate() error {
 	case o.export == "" && o.cluster.Kubeconfig == "":
 		return usagef("say what is live: give --live FILE, or --kubeconfig FILE")
 	case o.export != "" && o.cluster != cluster.Config{}:
-		return usagef(`--live names an export, and --kubeconfig (or INTACT_KUBECONFIG) and --context a cluster; drop one, or give --kubeconfig ""`)
+		return usagef(`--live names an export, and --kubeconfig (or INTACT_KUBECONFIG) and --kube-context a cluster; drop one, or give --kubeconfig ""`)
 	}
 	for _, path := range o.ignore {
 		if err := drift.CheckPath(path); err != nil {

@@ -40,8 +40,8 @@ type Cluster struct {
 }
 
 // Start runs a cluster until the test ends. The programs are looked for in
-// INTACT_CLUSTER_BIN, or else on PATH. Without them the test is skipped, or
-// fails if INTACT_CI is set.
+// INTACT_CLUSTER_BIN, or else where .ci/install puts them. Without them the test
+// is skipped, or fails if INTACT_CI is set.
 func Start(t testing.TB) *Cluster {
 	t.Helper()
 	etcd, apiserver := find(t, "etcd"), find(t, "kube-apiserver")
@@ -62,8 +62,8 @@ func Start(t testing.TB) *Cluster {
 		"--token-auth-file="+write("tokens.csv", fmt.Appendf(nil, "%s,admin,1,system:masters\n%s,viewer,2\n", admin, viewer)),
 		"--service-account-key-file="+key, "--service-account-signing-key-file="+key, "--service-account-issuer="+c.url,
 		"--authorization-mode=RBAC", "--service-cluster-ip-range=10.0.0.0/16", "--allow-privileged",
-		// A test's objects must not make the server call anywhere.
-		"--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
+		// A test's objects must not make the server call anywhere, nor get a finalizer that nothing here removes.
+		"--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook,StorageObjectInUseProtection")
 
 	c.Kubeconfig = write("kubeconfig", fmt.Appendf(nil, `apiVersion: v1
 kind: Config
@@ -105,13 +105,18 @@ func check(t testing.TB, err error) {
 
 func find(t testing.TB, program string) string {
 	t.Helper()
-	path, err := exec.LookPath(filepath.Join(os.Getenv("INTACT_CLUSTER_BIN"), program))
-	if err != nil && os.Getenv("INTACT_CI") == "" {
-		t.Skipf("%s is not installed; run .ci/install and set INTACT_CLUSTER_BIN", program)
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	check(t, err)
+	installed := filepath.Join(filepath.Dir(string(module)), "bin", "cluster", "bin")
+	path, err := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("INTACT_CLUSTER_BIN"), installed), program))
+	check(t, err)
+	if _, err := exec.LookPath(path); err != nil {
+		stop := t.Skipf
+		if os.Getenv("INTACT_CI") != "" {
+			stop = t.Fatalf
+		}
+		stop("%v; run .ci/install, or set INTACT_CLUSTER_BIN", err)
 	}
-	check(t, err)
-	path, err = filepath.Abs(path)
-	check(t, err)
 	return path
 }
 
