@@ -30,6 +30,7 @@ type work struct {
 	// toDamaged and toCurrent give each document of before its later selves.
 	toDamaged, toCurrent map[*document]*document
 	secret               bool // before holds a Secret's values
+	restores             bool // an offer is chosen
 }
 
 // part is one document of the result.
@@ -69,6 +70,12 @@ func (j *job) run() []byte {
 	}
 	j.reportTypes()
 	j.reportRespelled()
+	j.reportSwallowed()
+	// Whoever only removed things by hand keeps the layout of what else they wrote.
+	unwrapped := slices.ContainsFunc(j.current.documents, func(d *document) bool { return d.items != nil })
+	if !j.restores && !unwrapped && !slices.ContainsFunc(j.losses[j.origin], isOfBytes) {
+		return nil
+	}
 
 	known := len(j.gaps)
 	repaired, err := j.finish(j.assemble(parts), parts)
@@ -85,6 +92,11 @@ func (j *job) run() []byte {
 	j.gaps = j.gaps[:known]
 	j.excuse(1, "The file is left as it is: %v.", err)
 	return nil
+}
+
+// isOfBytes tells the losses that a repair undoes unasked from those that change meaning.
+func isOfBytes(loss diff.Loss) bool {
+	return IsExpected(loss) || loss.Kind == diff.LossComment || loss.Kind == diff.LossMarker
 }
 
 // read parses the three versions and pairs their documents.

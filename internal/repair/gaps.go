@@ -1,7 +1,6 @@
 package repair
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // reportTypes lists the strings that the damage made into something else, and that still are.
@@ -53,6 +53,20 @@ func (j *job) reportRespelled() {
 			}
 			j.gap(n.Line, "The value %s is now %s. Not every reader takes them for the same, so it stays; change it back if it was not meant.", from, to)
 		})
+	}
+}
+
+// reportSwallowed warns when yq has joined "--- # comment" and the line below it into one comment.
+func (j *job) reportSwallowed() {
+	olds, news := j.before.Comments(), j.current.Comments()
+	if len(olds) == 0 || len(news) == 0 {
+		return
+	}
+	src := j.before.Source
+	next := yamlsrc.NextLine(src, olds[0].Span.End)
+	below := strings.TrimSpace(string(src[next:yamlsrc.LineEnd(src, next)]))
+	if below != "" && below[0] != '#' && strings.TrimSpace(news[0].Text) == olds[0].Text+below {
+		j.gap(olds[0].Line+1, "This line has become part of the comment above it. That is a change of meaning, so it stays; put it back by hand.")
 	}
 }
 
@@ -120,7 +134,7 @@ func (p *plan) reportRemains(jobs []*job) {
 				if !offered[[2]string{j.Path, loss.Resource}] {
 					j.gap(loss.Line, "%s was deleted. That is a change of meaning, so it stays deleted.", loss.Text)
 				}
-			case !slices.Contains([]diff.LossKind{diff.LossAnnotation, diff.LossLabel, diff.LossType}, loss.Kind):
+			case isOfBytes(loss):
 				j.gap(loss.Line, "This loss remains (%s): %s", loss.Kind, loss.Text)
 			}
 		}

@@ -19,6 +19,7 @@ func (j *job) offer(kind, resource, place, text string) bool {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", j.Path, kind, resource, place))
 	id := hex.EncodeToString(sum[:6])
 	j.offered[id] = true
+	j.restores = j.restores || j.chosen[id]
 	j.result.Offers = append(j.result.Offers, Offer{ID: id, Kind: kind, File: j.Path, Resource: resource, Text: text, Chosen: j.chosen[id]})
 	return j.chosen[id]
 }

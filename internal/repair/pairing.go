@@ -172,10 +172,12 @@ func (s sums) pairDocuments(older, newer *version) map[*document]*document {
 	pairBy(p, func(n *yaml.Node) string { return "kind " + textAt(n, "kind") }, func(a, b *yaml.Node) bool {
 		return identify(a) == identity{} && identify(b) == identity{} || s.similar(a, b)
 	})
+	pairBy(p, func(n *yaml.Node) string { return identify(n).name }, s.similar)
 	// kustomize gives a kind to a kustomization that had none.
 	pairBy(p, func(n *yaml.Node) bool { return identify(n) == identity{} }, func(a, b *yaml.Node) bool {
 		return textAt(a, "kind") == "" || textAt(b, "kind") == "" || s.similar(a, b)
 	})
+	pairBy(p, func(*yaml.Node) bool { return true }, s.similar)
 	partners := map[*document]*document{}
 	for i, j := range p.newOf {
 		if j != none {
