@@ -27,9 +27,9 @@ func newWorkCopy(t *testing.T, files map[string]string) workCopy {
 	return w
 }
 
-func (w workCopy) git(args ...string) string {
+func (w workCopy) git(args ...string) {
 	w.t.Helper()
-	return gittest.Run(w.t, w.dir, args...)
+	gittest.Run(w.t, w.dir, args...)
 }
 
 func (w workCopy) commit(message string) {

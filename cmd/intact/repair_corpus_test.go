@@ -141,19 +141,19 @@ func byKyaml(keepIndent, unwrap bool) func(corpusRelease) ([]byte, error) {
 }
 
 func byYq(r corpusRelease) ([]byte, error) {
-	target := "."
+	var target strings.Builder
 	for _, s := range r.steps {
 		if s.key == "" {
-			target += fmt.Sprintf("[%d]", s.index)
+			fmt.Fprintf(&target, "[%d]", s.index)
 		} else {
-			target += fmt.Sprintf("[%q]", s.key)
+			fmt.Fprintf(&target, "[%q]", s.key)
 		}
 	}
 	format := "yaml"
 	if path.Ext(r.path) == ".json" {
 		format = "json"
 	}
-	cmd := exec.Command("yq", "-p", format, "-o", format, fmt.Sprintf("(select(documentIndex == %d) | %s) = %q", r.document, target, r.value))
+	cmd := exec.Command("yq", "-p", format, "-o", format, fmt.Sprintf("(select(documentIndex == %d) | .%s) = %q", r.document, target.String(), r.value))
 	cmd.Stdin = bytes.NewReader(r.text)
 	return cmd.Output()
 }

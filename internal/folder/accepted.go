@@ -88,7 +88,7 @@ func (v *versions) acceptForMerged(ctx context.Context, commits []gitrepo.LocalC
 		}
 	}
 	for i, commit := range commits {
-		commits[i].Accepts = append(commit.Accepts, inherited[commit.Version]...)
+		commits[i].Accepts = slices.Concat(commit.Accepts, inherited[commit.Version])
 	}
 	return nil
 }

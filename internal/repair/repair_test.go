@@ -278,7 +278,7 @@ func TestWhatAnObjectLostOnTheWayToAnotherFileIsListed(t *testing.T) {
 }
 
 func TestSecretsAreNotQuoted(t *testing.T) {
-	const before = "kind: Secret\nmetadata:\n  name: db\n  annotations:\n    kubectl.kubernetes.io/last-applied-configuration: '{\"stringData\":{\"a\":\"hunter2\"}}'\n" +
+	const before = "kind:  Secret\nmetadata:\n  name: db\n  annotations:\n    kubectl.kubernetes.io/last-applied-configuration: '{\"stringData\":{\"a\":\"hunter2\"}}'\n" +
 		"stringData:\n  a: hunter2 # was hunter2\n  pin: \"4711\"\n"
 	const damaged = "kind: Secret\nmetadata:\n  name: db\nstringData:\n  pin: 4711\n"
 	_, result := repaired(t, before, damaged, damaged)
