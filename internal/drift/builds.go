@@ -16,6 +16,7 @@ const maxBuilds = 1000
 // kustomization is a kustomization file, a component, or the spec of a Flux Kustomization.
 type kustomization struct {
 	file       string
+	target     manifest.Target
 	spec       *value
 	patches    []patch
 	components []*kustomization
@@ -47,7 +48,7 @@ func readBuilds(repo *repository, index *manifest.Index, objects []manifest.Obje
 			return nil, err
 		}
 		if i := slices.IndexFunc(documents, func(v *value) bool { return v.is(kindMapping) }); i >= 0 {
-			k := &kustomization{file: file, spec: documents[i]}
+			k := &kustomization{file: file, target: manifest.Target{Workload: "file:" + file, File: file}, spec: documents[i]}
 			all, b.byFolder[path.Dir(file)] = append(all, k), k
 		}
 	}
@@ -74,7 +75,7 @@ func readBuilds(repo *repository, index *manifest.Index, objects []manifest.Obje
 			return nil, err
 		}
 		if spec := object.at("spec"); spec.str("path") != "" {
-			k, folder := &kustomization{file: o.File, spec: spec, isFlux: true}, path.Clean(strings.TrimPrefix(spec.str("path"), "/"))
+			k, folder := &kustomization{file: o.File, target: o.Target(), spec: spec, isFlux: true}, path.Clean(strings.TrimPrefix(spec.str("path"), "/"))
 			b.includers[folder] = append(b.includers[folder], k)
 			b.readPatches(k)
 		}

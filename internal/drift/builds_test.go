@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +41,22 @@ func TestValueOfAnOverlayIsNotAdoptedIntoItsBase(t *testing.T) {
 	wantDrift(t, report, "spec.replicas: 5 => 2")
 	if d := report.Differences[0]; d.Adoption != nil || !strings.Contains(d.Suggestion, "prod/patch.yaml") {
 		t.Errorf("got %+v", d)
+	}
+}
+
+func TestImageIsAdoptedIntoTheEntryThatSetsIt(t *testing.T) {
+	const entry = "images:\n- name: example.com/cart\n  newTag: v2  # pinned\n"
+	flux := "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: shop}\nspec:\n  path: ./prod\n  " + strings.ReplaceAll(entry, "\n", "\n  ")
+	inFlux := overlay("")
+	inFlux["flux.yaml"] = flux
+	live := edited(export(t, "kubectl.yaml"), "cart:1.0.0", "cart:v3")
+	for file, tree := range map[string]files{"prod/kustomization.yaml": overlay(entry), "flux.yaml": inFlux} {
+		want := maps.Clone(tree)
+		want[file] = edited(want[file], "v2  #", "v3  #")
+		if tree.adopt(t, tree.compare(t, live).Differences[0]); !maps.Equal(tree, want) {
+			t.Errorf("got %q, want %q", tree, want)
+		}
+		wantDrift(t, tree.compare(t, live))
 	}
 }
 

@@ -27,7 +27,7 @@ type Difference struct {
 	Rule string `json:"rule,omitempty"`
 	// Suggestion is a sentence or two that help to decide.
 	Suggestion string `json:"suggestion,omitempty"`
-	// Adoption is nil for a Secret, a sops file, and a value that a kustomization sets.
+	// Adoption is nil for a Secret, a sops file, and a value that a kustomization sets other than through "images:".
 	Adoption *Adoption `json:"adoption,omitempty"`
 	// Ignore hides this path of this object.
 	Ignore Rule `json:"ignore"`
@@ -176,6 +176,9 @@ func (d *differ) describe(f finding, candidates int) Difference {
 			difference.Live = new(hidden)
 		}
 	case d.id.isSecret() || adopted.any(isSecret) || t.last().git.any(isSecret):
+	case t.last().git != nil && t.last().git.release != nil && adopted.is(kindString):
+		difference.Adoption = new(*t.last().git.release)
+		difference.Adoption.Value = adopted.json()
 	case setIn != "":
 		notes = append(notes, fmt.Sprintf("To adopt this, edit %s, which sets it.", setIn))
 	default:

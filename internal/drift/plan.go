@@ -19,9 +19,11 @@ type Adoption struct {
 	// File ends in ":line" where a file holds the ID twice.
 	File string `json:"file"`
 	// Path is in the editor's syntax, from the object's root.
-	Path   string          `json:"path"`
-	Value  json.RawMessage `json:"value,omitempty"`
-	Remove bool            `json:"remove,omitempty"`
+	Path string `json:"path,omitempty"`
+	// Container, in place of Path, is the "images:" entry of a kustomization to release Value to.
+	Container string          `json:"container,omitempty"`
+	Value     json.RawMessage `json:"value,omitempty"`
+	Remove    bool            `json:"remove,omitempty"`
 }
 
 func invalid(format string, args ...any) error {
@@ -31,6 +33,13 @@ func invalid(format string, args ...any) error {
 // PlanAdopt works out what an adoption does to the tree, and writes nothing. A
 // refusal is a [*manifest.Error]. A lock refuses any change of an image.
 func PlanAdopt(tree manifest.Tree, index *manifest.Index, a Adoption) (*manifest.Result, error) {
+	if a.Container != "" {
+		release := manifest.Operation{Action: manifest.ActionSetImage, Workload: a.Workload, File: a.File, Container: a.Container}
+		if a.Workload == "" || json.Unmarshal(a.Value, &release.Image) != nil {
+			return nil, invalid("the adoption of an image needs a workload, and a JSON string for its value")
+		}
+		return manifest.Plan(tree, index, []manifest.Operation{release})
+	}
 	path, err := editor.ParsePath(a.Path)
 	if err != nil || len(path) == 0 {
 		return nil, invalid("%q is not the path of a value to adopt", a.Path)

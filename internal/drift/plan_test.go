@@ -82,11 +82,12 @@ func TestAdoptRefuses(t *testing.T) {
 		"secret.yaml": object("v1", "Secret", "data: {a: Yg==}"),
 	}
 	for phrase, adoption := range map[string]Adoption{
-		"locked":         {Workload: id, Path: "spec.template.spec.containers[name=app].image", Value: json.RawMessage(`"other:1"`)},
-		"identity":       {Workload: id, Path: "metadata.name", Value: json.RawMessage(`"till"`)},
-		"not the path":   {Workload: id, Value: json.RawMessage("1")},
-		"one JSON value": {Workload: id, Path: "spec.replicas"},
-		"into a Secret":  {Workload: "default:secret/web", Path: "data.a", Value: json.RawMessage(`"Yw=="`)},
+		"locked":           {Workload: id, Path: "spec.template.spec.containers[name=app].image", Value: json.RawMessage(`"other:1"`)},
+		"identity":         {Workload: id, Path: "metadata.name", Value: json.RawMessage(`"till"`)},
+		"not the path":     {Workload: id, Value: json.RawMessage("1")},
+		"one JSON value":   {Workload: id, Path: "spec.replicas"},
+		"needs a workload": {Container: "app", Value: json.RawMessage(`"other:1"`)},
+		"into a Secret":    {Workload: "default:secret/web", Path: "data.a", Value: json.RawMessage(`"Yw=="`)},
 	} {
 		_, err := PlanAdopt(tree, tree.index(t), adoption)
 		if _, refused := errors.AsType[*manifest.Error](err); !refused || !strings.Contains(err.Error(), phrase) {

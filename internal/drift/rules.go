@@ -10,6 +10,7 @@ import (
 
 	"github.com/intact/intact/internal/fieldpath"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // Rule hides the differences at and below Path. An empty Kind, Namespace or Name stands for any.
@@ -84,12 +85,16 @@ func readRules(tree manifest.Tree, index *manifest.Index) ([]*rule, []manifest.P
 		return nil, nil, nil
 	}
 	src, err := tree.Read(manifest.SettingsFile)
-	if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, manifest.ErrTooLarge) {
-		return nil, nil, err
+	var documents []*value
+	if err == nil {
+		documents, err = decodeYAML(src)
 	}
-	documents, fault := decodeYAML(src)
-	if err != nil || fault != nil {
+	_, malformed := errors.AsType[*yamlsrc.Error](err)
+	if malformed || errors.Is(err, fs.ErrPermission) || errors.Is(err, manifest.ErrTooLarge) { // the index has worded these
 		return nil, slices.DeleteFunc(slices.Clone(index.Problems), func(p manifest.Problem) bool { return p.File != manifest.SettingsFile }), nil
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	var r ruleReader
 	if len(documents) > 0 {

@@ -46,6 +46,13 @@ func TestRuleReachesIntoABlockThatOnlyOneSideHas(t *testing.T) {
 	wantDrift(t, files{"cart.yaml": cart}.compare(t, live, "strategy.rollingUpdate.maxSurge"), "spec.strategy.rollingUpdate.maxUnavailable: - => 2")
 }
 
+func TestRulePicksAnItemByName(t *testing.T) {
+	live := edited(export(t, "kubectl.yaml"), "containers:\n", "containers:\n        - {name: proxy, image: 'proxy:1'}\n", "env:\n", "env:\n          - {name: BUILD_ID, value: b7}\n")
+	git := edited(cart, "        env:\n        - name: MODE\n          value: 'live'\n", "")
+	report := files{"cart.yaml": git}.compare(t, live, "template.spec.containers[name=proxy]", "template.spec.containers[*].env[name=BUILD_ID]")
+	wantDrift(t, report, "containers[name=app].env[name=MODE]: - => name: MODE value: live")
+}
+
 func TestRuleScope(t *testing.T) {
 	live := edited(export(t, "kubectl.yaml"), "replicas: 2", "replicas: 5")
 	for scope, hides := range map[string]bool{
@@ -67,7 +74,7 @@ func TestMalformedRuleIsAProblemAndHidesNothing(t *testing.T) {
 	}{
 		{"drift:\n  ignore:\n  - template.metadata.annotations[\"a\n", 3, "column 31: this quote is never closed"},
 		{"drift:\n  ignore:\n  - kind: Service\n    path: template..metadata\n", 4, "column 9"},
-		{"drift:\n  ignore:\n  - path: template\n    nmae: other\n", 4, `unknown key "nmae"`},
+		{"drift:\n  ignore:\n  - path: template\n    names: other\n", 4, `unknown key "names"`},
 		{"drift:\n  ignore:\n  - path: template\n    name: [a, b]\n", 4, "one piece of text"},
 		{"drift:\n  ignore:\n  - kind: Service\n", 3, `needs a "path"`},
 		{"drift:\n  ignore: template\n", 2, "must be a list"},

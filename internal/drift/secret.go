@@ -3,6 +3,7 @@ package drift
 import (
 	"encoding/base64"
 	"hash/maphash"
+	"maps"
 	"strconv"
 )
 
@@ -43,8 +44,8 @@ func fingerprint(v *value, encoded bool) {
 
 // foldStringData moves a concealed Secret's stringData into data, as the server does.
 func foldStringData(secret *value) {
-	for key, entry := range secret.at("stringData").entries() {
-		ensure(secret, "data").fields[key] = entry
+	if entries := secret.at("stringData").entries(); len(entries) > 0 {
+		maps.Copy(ensure(secret, "data").fields, entries)
 	}
 	delete(secret.fields, "stringData")
 }

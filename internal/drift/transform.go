@@ -127,4 +127,5 @@ func (k *kustomization) setImage(image *value, entries map[string]*value) {
 		version += "@" + digest
 	}
 	*image = *newString(cmp.Or(entry.str("newName"), name) + cmp.Or(version, current)).copyFrom(k.file)
+	image.release = &Adoption{Workload: k.target.Workload, File: k.target.File, Container: name}
 }

@@ -35,6 +35,8 @@ type value struct {
 	line          int
 	// setIn is the file of the kustomization or patch that a value comes from.
 	setIn string
+	// release, for an image that an "images:" entry sets, names that entry.
+	release *Adoption
 }
 
 func newString(text string) *value { return &value{kind: kindString, text: text, written: text} }
