@@ -8,6 +8,9 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// TokenPrefix starts every API token, so that secret scanners can recognise one that has leaked.
+const TokenPrefix = "intact_"
+
 // Token is an API token without its secret.
 type Token struct {
 	ID         string `db:"token_id"`
@@ -22,8 +25,7 @@ type Token struct {
 
 // CreateToken keeps a token of owner's, records event, and returns the secret.
 func (s *Store) CreateToken(ctx context.Context, owner User, token Token, event Event) (secret string, err error) {
-	// The prefix lets secret scanners recognise one that has leaked.
-	secret = "intact_" + rand.Text()
+	secret = TokenPrefix + rand.Text()
 	return secret, s.inTransaction(ctx, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `
 			INSERT INTO credentials (secret_hash, kind, `+userColumns+`, token_id, token_name, token_scope, created_at, expires_at)

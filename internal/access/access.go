@@ -61,11 +61,10 @@ func (g Grant) String() string {
 	return strings.TrimSpace(string(g.Role) + " " + strings.Join(limits, ", "))
 }
 
-// Binding gives a grant to the members of some groups, and to some people by name.
+// Binding gives a grant to the members of some groups.
 type Binding struct {
 	Grant  `yaml:",inline"`
 	Groups []string `yaml:"groups"`
-	Users  []string `yaml:"users"`
 }
 
 // Everyone stands, among a binding's groups, for whoever has signed in.
@@ -82,10 +81,10 @@ type Rights struct {
 func Everything() Rights { return Rights{Grants: []Grant{{Role: Admin}}} }
 
 // RightsOf gathers the grants of a person.
-func RightsOf(bindings []Binding, name string, groups []string) Rights {
+func RightsOf(bindings []Binding, groups []string) Rights {
 	var rights Rights
 	for _, b := range bindings {
-		if slices.Contains(b.Users, name) || slices.ContainsFunc(b.Groups, func(g string) bool { return g == Everyone || slices.Contains(groups, g) }) {
+		if slices.ContainsFunc(b.Groups, func(g string) bool { return g == Everyone || slices.Contains(groups, g) }) {
 			rights.Grants = append(rights.Grants, b.Grant)
 		}
 	}
@@ -98,6 +97,11 @@ func (r Rights) Everywhere(role Role) bool {
 		return g.Role.includes(role) && len(g.Repositories)+len(g.Paths)+len(g.Namespaces) == 0
 	}
 	return slices.ContainsFunc(r.Grants, unlimited) && (r.Scope == nil || unlimited(*r.Scope))
+}
+
+// Anywhere reports whether any grant amounts to a role.
+func (r Rights) Anywhere(role Role) bool {
+	return slices.ContainsFunc(r.Grants, func(g Grant) bool { return g.Role.includes(role) })
 }
 
 // Area is the part of one repository in which a role is held.

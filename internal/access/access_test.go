@@ -11,9 +11,9 @@ func TestAreaIsWhereGrantAndScopeMeet(t *testing.T) {
 	bindings := []access.Binding{
 		{Groups: []string{access.Everyone}, Grant: access.Grant{Role: access.Viewer, Repositories: []string{"fleet"}}},
 		{Groups: []string{"shop"}, Grant: access.Grant{Role: access.Operator, Paths: []string{"apps/*/shop"}, Namespaces: []string{"shop"}}},
-		{Users: []string{"root"}, Grant: access.Grant{Role: access.Admin}},
+		{Groups: []string{"root"}, Grant: access.Grant{Role: access.Admin}},
 	}
-	shop, root := access.RightsOf(bindings, "a", []string{"shop"}), access.RightsOf(bindings, "root", nil)
+	shop, root := access.RightsOf(bindings, []string{"shop"}), access.RightsOf(bindings, []string{"root"})
 	scoped := func(rights access.Rights, scope access.Grant) access.Rights {
 		rights.Scope = &scope
 		return rights
@@ -30,7 +30,7 @@ func TestAreaIsWhereGrantAndScopeMeet(t *testing.T) {
 		"a folder's namesake":   {shop, access.Operator, manifest.Place{File: "apps/prod/shop-old/cart.yaml", Namespace: "shop"}, false},
 		"another namespace":     {shop, access.Operator, manifest.Place{File: cart.File, Namespace: "payments"}, false},
 		"no namespace":          {shop, access.Operator, manifest.Place{File: cart.File}, false},
-		"everyone views":        {access.RightsOf(bindings, "b", nil), access.Viewer, cart, true},
+		"everyone views":        {access.RightsOf(bindings, nil), access.Viewer, cart, true},
 		"nobody":                {access.Rights{}, access.Viewer, cart, false},
 		"an unknown role":       {access.Rights{Grants: []access.Grant{{Role: "owner"}}}, access.Viewer, cart, false},
 		"admin includes":        {root, access.Operator, cart, true},

@@ -27,9 +27,13 @@ func (e *Engine) commitDue(ctx context.Context, tip string, due []*group, offers
 	if ready = e.confirmed(ctx, ready); len(ready) == 0 {
 		return false, nil
 	}
-	err = e.commit(ctx, ready)
-	if ready[0].held != "" && len(ready) > 1 {
-		// One file that git refuses must not hold up the others.
+	// Each has a pull request of its own, which a newer tag updates. And one file that git refuses must not hold up the others.
+	apart := e.changes.OpensPullRequests()
+	if !apart {
+		err = e.commit(ctx, ready)
+		apart = ready[0].held != "" && len(ready) > 1
+	}
+	if apart {
 		for alone := range slices.Chunk(ready, 1) {
 			err = errors.Join(err, e.commit(ctx, alone))
 		}
@@ -43,7 +47,7 @@ func (e *Engine) needingNobody(ctx context.Context, due []*group, offers []chang
 		waiting[keyOf(offer.Updates)] = offer
 	}
 	for _, g := range due {
-		if g.mode != policy.ModeCommit {
+		if g.mode != policy.ModeCommit || g.inReview {
 			continue
 		}
 		// What git refused once is not pushed again every minute.
@@ -131,6 +135,11 @@ func (e *Engine) commitRelease(ctx context.Context, release change.Release) (hel
 	switch {
 	case result.State == store.Committed:
 		e.log.Info("released", "commit", result.CommitHash, "summary", result.Summary)
+	case result.State == store.InReview:
+		e.log.Info("opened a pull request", "url", result.PullURL, "summary", result.Summary)
+	case errors.Is(err, change.ErrRemote) && e.changes.View().FetchError == nil:
+		// The branch can be read, so the fault will not pass by itself.
+		held, err = "Committing it failed: "+err.Error(), e.changes.Withdraw(ctx, change.Withdrawal{ID: proposed.ID, Note: "It waits in the inbox.", Quiet: true})
 	case result.State == store.Failed:
 		held = "Committing it failed. " + result.Note
 	case result.State != store.Pushing:

@@ -14,7 +14,7 @@ import (
 func (e *Engine) syncInbox(ctx context.Context, due []*group, reasons map[groupKey]string, offers []change.Offer) error {
 	wanted := map[groupKey]*group{}
 	for _, g := range due {
-		if g.mode == policy.ModeReview || g.held != "" {
+		if !g.inReview && (g.mode == policy.ModeReview || g.held != "") {
 			wanted[keyOf(g.updates)] = g
 		}
 	}
@@ -57,7 +57,7 @@ func (e *Engine) renew(ctx context.Context, offer change.Offer, g *group) error 
 	if first := g.updates[0]; !slices.Equal(offer.Updates, g.updates) {
 		withdrawal.Note = VersionChange(first.From, first.To) + " is now the one to release."
 	} else {
-		stale, err := e.changes.IsStale(ctx, offer)
+		stale, err := e.changes.IsStale(ctx, offer.ID, offer.BaseCommit)
 		if err != nil || !stale && offer.Held == g.held {
 			return err
 		}

@@ -31,6 +31,8 @@ type group struct {
 	mode    policy.Mode
 	// registryFailing is set while the registry is failing: the image may not be there to pull.
 	registryFailing bool
+	// inReview is set while a pull request has all of these updates.
+	inReview bool
 	// held is why the updates need a person although the mode is to commit.
 	held string
 }
@@ -107,16 +109,29 @@ func (e *Engine) dueUpdates(ctx context.Context, index *manifest.Index) (due []*
 				continue
 			}
 			if groups[key] == nil {
-				groups[key] = &group{mode: status.Mode, registryFailing: status.Error != ""}
+				groups[key] = &group{mode: status.Mode, registryFailing: status.Error != "", inReview: true}
 				due = append(due, groups[key])
 			}
-			groups[key].updates = append(groups[key].updates, status.update())
+			covered, err := e.isInReview(ctx, status)
+			if err != nil {
+				return nil, nil, err
+			}
+			groups[key].updates, groups[key].inReview = append(groups[key].updates, status.update()), groups[key].inReview && covered
 		}
 	}
 	if !wake.IsZero() {
 		e.alarm.Reset(time.Until(wake))
 	}
 	return due, reasons, nil
+}
+
+// isInReview is false for a pull request that automation may have to bring up to date with its file.
+func (e *Engine) isInReview(ctx context.Context, status Status) (bool, error) {
+	if !status.inReview() || status.Mode != policy.ModeCommit || status.pending.ProposedBy != change.Automation.Name || len(status.pending.Files) > 1 {
+		return status.inReview(), nil
+	}
+	stale, err := e.changes.IsStale(ctx, status.pending.ID, status.pending.BaseCommit)
+	return !stale, err
 }
 
 func (s Status) update() policy.Update {

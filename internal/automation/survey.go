@@ -26,6 +26,7 @@ type Survey struct {
 	images   map[string]Image
 	rejected map[store.Rejection]bool
 	offers   map[store.Rejection]change.Offer
+	pending  []change.Pending
 	// modeOf is nil without a server.
 	modeOf func(policy.Rule) policy.Mode
 	// decisions is nil where no earlier decision may be reused.
@@ -48,10 +49,13 @@ type Status struct {
 	Offer string
 	// IsRejected reports whether an image was rejected in the inbox.
 	IsRejected func(image string) bool
+	// pending is the confirmed change that has Next, if one does.
+	pending *change.Pending
 }
 
 // Survey reads what Postgres knows. It calls no registry.
 func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []manifest.Workload) (*Survey, error) {
+	index = index.Whole()
 	s := &Survey{index: index, now: time.Now(), modeOf: e.modeOf, decisions: &e.decisions, offers: map[store.Rejection]change.Offer{}}
 	// The inbox first: an offer that is rejected meanwhile is then in both, and never in neither.
 	offers, err := e.changes.Inbox(ctx)
@@ -62,6 +66,9 @@ func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []
 		for _, u := range offer.Updates {
 			s.offers[store.Rejection{Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To}] = offer
 		}
+	}
+	if s.pending, err = e.changes.Pending(ctx); err != nil {
+		return nil, err
 	}
 	if s.rejected, err = e.changes.Rejections(ctx, index); err != nil {
 		return nil, err
@@ -145,6 +152,12 @@ func (s *Survey) judge(w manifest.Workload, c manifest.Container, rule policy.Ru
 	if s.modeOf != nil {
 		status.Mode = s.modeOf(rule)
 	}
+	if why := change.PendingLock(s.pending, w); why != "" && rule.Automated {
+		status.Next, status.Hold, status.Why = "", policy.HoldLocked, why
+	}
+	if at := slices.IndexFunc(s.pending, func(p change.Pending) bool { return slices.Contains(p.Updates, status.update()) }); at >= 0 {
+		status.pending = &s.pending[at]
+	}
 	offer := s.offers[key(status.Next)]
 	status.Offer = offer.ID
 	status.PolicyWhy, status.Why = status.Why, status.explain(offer)
@@ -160,6 +173,8 @@ func (s Status) explain(offer change.Offer) string {
 		return s.Why
 	}
 	switch {
+	case s.inReview():
+		return fmt.Sprintf("%s waits in pull request %d.", s.NextVersion(), s.pending.PullNumber)
 	case offer.Held != "":
 		return s.NextVersion() + " waits in the inbox for a person: " + lowerFirst(offer.Held)
 	case offer.ID != "":
@@ -173,6 +188,8 @@ func (s Status) explain(offer change.Offer) string {
 	}
 	return s.Why
 }
+
+func (s Status) inReview() bool { return s.pending != nil && s.pending.State == store.InReview }
 
 const registryFailure = "The registry cannot be read: "
 

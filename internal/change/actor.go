@@ -107,10 +107,14 @@ func (s *Service) RequireWhole(ctx context.Context, actor Actor, role access.Rol
 
 // Refuse audits a refusal that concerns no change, and returns it.
 func (s *Service) Refuse(ctx context.Context, actor Actor, cause error) error {
-	return s.turnDown(ctx, store.Event{
-		RepositoryID: s.repository.ID, Actor: actor.cleaned().Name, Action: ActionAccess, State: store.Refused,
-		Summary: "Access denied", Detail: actor.detail(cause.Error()),
-	}, cause)
+	event := actor.Denial(cause)
+	event.RepositoryID = s.repository.ID
+	return s.turnDown(ctx, event, cause)
+}
+
+// Denial is the audit event of a refusal that concerns no change.
+func (a Actor) Denial(cause error) store.Event {
+	return store.Event{Actor: a.cleaned().Name, Action: ActionAccess, State: store.Refused, Summary: "Access denied", Detail: a.detail(cause.Error())}
 }
 
 func (s *Service) area(actor Actor, role access.Role) access.Area {

@@ -81,8 +81,7 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 		}
 	}
 	if refused, ok := errors.AsType[*gitrepo.RefusedError](pushErr); ok && (fetchErr == nil || !sentBefore) {
-		// Automation would try an open change again at every run.
-		if refused.Protected() && !sentBefore && a.author.ID != Automation.ID {
+		if refused.Protected() && !sentBefore {
 			return false, s.reopen(ctx, a, fmt.Errorf("%s is protected: let Intact's account push to it, or set pullRequests for this repository in the --config file. Git said: %s",
 				s.repository.Branch, hideValuesOf(a.files, refused.Words)))
 		}

@@ -66,6 +66,7 @@ type Service struct {
 	committing turnstile
 
 	forecaster Forecaster
+	onStep     func(outcome store.State)
 	// Each of these channels holds at most one signal.
 	subscribers []chan struct{}
 	fetchSoon   chan struct{}
@@ -108,7 +109,7 @@ func NewService(ctx context.Context, config Config) (*Service, error) {
 	}
 	s := &Service{
 		store: config.Store, git: git, repository: repository, log: config.Log, signer: config.Signer, host: config.Host, publicURL: config.PublicURL,
-		refreshing: make(turnstile, 1), committing: make(turnstile, 1), fetchSoon: make(chan struct{}, 1),
+		refreshing: make(turnstile, 1), committing: make(turnstile, 1), fetchSoon: make(chan struct{}, 1), onStep: func(store.State) {},
 	}
 	s.view.Store(&View{})
 	return s, nil
@@ -126,6 +127,15 @@ func (s *Service) Subscribe() <-chan struct{} {
 	moves := make(chan struct{}, 1)
 	s.subscribers = append(s.subscribers, moves)
 	return moves
+}
+
+// OnStep has each audited step of a confirmed change counted. It must be called before the service is used.
+func (s *Service) OnStep(count func(outcome store.State)) { s.onStep = count }
+
+// CountOpen counts the changes in an unsettled state.
+func (s *Service) CountOpen(ctx context.Context, state store.State) (int, error) {
+	ids, err := s.store.OpenChangeIDs(ctx, s.repository.ID, state)
+	return len(ids), err
 }
 
 func (s *Service) stir() {

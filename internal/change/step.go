@@ -46,6 +46,9 @@ func (s *Service) move(ctx context.Context, a *attempt, next step) (err error) {
 	if err := s.advance(ctx, append(next.also, transition)...); err != nil {
 		return err
 	}
+	if transition.Event != nil {
+		s.onStep(transition.Event.State)
+	}
 	heeded := a.Offer || a.Awaiting || a.State == store.InReview
 	if a.Change = record; next.to == store.InReview || heeded && next.to.Settled() {
 		s.stir()

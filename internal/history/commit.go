@@ -112,6 +112,11 @@ func (w *Watcher) entryOf(ctx context.Context, pending store.PendingCommit, j Ju
 			return entry, err
 		}
 	}
+	if pending.Arrived && w.changes.OpensPullRequests() {
+		if own, err := w.store.IsOwnMerge(ctx, j.Hash); own || err != nil {
+			return entry, err
+		}
+	}
 	// A commit that only adds files loses nothing.
 	if pending.Arrived || slices.ContainsFunc(j.files, func(file manifest.FileChange) bool { return file.Before != nil }) {
 		j.compare()

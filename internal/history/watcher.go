@@ -75,6 +75,10 @@ func (w *Watcher) CatchUp(ctx context.Context) error {
 		if err != nil || len(pending) == 0 {
 			return err
 		}
+		if pending[0].Arrived {
+			// A merge of one of Intact's pull requests is no outsider's commit. If the host is down, it passes for one.
+			_ = w.changes.FollowPullRequests(ctx)
+		}
 		if err := w.index(ctx, pending); err != nil {
 			return err
 		}

@@ -1,0 +1,223 @@
+// Package config reads the file given with --config: repositories, login, roles
+// and notifications. The file holds no secret, only where to find each.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/forge"
+	"github.com/intact/intact/internal/notify"
+)
+
+// File is the whole configuration. Its zero value is that of a server with no --config.
+type File struct {
+	Repositories  []Repository     `yaml:"repositories"`
+	Login         Login            `yaml:"login"`
+	Roles         []access.Binding `yaml:"roles"`
+	Notifications []Notification   `yaml:"notifications"`
+}
+
+// Repository is one branch to serve.
+type Repository struct {
+	Name   string `yaml:"name"`
+	URL    string `yaml:"url"`
+	Branch string `yaml:"branch"`
+	// Automation takes the place of --automation, unless that is off.
+	Automation   string        `yaml:"automation"`
+	Credentials  Credentials   `yaml:"credentials"`
+	Signing      *Key          `yaml:"signing"`
+	PullRequests *PullRequests `yaml:"pullRequests"`
+	Cluster      Cluster       `yaml:"cluster"`
+}
+
+// Credentials reach a repository and its host's API.
+type Credentials struct {
+	Username       string     `yaml:"username"`
+	Token          *Secret    `yaml:"token"`
+	GitHubApp      *GitHubApp `yaml:"githubApp"`
+	SSH            *Key       `yaml:"ssh"`
+	KnownHostsFile string     `yaml:"knownHostsFile"`
+	CAFile         string     `yaml:"caFile"`
+	Proxy          string     `yaml:"proxy"`
+}
+
+// GitHubApp is an app's installation, whose tokens serve both git and the API.
+type GitHubApp struct {
+	AppID          int64  `yaml:"appID"`
+	InstallationID int64  `yaml:"installationID"`
+	PrivateKey     Secret `yaml:"privateKey"`
+	APIURL         string `yaml:"apiURL"`
+}
+
+// Key is a private key in a file.
+type Key struct {
+	KeyFile    string  `yaml:"keyFile"`
+	Passphrase *Secret `yaml:"passphrase"`
+}
+
+// PullRequests makes every change to a repository a pull request.
+type PullRequests struct {
+	Host   forge.Kind `yaml:"host"`
+	APIURL string     `yaml:"apiURL"`
+}
+
+// Cluster is what a repository is compared with.
+type Cluster struct {
+	Kubeconfig string `yaml:"kubeconfig"`
+	Context    string `yaml:"context"`
+	InCluster  bool   `yaml:"inCluster"`
+}
+
+// Login has at most one way to sign in.
+type Login struct {
+	OIDC            *OIDC         `yaml:"oidc"`
+	Proxy           *Proxy        `yaml:"proxy"`
+	SessionLifetime time.Duration `yaml:"sessionLifetime"`
+}
+
+// Configured reports whether people sign in as themselves.
+func (l Login) Configured() bool { return l.OIDC != nil || l.Proxy != nil }
+
+// OIDC is an OpenID Connect provider.
+type OIDC struct {
+	Issuer       string   `yaml:"issuer"`
+	ClientID     string   `yaml:"clientID"`
+	ClientSecret *Secret  `yaml:"clientSecret"`
+	Scopes       []string `yaml:"scopes"`
+	GroupsClaim  string   `yaml:"groupsClaim"`
+	CAFile       string   `yaml:"caFile"`
+}
+
+// Proxy is a proxy that has signed people in, and names them in headers.
+type Proxy struct {
+	Trusted      []Network `yaml:"trusted"`
+	UserHeader   string    `yaml:"userHeader"`
+	EmailHeader  string    `yaml:"emailHeader"`
+	GroupsHeader string    `yaml:"groupsHeader"`
+}
+
+// Network is an address, or a range of them.
+type Network struct{ netip.Prefix }
+
+// UnmarshalYAML takes 10.0.0.7 as well as 10.0.0.0/24.
+func (n *Network) UnmarshalYAML(node *yaml.Node) (err error) {
+	if address, err := netip.ParseAddr(node.Value); err == nil {
+		n.Prefix = netip.PrefixFrom(address, address.BitLen())
+	} else if n.Prefix, err = netip.ParsePrefix(node.Value); err != nil || n.Bits() == 0 {
+		return fmt.Errorf("line %d: %q is not the address of a proxy, or a range such as 10.0.0.0/24", node.Line, node.Value)
+	}
+	return nil
+}
+
+// Notification is a webhook to tell of events.
+type Notification struct {
+	Name         string         `yaml:"name"`
+	Format       notify.Format  `yaml:"format"`
+	URL          Secret         `yaml:"url"`
+	Secret       *Secret        `yaml:"secret"`
+	Topics       []notify.Topic `yaml:"topics"`
+	Repositories []string       `yaml:"repositories"`
+}
+
+// Load reads and checks a file. Relative paths in it start from its folder.
+func Load(path string) (*File, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("read --config: %w", err)
+	}
+	var file File
+	if err = decode(text, &file); err == nil {
+		file.anchor(filepath.Dir(path))
+		err = file.validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return &file, nil
+}
+
+func decode(text []byte, file *File) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	err := decoder.Decode(file)
+	if wrong, ok := errors.AsType[*yaml.TypeError](err); ok {
+		return errors.New(inPlainWords(wrong.Errors[0]))
+	}
+	if err == nil && !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
+		return errors.New("the configuration must be one document; remove the second")
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// inPlainWords drops Go's types from the decoder's complaint, and the value that it quotes, which may be a secret.
+func inPlainWords(complaint string) string {
+	if match := regexp.MustCompile(`^(line \d+): field (.*) not found in type`).FindStringSubmatch(complaint); match != nil {
+		return fmt.Sprintf("%s: unknown key %q", match[1], match[2])
+	}
+	line, cause, _ := strings.Cut(complaint, ": ")
+	switch {
+	case !strings.HasPrefix(cause, "cannot unmarshal"):
+		return complaint
+	case strings.HasSuffix(cause, "config.Secret"):
+		return line + ": a secret is not written here; give {file: PATH} or {env: NAME}"
+	case strings.HasSuffix(cause, "time.Duration"):
+		return line + ": this must be a duration such as 12h"
+	case strings.Contains(cause, "into []"):
+		return line + ": this must be a list"
+	}
+	return line + ": this value is not of the kind that its key takes"
+}
+
+func (f *File) anchor(dir string) {
+	paths := []*string{}
+	secret := func(s *Secret) {
+		if s != nil {
+			paths = append(paths, &s.File)
+		}
+	}
+	for i := range f.Repositories {
+		r := &f.Repositories[i]
+		paths = append(paths, &r.Credentials.KnownHostsFile, &r.Credentials.CAFile, &r.Cluster.Kubeconfig)
+		if !strings.Contains(r.URL, ":") {
+			paths = append(paths, &r.URL)
+		}
+		secret(r.Credentials.Token)
+		if app := r.Credentials.GitHubApp; app != nil {
+			secret(&app.PrivateKey)
+		}
+		for _, key := range []*Key{r.Credentials.SSH, r.Signing} {
+			if key != nil {
+				paths = append(paths, &key.KeyFile)
+				secret(key.Passphrase)
+			}
+		}
+	}
+	if oidc := f.Login.OIDC; oidc != nil {
+		paths = append(paths, &oidc.CAFile)
+		secret(oidc.ClientSecret)
+	}
+	for i := range f.Notifications {
+		secret(&f.Notifications[i].URL)
+		secret(f.Notifications[i].Secret)
+	}
+	for _, path := range paths {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(dir, *path)
+		}
+	}
+}

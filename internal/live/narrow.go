@@ -1,0 +1,29 @@
+package live
+
+import (
+	"slices"
+
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/drift"
+	"github.com/intact/intact/internal/manifest"
+)
+
+// For returns the comparisons without what they say of files that the reader may not see.
+func (s *State) For(reader *change.Reader) []Comparison {
+	if reader.SeesAll() {
+		return s.Comparisons
+	}
+	hidden := func(d drift.Difference) bool { return !reader.Sees(d.File) }
+	narrowed := make([]Comparison, len(s.Comparisons))
+	for i, c := range s.Comparisons {
+		c.Warnings = nil
+		c.Report = &drift.Report{
+			Compared:    c.Compared,
+			Differences: slices.DeleteFunc(slices.Clone(c.Differences), hidden),
+			Ignored:     slices.DeleteFunc(slices.Clone(c.Ignored), hidden),
+			Missing:     slices.DeleteFunc(slices.Clone(c.Missing), func(t manifest.Target) bool { return !reader.Sees(t.File) }),
+		}
+		narrowed[i] = c
+	}
+	return narrowed
+}
