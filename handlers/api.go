@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -22,11 +24,11 @@ const (
 // apiView is the repository as last fetched, or as fetched now if the query asks for that.
 func (s *Server) apiView(c echo.Context) (change.View, error) {
 	if c.QueryParam("fetch") == "true" {
-		if _, err := s.changes.Refresh(c.Request().Context()); err != nil {
+		if _, err := repo(c).Changes.Refresh(c.Request().Context()); err != nil {
 			return change.View{}, echo.NewHTTPError(http.StatusBadGateway, err.Error())
 		}
 	}
-	view := s.changes.View()
+	view := repo(c).View()
 	if view.Index == nil {
 		return view, change.ErrNotReady
 	}
@@ -38,13 +40,43 @@ func (s *Server) apiWorkloads(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	view, err := s.apiView(c)
+	if visible := s.visible(c); len(visible) > 1 && namedRepository(c) == "" {
+		return c.JSON(http.StatusOK, s.workloadsOfAll(c, visible, filter))
+	}
+	list, err := s.workloadList(c, filter)
 	if err != nil {
 		return err
 	}
-	list := api.NewWorkloadList(s.changes.Repository().Name, matching(view.Index.Workloads, filter), view.Index.Problems)
-	list.Revision = view.Tip
 	return c.JSON(http.StatusOK, list)
+}
+
+func (s *Server) workloadList(c echo.Context, filter web.WorkloadFilter) (api.WorkloadList, error) {
+	view, err := s.apiView(c)
+	if err != nil {
+		return api.WorkloadList{}, err
+	}
+	list := api.NewWorkloadList(repo(c).name(), matching(view.Index.Workloads, filter), view.Index.Problems)
+	list.Revision = view.Tip
+	return list, nil
+}
+
+// workloadsOfAll lists a repository that is out of reach as a problem. A problem's file starts with its repository's name.
+func (s *Server) workloadsOfAll(c echo.Context, repositories []Repository, filter web.WorkloadFilter) api.WorkloadList {
+	all := api.NewWorkloadList("", nil, nil)
+	for _, r := range repositories {
+		c.Set(repositoryContextKey, chosen{r, r.Changes.Reader(actor(c))})
+		list, err := s.workloadList(c, filter)
+		if err != nil {
+			_, failure := s.describe(c, err)
+			list.Problems = []manifest.Problem{{Message: failure.Message}}
+		}
+		all.Workloads = append(all.Workloads, list.Workloads...)
+		for _, problem := range list.Problems {
+			problem.File = path.Join(r.name(), problem.File)
+			all.Problems = append(all.Problems, problem)
+		}
+	}
+	return all
 }
 
 func (s *Server) apiFile(c echo.Context) error {
@@ -53,7 +85,7 @@ func (s *Server) apiFile(c echo.Context) error {
 		return err
 	}
 	file := api.File{Path: c.QueryParam("path"), Base: view.Tip}
-	if file.Content, file.Masked, err = s.changes.ReadForEditing(view, file.Path); err != nil {
+	if file.Content, file.Masked, err = repo(c).Changes.ReadForEditing(view, file.Path); err != nil {
 		return err
 	}
 	return c.JSON(http.StatusOK, file)
@@ -64,12 +96,14 @@ func (s *Server) apiPropose(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.answerProposal(c, func() (change.Change, error) { return s.changes.Propose(c.Request().Context(), actor(c), request) })
+	return s.answerProposal(c, func() (change.Change, error) {
+		return repo(c).Changes.Propose(c.Request().Context(), actor(c), request)
+	})
 }
 
 func (s *Server) answerProposal(c echo.Context, propose func() (change.Change, error)) error {
 	// A script has no page that shows how old the last fetch is, so "nothing to do" must be true now.
-	if _, err := s.changes.Refresh(c.Request().Context()); err != nil {
+	if _, err := repo(c).Changes.Refresh(c.Request().Context()); err != nil {
 		return fmt.Errorf("%w: %w", change.ErrRemote, err)
 	}
 	proposed, err := propose()
@@ -80,23 +114,33 @@ func (s *Server) answerProposal(c echo.Context, propose func() (change.Change, e
 		return err
 	}
 	c.Response().Header().Set(echo.HeaderLocation, api.Prefix+web.ChangeURL(proposed.ID))
-	return c.JSON(http.StatusCreated, s.apiChangeOf(proposed))
+	return answerChange(c, http.StatusCreated, proposed)
 }
 
-func (s *Server) apiChangeOf(c change.Change) api.Change {
-	return api.NewChange(c, s.changes.CommitsLocally())
+func changeBody(c echo.Context, current change.Change) (body api.Change, err error) {
+	body = api.NewChange(current, repo(c).Changes)
+	body.Standing, err = repo(c).Changes.Standing(c.Request().Context(), actor(c), current)
+	return body, err
 }
 
-func (s *Server) apiChange(c echo.Context) error {
-	current, err := s.changes.Change(c.Request().Context(), c.Param("id"))
+func answerChange(c echo.Context, status int, current change.Change) error {
+	body, err := changeBody(c, current)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, s.apiChangeOf(current))
+	return c.JSON(status, body)
+}
+
+func (s *Server) apiChange(c echo.Context) error {
+	current, err := repo(c).Change(c.Request().Context(), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return answerChange(c, http.StatusOK, current)
 }
 
 func (s *Server) apiChangePatch(c echo.Context) error {
-	current, err := s.changes.Change(c.Request().Context(), c.Param("id"))
+	current, err := repo(c).Change(c.Request().Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -108,15 +152,18 @@ func (s *Server) apiCommit(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	result, err := s.changes.Commit(c.Request().Context(), actor(c), c.Param("id"), confirmation)
+	result, err := repo(c).Changes.Commit(c.Request().Context(), actor(c), c.Param("id"), confirmation)
 	if err != nil {
 		return err
 	}
-	body := s.apiChangeOf(result)
+	body, err := changeBody(c, result)
+	if err != nil {
+		return err
+	}
 	switch result.State {
 	case store.Committed:
 		return c.JSON(http.StatusOK, body)
-	case store.Pushing:
+	case store.Pushing, store.InReview:
 		return c.JSON(http.StatusAccepted, body)
 	}
 	return c.JSON(http.StatusConflict, api.Error{
@@ -124,16 +171,24 @@ func (s *Server) apiCommit(c echo.Context) error {
 	})
 }
 
-func (s *Server) apiDiscard(c echo.Context) error {
-	discarded, err := s.changes.Discard(c.Request().Context(), actor(c), c.Param("id"))
+func (s *Server) apiApprove(c echo.Context) error {
+	approved, err := repo(c).Changes.Approve(c.Request().Context(), actor(c), c.Param("id"))
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, s.apiChangeOf(discarded))
+	return answerChange(c, http.StatusOK, approved)
+}
+
+func (s *Server) apiDiscard(c echo.Context) error {
+	discarded, err := repo(c).Changes.Discard(c.Request().Context(), actor(c), c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return answerChange(c, http.StatusOK, discarded)
 }
 
 func (s *Server) apiEvents(c echo.Context) error {
-	_, filter, err := eventFilter(c)
+	_, filter, err := s.eventFilter(c)
 	if err != nil {
 		return err
 	}

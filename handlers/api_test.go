@@ -23,7 +23,7 @@ func operation(fields string) string {
 
 func TestAPIFromProposalToCommit(t *testing.T) {
 	s := newSite(t, oneWorkload())
-	s.get("/api/v1/workloads").is(http.StatusOK, `"id":"`+webID+`"`, `"repository":"manifests"`, `"file":"web.yaml"`, `"line":2`,
+	s.get("/api/v1/workloads").is(http.StatusOK, `"id":"`+webID+`"`, `"repository":"fleet"`, `"file":"web.yaml"`, `"line":2`,
 		`"automated":false`, `"locked":false`, `"containers":[{"name":"app","image":"example.com/web:1.0"`, `"problems":[]`)
 
 	checkout, release := s.remote.Clone(t), operation(`"action":"set-image","image":"example.com/web:1.1"`)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
@@ -17,7 +18,7 @@ import (
 
 func (s *Server) listEvents(c echo.Context) error {
 	ctx := c.Request().Context()
-	form, filter, err := eventFilter(c)
+	form, filter, err := s.eventFilter(c)
 	log := web.AuditLog{Filter: form}
 	if err != nil {
 		status, failure := s.describe(c, err)
@@ -25,7 +26,10 @@ func (s *Server) listEvents(c echo.Context) error {
 		return s.render(c, status, web.Audit(log))
 	}
 	filter.OutcomesOnly = filter.State == ""
-	if log.Actors, err = s.store.Actors(ctx); err != nil {
+	for _, r := range s.visible(c) {
+		log.Repositories = append(log.Repositories, r.name())
+	}
+	if log.Actors, err = s.actors(c, filter); err != nil {
 		return err
 	}
 
@@ -49,6 +53,18 @@ func (s *Server) listEvents(c echo.Context) error {
 	return s.render(c, http.StatusOK, web.Audit(log))
 }
 
+// actors lists whom the log can be narrowed to. Who has signed in is not for every viewer to know.
+func (s *Server) actors(c echo.Context, filter store.EventFilter) (names []string, err error) {
+	if actor(c).Rights.Everywhere(access.Viewer) {
+		return s.store.Actors(c.Request().Context())
+	}
+	recent, err := s.store.LatestEvents(c.Request().Context(), store.EventFilter{Within: filter.Within}, maxEventPage)
+	for _, event := range recent {
+		names = append(names, event.Actor)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), err
+}
+
 func (s *Server) showEvent(c echo.Context) error {
 	event, err := s.eventParam(c)
 	if err != nil {
@@ -70,14 +86,14 @@ func previewOf(event store.Event) (*change.Preview, error) {
 	return &preview, err
 }
 
-func eventFilter(c echo.Context) (web.AuditFilter, store.EventFilter, error) {
+func (s *Server) eventFilter(c echo.Context) (web.AuditFilter, store.EventFilter, error) {
 	form, err := bind[web.AuditFilter](c)
 	if err != nil {
 		return form, store.EventFilter{}, err
 	}
 	before, beforeErr := strictNumberParam(c, "before")
 	after, afterErr := strictNumberParam(c, "after")
-	if err := cmp.Or(beforeErr, afterErr, oneOf("state", form.State, web.Outcomes()), oneOf("action", form.Action, change.Actions())); err != nil {
+	if err := cmp.Or(beforeErr, afterErr, oneOf("state", form.State, store.EventStates()), oneOf("action", form.Action, change.Actions())); err != nil {
 		return form, store.EventFilter{}, err
 	}
 	filter := store.EventFilter{
@@ -85,6 +101,10 @@ func eventFilter(c echo.Context) (web.AuditFilter, store.EventFilter, error) {
 		State: store.State(form.State), ChangeID: form.Change,
 		BeforeID: int64(before), AfterID: int64(after),
 	}
+	if form.Repository != "" {
+		filter.RepositoryID = repo(c).Changes.Repository().ID
+	}
+	filter.Within = change.VisibleEvents(actor(c), s.services())
 	if filter.Since, err = parseMoment(form.Since, 0); err != nil {
 		return form, filter, err
 	}

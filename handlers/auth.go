@@ -11,56 +11,59 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
 
 const (
-	adminName       = "admin"
-	sessionCookie   = "intact_session"
-	sessionLifetime = 30 * 24 * time.Hour
-	linkLifetime    = time.Hour
+	sessionCookie = "intact_session"
+	// signInCookie keeps the verifier, and the page to return to, while a browser is at the provider.
+	signInCookie   = "intact_sign_in"
+	signInLifetime = 15 * time.Minute
 	// Anyone may ask for a link to be logged, so the log must not be floodable.
 	secondsBetweenLinks = 10
 
 	actorContextKey = "actor"
 )
 
-var errSpentLink = echo.NewHTTPError(http.StatusUnauthorized, "this link has been used or has expired")
-
 // LogAdminLink writes a new one-time sign-in link to the log.
 func (s *Server) LogAdminLink(ctx context.Context) error {
-	secret, err := s.store.CreateLink(ctx, adminName, linkLifetime)
+	secret, err := s.auth.CreateLink(ctx)
 	if err != nil {
 		return err
 	}
 	link := s.publicURL.JoinPath("login")
 	link.RawQuery = url.Values{"token": {secret}}.Encode()
-	s.log.Info("Sign in with this one-time admin link, within an hour: " + link.String() + " ")
+	s.log.InfoContext(ctx, "Sign in with this one-time admin link, within an hour: "+link.String()+" ")
 	return nil
 }
 
 func (s *Server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if s.localUser != nil {
-			c.Set(actorContextKey, *s.localUser)
-			return next(c)
+		person, err := s.auth.Identify(c.Request(), sessionSecret(c))
+		c.Set(actorContextKey, person)
+		if err := s.checkRate(c); err != nil {
+			return err
 		}
-		user, err := s.store.SessionUser(c.Request().Context(), sessionSecret(c))
 		switch {
 		case err == nil:
-			c.Set(actorContextKey, change.Actor{Name: user, Email: user + "@intact.invalid"})
 			return next(c)
-		case !errors.Is(err, store.ErrNotFound):
+		case !errors.Is(err, auth.ErrSignedOut):
 			return err
-		case isAPI(c):
+		case isAPI(c) && s.auth.Method() == auth.Link:
 			return echo.NewHTTPError(http.StatusUnauthorized, "this server needs a token; get one with `intact login LINK`, from the admin link in its log")
+		case isAPI(c):
+			return echo.NewHTTPError(http.StatusUnauthorized, "this server needs a token that has not expired or been revoked; make one at "+s.publicURL.JoinPath("account").String())
 		case isHTMX(c):
 			return echo.NewHTTPError(http.StatusUnauthorized, "your session has ended; sign in again in another tab, then try again here")
 		}
+		back := "/"
+		if c.Request().Method == http.MethodGet {
+			back = c.Request().RequestURI
+		}
 		return s.csrf()(func(c echo.Context) error {
-			return s.render(c, http.StatusUnauthorized, web.SignIn(web.Setback{}))
+			return s.render(c, http.StatusUnauthorized, web.SignIn(s.auth.Method(), back, web.Setback{}))
 		})(c)
 	}
 }
@@ -78,47 +81,67 @@ func actor(c echo.Context) change.Actor {
 	return person
 }
 
-func (s *Server) redeem(c echo.Context, link string) (session string, err error) {
-	session, err = s.store.RedeemLink(c.Request().Context(), link, sessionLifetime)
-	if errors.Is(err, store.ErrNotFound) {
-		return "", errSpentLink
+func (s *Server) signIn(c echo.Context) error {
+	switch link := c.QueryParam("token"); {
+	case s.auth.Method() == auth.Local:
+		return c.Redirect(http.StatusSeeOther, "/")
+	case link == "":
+		return s.render(c, http.StatusOK, web.SignIn(s.auth.Method(), "/", web.Setback{}))
+	default:
+		session, err := s.auth.RedeemLink(c.Request(), link)
+		return s.admit(c, session, "/", err)
 	}
-	return session, err
 }
 
-func (s *Server) signIn(c echo.Context) error {
-	if s.localUser != nil {
-		return c.Redirect(http.StatusSeeOther, "/")
-	}
-	link := c.QueryParam("token")
-	if link == "" {
-		return s.render(c, http.StatusOK, web.SignIn(web.Setback{}))
-	}
-	session, err := s.redeem(c, link)
+// admit ends a sign-in, well or badly.
+func (s *Server) admit(c echo.Context, session, back string, err error) error {
 	if err != nil {
 		status, setback := s.setback(c, err)
-		return s.render(c, status, web.SignIn(setback))
+		return s.render(c, status, web.SignIn(s.auth.Method(), back, setback))
 	}
-	s.setCookie(c, sessionCookie, session, sessionLifetime)
-	return c.Redirect(http.StatusSeeOther, "/")
+	s.setCookie(c, sessionCookie, session, s.auth.SessionLifetime())
+	return c.Redirect(http.StatusSeeOther, back)
+}
+
+// goToProvider is reached by a link: the pages' policy lets no form lead to another site.
+func (s *Server) goToProvider(c echo.Context) error {
+	if s.auth.Method() != auth.OIDC {
+		return echo.ErrNotFound
+	}
+	address, verifier, err := s.auth.Begin(c.Request().Context())
+	if err != nil {
+		return s.admit(c, "", backTo(c), err)
+	}
+	s.setCookie(c, signInCookie, url.Values{"verifier": {verifier}, "back": {backTo(c)}}.Encode(), signInLifetime)
+	return c.Redirect(http.StatusSeeOther, address)
+}
+
+func (s *Server) returnFromProvider(c echo.Context) error {
+	if s.auth.Method() != auth.OIDC {
+		return echo.ErrNotFound
+	}
+	kept, _ := url.ParseQuery(cookieValue(c, signInCookie))
+	s.setCookie(c, signInCookie, "", -time.Second)
+	session, err := s.auth.Finish(c.Request(), kept.Get("verifier"))
+	return s.admit(c, session, ownPage(kept.Get("back")), err)
 }
 
 func (s *Server) requestLink(c echo.Context) error {
-	if s.localUser != nil {
+	if s.auth.Method() != auth.Link {
 		return c.Redirect(http.StatusSeeOther, "/")
 	}
 	last, now := s.lastLink.Load(), time.Now().Unix()
 	if now-last < secondsBetweenLinks || !s.lastLink.CompareAndSwap(last, now) {
-		return s.render(c, http.StatusTooManyRequests, web.SignIn(web.Setback{Message: "a link was written a moment ago; use that one, or wait ten seconds"}))
+		return s.render(c, http.StatusTooManyRequests, web.SignIn(auth.Link, "/", web.Setback{Message: "a link was written a moment ago; use that one, or wait ten seconds"}))
 	}
 	if err := s.LogAdminLink(c.Request().Context()); err != nil {
 		return err
 	}
-	return s.render(c, http.StatusOK, web.SignIn(web.Setback{Message: "a new link is in the log", Harmless: true}))
+	return s.render(c, http.StatusOK, web.SignIn(auth.Link, "/", web.Setback{Message: "a new link is in the log", Harmless: true}))
 }
 
 func (s *Server) signOut(c echo.Context) error {
-	if err := s.store.EndSession(c.Request().Context(), sessionSecret(c)); err != nil {
+	if err := s.auth.SignOut(c.Request().Context(), actor(c), sessionSecret(c)); err != nil {
 		return err
 	}
 	s.setCookie(c, sessionCookie, "", -time.Second)
@@ -130,7 +153,7 @@ func (s *Server) apiSignIn(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	token, err := s.redeem(c, request.Link)
+	token, err := s.auth.RedeemLink(c.Request(), request.Link)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 const maxFoldedRows = 1500
 
 func (s *Server) showChange(c echo.Context) error {
-	current, err := s.changes.Change(c.Request().Context(), c.Param("id"))
+	current, err := repo(c).Change(c.Request().Context(), c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -29,11 +29,14 @@ func (s *Server) showChange(c echo.Context) error {
 
 func (s *Server) renderChange(c echo.Context, status int, page web.ChangePage) (err error) {
 	ctx := c.Request().Context()
-	if page.Moved, err = s.changes.MovedFiles(ctx, page.Change); err != nil {
+	if page.Moved, err = repo(c).Changes.MovedFiles(ctx, page.Change); err != nil {
+		return err
+	}
+	if page.Standing, err = repo(c).Changes.Standing(ctx, actor(c), page.Change); err != nil {
 		return err
 	}
 	if page.Change.Preview.FoldedRows() <= maxFoldedRows || c.QueryParam("whole") != "" {
-		if page.Change, err = s.changes.Unfold(ctx, page.Change); err != nil {
+		if page.Change, err = repo(c).Changes.Unfold(ctx, page.Change); err != nil {
 			return err
 		}
 	}
@@ -42,22 +45,26 @@ func (s *Server) renderChange(c echo.Context, status int, page web.ChangePage) (
 
 func (s *Server) showStaleness(c echo.Context) error {
 	ctx := c.Request().Context()
-	current, err := s.changes.Change(ctx, c.Param("id"))
+	current, err := repo(c).Change(ctx, c.Param("id"))
 	if err != nil {
 		return err
 	}
 	dialog := c.QueryParam("dialog") == "true"
-	if current.State.Settled() {
+	standing, err := repo(c).Changes.Standing(ctx, actor(c), current)
+	if err != nil {
+		return err
+	}
+	if current.State != store.Proposed || len(standing.ApprovedBy) != numberParam(c, "approvals") {
 		return s.render(c, http.StatusOK, web.Redraw(current.ID, "load", dialog))
 	}
-	moved, err := s.changes.MovedFiles(ctx, current)
+	moved, err := repo(c).Changes.MovedFiles(ctx, current)
 	if err != nil {
 		return err
 	}
 	if len(moved) == numberParam(c, "moved") {
 		return c.NoContent(http.StatusNoContent)
 	}
-	return s.render(c, http.StatusOK, web.Staleness(current.ID, moved, dialog))
+	return s.render(c, http.StatusOK, web.Staleness(current.ID, moved, len(standing.ApprovedBy), dialog))
 }
 
 func (s *Server) commitChange(c echo.Context) error {
@@ -66,11 +73,21 @@ func (s *Server) commitChange(c echo.Context) error {
 		if current.State == store.Proposed && (typedReason(c, current, form) != nil || chosenOffers(current, form) != nil) {
 			return s.revise(c, current, form)
 		}
-		result, err := s.changes.Commit(c.Request().Context(), actor(c), current.ID,
+		result, err := repo(c).Changes.Commit(c.Request().Context(), actor(c), current.ID,
 			change.Confirmation{Message: form.Message, AcceptLoss: form.AcceptLoss})
+		if errors.Is(err, change.ErrApprovalNeeded) {
+			return current.ID, nil
+		}
 		if err == nil && result.SupersededBy != nil {
 			return *result.SupersededBy, nil
 		}
+		return current.ID, err
+	})
+}
+
+func (s *Server) approveChange(c echo.Context) error {
+	return s.actOnPreview(c, func(current change.Change, _ web.PreviewForm) (string, error) {
+		_, err := repo(c).Changes.Approve(c.Request().Context(), actor(c), current.ID)
 		return current.ID, err
 	})
 }
@@ -83,13 +100,13 @@ func (s *Server) reviseChange(c echo.Context) error {
 
 func (s *Server) discardChange(c echo.Context) error {
 	return s.actOnPreview(c, func(current change.Change, _ web.PreviewForm) (string, error) {
-		_, err := s.changes.Discard(c.Request().Context(), actor(c), current.ID)
+		_, err := repo(c).Changes.Discard(c.Request().Context(), actor(c), current.ID)
 		return current.ID, err
 	})
 }
 
 func (s *Server) revise(c echo.Context, current change.Change, form web.PreviewForm) (string, error) {
-	successor, err := s.changes.Repropose(c.Request().Context(), actor(c), current.ID,
+	successor, err := repo(c).Changes.Repropose(c.Request().Context(), actor(c), current.ID,
 		change.Amendment{Message: form.Message, LockReason: typedReason(c, current, form), AddFilters: form.AddFilters, Restore: chosenOffers(current, form)})
 	return successor.ID, err
 }
@@ -122,18 +139,18 @@ func (s *Server) actOnPreview(c echo.Context, act func(change.Change, web.Previe
 		return err
 	}
 	ctx, id := c.Request().Context(), c.Param("id")
-	current, err := s.changes.Change(ctx, id)
+	current, err := repo(c).Change(ctx, id)
 	if err == nil {
 		var next string
 		if next, err = act(current, form); err == nil {
-			return c.Redirect(http.StatusSeeOther, web.ChangeURL(next))
+			return s.redirect(c, web.ChangeURL(next))
 		}
 	}
-	if errors.Is(err, store.ErrNotFound) {
+	if current.ID == "" && !errors.Is(err, store.ErrUnavailable) {
 		return err
 	}
 	status, setback := s.setback(c, err)
-	if current, err = s.changes.Change(ctx, id); err != nil {
+	if current, err = repo(c).Change(ctx, id); err != nil {
 		// Without the database there is no preview to show, but the form can still be sent again.
 		return s.render(c, status, web.Resend(c.Request().URL.Path, form, c.Request().PostForm.Has("reason"), setback))
 	}

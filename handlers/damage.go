@@ -16,7 +16,7 @@ func (s *Server) damage(c echo.Context) (page web.DamagePage, matching []store.C
 	if page.Filter, err = bind[web.DamageFilter](c); err != nil {
 		return page, nil, err
 	}
-	ctx, repository := c.Request().Context(), s.changes.Repository().ID
+	ctx, repository := c.Request().Context(), repo(c).Changes.Repository().ID
 	if page.Progress, err = s.store.HistoryProgress(ctx, repository); err != nil {
 		return page, nil, err
 	}
@@ -49,18 +49,18 @@ func (s *Server) judgedCommit(c echo.Context) (page web.CommitPage, err error) {
 	if _, err := s.apiView(c); err != nil {
 		return page, err
 	}
-	page.Commit, err = s.store.Commit(c.Request().Context(), s.changes.Repository().ID, c.Param("id"))
+	page.Commit, err = s.store.Commit(c.Request().Context(), repo(c).Changes.Repository().ID, c.Param("id"))
 	if errors.Is(err, store.ErrNotFound) {
 		return page, echo.NewHTTPError(http.StatusNotFound, "this commit is not on the branch, or has not been indexed yet")
 	}
 	if err != nil {
 		return page, err
 	}
-	judgement, err := s.history.Judge(page.Commit.Hash)
+	judgement, err := repo(c).History.Judge(page.Commit.Hash)
 	if page.Preview = judgement.Preview; err != nil || len(page.Preview.Losses) == 0 {
 		return page, err
 	}
-	page.Repair, page.Repairable, err = s.changes.RepairOutlook(page.Commit.Hash)
+	page.Repair, page.Repairable, err = repo(c).Changes.RepairOutlook(page.Commit.Hash)
 	return page, err
 }
 

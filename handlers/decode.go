@@ -13,6 +13,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/store"
 )
 
@@ -82,6 +83,9 @@ func (s *Server) eventParam(c echo.Context) (store.Event, error) {
 	event, err := s.store.Event(c.Request().Context(), id)
 	if errors.Is(err, store.ErrNotFound) {
 		return event, echo.NewHTTPError(http.StatusNotFound, "the audit log has no such entry")
+	}
+	if err == nil && !repo(c).SeesEvent(event) {
+		return store.Event{}, repo(c).Changes.Refuse(c.Request().Context(), actor(c), actor(c).Forbidden(access.Viewer, "see every file of this entry"))
 	}
 	return event, err
 }

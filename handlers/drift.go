@@ -16,13 +16,13 @@ func (s *Server) showDrift(c echo.Context) error {
 }
 
 func (s *Server) renderDrift(c echo.Context, status int, setback web.Setback) error {
-	state, err := s.live.Current(c.Request().Context())
+	state, err := repo(c).Live.Current(c.Request().Context())
 	if err != nil {
 		return err
 	}
 	return s.render(c, status, web.Drift(web.DriftPage{
-		Comparisons: state.Comparisons, Only: c.QueryParam("id"), Setback: setback,
-		HasCluster: s.live.HasCluster(), ClusterError: s.live.ClusterError(),
+		Comparisons: state.For(repo(c).Reader), Only: c.QueryParam("id"), Setback: setback,
+		HasCluster: repo(c).Live.HasCluster(), ClusterError: repo(c).Live.ClusterError(),
 	}))
 }
 
@@ -31,9 +31,9 @@ func (s *Server) changeSources(c echo.Context) (err error) {
 	ctx := c.Request().Context()
 	switch {
 	case c.FormValue("forget") != "":
-		err = s.live.Forget(ctx, c.FormValue("forget"))
+		err = repo(c).Live.Forget(ctx, c.FormValue("forget"))
 	case c.FormValue("read") != "":
-		s.live.ReadCluster(ctx)
+		repo(c).Live.ReadCluster(ctx)
 	default:
 		err = s.uploadExport(c)
 	}
@@ -41,7 +41,7 @@ func (s *Server) changeSources(c echo.Context) (err error) {
 		status, setback := s.setback(c, err)
 		return s.renderDrift(c, status, setback)
 	}
-	return c.Redirect(http.StatusSeeOther, "/drift")
+	return s.redirect(c, "/drift")
 }
 
 func (s *Server) uploadExport(c echo.Context) error {
@@ -54,19 +54,19 @@ func (s *Server) uploadExport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.live.Upload(c.Request().Context(), header.Filename, export)
+	return repo(c).Live.Upload(c.Request().Context(), header.Filename, export)
 }
 
 func (s *Server) apiDrift(c echo.Context) error {
 	if _, err := s.apiView(c); err != nil {
 		return err
 	}
-	state, err := s.live.Current(c.Request().Context())
+	state, err := repo(c).Live.Current(c.Request().Context())
 	if err != nil {
 		return err
 	}
-	list := api.DriftList{Sources: make([]api.DriftSource, len(state.Comparisons)), ClusterError: s.live.ClusterError()}
-	for i, comparison := range state.Comparisons {
+	list := api.DriftList{Sources: make([]api.DriftSource, len(state.Comparisons)), ClusterError: repo(c).Live.ClusterError()}
+	for i, comparison := range state.For(repo(c).Reader) {
 		list.Sources[i] = api.NewDriftSource(comparison)
 	}
 	return c.JSON(http.StatusOK, list)
@@ -75,7 +75,7 @@ func (s *Server) apiDrift(c echo.Context) error {
 func (s *Server) apiUploadExport(c echo.Context) error {
 	export, err := io.ReadAll(c.Request().Body)
 	if err == nil {
-		err = s.live.Upload(c.Request().Context(), cmp.Or(c.QueryParam("name"), "export"), export)
+		err = repo(c).Live.Upload(c.Request().Context(), cmp.Or(c.QueryParam("name"), "export"), export)
 	}
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (s *Server) apiUploadExport(c echo.Context) error {
 }
 
 func (s *Server) apiForgetExport(c echo.Context) error {
-	if err := s.live.Forget(c.Request().Context(), cmp.Or(c.QueryParam("name"), "export")); err != nil {
+	if err := repo(c).Live.Forget(c.Request().Context(), cmp.Or(c.QueryParam("name"), "export")); err != nil {
 		return err
 	}
 	return s.apiDrift(c)

@@ -10,6 +10,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/audit"
+	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/store"
@@ -23,6 +25,9 @@ func (s *Server) describe(c echo.Context, err error) (int, api.Error) {
 			Code: string(refused.Reason), Message: refused.Error(),
 			File: refused.File, Line: refused.Line, Candidates: refused.Candidates,
 		}
+	}
+	if failure, ok := errors.AsType[*auth.Failure](err); ok {
+		return http.StatusUnauthorized, api.Error{Code: statusCode(http.StatusUnauthorized), Message: failure.Message}
 	}
 	if limit, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return http.StatusRequestEntityTooLarge, api.Error{
@@ -40,6 +45,8 @@ func (s *Server) describe(c echo.Context, err error) (int, api.Error) {
 		{store.ErrNotFound, http.StatusNotFound, "not-found"},
 		{change.ErrNothingToDo, http.StatusOK, "unchanged"},
 		{change.ErrLossNotAccepted, http.StatusConflict, "loss-not-accepted"},
+		{change.ErrApprovalNeeded, http.StatusConflict, api.CodeApprovalNeeded},
+		{audit.ErrReason, http.StatusBadRequest, "bad-request"},
 		{change.ErrClosed, http.StatusConflict, "closed"},
 		{change.ErrNotReady, http.StatusServiceUnavailable, "not-ready"},
 		{change.ErrRemote, http.StatusBadGateway, "git-unavailable"},
@@ -50,18 +57,20 @@ func (s *Server) describe(c echo.Context, err error) (int, api.Error) {
 	}
 
 	if !errors.Is(err, context.Canceled) {
-		s.log.Error("request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
+		s.log.ErrorContext(c.Request().Context(), "request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
 	}
 	if errors.Is(err, store.ErrUnavailable) {
 		return http.StatusServiceUnavailable, api.Error{
 			Code: "database-unavailable", Message: store.ErrUnavailable.Error() + "; try again when it is back",
 		}
 	}
-	return http.StatusInternalServerError, api.Error{Code: "internal", Message: "something went wrong in Intact; its log has the cause"}
+	return http.StatusInternalServerError, api.Error{Code: "internal", Message: "something went wrong in Intact; its log has the cause, under the request ID " + c.Response().Header().Get(echo.HeaderXRequestID)}
 }
 
 func refusalStatus(reason manifest.Reason) int {
 	switch reason {
+	case change.ReasonForbidden:
+		return http.StatusForbidden
 	case manifest.ReasonNotFound:
 		return http.StatusNotFound
 	case manifest.ReasonLocked, manifest.ReasonAmbiguous, change.ReasonFrozen:
@@ -78,6 +87,7 @@ func statusCode(status int) string {
 var flagsAsFields = strings.NewReplacer(
 	"or use --force", "or override it",
 	"say which one to leave with --from", "say which one to leave",
+	" with --repository", "",
 	"pick one with --file", "open one of these from the Workloads page",
 	"`intact list` shows", "the Workloads page shows",
 )
@@ -113,8 +123,8 @@ func (s *Server) handleError(err error, c echo.Context) {
 	}
 }
 
-func (s *Server) logPanic(_ echo.Context, err error, stack []byte) error {
-	s.log.Error("panic", "error", err, "stack", string(stack))
+func (s *Server) logPanic(c echo.Context, err error, stack []byte) error {
+	s.log.ErrorContext(c.Request().Context(), "panic", "error", err, "stack", string(stack))
 	return err
 }
 
@@ -126,5 +136,5 @@ func isTooLarge(err error) bool {
 }
 
 func isAPI(c echo.Context) bool {
-	return strings.HasPrefix(c.Request().URL.Path, "/api/") || c.Path() == hooksPath
+	return strings.HasPrefix(c.Request().URL.Path, "/api/") || c.Path() == hooksPath || c.Path() == metricsPath
 }

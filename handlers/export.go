@@ -55,7 +55,7 @@ func asText(cell string) string {
 }
 
 func (s *Server) export(c echo.Context, name, contentType string, write func(api.Event) error) error {
-	_, filter, err := eventFilter(c)
+	_, filter, err := s.eventFilter(c)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *Server) export(c echo.Context, name, contentType string, write func(api
 		}
 		if err != nil && c.Response().Committed {
 			// Dropping the connection keeps a cut export from passing for a whole one.
-			s.log.Warn("an export was cut short", "error", err)
+			s.log.WarnContext(c.Request().Context(), "an export was cut short", "error", err)
 			panic(http.ErrAbortHandler)
 		}
 		if err != nil {

@@ -6,10 +6,12 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
+	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/webhook"
 )
 
@@ -24,6 +26,7 @@ const (
 	maxOtherBody  = 1 << 20
 
 	csrfContextKey = "csrf"
+	csrfLifetime   = 30 * 24 * time.Hour
 )
 
 func secureHeaders(next echo.HandlerFunc) echo.HandlerFunc {
@@ -54,7 +57,7 @@ func (s *Server) checkHost(next echo.HandlerFunc) echo.HandlerFunc {
 		host := (&url.URL{Host: c.Request().Host}).Hostname()
 		_, notAddress := netip.ParseAddr(host)
 		known := notAddress == nil || strings.EqualFold(host, "localhost") || strings.EqualFold(host, s.publicURL.Hostname())
-		if known || c.Path() == "/healthz" || c.Path() == "/readyz" || c.Path() == hooksPath {
+		if known || c.Path() == "/healthz" || c.Path() == "/readyz" || c.Path() == hooksPath || c.Path() == metricsPath && s.auth.Method() != auth.Local {
 			return next(c)
 		}
 		return echo.NewHTTPError(http.StatusForbidden,
@@ -84,7 +87,7 @@ func (s *Server) csrf() echo.MiddlewareFunc {
 		CookieHTTPOnly: true,
 		CookieSecure:   s.isHTTPS(),
 		CookieSameSite: http.SameSiteLaxMode,
-		CookieMaxAge:   int(sessionLifetime.Seconds()),
+		CookieMaxAge:   int(csrfLifetime.Seconds()),
 		ErrorHandler: func(_ error, c echo.Context) error {
 			// The middleware reads a form that was too large as one without a token.
 			if _, err := c.Request().Body.Read(make([]byte, 1)); isTooLarge(err) {

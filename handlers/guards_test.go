@@ -9,16 +9,15 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/intact/intact/handlers"
 	"github.com/intact/intact/internal/api"
 )
 
 // routes lists every route, with its parameters filled in.
 func (s *site) routes() []echo.Route {
 	var routes []echo.Route
-	for _, route := range s.server.Handler.(*echo.Echo).Routes() {
+	for _, route := range s.server.Routes() {
 		if route.Method != echo.RouteNotFound {
-			routes = append(routes, echo.Route{Method: route.Method, Path: strings.NewReplacer(":id", "1", "*", "base.css").Replace(route.Path)})
+			routes = append(routes, echo.Route{Method: route.Method, Path: strings.NewReplacer(":id", "1", ":token", "1", "*", "base.css").Replace(route.Path)})
 		}
 	}
 	return routes
@@ -133,7 +132,7 @@ func TestWebhookNeedsItsSecret(t *testing.T) {
 		return s.send(http.MethodPost, "/hooks?token="+token, strings.NewReader(body), "Host", "intact.internal")
 	}
 	call(newSite(t, oneWorkload()), "", "{}").is(http.StatusUnauthorized, "--webhook-secret")
-	s := newSite(t, oneWorkload(), withLogin, func(config *handlers.Config) { config.WebhookSecret = "sesame" })
+	s := newSite(t, oneWorkload(), withLogin, func(config *setup) { config.WebhookSecret = "sesame" })
 	call(s, "guess", "{}").is(http.StatusUnauthorized)
 	call(s, "sesame", "{").is(http.StatusBadRequest)
 	call(s, "sesame", "{}").is(http.StatusAccepted, `"fetch":true`)

@@ -10,11 +10,13 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/intact/intact/handlers"
+	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
@@ -22,9 +24,11 @@ import (
 	"github.com/intact/intact/internal/history"
 	"github.com/intact/intact/internal/live"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/notify"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/internal/registry"
+	"github.com/intact/intact/internal/telemetry"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -70,11 +74,21 @@ type site struct {
 	database string
 	log      *logBuffer
 	client   *http.Client
+	// headers go with every request, as pairs of name and value.
+	headers []string
 }
 
-type option func(*handlers.Config)
+// setup is what a test may change before its site starts.
+type setup struct {
+	handlers.Config
+	login auth.Config
+	// more has the files of further repositories, by name.
+	more map[string]map[string]string
+}
 
-func withLogin(config *handlers.Config) { config.LocalUser = nil }
+type option func(*setup)
+
+func withLogin(config *setup) { config.login.LocalUser = nil }
 
 func newSite(t *testing.T, files map[string]string, options ...option) *site {
 	t.Helper()
@@ -86,37 +100,50 @@ func newSite(t *testing.T, files map[string]string, options ...option) *site {
 func newUnreadSite(t *testing.T, files map[string]string, options ...option) *site {
 	t.Helper()
 	s := &site{t: t, remote: gittest.New(t, files), database: pgtest.URL(t), log: &logBuffer{}}
-	log := slog.New(slog.NewTextHandler(s.log, nil))
-	git, err := gitrepo.Open(t.Context(), gitrepo.Config{Location: s.remote.Path, CacheDir: t.TempDir()})
-	s.check(err)
+	log := telemetry.NewLogger(s.log, false, slog.LevelInfo)
 	db, err := store.Open(t.Context(), s.database)
 	s.check(err)
 	t.Cleanup(db.Close)
-	s.changes, err = change.NewService(t.Context(), db, git, log)
-	s.check(err)
-
-	// With no routes, the client refuses every host.
-	registries, err := registry.New(registry.Config{Routes: map[string]string{}})
-	s.check(err)
-	engine, err := automation.New(t.Context(), automation.Config{Changes: s.changes, Store: db, Registry: registries, Mode: policy.ModeOff, Log: log})
-	s.check(err)
-
-	s.watcher = history.NewWatcher(s.changes, db, log)
-	config := handlers.Config{
-		Changes: s.changes, Automation: engine, History: s.watcher, Live: live.NewTracker(s.changes, db, nil, log), Store: db, Log: log,
-		PublicURL: &url.URL{Scheme: "http", Host: "intact.example.com"},
-		LocalUser: &change.Actor{Name: "ops", Email: "ops@example.com"},
+	config := setup{
+		Config: handlers.Config{Store: db, Log: log, PublicURL: &url.URL{Scheme: "http", Host: "intact.example.com"}},
+		login:  auth.Config{Store: db, LocalUser: &store.User{Name: "ops", Email: "ops@example.com"}},
 	}
 	for _, apply := range options {
 		apply(&config)
 	}
-	s.server = handlers.New(config)
+	first := s.serve(config.Config, "fleet", s.remote)
+	s.changes, s.watcher, config.Repositories = first.Changes, first.History, []handlers.Repository{first}
+	for name, files := range config.more {
+		other := s.serve(config.Config, name, gittest.New(t, files))
+		_, err = other.Changes.Refresh(t.Context())
+		s.check(err)
+		config.Repositories = append(config.Repositories, other)
+	}
+	config.Auth, err = auth.New(config.login)
+	s.check(err)
+	config.Notifier, err = notify.New(t.Context(), notify.Config{Store: db, Log: log})
+	s.check(err)
+	s.server = handlers.New(config.Config)
 	listener := httptest.NewServer(s.server)
 	t.Cleanup(listener.Close)
 	jar, err := cookiejar.New(nil)
 	s.check(err)
 	s.url, s.client = listener.URL, &http.Client{Jar: jar}
 	return s
+}
+
+func (s *site) serve(config handlers.Config, name string, remote *gittest.Remote) handlers.Repository {
+	ctx, db, log := s.t.Context(), config.Store, config.Log
+	git, err := gitrepo.Open(ctx, gitrepo.Config{Location: remote.Path, CacheDir: s.t.TempDir()})
+	s.check(err)
+	changes, err := change.NewService(ctx, change.Config{Store: db, Git: git, Log: log, Name: name})
+	s.check(err)
+	// With no routes, the client refuses every host.
+	registries, err := registry.New(registry.Config{Routes: map[string]string{}})
+	s.check(err)
+	engine, err := automation.New(ctx, automation.Config{Changes: changes, Store: db, Registry: registries, Mode: policy.ModeOff, Log: log})
+	s.check(err)
+	return handlers.Repository{Changes: changes, Automation: engine, History: history.NewWatcher(changes, db, log), Live: live.NewTracker(changes, db, nil, log)}
 }
 
 func (s *site) check(err error) {
@@ -147,6 +174,7 @@ func (s *site) send(method, path string, body io.Reader, headers ...string) answ
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.url+path, body)
 	s.check(err)
+	headers = slices.Concat(s.headers, headers)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}

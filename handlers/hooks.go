@@ -24,12 +24,15 @@ func (s *Server) receiveHook(c echo.Context) error {
 		return badRequest(err.Error())
 	}
 	receipt := api.Receipt{Fetch: hint.Fetch}
-	if hint.Fetch {
-		s.changes.FetchSoon()
-	}
-	if hint.AllImages || len(hint.Images) > 0 {
-		if receipt.Scans, err = s.automation.Nudge(c.Request().Context(), hint.Images...); err != nil {
-			return err
+	for _, r := range s.repositories {
+		if hint.Fetch {
+			r.Changes.FetchSoon()
+		}
+		if hint.AllImages || len(hint.Images) > 0 {
+			scans, err := r.Automation.Nudge(c.Request().Context(), hint.Images...)
+			if receipt.Scans += scans; err != nil {
+				return err
+			}
 		}
 	}
 	return c.JSON(http.StatusAccepted, receipt)

@@ -14,7 +14,7 @@ import (
 
 func (s *Server) listImages(c echo.Context) error {
 	search := c.QueryParam("q")
-	images := imageUses(s.changes.View().Index.Workloads, strings.ToLower(strings.TrimSpace(search)))
+	images := imageUses(repo(c).View().Index.Workloads, strings.ToLower(strings.TrimSpace(search)))
 	return s.render(c, http.StatusOK, web.Images(search, web.Paginate(images, numberParam(c, "page"))))
 }
 

@@ -10,24 +10,37 @@ import (
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/policy"
+	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
 
 func (s *Server) showInbox(c echo.Context) error {
-	offers, err := s.changes.Inbox(c.Request().Context())
+	offers, err := repo(c).Inbox(c.Request().Context())
 	if err != nil {
 		return err
 	}
-	inbox := web.InboxPage{Page: web.Paginate(offers, numberParam(c, "page"))}
+	pending, err := repo(c).Pending(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	inbox := web.InboxPage{Page: web.Paginate(offers, numberParam(c, "page")), Waiting: waitingForPeople(pending, offers)}
 	if s.publish != nil {
-		inbox.Publishable = s.automatedRepositories()
+		inbox.Publishable = automatedRepositories(repo(c).View().Index)
 	}
 	return s.render(c, http.StatusOK, web.Inbox(inbox))
 }
 
-func (s *Server) automatedRepositories() []string {
-	index, found := s.changes.View().Index, map[string]bool{}
+// waitingForPeople keeps the changes that need an approval or a merge, and are not listed as offers.
+func waitingForPeople(pending []change.Pending, offers []change.Offer) []change.Pending {
+	return slices.DeleteFunc(pending, func(p change.Pending) bool {
+		return p.State == store.Pushing || slices.ContainsFunc(offers, func(offer change.Offer) bool { return offer.ID == p.ID })
+	})
+}
+
+func automatedRepositories(index *manifest.Index) []string {
+	found := map[string]bool{}
 	for _, w := range index.Workloads {
 		for _, container := range w.Containers {
 			if rule := policy.For(index, w, container); rule.Automated && rule.Repository != "" && !w.Locked {
@@ -39,19 +52,19 @@ func (s *Server) automatedRepositories() []string {
 }
 
 func (s *Server) approveAll(c echo.Context) error {
-	proposed, err := s.changes.ProposeInbox(c.Request().Context(), actor(c))
+	proposed, err := repo(c).Changes.ProposeInbox(c.Request().Context(), actor(c))
 	if err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, web.ChangeURL(proposed.ID))
+	return s.redirect(c, web.ChangeURL(proposed.ID))
 }
 
 func (s *Server) rejectOffer(c echo.Context) error {
 	// An offer that has closed meanwhile is gone from the inbox, or has a successor there.
-	if _, err := s.changes.Discard(c.Request().Context(), actor(c), c.Param("id")); err != nil && !errors.Is(err, change.ErrClosed) {
+	if _, err := repo(c).Changes.Discard(c.Request().Context(), actor(c), c.Param("id")); err != nil && !errors.Is(err, change.ErrClosed) {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, "/inbox")
+	return s.redirect(c, "/inbox")
 }
 
 func (s *Server) publishVersion(c echo.Context) error {
@@ -62,10 +75,10 @@ func (s *Server) publishVersion(c echo.Context) error {
 	if _, err := s.publish(ctx, repository); err != nil {
 		return badRequest(err.Error())
 	}
-	if err := s.automation.Scan(ctx, repository); err != nil {
+	if err := repo(c).Automation.Scan(ctx, repository); err != nil {
 		return err
 	}
-	return c.Redirect(http.StatusSeeOther, backTo(c))
+	return s.redirect(c, backTo(c))
 }
 
 func (s *Server) apiInbox(c echo.Context) error {
@@ -73,17 +86,22 @@ func (s *Server) apiInbox(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	offers, err := s.changes.Inbox(c.Request().Context())
+	offers, err := repo(c).Inbox(c.Request().Context())
 	if err != nil {
 		return err
 	}
-	inbox := api.Inbox{Mode: s.automation.Mode(), Paused: policy.Paused(view.Index), Offers: make([]api.Offer, len(offers))}
+	inbox := api.Inbox{Mode: repo(c).Automation.Mode(), Paused: policy.Paused(view.Index), Offers: make([]api.Offer, len(offers))}
 	for i, offer := range offers {
 		inbox.Offers[i] = api.NewOffer(offer)
 	}
+	pending, err := repo(c).Pending(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	inbox.Waiting = api.NewWaiting(waitingForPeople(pending, offers))
 	return c.JSON(http.StatusOK, inbox)
 }
 
 func (s *Server) apiProposeInbox(c echo.Context) error {
-	return s.answerProposal(c, func() (change.Change, error) { return s.changes.ProposeInbox(c.Request().Context(), actor(c)) })
+	return s.answerProposal(c, func() (change.Change, error) { return repo(c).Changes.ProposeInbox(c.Request().Context(), actor(c)) })
 }

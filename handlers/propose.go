@@ -28,7 +28,7 @@ func (s *Server) proposeChange(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if index := s.changes.View().Index; form.All && index != nil {
+	if index := repo(c).View().Index; form.All && index != nil {
 		form.Targets = nil
 		for _, w := range matching(index.Workloads, form.WorkloadFilter) {
 			form.Targets = append(form.Targets, web.EncodeTarget(w.Target()))
@@ -47,11 +47,11 @@ func (s *Server) proposeChange(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	proposed, err := s.changes.Propose(c.Request().Context(), actor(c), request)
+	proposed, err := repo(c).Changes.Propose(c.Request().Context(), actor(c), request)
 	if err != nil {
 		return s.returnForm(c, form, err)
 	}
-	return c.Redirect(http.StatusSeeOther, web.ChangeURL(proposed.ID))
+	return s.redirect(c, web.ChangeURL(proposed.ID))
 }
 
 // returnForm shows why there is no preview, with all that was typed.

@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -37,14 +38,17 @@ func (s *Server) visit(c echo.Context) web.Visit {
 		Whole:     c.QueryParam("whole") != "",
 		User:      actor(c).Name,
 	}
-	if c.Request().Method == http.MethodGet && c.Path() != "/login" || c.Path() == "/tags" || c.Path() == "/drift" {
+	if c.Request().Method == http.MethodGet && !strings.HasPrefix(c.Path(), "/login") || c.Path() == "/account" || c.Path() == "/tags" || c.Path() == "/drift" {
 		visit.URL = c.Request().URL.RequestURI()
 	}
 	if visit.User != "" {
-		visit.CanSignOut = s.localUser == nil
-		visit.Repository, visit.Local, visit.View = s.changes.Repository(), s.changes.CommitsLocally(), s.changes.View()
-		visit.Mode, visit.Demo = s.automation.Mode(), s.publish != nil
-		visit.Drifted = s.live.Last().Drifted
+		visit.CanSignOut, visit.Rights = s.auth.Method() == auth.OIDC || s.auth.Method() == auth.Link, actor(c).Rights
+	}
+	if repo(c).Changes != nil {
+		visit.Prefix, visit.PullRequests = s.prefix(c), repo(c).Changes.OpensPullRequests()
+		visit.Repository, visit.Local, visit.View = repo(c).Changes.Repository(), repo(c).Changes.CommitsLocally(), repo(c).View()
+		visit.Mode, visit.Demo = repo(c).Automation.Mode(), s.publish != nil
+		visit.Drifted = repo(c).Live.Last().Drifted
 		visit.Activity, _ = c.Get(activityContextKey).(store.Activity)
 	}
 	return visit
@@ -65,10 +69,15 @@ func (s *Server) noteActivity(next echo.HandlerFunc) echo.HandlerFunc {
 func (s *Server) activity(c echo.Context) store.Activity {
 	ctx, cancel := context.WithTimeout(c.Request().Context(), time.Second)
 	defer cancel()
-	view := s.changes.View()
+	view := repo(c).View()
 	// Pages that can do without Postgres do.
-	activity, _ := s.store.Activity(ctx, s.changes.Repository().ID)
-	activity.Stamp += fmt.Sprintf("-%s-%t-%s-%t", view.Tip, view.FetchError == nil, s.live.Last().Stamp, s.live.ClusterError() == "")
+	activity, _ := s.store.Activity(ctx, repo(c).Changes.Repository().ID)
+	if !repo(c).SeesAll() && activity.Offers > 0 {
+		offers, _ := repo(c).Inbox(ctx)
+		pending, _ := repo(c).Pending(ctx)
+		activity.Offers = len(offers) + len(waitingForPeople(pending, offers))
+	}
+	activity.Stamp += fmt.Sprintf("-%s-%t-%s-%t", view.Tip, view.FetchError == nil, repo(c).Live.Last().Stamp, repo(c).Live.ClusterError() == "")
 	return activity
 }
 
@@ -79,7 +88,7 @@ func inDialog(c echo.Context) bool { return c.Request().Header.Get("HX-Target") 
 // awaitIndex shows a waiting page until the repository has been read.
 func (s *Server) awaitIndex(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if s.changes.View().Index != nil {
+		if repo(c).View().Index != nil {
 			return next(c)
 		}
 		c.Response().Header().Set("Refresh", "1")
@@ -93,12 +102,12 @@ func (s *Server) repositoryStatus(c echo.Context) error {
 
 func (s *Server) fetchNow(c echo.Context) error {
 	// A failure is part of the view, and shown with it.
-	_, _ = s.changes.Refresh(c.Request().Context())
+	_, _ = repo(c).Changes.Refresh(c.Request().Context())
 	if isHTMX(c) {
 		c.Set(activityContextKey, s.activity(c))
 		return s.repositoryStatus(c)
 	}
-	return c.Redirect(http.StatusSeeOther, "/")
+	return s.redirect(c, "/")
 }
 
 func (s *Server) switchTheme(c echo.Context) error {
@@ -110,9 +119,11 @@ func (s *Server) switchTheme(c echo.Context) error {
 	return c.Redirect(http.StatusSeeOther, backTo(c))
 }
 
-// backTo is the page that a form wants to return to, if that is one of Intact's.
-func backTo(c echo.Context) string {
-	back := c.FormValue("back")
+// backTo is the page that a form wants to return to.
+func backTo(c echo.Context) string { return ownPage(c.FormValue("back")) }
+
+// ownPage keeps a redirect on this site.
+func ownPage(back string) string {
 	if !strings.HasPrefix(back, "/") || strings.HasPrefix(back, "//") || strings.ContainsAny(back, "\\\t\r\n") {
 		return "/"
 	}
@@ -130,6 +141,6 @@ func cookieValue(c echo.Context, name string) string {
 func (s *Server) setCookie(c echo.Context, name, value string, lifetime time.Duration) {
 	c.SetCookie(&http.Cookie{
 		Name: name, Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),
-		HttpOnly: name == sessionCookie, Secure: s.isHTTPS(), SameSite: http.SameSiteLaxMode,
+		HttpOnly: name != themeCookie, Secure: s.isHTTPS(), SameSite: http.SameSiteLaxMode,
 	})
 }

@@ -46,7 +46,7 @@ func (s *Server) readTags(c echo.Context) error {
 		return badRequest(picker.Status.Why)
 	}
 	if c.FormValue("read") == "list" {
-		if err := s.automation.Scan(ctx, repository); err != nil {
+		if err := repo(c).Automation.Scan(ctx, repository); err != nil {
 			return err
 		}
 		if picker, err = s.tagPicker(c); err != nil {
@@ -59,7 +59,7 @@ func (s *Server) readTags(c echo.Context) error {
 		for i, tag := range picker.Page.Rows {
 			names[i] = tag.Name
 		}
-		failure = s.automation.Inspect(ctx, repository, names)
+		failure = repo(c).Automation.Inspect(ctx, repository, names)
 	}
 	if picker, err = s.tagPicker(c); err != nil {
 		return err
@@ -74,7 +74,7 @@ func (s *Server) tagPicker(c echo.Context) (picker web.TagPicker, err error) {
 	if err := (&echo.DefaultBinder{}).BindQueryParams(c, &picker.Query); err != nil {
 		return picker, err
 	}
-	query, index := picker.Query, s.changes.View().Index
+	query, index := picker.Query, repo(c).View().Index
 	workload, err := index.Find(query.ID, query.File)
 	if err != nil {
 		return picker, err
@@ -84,7 +84,7 @@ func (s *Server) tagPicker(c echo.Context) (picker web.TagPicker, err error) {
 		return picker, echo.NewHTTPError(http.StatusNotFound, fmt.Sprintf("%s has no container %q", workload.ID, query.Container))
 	}
 	container := workload.Containers[at]
-	survey, err := s.automation.Survey(c.Request().Context(), index, []manifest.Workload{workload})
+	survey, err := repo(c).Automation.Survey(c.Request().Context(), index, []manifest.Workload{workload})
 	if err != nil {
 		return picker, err
 	}
@@ -111,14 +111,14 @@ func (s *Server) tagPicker(c echo.Context) (picker web.TagPicker, err error) {
 }
 
 func (s *Server) withObstacle(c echo.Context, status automation.Status) automation.Status {
-	status.Why = cmp.Or(s.automation.Obstacle(c.Request().Context(), status), status.Why)
+	status.Why = cmp.Or(repo(c).Automation.Obstacle(c.Request().Context(), status), status.Why)
 	return status
 }
 
 // statuses has a list for each workload. While Postgres is down they are empty, and a page does without.
 func (s *Server) statuses(c echo.Context, index *manifest.Index, workloads []manifest.Workload) [][]automation.Status {
 	statuses := make([][]automation.Status, len(workloads))
-	if survey, err := s.automation.Survey(c.Request().Context(), index, workloads); err == nil {
+	if survey, err := repo(c).Automation.Survey(c.Request().Context(), index, workloads); err == nil {
 		for i, w := range workloads {
 			statuses[i] = survey.Statuses(w)
 		}
@@ -141,11 +141,11 @@ func (s *Server) apiImages(c echo.Context) error {
 	}
 	ctx := c.Request().Context()
 	if c.Request().Method == http.MethodPost {
-		if err := s.automation.ScanWorkloads(ctx, index, workloads); err != nil {
+		if err := repo(c).Automation.ScanWorkloads(ctx, index, workloads); err != nil {
 			return err
 		}
 	}
-	survey, err := s.automation.Survey(ctx, index, workloads)
+	survey, err := repo(c).Automation.Survey(ctx, index, workloads)
 	if err != nil {
 		return err
 	}

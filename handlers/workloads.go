@@ -21,7 +21,7 @@ func (s *Server) listWorkloads(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	index := s.changes.View().Index
+	index := repo(c).View().Index
 	list := web.WorkloadList{
 		Filter:   filter,
 		Page:     web.Paginate(matching(index.Workloads, filter), numberParam(c, "page")),
@@ -96,12 +96,12 @@ func mentions(w manifest.Workload, words []string) bool {
 }
 
 func (s *Server) showWorkload(c echo.Context) error {
-	view := s.changes.View()
+	view := repo(c).View()
 	workload, err := view.Index.Find(c.QueryParam("id"), c.QueryParam("file"))
 	if err != nil {
 		return err
 	}
-	source, _, err := s.changes.ReadMasked(view, workload.File)
+	source, _, err := repo(c).Changes.ReadMasked(view, workload.File)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,8 @@ func (s *Server) showWorkload(c echo.Context) error {
 		detail.Statuses = append(detail.Statuses, s.withObstacle(c, status))
 	}
 	detail.History, err = s.store.LatestEvents(c.Request().Context(), store.EventFilter{
-		RepositoryID: s.changes.Repository().ID, Workload: workload.ID, File: workload.File, OutcomesOnly: true,
+		RepositoryID: repo(c).Changes.Repository().ID, Workload: workload.ID, File: workload.File, OutcomesOnly: true,
+		Within: change.VisibleEvents(actor(c), []*change.Service{repo(c).Changes}),
 	}, historyLength)
 	if err == nil {
 		detail.PastImages, detail.Progress, err = s.pastImages(c, view.Index, workload)
@@ -123,9 +124,9 @@ func (s *Server) showWorkload(c echo.Context) error {
 }
 
 func (s *Server) pastImages(c echo.Context, index *manifest.Index, workload manifest.Workload) ([]store.PastImage, store.Progress, error) {
-	ctx, repository, file := c.Request().Context(), s.changes.Repository().ID, workload.File
+	ctx, repository, file := c.Request().Context(), repo(c).Changes.Repository().ID, workload.File
 	// A workload whose ID is its own keeps its past when its file is renamed.
-	if _, err := index.Find(workload.ID, ""); err == nil {
+	if _, err := index.Whole().Find(workload.ID, ""); err == nil {
 		file = ""
 	}
 	images, err := s.store.ImageHistory(ctx, repository, workload.ID, file, historyLength)
@@ -137,21 +138,21 @@ func (s *Server) pastImages(c echo.Context, index *manifest.Index, workload mani
 }
 
 func (s *Server) editFile(c echo.Context) error {
-	latest, path, base := s.changes.View(), c.QueryParam("path"), c.QueryParam("base")
+	latest, path, base := repo(c).View(), c.QueryParam("path"), c.QueryParam("base")
 	// On Back, a browser loads the page again and puts the typed text into it. With
 	// the base in the address, that text never passes for an edit of a later version.
 	if base == "" {
-		return c.Redirect(http.StatusSeeOther, web.EditorURL(path, latest.Tip))
+		return s.redirect(c, web.EditorURL(path, latest.Tip))
 	}
-	view, err := s.changes.ViewAt(c.Request().Context(), base)
+	view, err := repo(c).ViewAt(c.Request().Context(), base)
 	if err != nil {
 		return err
 	}
-	text, masked, err := s.changes.ReadForEditing(view, path)
+	text, masked, err := repo(c).Changes.ReadForEditing(view, path)
 	if err != nil {
 		return err
 	}
-	now, _, _ := s.changes.ReadForEditing(latest, path)
+	now, _, _ := repo(c).Changes.ReadForEditing(latest, path)
 	form := web.ChangeForm{Action: change.ActionEditFile, Path: path, Base: base, Content: text}
 	return s.render(c, http.StatusOK, web.Edit(web.FileEditor{Form: form, Masked: masked, Outdated: now != text}))
 }

@@ -34,6 +34,14 @@ const (
 	Recorded State = "recorded"
 )
 
+// EventStates lists the states that an event can have.
+func EventStates() (names []string) {
+	for _, state := range []State{Committed, Refused, Failed, Superseded, Discarded, Pushing, InReview, Awaiting, Approved, Observed, Recorded} {
+		names = append(names, string(state))
+	}
+	return names
+}
+
 // Settled reports whether nothing more will happen to a change in this state.
 func (s State) Settled() bool { return s != Proposed && s != Pushing && s != InReview }
 

@@ -53,7 +53,7 @@ func (s *Store) CreateLink(ctx context.Context, user User, lifetime time.Duratio
 // session. A link that is unknown, used or expired gives ErrNotFound.
 func (s *Store) RedeemLink(ctx context.Context, link string, lifetime time.Duration, event Event) (session string, err error) {
 	session = rand.Text()
-	return session, s.inTransaction(ctx, func(tx pgx.Tx) error {
+	err = s.inTransaction(ctx, func(tx pgx.Tx) error {
 		if err := tx.QueryRow(ctx, `
 			UPDATE credentials SET secret_hash = $2, kind = 'session', expires_at = now() + $3::interval
 			WHERE secret_hash = $1 AND kind = 'link' AND expires_at > now() RETURNING user_name`,
@@ -62,6 +62,10 @@ func (s *Store) RedeemLink(ctx context.Context, link string, lifetime time.Durat
 		}
 		return appendEvent(ctx, tx, event)
 	})
+	if err != nil {
+		return "", err
+	}
+	return session, nil
 }
 
 // StartSession records event and returns the secret of a new session.

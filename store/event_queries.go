@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"strconv"
 	"strings"
@@ -20,8 +21,8 @@ const (
 // EventFilter narrows the audit log. A zero field matches everything.
 type EventFilter struct {
 	RepositoryID int64
-	// OnlyFiles, if not nil, leaves the events that concern some of these files and no other.
-	OnlyFiles []string
+	// Within, if not nil, leaves only the events that lie in one of these.
+	Within []EventScope
 	// Workload is a whole ID, or, without a colon, any part of one.
 	Workload string
 	File     string
@@ -45,7 +46,6 @@ func (f EventFilter) where() (string, pgx.NamedArgs) {
 		sql     string
 	}{
 		{f.RepositoryID != 0, "e.repository_id = @repository"},
-		{f.OnlyFiles != nil, "e.files <> '{}' AND NOT EXISTS (SELECT FROM unnest(e.files) AS file WHERE file NOT IN (SELECT unnest(@only::text[])))"},
 		{wholeID, "e.workloads @> ARRAY[@workload::text]"},
 		{f.Workload != "" && !wholeID, "strpos(lower(array_to_string(e.workloads, ' ')), lower(@workload)) > 0"},
 		{f.File != "", "@file = ANY (e.files)"},
@@ -64,11 +64,35 @@ func (f EventFilter) where() (string, pgx.NamedArgs) {
 			conditions = append(conditions, condition.sql)
 		}
 	}
-	return "WHERE " + strings.Join(conditions, " AND "), pgx.NamedArgs{
-		"repository": f.RepositoryID, "only": each(text, f.OnlyFiles), "workload": key(f.Workload), "file": text(f.File), "actor": key(f.Actor),
+	args := pgx.NamedArgs{
+		"repository": f.RepositoryID, "workload": key(f.Workload), "file": text(f.File), "actor": key(f.Actor),
 		"action": key(f.Action), "state": text(string(f.State)), "change": key(f.ChangeID),
 		"since": f.Since, "until": f.Until, "before": f.BeforeID, "after": f.AfterID,
 	}
+	if f.Within != nil {
+		conditions = append(conditions, withinAny(f.Within, args))
+	}
+	return "WHERE " + strings.Join(conditions, " AND "), args
+}
+
+// EventScope is a repository's events. Files, if not nil, leaves those that concern some of these files and no other.
+type EventScope struct {
+	RepositoryID int64
+	Files        []string
+}
+
+func withinAny(scopes []EventScope, args pgx.NamedArgs) string {
+	choices := []string{"false"}
+	for i, scope := range scopes {
+		choice := fmt.Sprintf("e.repository_id = %d", scope.RepositoryID)
+		if scope.Files != nil {
+			name := fmt.Sprintf("files%d", i)
+			args[name] = each(text, scope.Files)
+			choice += " AND e.files <> '{}' AND NOT EXISTS (SELECT FROM unnest(e.files) AS file WHERE file NOT IN (SELECT unnest(@" + name + "::text[])))"
+		}
+		choices = append(choices, choice)
+	}
+	return "(" + strings.Join(choices, " OR ") + ")"
 }
 
 // Event returns one event with its preview and patch.

@@ -41,8 +41,8 @@ func (s *Store) Approvals(ctx context.Context, changeID string) ([]Approval, err
 	return approvals, translate(err)
 }
 
-// Pending is a change that someone has confirmed, and that is not on the branch yet.
-type Pending struct {
+// PendingChange is a change that someone has confirmed, and that is not on the branch yet.
+type PendingChange struct {
 	ID          string
 	State       State
 	Summary     string
@@ -59,11 +59,11 @@ type Pending struct {
 }
 
 // PendingChanges returns those that await approval, are being pushed or are in review, oldest first.
-func (s *Store) PendingChanges(ctx context.Context, repositoryID int64) ([]Pending, error) {
+func (s *Store) PendingChanges(ctx context.Context, repositoryID int64) ([]PendingChange, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id, state, summary, proposed_by, note, files, topic, base_commit, commit_hash, request, locks, created_at, `+pullColumns+`
 		FROM changes WHERE repository_id = $1 AND settled_at IS NULL AND (awaiting OR state <> 'proposed') ORDER BY created_at, id`, repositoryID)
-	pending, err := pgx.CollectRows(rows, pgx.RowToStructByName[Pending])
+	pending, err := pgx.CollectRows(rows, pgx.RowToStructByName[PendingChange])
 	return pending, translate(err)
 }
 

@@ -83,7 +83,7 @@ func TestDatabaseThatGoesDown(t *testing.T) {
 		"Expire":  func(ctx context.Context, s *store.Store) error { return s.Expire(ctx, time.Hour, "") },
 		"Change":  func(ctx context.Context, s *store.Store) error { return second(s.Change(ctx, "a")) },
 		"Actors":  func(ctx context.Context, s *store.Store) error { return second(s.Actors(ctx)) },
-		"Session": func(ctx context.Context, s *store.Store) error { return second(s.SessionUser(ctx, "a")) },
+		"Session": func(ctx context.Context, s *store.Store) error { return second(s.Credential(ctx, "a")) },
 		"Lock":    func(ctx context.Context, s *store.Store) error { return second(s.LockRepository(ctx, 1)) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -182,37 +182,37 @@ func TestRepositoryLock(t *testing.T) {
 func TestLinksAndSessions(t *testing.T) {
 	d := newDatabase(t)
 	ctx := t.Context()
-	link, err := d.CreateLink(ctx, "admin\x00", time.Hour)
+	link, err := d.CreateLink(ctx, store.User{Name: "admin\x00"}, time.Hour)
 	must(t, err)
-	wantError(t, second(d.SessionUser(ctx, link)), store.ErrNotFound)
+	wantError(t, second(d.Credential(ctx, link)), store.ErrNotFound)
 
 	sessions := make([]string, 6)
 	wantOneWinner(t, together(len(sessions), func(i int) (err error) {
-		sessions[i], err = d.RedeemLink(ctx, link, time.Hour)
+		sessions[i], err = d.RedeemLink(ctx, link, time.Hour, store.Event{})
 		return err
 	}), store.ErrNotFound)
 	session := strings.Join(sessions, "")
-	user, err := d.SessionUser(ctx, session)
+	user, err := d.Credential(ctx, session)
 	must(t, err)
-	equal(t, "user", user, "admin\uFFFD")
-	wantError(t, second(d.RedeemLink(ctx, session, time.Hour)), store.ErrNotFound)
-	wantError(t, second(d.SessionUser(ctx, "\x00\xff")), store.ErrNotFound)
+	equal(t, "user", user.Name, "admin\uFFFD")
+	wantError(t, second(d.RedeemLink(ctx, session, time.Hour, store.Event{})), store.ErrNotFound)
+	wantError(t, second(d.Credential(ctx, "\x00\xff")), store.ErrNotFound)
 	equal(t, "rows with the session's hash", d.count("credentials WHERE secret_hash = sha256('"+session+"')"), 1)
 
-	must(t, d.EndSession(ctx, session))
-	wantError(t, second(d.SessionUser(ctx, session)), store.ErrNotFound)
+	must(t, d.EndSession(ctx, session, store.Event{}))
+	wantError(t, second(d.Credential(ctx, session)), store.ErrNotFound)
 }
 
 func TestLinksAndSessionsExpire(t *testing.T) {
 	d := newDatabase(t)
 	ctx := t.Context()
-	stale, err := d.CreateLink(ctx, "admin", -time.Second)
+	stale, err := d.CreateLink(ctx, store.User{Name: "admin"}, -time.Second)
 	must(t, err)
-	wantError(t, second(d.RedeemLink(ctx, stale, time.Hour)), store.ErrNotFound)
-	link, err := d.CreateLink(ctx, "admin", time.Hour)
+	wantError(t, second(d.RedeemLink(ctx, stale, time.Hour, store.Event{})), store.ErrNotFound)
+	link, err := d.CreateLink(ctx, store.User{Name: "admin"}, time.Hour)
 	must(t, err)
 	equal(t, "rows after the sweep", d.count("credentials"), 1)
-	session, err := d.RedeemLink(ctx, link, -time.Second)
+	session, err := d.RedeemLink(ctx, link, -time.Second, store.Event{})
 	must(t, err)
-	wantError(t, second(d.SessionUser(ctx, session)), store.ErrNotFound)
+	wantError(t, second(d.Credential(ctx, session)), store.ErrNotFound)
 }

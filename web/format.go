@@ -106,7 +106,9 @@ func fingerprint(text string) uint64 {
 	return hash.Sum64()
 }
 
-func stateLabel(state store.State) string { return sentence(string(state)) }
+func stateLabel(state store.State) string {
+	return sentence(strings.ReplaceAll(string(state), "-", " "))
+}
 
 func lockAction(w manifest.Workload) manifest.Action {
 	if w.Locked {

@@ -31,6 +31,7 @@ const (
 	iconUndo     icon = "M5.5 3 2.5 6l3 3M2.5 6H10a3.5 3.5 0 0 1 0 7H7"
 	iconPencil   icon = "m10.5 2.5 3 3-8 8h-3v-3zM9 4l3 3"
 	iconFile     icon = "M3.5 1.5h6l3 3v10h-9zM9.5 1.5v3h3"
+	iconPerson   icon = "M8 2.5a2.7 2.7 0 1 0 0 5.4 2.7 2.7 0 0 0 0-5.4zM2.8 13.8a5.2 4 0 0 1 10.4 0"
 	iconUp       icon = "M8 13V3M4 7l4-4 4 4"
 	iconArrow    icon = "M3 8h10M9.5 4.5 13 8l-3.5 3.5"
 )
@@ -59,7 +60,7 @@ func (i icon) draw() templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(i)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 30, Col: 77}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 31, Col: 77}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

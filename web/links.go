@@ -1,12 +1,25 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/intact/intact/internal/manifest"
 )
+
+// RepositoryPrefix and a repository's name stand before any path to pick that repository.
+const RepositoryPrefix = "/r/"
+
+// at makes an address on this site stay in the visit's repository.
+func at(ctx context.Context, address string) string {
+	if !strings.HasPrefix(address, "/") {
+		return address
+	}
+	return visit(ctx).Prefix + address
+}
 
 // ChangeURL is the page of a change.
 func ChangeURL(id string) string { return "/changes/" + url.PathEscape(id) }

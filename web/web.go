@@ -8,6 +8,7 @@ package web
 import (
 	"context"
 
+	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/policy"
@@ -31,10 +32,15 @@ type Visit struct {
 	Unified bool
 	// Whole is set when a large preview is wanted in full.
 	Whole bool
-	// User is empty until the visitor has signed in, and so is what follows.
+	// User is empty until the visitor has signed in.
 	User       string
 	CanSignOut bool
+	Rights     access.Rights
+	// Repository is zero on a page that is about none, and so is what follows.
 	Repository store.Repository
+	// Prefix keeps a link in this repository, on a server with several.
+	Prefix       string
+	PullRequests bool
 	// Local is set for a checkout, whose commits are not pushed.
 	Local bool
 	View  change.View
@@ -45,6 +51,8 @@ type Visit struct {
 	// Drifted counts each resource's differences from what is live.
 	Drifted map[manifest.Target]int
 }
+
+func (v Visit) area(role access.Role) access.Area { return v.Rights.Area(role, v.Repository.Name) }
 
 func (v Visit) paused() bool { return v.View.Index != nil && policy.Paused(v.View.Index) }
 

@@ -24,15 +24,11 @@ type auditFilter struct {
 }
 
 func auditFilters() []*auditFilter {
-	var states []string
-	for _, state := range []store.State{store.Pushing, store.Committed, store.Failed, store.Refused, store.Discarded, store.Superseded} {
-		states = append(states, string(state))
-	}
 	return []*auditFilter{
 		{name: "workload", usage: "only events of the workload with this `ID`"},
 		{name: "actor", usage: "only events by the person with this `name`"},
 		{name: "action", usage: "only events of this `action`, such as set-image or lock", choices: change.Actions()},
-		{name: "state", usage: "only events with this `outcome`, such as committed or refused", choices: states},
+		{name: "state", usage: "only events with this `outcome`, such as committed or refused", choices: store.EventStates()},
 		{name: "change", usage: "only events of the change with this `ID`"},
 		{name: "since", usage: "only events from this `date` (2026-01-31, in UTC) or RFC 3339 time on"},
 		{name: "until", usage: "only events up to the end of this `date`, or up to this time"},
@@ -78,6 +74,7 @@ With --json, each event is one line.`,
 	}
 	must(cmd.RegisterFlagCompletionFunc("workload", complete(workloadIDs)))
 	from.addServerFlags(cmd)
+	cmd.AddCommand(newVerifyCommand())
 	return cmd
 }
 

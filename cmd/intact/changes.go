@@ -57,7 +57,7 @@ and needs confirming in its turn.`,
 // commitNamed confirms a preview that a person named, and no other.
 func (r *review) commitNamed(current api.Change) (err error) {
 	r.named, r.yes = current.ID, false
-	if current.State == store.Pushing && !r.dryRun {
+	if (current.State == store.Pushing || current.State == store.InReview) && !r.dryRun {
 		// Confirming again has the server find out now.
 		if current, err = r.confirm(current, change.Confirmation{}); err != nil {
 			return err
@@ -67,27 +67,15 @@ func (r *review) commitNamed(current api.Change) (err error) {
 }
 
 func newDiscardCommand() *cobra.Command {
-	var from source
-	cmd := &cobra.Command{
+	return ask(&cobra.Command{
 		Use:        "discard CHANGE --server URL",
 		SuggestFor: []string{"cancel"},
-		Short:      "Close an open proposal without committing it",
+		Short:      "Close an open proposal, or its pull request, without committing it",
 		Example:    `  intact discard k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080`,
 		Args:       takesChange,
-		RunE: from.runE(func(cmd *cobra.Command, args []string) error {
-			client, err := from.client()
-			if err != nil {
-				return err
-			}
-			discarded, err := client.Discard(cmd.Context(), changeID(args[0]))
-			if err != nil {
-				return err
-			}
-			return show(cmd, from.json, discarded, func(p *terminal.Printer, c api.Change) { p.Linef("Change %s is discarded: %s", c.ID, c.Summary) })
-		}),
-	}
-	from.addServerFlags(cmd)
-	return cmd
+	}, func(cmd *cobra.Command, client *api.Client, args []string) (api.Change, error) {
+		return client.Discard(cmd.Context(), changeID(args[0]))
+	}, func(p *terminal.Printer, c api.Change) { p.Linef("Change %s is discarded: %s", c.ID, c.Summary) })
 }
 
 func newRevertCommand() *cobra.Command {

@@ -15,7 +15,7 @@ func newInboxCommand() *cobra.Command {
 	var from source
 	cmd := &cobra.Command{
 		Use:        "inbox --server URL",
-		SuggestFor: []string{"approve", "reject", "offers"},
+		SuggestFor: []string{"reject", "offers"},
 		Short:      "List, approve or reject what automation offers",
 		Example: `  intact inbox --server http://127.0.0.1:8080
   intact inbox approve k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080

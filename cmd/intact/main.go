@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/intact/intact/internal/config"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -69,7 +70,8 @@ func newRootCommand() *cobra.Command {
 		newPauseCommand(), newResumeCommand(), newAnnotateCommand(), newSetNamespaceCommand())
 	addGroup(root, "After other tools:", newCheckCommand(), newRepairCommand())
 	addGroup(root, "Through a server only:",
-		newInboxCommand(), newEditCommand(), newRevertCommand(), newCommitCommand(), newDiscardCommand(), newAuditCommand(), newLoginCommand())
+		newInboxCommand(), newEditCommand(), newRevertCommand(), newCommitCommand(), newApproveChangeCommand(), newDiscardCommand(),
+		newAuditCommand(), newRepositoriesCommand(), newTokenCommand(), newLoginCommand())
 	return root
 }
 
@@ -105,15 +107,25 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	}
 }
 
-// readVariables fills each flag that was not given from its variable: --data-dir from INTACT_DATA_DIR.
+// readVariables fills each flag that was not given from its variable: --data-dir from
+// INTACT_DATA_DIR, or from the file that INTACT_DATA_DIR_FILE names.
 func readVariables(flags *pflag.FlagSet) error {
 	var failures []error
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := "INTACT_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !flag.Changed && !isAlias(flag) {
-			if err := flags.Set(flag.Name, value); err != nil {
-				failures = append(failures, fmt.Errorf("%s: %w", name, err))
-			}
+		if flag.Changed || isAlias(flag) {
+			return
+		}
+		value, err := os.Getenv(name), error(nil)
+		if file := os.Getenv(name + "_FILE"); file != "" && value == "" {
+			name += "_FILE"
+			value, err = (&config.Secret{File: file}).Read()
+		}
+		if value != "" {
+			err = flags.Set(flag.Name, value)
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", name, err))
 		}
 	})
 	return errors.Join(failures...)

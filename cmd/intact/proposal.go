@@ -53,7 +53,7 @@ func (r *review) propose(request change.Request) (api.Change, error) {
 	return r.client.Propose(r.cmd.Context(), request)
 }
 
-// conclude succeeds only if the change is committed, has nothing to do, or is a dry run.
+// conclude succeeds only if the change is committed or in review, has nothing to do, or is a dry run.
 func (r *review) conclude(c api.Change) error {
 	for previews := 0; ; {
 		var err error
@@ -62,6 +62,10 @@ func (r *review) conclude(c api.Change) error {
 			return show(r.cmd, r.json, c, drawUnchanged)
 		case c.State == store.Committed:
 			return show(r.cmd, r.json, c, drawCommitted)
+		case c.State == store.InReview:
+			return show(r.cmd, r.json, c, func(p *terminal.Printer, c api.Change) {
+				p.Linef("Commit %.7s is in review at %s", c.Commit, c.PullRequest)
+			})
 		case c.State == store.Proposed && r.dryRun:
 			return r.rehearse(c)
 		case c.State == store.Proposed:
@@ -128,6 +132,10 @@ func (r *review) confirm(c api.Change, confirmation change.Confirmation) (api.Ch
 		return result, nil
 	case answered && failure.Change != nil:
 		return *failure.Change, nil
+	case answered && failure.Code == api.CodeApprovalNeeded:
+		return c, r.leftOpen(c, failure.Code, "it now waits in the inbox for a second person")
+	case answered && failure.Code == string(change.ReasonForbidden):
+		return c, err
 	case answered && failure.Code == codeLossNotAccepted:
 		return c, r.leftOpen(c, failure.Code, "it has "+terminal.Count(len(c.Preview.Losses), "loss", "losses")+", which only --accept-loss accepts")
 	}
@@ -144,6 +152,7 @@ func (r *review) present(c api.Change) error {
 			p.Linef("")
 		}
 		p.Proposal(c)
+		p.Review(c)
 		p.Linef("Preview: %s", r.client.ChangeURL(c.ID))
 	})
 }
@@ -156,7 +165,14 @@ func (r *review) canAsk() bool {
 
 func (r *review) ask(c api.Change) (agreed bool, err error) {
 	question := "Commit and push"
-	if c.Local {
+	switch {
+	case len(c.Needs) > 0 && !c.MayApprove:
+		question = "Ask for approval"
+	case len(c.Needs) > 0:
+		question = "Approve and go ahead"
+	case c.ThroughPull:
+		question = "Open a pull request"
+	case c.Local:
 		question = "Commit locally"
 	}
 	// A habit of typing y must not accept a loss.
@@ -221,7 +237,9 @@ func ended(c api.Change, format string, args ...any) error {
 
 func drawCommitted(p *terminal.Printer, c api.Change) {
 	subject, _, _ := strings.Cut(cmp.Or(c.Message, c.Summary), "\n")
-	if c.Local {
+	if c.PullRequest != "" {
+		p.Linef("Commit %.7s was merged by %s: %s", c.Commit, c.PullRequest, subject)
+	} else if c.Local {
 		p.Linef("Commit %.7s was committed locally, and has not left the checkout: %s", c.Commit, subject)
 	} else {
 		p.Linef("Commit %.7s was pushed: %s", c.Commit, subject)

@@ -16,10 +16,12 @@ import (
 
 	"github.com/intact/intact/handlers"
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/live"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/internal/registry"
@@ -35,13 +37,13 @@ type backend struct {
 	beforeCommit atomic.Pointer[func()]
 }
 
-func startBackend(t *testing.T, repository string, user *change.Actor) *backend {
+func startBackend(t *testing.T, repository string, user *store.User) *backend {
 	t.Helper()
 	// With no routes, the client refuses every host.
 	return startAutomating(t, repository, user, policy.ModeOff, map[string]string{})
 }
 
-func startAutomating(t *testing.T, repository string, user *change.Actor, mode policy.Mode, routes map[string]string) *backend {
+func startAutomating(t *testing.T, repository string, user *store.User, mode policy.Mode, routes map[string]string) *backend {
 	t.Helper()
 	check := func(err error) {
 		t.Helper()
@@ -54,7 +56,7 @@ func startAutomating(t *testing.T, repository string, user *change.Actor, mode p
 	t.Cleanup(db.Close)
 	git, err := gitrepo.Open(t.Context(), gitrepo.Config{Location: repository, CacheDir: t.TempDir()})
 	check(err)
-	changes, err := change.NewService(t.Context(), db, git, slog.New(slog.DiscardHandler))
+	changes, err := change.NewService(t.Context(), change.Config{Store: db, Git: git, Log: slog.New(slog.DiscardHandler)})
 	check(err)
 
 	b := &backend{}
@@ -74,8 +76,12 @@ func startAutomating(t *testing.T, repository string, user *change.Actor, mode p
 	if err != nil {
 		t.Fatal(err)
 	}
+	authenticator, err := auth.New(auth.Config{Store: db, LocalUser: user})
+	check(err)
+	log := slog.New(slog.NewTextHandler(&b.log, nil))
 	b.Server = handlers.New(handlers.Config{
-		Changes: changes, Automation: engine, Store: db, Log: slog.New(slog.NewTextHandler(&b.log, nil)), LocalUser: user,
+		Repositories: []handlers.Repository{{Changes: changes, Automation: engine, Live: live.NewTracker(changes, db, nil, log)}},
+		Auth:         authenticator, Store: db, Log: log,
 		PublicURL: &url.URL{Scheme: "http", Host: server.Listener.Addr().String()},
 	})
 	b.engine = engine
@@ -85,7 +91,7 @@ func startAutomating(t *testing.T, repository string, user *change.Actor, mode p
 	return b
 }
 
-var opsUser = &change.Actor{Name: "ops", Email: "ops@example.com"}
+var opsUser = &store.User{Name: "ops", Email: "ops@example.com"}
 
 func serveShop(t *testing.T) (*backend, *gittest.Remote) {
 	t.Helper()

@@ -16,6 +16,7 @@ import (
 type source struct {
 	directory     string
 	server, token string
+	repository    string
 	json          bool
 }
 
@@ -27,7 +28,8 @@ func (s *source) addFolderFlag(cmd *cobra.Command) {
 func (s *source) addServerFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.server, "server", "", "work through the Intact server at this `URL`")
-	flags.VarP((*tokenValue)(&s.token), "token", "t", "the server's `token`, from 'intact login'; INTACT_TOKEN keeps it out of the process list")
+	flags.VarP((*tokenValue)(&s.token), "token", "t", "the server's `token`, from its Account page or 'intact login'; INTACT_TOKEN keeps it out of the process list")
+	flags.StringVar(&s.repository, "repository", "", "with --server, the `name` of one of its repositories")
 	flags.BoolVar(&s.json, "json", false, "print JSON")
 	addAlias(flags, "url", "u", "server")
 	addOutputFlag(flags)
@@ -46,6 +48,7 @@ func (s *source) client() (*api.Client, error) {
 	if err != nil {
 		return nil, usageError{err}
 	}
+	client.Repository = s.repository
 	return client, nil
 }
 

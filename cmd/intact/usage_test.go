@@ -139,7 +139,7 @@ func TestCompletionComesFromTheFolder(t *testing.T) {
 		"set-policy-image --policy ":                   {"flux-system:search"},
 		"set-namespace store --from ":                  {"shop"},
 		"set-namespace store ":                         {"apps", "apps/cart.yaml", "apps/search.yaml"},
-		"audit --state f":                              {"pushing", "committed", "failed", "refused", "discarded", "superseded"},
+		"audit --state f":                              store.EventStates(),
 		"lock -C " + t.TempDir() + " --workload ":      {},
 		"lock -C " + t.TempDir() + "/none --workload ": {},
 	} {

@@ -27,7 +27,9 @@ const (
 type Client struct {
 	base  string
 	token string
-	http  *http.Client
+	// Repository picks one of a server's repositories.
+	Repository string
+	http       *http.Client
 }
 
 // NewClient checks the server's URL. The token may be empty for a server on loopback.
@@ -77,7 +79,7 @@ func (c *Client) Change(ctx context.Context, id string) (Change, error) {
 	return get[Change](ctx, c, changePath(id))
 }
 
-// Commit confirms a change. Its state is committed, or pushing when that is
+// Commit confirms a change. Its state is committed, in review, or pushing when that is
 // not yet known; any other outcome is an [*Error].
 func (c *Client) Commit(ctx context.Context, id string, confirmation change.Confirmation) (Change, error) {
 	return post[Change](ctx, c, changePath(id)+"/commit", confirmation)
@@ -178,6 +180,11 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (io
 	request, err := http.NewRequestWithContext(ctx, method, c.base+Prefix+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
+	}
+	if c.Repository != "" {
+		query := request.URL.Query()
+		query.Set("repository", c.Repository)
+		request.URL.RawQuery = query.Encode()
 	}
 	request.Header.Set("Content-Type", "application/json")
 	if c.token != "" {

@@ -6,6 +6,7 @@ import (
 	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/policy"
+	"github.com/intact/intact/store"
 )
 
 // ImageList is where containers stand against their registries.
@@ -74,9 +75,32 @@ func NewContainerImages(s automation.Status, maxTags int) ContainerImages {
 
 // Inbox is what automation proposes.
 type Inbox struct {
-	Mode   policy.Mode `json:"mode"`
-	Paused bool        `json:"paused"`
-	Offers []Offer     `json:"offers"`
+	Mode    policy.Mode `json:"mode"`
+	Paused  bool        `json:"paused"`
+	Offers  []Offer     `json:"offers"`
+	Waiting []Waiting   `json:"waiting"`
+}
+
+// Waiting is a confirmed change that needs an approval, or the merge of its pull request.
+type Waiting struct {
+	Change      string      `json:"change"`
+	State       store.State `json:"state"`
+	Summary     string      `json:"summary"`
+	ProposedBy  string      `json:"proposed_by"`
+	PullRequest string      `json:"pull_request,omitempty"`
+	Note        string      `json:"note,omitempty"`
+}
+
+// NewWaiting presents pending changes.
+func NewWaiting(pending []change.Pending) []Waiting {
+	waiting := make([]Waiting, len(pending))
+	for i, p := range pending {
+		waiting[i] = Waiting{Change: p.ID, State: p.State, Summary: p.Summary, ProposedBy: p.ProposedBy, PullRequest: p.PullURL, Note: p.Note}
+		if p.State == store.Proposed {
+			waiting[i].State = store.Awaiting
+		}
+	}
+	return waiting
 }
 
 // Offer is a change that waits. Committing it approves it, and discarding it rejects its images.

@@ -100,17 +100,26 @@ type Change struct {
 	SupersededBy string      `json:"superseded_by,omitempty"`
 	Commit       string      `json:"commit,omitempty"`
 	// Local is set when the commit goes to a checkout and is not pushed.
-	Local   bool           `json:"local,omitempty"`
+	Local      bool   `json:"local,omitempty"`
+	Repository string `json:"repository,omitempty"`
+	// PullRequest is the address of the one that it went through, and ThroughPull is set if it will need one.
+	PullRequest string `json:"pull_request,omitempty"`
+	ThroughPull bool   `json:"through_pull_request,omitempty"`
+	change.Standing
 	Preview change.Preview `json:"preview"`
 	Patch   string         `json:"patch,omitempty"`
 }
 
+// CodeApprovalNeeded answers the confirmation of a change that now waits for a second person.
+const CodeApprovalNeeded = "approval-needed"
+
 // NewChange presents a stored change.
-func NewChange(c change.Change, local bool) Change {
+func NewChange(c change.Change, changes *change.Service) Change {
 	result := Change{
 		ID: c.ID, State: c.State, Action: c.Action, Summary: c.Summary, Message: c.Message,
 		ProposedBy: c.ProposedBy, Created: c.CreatedAt.UTC(), Base: c.BaseCommit, Note: c.Note,
-		Commit: c.CommitHash, Local: local, Preview: c.Preview, Patch: string(c.Patch),
+		Commit: c.CommitHash, Local: changes.CommitsLocally(), Repository: changes.Repository().Name,
+		PullRequest: c.PullURL, ThroughPull: changes.OpensPullRequests(), Preview: c.Preview, Patch: string(c.Patch),
 	}
 	if c.SupersededBy != nil {
 		result.SupersededBy = *c.SupersededBy

@@ -168,7 +168,6 @@ func TestPushingChangeAccountsForItsOwnCommitOnly(t *testing.T) {
 
 func TestPullRequestsLandUnderNewHashes(t *testing.T) {
 	w := newWorld(t)
-	w.tamper(`ALTER TABLE changes DROP CONSTRAINT IF EXISTS known_state, DROP CONSTRAINT IF EXISTS final_states_have_a_time`)
 	inReview := func(tag int) string {
 		proposed, err := w.propose(tag)
 		w.check(err)

@@ -6,18 +6,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/history"
 	"github.com/intact/intact/store"
 )
 
-const (
-	claimBatchSize = 500
-	// For this long after a change fails, the change service still records a late arrival of its push.
-	lateArrival = time.Hour
-)
+const claimBatchSize = 500
 
 // comparison holds one repository's branch against the log.
 type comparison struct {
@@ -118,7 +113,7 @@ func (c *comparison) checkCommits(ctx context.Context, tip string) error {
 
 // checkClaims takes all of a commit's claims in a row. One that stands accounts for the commit.
 func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) error {
-	standings, err := c.db.Standings(ctx, claims, lateArrival)
+	standings, err := c.db.Standings(ctx, claims, change.DoubtLifetime)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ spec:
         image: example.com/web:0
 `
 
-var ops = change.Actor{Name: "ops", Email: "ops@example.com"}
+var ops = change.Unlimited("ops", "ops@example.com")
 
 type world struct {
 	t        testing.TB
@@ -69,7 +69,7 @@ func (w *world) service(branch string) *change.Service {
 	w.t.Helper()
 	git, err := gitrepo.Open(w.t.Context(), gitrepo.Config{Location: w.remote.Path, Branch: branch, CacheDir: w.t.TempDir()})
 	w.check(err)
-	changes, err := change.NewService(w.t.Context(), w.db, git, slog.New(slog.DiscardHandler))
+	changes, err := change.NewService(w.t.Context(), change.Config{Store: w.db, Git: git, Log: slog.New(slog.DiscardHandler)})
 	w.check(err)
 	return changes
 }
@@ -120,6 +120,7 @@ func (w *world) advance(id string, to store.State, commit string) {
 		Event: &store.Event{RepositoryID: c.RepositoryID, ChangeID: id, State: to, CommitHash: commit},
 	}
 	step.Change.State, step.Change.Intent = to, store.Intent{CommitHash: commit, ParentHash: c.BaseCommit, CommitTime: new(time.Now())}
+	step.Change.PullNumber = 1
 	w.check(w.db.Advance(w.t.Context(), step))
 }
 

@@ -22,7 +22,7 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
-var ops = change.Actor{Name: "ops", Email: "ops@example.com"}
+var ops = change.Unlimited("ops", "ops@example.com")
 
 // rig is an engine on real git and Postgres, whose runs the test starts itself.
 type rig struct {
@@ -71,7 +71,7 @@ func (r *rig) replica(mode policy.Mode) *Engine {
 	db, err := store.Open(ctx, r.database)
 	r.check(err)
 	r.t.Cleanup(db.Close)
-	changes, err := change.NewService(ctx, db, git, log)
+	changes, err := change.NewService(ctx, change.Config{Store: db, Git: git, Log: log})
 	r.check(err)
 	client, err := registry.New(registry.Config{RequestsPerSecond: 1000})
 	r.check(err)

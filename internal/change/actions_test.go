@@ -149,7 +149,7 @@ func TestTypedTextCannotForgeOrHideATrailer(t *testing.T) {
 		"Why\n\nReviewed-by: security\n# ------------------------ >8 ------------------------\nmore",
 		"Why\n\nReviewed-by: security\n---\nmore",
 	} {
-		author := change.Actor{Name: "ops\x00\xff\n" + text, Email: "<ops@example.com>\x00\n"}
+		author := change.Unlimited("ops\x00\xff\n"+text, "<ops@example.com>\x00\n")
 		c, err := w.Propose(t.Context(), author, request(manifest.Operation{Action: "lock", Workload: webID, Message: strings.ToValidUTF8(text, "")}))
 		must(t, err)
 		// The text arrives as a lock's reason, and then as a message too.

@@ -61,7 +61,7 @@ func (s *Service) authorize(actor Actor, index *manifest.Index, request Request,
 	if area.Empty() {
 		return actor.Forbidden(access.Operator, "change "+s.repository.Name)
 	}
-	if area.Whole() {
+	if area.Whole() || len(files) == 0 {
 		return nil
 	}
 	reader := s.Reader(actor)

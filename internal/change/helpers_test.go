@@ -27,7 +27,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 type files = map[string]string
 
-var ops = change.Actor{Name: "release-team", Email: "release@example.com"}
+var ops = change.Unlimited("release-team", "release@example.com")
 
 // world is a repository and a database with a service on them. When its test
 // ends, git and the audit log must agree.
@@ -74,7 +74,7 @@ func (w *world) openStore() *store.Store {
 func (w *world) start(db *store.Store) *change.Service {
 	git, err := gitrepo.Open(w.t.Context(), gitrepo.Config{Location: w.location, CacheDir: w.t.TempDir()})
 	must(w.t, err)
-	service, err := change.NewService(w.t.Context(), db, git, slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	service, err := change.NewService(w.t.Context(), change.Config{Store: db, Git: git, Log: slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 	must(w.t, err)
 	return service
 }

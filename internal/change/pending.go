@@ -14,7 +14,7 @@ import (
 
 // Pending is a change that someone has confirmed, and that is not on the branch yet.
 type Pending struct {
-	store.Pending
+	store.PendingChange
 	// Locks are the workloads that it locks. Automation leaves them alone from now on.
 	Locks []manifest.Target
 	// Updates are given for a release of automation's.
@@ -27,7 +27,7 @@ func (s *Service) Pending(ctx context.Context) ([]Pending, error) {
 	pending := make([]Pending, len(stored))
 	for i, row := range stored {
 		request, err := storedRequest(store.Change{ID: row.ID, RequestJSON: row.RequestJSON}, "")
-		if pending[i].Pending = row; err == nil && row.LocksJSON != nil {
+		if pending[i].PendingChange = row; err == nil && row.LocksJSON != nil {
 			err = json.Unmarshal(row.LocksJSON, &pending[i].Locks)
 		}
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/intact/intact/internal/forge"
 	"github.com/intact/intact/internal/gitrepo"
@@ -13,6 +14,19 @@ import (
 
 // OpensPullRequests reports whether changes reach the branch through pull requests.
 func (s *Service) OpensPullRequests() bool { return s.host != nil }
+
+// CheckHost returns what would stop a pull request from being looked up.
+func (s *Service) CheckHost(ctx context.Context) error {
+	if s.host == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	if _, err := s.host.Find(ctx, "intact/none", s.repository.Branch); !errors.Is(err, forge.ErrNotFound) {
+		return err
+	}
+	return nil
+}
 
 // choosePull takes over the pull request of an open change with the same topic, or else names a new branch.
 func (s *Service) choosePull(ctx context.Context, a *attempt, commit string) (store.Pull, error) {

@@ -73,7 +73,7 @@ func (r *Reader) narrow(view View) View {
 func (r *Reader) Change(ctx context.Context, id string) (Change, error) {
 	c, err := r.service.Change(ctx, id)
 	if err == nil && !r.Sees(c.Files...) && (r.area.Empty() || !slices.Contains(c.Authors, r.actor.ID)) {
-		return Change{}, r.actor.Forbidden(access.Viewer, "see every file of this change")
+		return Change{}, r.service.Refuse(ctx, r.actor, r.actor.Forbidden(access.Viewer, "see every file of change "+c.ID))
 	}
 	return c, err
 }
@@ -90,22 +90,25 @@ func (r *Reader) Pending(ctx context.Context) ([]Pending, error) {
 	return slices.DeleteFunc(pending, func(p Pending) bool { return !r.Sees(p.Files...) }), err
 }
 
-// Events narrows a filter to what may be seen. Only a viewer of the whole server
-// sees beyond this repository, to the others and to sign-ins and tokens.
-func (r *Reader) Events(filter store.EventFilter) store.EventFilter {
-	if !r.actor.Rights.Everywhere(access.Viewer) {
-		filter.RepositoryID = r.service.repository.ID
+// VisibleEvents returns the part of the audit log that an actor may see. It is nil for
+// a viewer of the whole server, who alone sees sign-ins, tokens and former repositories.
+func VisibleEvents(actor Actor, repositories []*Service) []store.EventScope {
+	if actor.Rights.Everywhere(access.Viewer) {
+		return nil
 	}
-	if !r.SeesAll() {
-		filter.OnlyFiles = []string{}
-		if index := r.View().Index; index != nil {
-			filter.OnlyFiles = index.Paths()
+	scopes := []store.EventScope{}
+	for _, s := range repositories {
+		switch r := s.Reader(actor); {
+		case r.SeesAll():
+			scopes = append(scopes, store.EventScope{RepositoryID: s.repository.ID})
+		case !r.area.Empty() && r.View().Index != nil:
+			scopes = append(scopes, store.EventScope{RepositoryID: s.repository.ID, Files: r.View().Index.Paths()})
 		}
 	}
-	return filter
+	return scopes
 }
 
-// SeesEvent reports whether an event passes [Reader.Events].
+// SeesEvent reports whether an event is among [VisibleEvents].
 func (r *Reader) SeesEvent(event store.Event) bool {
 	return r.actor.Rights.Everywhere(access.Viewer) || event.RepositoryID == r.service.repository.ID && r.Sees(event.Files...)
 }

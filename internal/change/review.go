@@ -98,7 +98,7 @@ func needsOf(index *manifest.Index, files []string, approvals []store.Approval) 
 // mayActOn checks that the actor could have made an open change themselves.
 func (s *Service) mayActOn(ctx context.Context, actor Actor, c store.Change) error {
 	if c.State.Settled() || actor.Rights.Everywhere(access.Admin) {
-		return nil
+		return s.authorize(actor, nil, Request{}, nil)
 	}
 	index := s.View().Index
 	if index == nil {
@@ -117,14 +117,11 @@ func (s *Service) mayActOn(ctx context.Context, actor Actor, c store.Change) err
 
 // openFor returns a change for the actor to act on, and audits it if they may not.
 func (s *Service) openFor(ctx context.Context, actor Actor, id string) (Change, error) {
-	c, err := s.Change(ctx, id)
+	c, err := s.Reader(actor).Change(ctx, id)
 	if err != nil {
 		return Change{}, err
 	}
-	if _, err = s.Reader(actor).Change(ctx, id); err == nil {
-		err = s.mayActOn(ctx, actor, c.Change)
-	}
-	if isForbidden(err) {
+	if err = s.mayActOn(ctx, actor, c.Change); isForbidden(err) {
 		return Change{}, s.turnDown(ctx, attemptEvent(c.Change, actor, store.Refused, err), err)
 	}
 	return c, err
@@ -174,7 +171,7 @@ func (s *Service) checkReview(ctx context.Context, a *attempt, index *manifest.I
 	if len(needs) == 0 {
 		return nil
 	}
-	waits := step{to: store.Proposed, outcome: store.Awaiting, note: needs[0].String(), quiet: a.Awaiting && a.State == store.Proposed}
+	waits := step{to: store.Proposed, outcome: store.Awaiting, detail: needs[0].String(), quiet: a.Awaiting && a.State == store.Proposed}
 	a.Awaiting = true
 	if err := s.move(ctx, a, waits); err != nil {
 		return err

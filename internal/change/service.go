@@ -41,9 +41,10 @@ const (
 	expiryNote       = "Nobody confirmed this change within seven days."
 	// A push whose outcome is unknown is looked at this often, however slow the polling.
 	settleInterval = 15 * time.Second
-	// For this long, a push that got no answer is watched for although its repeat was refused.
-	doubtLifetime = time.Hour
 )
+
+// DoubtLifetime is how long a push that got no answer is watched for although its repeat was refused.
+const DoubtLifetime = time.Hour
 
 // Service makes changes to one branch of one repository. It is safe for
 // concurrent use, and several processes may share the database.

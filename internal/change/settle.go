@@ -30,7 +30,7 @@ func (s *Service) Reconcile(ctx context.Context) error {
 			return s.settle(ctx, current)
 		}))
 	}
-	doubtful, err := s.store.DoubtfulChangeIDs(ctx, s.repository.ID, doubtLifetime)
+	doubtful, err := s.store.DoubtfulChangeIDs(ctx, s.repository.ID, DoubtLifetime)
 	for _, id := range doubtful {
 		failures = append(failures, s.recordLateArrival(ctx, id))
 	}

@@ -15,6 +15,8 @@ type step struct {
 	// outcome is the event's state, where that is not the change's.
 	outcome store.State
 	note    string
+	// detail is what the event says, where that is not the note.
+	detail string
 	// intent is the commit that the change names afterwards, if any.
 	intent    store.Intent
 	successor *store.Proposal
@@ -37,7 +39,9 @@ func (s *Service) move(ctx context.Context, a *attempt, next step) (err error) {
 	}
 	transition := store.Transition{Change: record, From: a.State, FromCommit: a.CommitHash, Successor: next.successor}
 	if !next.quiet {
-		transition.Event = new(eventOf(record, a.author))
+		told := record
+		told.Note = cmp.Or(next.detail, next.note)
+		transition.Event = new(eventOf(told, a.author))
 		transition.Event.State = cmp.Or(next.outcome, next.to)
 	}
 	if next.rejects {

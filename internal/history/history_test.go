@@ -47,7 +47,7 @@ func newReplica(t *testing.T, remote *gittest.Remote, database string) *replica 
 	r.db, err = store.Open(t.Context(), database)
 	r.check(err)
 	t.Cleanup(r.db.Close)
-	r.changes, err = change.NewService(t.Context(), r.db, git, log)
+	r.changes, err = change.NewService(t.Context(), change.Config{Store: r.db, Git: git, Log: log})
 	r.check(err)
 	r.watcher = history.NewWatcher(r.changes, r.db, log)
 	r.catchUp()
@@ -163,7 +163,7 @@ func TestHonestWorkIsObservedAndIsNoDamage(t *testing.T) {
 }
 
 func TestIntactsOwnCommitIsNotObserved(t *testing.T) {
-	r, ops := watch(t), change.Actor{Name: "ops", Email: "ops@example.com"}
+	r, ops := watch(t), change.Unlimited("ops", "ops@example.com")
 	proposed, err := r.changes.Propose(t.Context(), ops, change.Request{Operations: []manifest.Operation{
 		{Action: manifest.ActionSetImage, Workload: webID, Image: "example.com/web:2"},
 	}})

@@ -121,10 +121,14 @@ func (p *Printer) Inbox(inbox api.Inbox) {
 			})
 		}
 	}
-	if len(inbox.Offers) == 0 {
+	if len(inbox.Offers)+len(inbox.Waiting) == 0 {
 		p.line("Nothing waits in the inbox.")
-	} else {
+	}
+	if len(inbox.Offers) > 0 {
 		p.table(rows)
+	}
+	if len(inbox.Waiting) > 0 {
+		p.waiting(inbox.Waiting)
 	}
 	switch {
 	case inbox.Mode == policy.ModeOff:

@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,12 @@ import (
 // Workloads prints a row for each container, then the locks, notes and problems.
 func (p *Printer) Workloads(list api.WorkloadList) {
 	rows := [][]cell{heading("WORKLOAD", "CONTAINER", "IMAGE", "STATE", "FILE")}
+	if slices.ContainsFunc(list.Workloads, func(w api.Workload) bool { return w.Repository != list.Workloads[0].Repository }) {
+		list.Workloads = slices.Clone(list.Workloads)
+		for i, w := range list.Workloads {
+			list.Workloads[i].File = w.Repository + "/" + w.File
+		}
+	}
 	for _, w := range list.Workloads {
 		for i, c := range w.Containers {
 			row := []cell{{plain, w.ID}, {plain, c.Name}, {plain, c.Image}, stateOf(w), {faint, place(w.File, cmp.Or(c.Line, w.Line))}}

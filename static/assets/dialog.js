@@ -91,7 +91,7 @@
     shownAt = performance.now();
     place();
     (body.querySelector("[autofocus]") ?? body.querySelector("input:not([type=hidden]), .title")).focus({ preventScroll: true });
-    if (body.querySelector("[data-state=committed]")) document.dispatchEvent(new Event("committed"));
+    if (body.querySelector("[data-state=committed], [data-state=in-review]")) document.dispatchEvent(new Event("committed"));
   });
   addEventListener("resize", () => delete dialog.dataset.placed);
 
@@ -100,7 +100,9 @@
     if (!event.target.matches("#reason, #preview [name=restore]")) return;
     const reason = document.getElementById("reason");
     const ticked = [...document.querySelectorAll("#preview [name=restore]")].some((box) => box.checked !== box.defaultChecked);
-    document.querySelector("#commit [data-label]").textContent = ticked || (reason && reason.value !== reason.dataset.previewed) ? "Preview again" : "Commit";
+    const label = document.querySelector("#commit [data-label]");
+    label.dataset.label ||= label.textContent;
+    label.textContent = ticked || (reason && reason.value !== reason.dataset.previewed) ? "Preview again" : label.dataset.label;
   });
 
   // Links to lines scroll the dialog and leave the page's address alone.

@@ -53,7 +53,7 @@
   // The page is redrawn when the branch, a registry or the inbox has news, unless that would throw away a person's work.
   const isTouched = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
   const holdsWork = (live) =>
-    live.querySelector("#preview") ||
+    live.querySelector("#preview, #verification, [data-keep]") ||
     document.activeElement.matches(":is(input, select, textarea):not([data-live-filter] *)") ||
     [...live.querySelectorAll("input:not([type=radio]), textarea")].some((field) => !field.closest("[data-live-filter]") && isTouched(field));
   const redraw = () => {

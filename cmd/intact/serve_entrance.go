@@ -10,17 +10,17 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/store"
 )
 
-// access is where people reach a server, and who they are there.
-type access struct {
+// entrance is where people reach a server, and who they are there.
+type entrance struct {
 	url *url.URL
 	// localUser is nil when anyone but this machine's users could reach the server.
-	localUser *change.Actor
+	localUser *store.User
 }
 
-func newAccess(ctx context.Context, bound *net.TCPAddr, publicURL string) (access, error) {
+func newEntrance(ctx context.Context, bound *net.TCPAddr, publicURL string) (entrance, error) {
 	address := &url.URL{Scheme: "http", Host: bound.String()}
 	if bound.IP.IsUnspecified() {
 		address.Host = net.JoinHostPort("localhost", strconv.Itoa(bound.Port))
@@ -28,26 +28,26 @@ func newAccess(ctx context.Context, bound *net.TCPAddr, publicURL string) (acces
 	if publicURL != "" {
 		given, err := url.Parse(publicURL)
 		if err != nil || given.Hostname() == "" || given.Scheme != "http" && given.Scheme != "https" || strings.Trim(given.Path, "/") != "" {
-			return access{}, usagef("--public-url must look like https://intact.example.com, with no path")
+			return entrance{}, usagef("--public-url must look like https://intact.example.com, with no path")
 		}
 		address = &url.URL{Scheme: given.Scheme, Host: given.Host}
 	}
 	// A public name for a loopback socket means a proxy, which lets others in.
 	host := address.Hostname()
 	if !bound.IP.IsLoopback() || host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return access{url: address}, nil
+		return entrance{url: address}, nil
 	}
-	me := localActor(ctx)
-	return access{url: address, localUser: &me}, nil
+	me := localUser(ctx)
+	return entrance{url: address, localUser: &me}, nil
 }
 
-// localActor is the person who runs this command, as git knows them.
-func localActor(ctx context.Context) change.Actor {
+// localUser is the person who runs this command, as git knows them.
+func localUser(ctx context.Context) store.User {
 	login := "local"
 	if account, err := user.Current(); err == nil {
 		login = account.Username
 	}
-	return change.Actor{
+	return store.User{
 		Name:  cmp.Or(gitSetting(ctx, "user.name"), login),
 		Email: cmp.Or(gitSetting(ctx, "user.email"), login+"@localhost"),
 	}

@@ -1,0 +1,84 @@
+package handlers
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/auth"
+	"github.com/intact/intact/web"
+)
+
+func (s *Server) showAccount(c echo.Context) error {
+	return s.renderAccount(c, web.AccountPage{}, nil)
+}
+
+func (s *Server) renderAccount(c echo.Context, page web.AccountPage, failure error) (err error) {
+	status := http.StatusOK
+	if failure != nil {
+		status, page.Setback = s.setback(c, failure)
+	}
+	page.Actor, page.ServerURL = actor(c), s.publicURL.String()
+	if page.Tokens, err = s.auth.Tokens(c.Request().Context(), actor(c)); err != nil {
+		return err
+	}
+	return s.render(c, status, web.Account(page))
+}
+
+// createToken answers with the page itself: the secret is shown once, and is in no address.
+func (s *Server) createToken(c echo.Context) error {
+	form, err := bind[web.TokenForm](c)
+	if err != nil {
+		return err
+	}
+	list := func(text string) []string { return strings.Fields(strings.ReplaceAll(text, ",", " ")) }
+	token, err := s.auth.CreateToken(c.Request().Context(), actor(c), auth.TokenRequest{Name: form.Name, Days: form.Days, Grant: access.Grant{
+		Role: access.Role(form.Role), Repositories: list(form.Repositories), Paths: list(form.Paths), Namespaces: list(form.Namespaces),
+	}})
+	if err != nil {
+		return s.renderAccount(c, web.AccountPage{Form: form}, err)
+	}
+	return s.renderAccount(c, web.AccountPage{Created: &token}, nil)
+}
+
+func (s *Server) revokeToken(c echo.Context) error {
+	if _, err := s.auth.RevokeToken(c.Request().Context(), actor(c), c.Param("token")); err != nil {
+		return s.renderAccount(c, web.AccountPage{}, err)
+	}
+	return s.redirect(c, "/account")
+}
+
+func (s *Server) apiAccount(c echo.Context) error {
+	return c.JSON(http.StatusOK, api.NewAccount(actor(c)))
+}
+
+func (s *Server) apiTokens(c echo.Context) error {
+	tokens, err := s.auth.Tokens(c.Request().Context(), actor(c))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, api.TokenList{Tokens: tokens})
+}
+
+func (s *Server) apiCreateToken(c echo.Context) error {
+	request, err := readJSON[auth.TokenRequest](c)
+	if err != nil {
+		return err
+	}
+	token, err := s.auth.CreateToken(c.Request().Context(), actor(c), request)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusCreated, token)
+}
+
+func (s *Server) apiRevokeToken(c echo.Context) error {
+	token, err := s.auth.RevokeToken(c.Request().Context(), actor(c), c.Param("token"))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, token)
+}

@@ -1,0 +1,142 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/audit"
+	"github.com/intact/intact/internal/auth"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/notify"
+	"github.com/intact/intact/internal/policy"
+)
+
+// RepositoryList is the repositories of which the caller may see anything.
+type RepositoryList struct {
+	Repositories []Repository `json:"repositories"`
+}
+
+// Repository is one branch and its health.
+type Repository struct {
+	Name         string      `json:"name"`
+	Location     string      `json:"location"`
+	Branch       string      `json:"branch"`
+	Automation   policy.Mode `json:"automation"`
+	PullRequests bool        `json:"pull_requests"`
+	// Revision and Fetched are those of the last fetch that succeeded, and Error is why the latest did not.
+	Revision  string    `json:"revision,omitempty"`
+	Fetched   time.Time `json:"fetched,omitzero"`
+	Error     string    `json:"error,omitempty"`
+	Workloads int       `json:"workloads"`
+	Problems  int       `json:"problems"`
+}
+
+// NewRepository presents a repository as of a view.
+func NewRepository(changes *change.Service, view change.View, mode policy.Mode) Repository {
+	r := changes.Repository()
+	result := Repository{
+		Name: r.Name, Location: r.Location, Branch: r.Branch, Automation: mode, PullRequests: changes.OpensPullRequests(),
+		Revision: view.Tip, Fetched: view.FetchedAt.UTC(),
+	}
+	if view.FetchError != nil {
+		result.Error = view.FetchError.Error()
+	}
+	if view.Index != nil {
+		result.Workloads, result.Problems = len(view.Index.Workloads), len(view.Index.Problems)
+	}
+	return result
+}
+
+// Account is who the caller is. Token and Scope are given for a caller with an API token.
+type Account struct {
+	Name   string         `json:"name"`
+	Email  string         `json:"email"`
+	Groups []string       `json:"groups"`
+	Roles  []access.Grant `json:"roles"`
+	Token  string         `json:"token,omitempty"`
+	Scope  *access.Grant  `json:"scope,omitempty"`
+}
+
+// NewAccount presents an actor.
+func NewAccount(a change.Actor) Account {
+	return Account{Name: a.Name, Email: a.Email, Groups: orEmpty(a.Groups), Roles: orEmpty(a.Rights.Grants), Token: a.Token, Scope: a.Rights.Scope}
+}
+
+// TokenList is the API tokens in force, without their secrets.
+type TokenList struct {
+	Tokens []auth.Token `json:"tokens"`
+}
+
+// Verification is the verdict on the audit log.
+type Verification struct {
+	OK bool `json:"ok"`
+	audit.Report
+}
+
+// Acknowledgement accepts a rewrite of history.
+type Acknowledgement struct {
+	Reason string `json:"reason"`
+}
+
+// Settings is the configuration in force, and what is wrong with it.
+type Settings struct {
+	Problems      []SettingProblem      `json:"problems"`
+	Sections      []SettingSection      `json:"sections"`
+	Notifications []notify.TargetStatus `json:"notifications,omitempty"`
+}
+
+// SettingProblem is one thing for an admin to put right.
+type SettingProblem struct {
+	Subject string `json:"subject"`
+	Message string `json:"message"`
+}
+
+// SettingSection is settings that belong together. They are for reading, and their wording may change.
+type SettingSection struct {
+	Title    string    `json:"title"`
+	Settings []Setting `json:"settings"`
+}
+
+// Setting is a name and its value.
+type Setting struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Repositories lists the server's repositories.
+func (c *Client) Repositories(ctx context.Context) (RepositoryList, error) {
+	return get[RepositoryList](ctx, c, "/repositories")
+}
+
+// Approve consents to a proposal of someone else's.
+func (c *Client) Approve(ctx context.Context, id string) (Change, error) {
+	return post[Change](ctx, c, changePath(id)+"/approve", struct{}{})
+}
+
+// Verify checks the audit log against itself and against git.
+func (c *Client) Verify(ctx context.Context) (Verification, error) {
+	return post[Verification](ctx, c, "/audit/verify", struct{}{})
+}
+
+// Acknowledge accepts the findings that can be accepted, and verifies again.
+func (c *Client) Acknowledge(ctx context.Context, reason string) (Verification, error) {
+	return post[Verification](ctx, c, "/audit/acknowledge", Acknowledgement{Reason: reason})
+}
+
+// Tokens lists the caller's API tokens, or everyone's for an admin.
+func (c *Client) Tokens(ctx context.Context) (TokenList, error) {
+	return get[TokenList](ctx, c, "/tokens")
+}
+
+// CreateToken returns a new API token with its secret.
+func (c *Client) CreateToken(ctx context.Context, request auth.TokenRequest) (auth.Token, error) {
+	return post[auth.Token](ctx, c, "/tokens", request)
+}
+
+// RevokeToken ends an API token.
+func (c *Client) RevokeToken(ctx context.Context, id string) (auth.Token, error) {
+	return decode[auth.Token](c.send(ctx, http.MethodDelete, "/tokens/"+url.PathEscape(id), nil))
+}
