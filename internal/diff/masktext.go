@@ -81,6 +81,9 @@ func (m *lineMasker) mask(text string, indent int) string {
 	if entry := commentedEntry.FindStringSubmatch(text); entry != nil && m.dataIndent != absent {
 		return entry[1] + Placeholder
 	}
+	if text[0] == '#' && m.dataIndent != absent && indent > m.dataIndent {
+		return maskComment(text)
+	}
 	if text[0] == '#' || text == "---" || text == "..." || bareValue.MatchString(text) {
 		return text
 	}

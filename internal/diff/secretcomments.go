@@ -10,7 +10,8 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// A secret value that was commented out is still a secret.
+// A secret value that was commented out is still a secret, and the comment beside or above
+// a value often tells it in the clear, as in "# echo -n VALUE | base64".
 
 var commentedEntry = regexp.MustCompile(`^(#+[ \t]*([\w./-]+):[ \t]+)\S`)
 
@@ -21,6 +22,7 @@ func (v *version) hideCommentedData(data *yaml.Node) {
 	}
 	v.dataSeen[data] = true
 	area := span{v.yaml.Layout(data).Opening, v.endOf(data)}
+	valuesEnd := yamlsrc.LineEnd(v.src, area.end)
 	for _, x := range v.yaml.CommentsIn(yamlsrc.Span{Start: area.end, End: len(v.src)}) {
 		for area.end < len(v.src) && isSpace(v.src[area.end]) {
 			area.end++
@@ -30,7 +32,36 @@ func (v *version) hideCommentedData(data *yaml.Node) {
 		}
 		area.end = x.Span.End
 	}
-	v.hideCommentedEntries(v.yaml.CommentsIn(yamlsrc.Span{Start: area.start, End: area.end}), nil)
+	comments := v.yaml.CommentsIn(yamlsrc.Span{Start: area.start, End: area.end})
+	v.hideCommentedEntries(comments, nil)
+	if len(data.Content) == 0 {
+		return
+	}
+	// After the last entry, only a comment that is indented like one is about the data.
+	first := v.yaml.Span(data.Content[0]).Start
+	column := first - v.yaml.LineStart(first)
+	for _, x := range comments {
+		if x.Span.Start < valuesEnd || x.Span.Start-v.yaml.LineStart(x.Span.Start) >= column {
+			v.hideComment(x)
+		}
+	}
+}
+
+// hideComment hides all the words of a comment that is not hidden in part already.
+func (v *version) hideComment(x yamlsrc.Comment) {
+	if _, hidden := v.secretComments[x.Span]; !hidden && markerPolicy(x.Text) == "" {
+		if masked := maskComment(x.Text); masked != x.Text {
+			v.secretComments[x.Span] = masked
+		}
+	}
+}
+
+func maskComment(text string) string {
+	words := strings.TrimLeft(text, "# \t")
+	if words == "" {
+		return text
+	}
+	return strings.TrimSuffix(text, words) + Placeholder
 }
 
 // findCommentedSecrets looks for whole Secrets in runs of comments.
@@ -41,7 +72,7 @@ func (v *version) findCommentedSecrets() {
 			end++
 		}
 		text := strings.Join(mapped(rest[:end], func(x yamlsrc.Comment) string { return strings.TrimLeft(x.Text, "#") }), "\n")
-		if mentionsSecret(text) && dataKey.MatchString(text) || patchesData(text) {
+		if HoldsSecret(text) {
 			v.hideCommentedEntries(rest[:end], harmlessKeys)
 		}
 		rest = rest[end:]

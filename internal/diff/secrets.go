@@ -29,11 +29,17 @@ var secretCopies = []string{
 
 var literalName = regexp.MustCompile(`^[\w.-]+=`)
 
+// HoldsSecret reports whether text, such as a string in another object, may be a manifest
+// with a Secret's values or a JSON patch to them.
+func HoldsSecret(text string) bool { return holdsSecretManifest(text) || patchesData(text) }
+
+func holdsSecretManifest(text string) bool { return mentionsSecret(text) && dataKey.MatchString(text) }
+
 // findSecrets notes the secret values under root, and returns the names of its Secrets.
 func (v *version) findSecrets(root *yaml.Node) (names []string) {
 	harmless := map[*yaml.Node]bool{}
 	walk(root, func(n *yaml.Node) {
-		if n.Kind == yaml.ScalarNode && (mentionsSecret(n.Value) && dataKey.MatchString(n.Value) || !harmless[n] && patchesData(n.Value)) {
+		if n.Kind == yaml.ScalarNode && (holdsSecretManifest(n.Value) || !harmless[n] && patchesData(n.Value)) {
 			v.hide(n, secretInside)
 		}
 		if n.Kind != yaml.MappingNode {
@@ -58,6 +64,7 @@ func (v *version) findSecrets(root *yaml.Node) (names []string) {
 		for _, generator := range itemsOf(entries, "secretGenerator") {
 			for _, literals := range valuesOf(yamlsrc.Entries(generator), "literals") {
 				v.hide(literals, secretLiteral)
+				v.hideCommentedData(literals)
 			}
 		}
 	})
@@ -155,6 +162,9 @@ func (v *version) hide(n *yaml.Node, how secret) {
 	n = yamlsrc.Resolve(n)
 	if n.Kind == yaml.ScalarNode && !yamlsrc.IsEmpty(n) {
 		v.secrets[n] = max(v.secrets[n], how)
+		if beside, ok := v.yaml.TrailingComment(n); ok && how != secretInside {
+			v.hideComment(beside)
+		}
 	}
 	for _, child := range n.Content {
 		v.hide(child, how)

@@ -19,10 +19,10 @@ const hush = "tangerine"
 const secretHead = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n"
 
 var secretCases = map[string]string{
-	"plain":              secretHead + "data:\n  a: tangerine # rotated monthly\n  b:\ntype: Opaque\n",
+	"plain":              secretHead + "data:\n  a: tangerine # tangerine\n  b:\ntype: Opaque\n",
 	"quoted":             secretHead + "stringData:\n  a: \"tangerine\"\n  b: 'tangerine'\n  c: !!binary tangerine\n",
 	"several lines":      secretHead + "stringData:\n  a: tangerine\n    tangerine\n  b: \"tangerine\n\n    tangerine\"\n",
-	"block":              secretHead + "stringData:\n  a: |- # why\n    tangerine\n\n    tangerine\n  b: >\n    tangerine\n",
+	"block":              secretHead + "stringData:\n  a: |- # tangerine\n    tangerine\n\n    tangerine\n  b: >\n    tangerine\n",
 	"flow":               "{kind: Secret, metadata: {name: db}, data: {a: tangerine, b: \"tangerine\"}}\n",
 	"json":               "{\n  \"data\": {\n    \"a\": \"tangerine\"\n  },\n  \"kind\": \"Secret\"\n}\n",
 	"list":               "kind: List\nitems:\n- kind: Secret\n  metadata: {name: db}\n  data:\n    a: tangerine\n",
@@ -32,7 +32,7 @@ var secretCases = map[string]string{
 	"duplicate data":     secretHead + "data:\n  a: tangerine\ndata:\n  a: tangerine\n",
 	"last applied":       secretHead + "  annotations:\n    " + lastApplied + ": |\n      tangerine\n",
 	"copied in JSON":     `{"kind": "Secret", "metadata": {"annotations": {"kapp.k14s.io/original": "tangerine"}}}` + "\n",
-	"generator":          "secretGenerator:\n- name: db\n  literals:\n  - A=tangerine\n  - \"B=tangerine\"\n",
+	"generator":          "secretGenerator:\n- name: db\n  literals:\n  - A=tangerine # tangerine\n  - \"B=tangerine\"\n",
 	"second":             service + "---\n" + secretHead + "data:\n  a: tangerine\n",
 	"patch file":         "- op: add\n  path: /data/a\n  value: tangerine\n- op: add\n  path: /stringData\n  value:\n    b: tangerine\n",
 	"patch file in JSON": `[{"op": "replace", "path": "/data", "value": {"a": "tangerine"}}]` + "\n",
@@ -77,6 +77,13 @@ func TestMaskLeavesTheRest(t *testing.T) {
 		if got, changed := Mask([]byte(src)); changed || string(got) != src {
 			t.Errorf("%q became %q", src, got)
 		}
+	}
+}
+
+func TestMaskKeepsCommentsOutsideTheData(t *testing.T) {
+	src := "# The database.\n" + secretHead + "data:\n  a: tangerine\n# Not a TLS pair.\ntype: Opaque # the default\n"
+	if got, _ := Mask([]byte(src)); string(got) != edit(src, hush, Placeholder) {
+		t.Errorf("got\n%s", got)
 	}
 }
 
@@ -135,10 +142,20 @@ func TestSecretsInOddPlacesNeverShow(t *testing.T) {
 		"name from the secret":        one("", "kind: Secret\nmetadata:\n  name: &n tangerine\ndata:\n  a: *n\n"),
 		"missing space in flow":       one("", secretHead+"data: {a:tangerine}\n"),
 		"comment in a block":          one(secretHead+"stringData:\n  a: |\n    # tangerine\n[\n", secretHead),
+		"told above the value":        one("", secretHead+"data:\n  # echo -n tangerine | base64\n  a: b\n"),
+		"told above, broken":          one("", secretHead+"data:\n  # echo -n tangerine | base64\n  a: b\n[\n"),
+		"told below the value":        one("", secretHead+"data:\n  a: b\n  # was tangerine\n"),
+		"told beside the key":         one("", secretHead+"data:\n  a: # tangerine\n    b\n"),
+		"told beside an alias":        one("", "x: &p b\n"+secretHead+"data:\n  a: *p # tangerine\n"),
+		"told beside flow data":       one("", secretHead+"data: {a: b} # tangerine\n"),
+		"told beside a patch":         one("", "- op: add\n  path: /data/a\n  value: b # tangerine\n"),
+		"told, then dropped":          one(secretHead+"data:\n  # tangerine\n  a: b # tangerine\n", secretHead+"data:\n  a: b\n"),
+		"told, then reworded":         one(secretHead+"data:\n  a: b # tangerine\n", secretHead+"data:\n  a: b # tangerine2\n"),
+		"literal commented out":       one("", "secretGenerator:\n- name: db\n  literals:\n  # - A=tangerine\n  - B=c\n"),
 		"commented out":               one(plain, edit(plain, "  a: ", "  # a: ")),
 		"last one commented out":      one(secretHead+"data:\n  a: tangerine\n", secretHead+"data:\n#  a: tangerine\n"),
 		"block commented out":         one("", secretHead+"stringData:\n  a: b\n  # c: |\n  #   tangerine\n  #\n  #   tangerine\ntype: Opaque\n"),
-		"commented value deleted":     one(edit(plain, "  a: ", "  # a: "), edit(plain, "  a: tangerine # rotated monthly\n", "")),
+		"commented value deleted":     one(edit(plain, "  a: ", "  # a: "), edit(plain, "  a: tangerine # tangerine\n", "")),
 		"commented value changed":     one(edit(plain, "  a: ", "  # a: "), edit(plain, "  a: ", "  # a: 2")),
 		"all commented out":           one(plain, "# "+strings.ReplaceAll(plain, "\n", "\n# ")),
 		"commented out, broken":       one("", edit(plain, "  a: ", "  # a: ")+"[\n"),
@@ -166,7 +183,7 @@ func TestSecretsInOddPlacesNeverShow(t *testing.T) {
 func TestChangedSecretShowsAsChangedAndNoMore(t *testing.T) {
 	plain := secretCases["plain"]
 	files := one(plain, edit(plain, hush, "x"))
-	expect(t, "rows", changedRows(files), "  a: «(hidden)» # rotated monthly |   a: «(hidden)» # rotated monthly")
+	expect(t, "rows", changedRows(files), "  a: «(hidden) # (hidden)» |   a: «(hidden) # (hidden)»")
 	report := Compare(files)
 	expect(t, "changes", changesOf(report), "changed data.a: (hidden) -> (hidden)")
 	if !report.Files[0].Masked || len(report.Losses) > 0 {
