@@ -10,7 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/intact/intact/internal/yamlsrc"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxExportSize is the most bytes of JSON that [ParseExport] reads. YAML is
@@ -131,15 +132,19 @@ func decodeExport(data []byte) ([]*value, error) {
 	if len(data) > MaxExportSize {
 		return nil, errors.New("the export is larger than the limit of 64 MiB; export fewer kinds or namespaces")
 	}
-	text := bytes.TrimPrefix(data, []byte(yamlsrc.BOM))
-	if start := bytes.TrimSpace(text); !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")) {
+	// Windows PowerShell saves what is redirected to a file as UTF-16.
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, err
+	}
+	if start := bytes.TrimSpace(data); !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")) {
 		documents, err := decodeYAML(data)
 		if err != nil && !bytes.Contains(data, []byte("apiVersion")) && utf8.Valid(data) {
 			return nil, notAnObject(1) // such as the summary that describe prints for people
 		}
 		return documents, err
 	}
-	documents, err := decodeJSON(text)
+	documents, err := decodeJSON(data)
 	if err != nil {
 		// It may be YAML in flow style, or JSON with "---" between documents.
 		if documents, yamlErr := decodeYAML(data); yamlErr == nil {

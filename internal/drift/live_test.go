@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 func TestExportForms(t *testing.T) {
@@ -60,6 +62,13 @@ func TestSecretValuesAreNeverShownOrStored(t *testing.T) {
 	}
 	const applied, changed = "kubectl.kubernetes.io/last-applied-configuration", "data.password: (hidden) => (hidden)"
 	git, same := secret("stringData: {password: git-value}"), secret("type: Opaque, data: {password: "+encode("git-value")+"}")
+	patched := func(kind, patch string) string {
+		return object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "spec: {patches: [{target: {kind: "+kind+"}, patch: '"+patch+"'}]}")
+	}
+	step := func(value string) string { return "[{op: add, path: /data/a, value: " + value + "}]" }
+	bundled := func(value string) string {
+		return object("v1", "ConfigMap", "data: {all.yaml: '{kind: Secret, stringData: {a: "+value+"}}'}")
+	}
 	other := "data: {password: " + encode("live-value") + "}"
 	for _, test := range []comparisonCase{
 		{"same value", git, same, nil},
@@ -72,6 +81,12 @@ func TestSecretValuesAreNeverShownOrStored(t *testing.T) {
 		{"in a list", git, "{apiVersion: v1, kind: List, items: [" + annotated(secret(other), applied) + "]}", []string{changed}},
 		{"in a typed list", git, "{apiVersion: v1, kind: SecretList, items: [{metadata: {name: web}, " + other + "}]}", []string{changed}},
 		{"data that is no mapping", git, secret("data: live-value"), []string{"data: password: (hidden) => (hidden)"}},
+		{"misspelt data", secret("stringdata: {password: git-value}"), secret("type: Opaque"), []string{"stringdata: password: (hidden) => -"}},
+		{"missing space", secret("data: {password:git-value}"), secret("data: {password:live-value}"), nil},
+		{"in a string", bundled("git-value"), bundled("live-value"), []string{`data["all.yaml"]: (hidden) => (hidden)`}},
+		{"in a JSON patch", patched("'.*'", step("git-value")), patched("'.*'", step("live-value")), []string{"spec.patches[0].patch: (hidden) => (hidden)"}},
+		{"in a patch to a Secret", patched("Secret", "data: {a: git-value}"), patched("Secret", "data: {a: live-value}"), []string{"spec.patches[0].patch: (hidden) => (hidden)"}},
+		{"in an equal patch", patched("Secret", step("git-value")), patched("Secret", step("git-value")), nil},
 		{
 			"inside another object", object("example.com/v1", "Bundle", "objects: []"), object("example.com/v1", "Bundle", "objects: [{kind: Secret, "+other+"}]"),
 			[]string{"objects[0]: - => data: password: (hidden) kind: Secret"},
@@ -108,6 +123,35 @@ func TestStoredSecretKeepsOnlyItsKeys(t *testing.T) {
 		t.Errorf("what is stored depends on the value: %s", stored("one"))
 	}
 	wantDrift(t, files{"a.yaml": object("v1", "Secret", "stringData: {password: two}")}.compare(t, stored("one")), "data.token: - => (hidden)")
+}
+
+func TestStoredStringWithASecretIsNoDrift(t *testing.T) {
+	bundle := object("v1", "ConfigMap", "data: {all.yaml: '{kind: Secret, stringData: {a: b}}'}")
+	live, err := ParseExport([]byte(bundle))
+	check(t, err)
+	wantDrift(t, files{"a.yaml": bundle}.compare(t, string(live.Encode())))
+}
+
+func TestWhatOnlyNamesASecretIsShown(t *testing.T) {
+	release := func(name string) string {
+		return object("example.com/v1", "Release", "spec: {from: {kind: Secret, name: "+name+"}, target: {kind: ConfigMap}, patch: '[{op: remove, path: /data/"+name+"}]'}")
+	}
+	wantDrift(t, files{"a.yaml": release("a")}.compare(t, release("b")),
+		"spec.from.name: a => b", "spec.patch: [{op: remove, path: /data/a}] => [{op: remove, path: /data/b}]")
+	wantDrift(t, files{"a.yaml": object("example.com/v1", "Secret", "spec: {region: a}")}.compare(t, object("example.com/v1", "Secret", "spec: {region: b}")), "spec.region: a => b")
+}
+
+// Windows PowerShell saves what is redirected to a file as UTF-16.
+func TestExportInUTF16(t *testing.T) {
+	for _, text := range []string{cart, `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"b": "é"}}`} {
+		want, err := ParseExport([]byte(text))
+		check(t, err)
+		saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
+		check(t, err)
+		if got, err := ParseExport(saved); err != nil || !bytes.Equal(got.Encode(), want.Encode()) {
+			t.Errorf("got %s, %v; want %s", got.Encode(), err, want.Encode())
+		}
+	}
 }
 
 func TestSopsFileShowsNoLiveValue(t *testing.T) {
