@@ -50,6 +50,10 @@ func (j *job) excuse(line int, format string, args ...any) {
 
 // run returns the repaired file, or nil to leave it as it is.
 func (j *job) run() []byte {
+	if j.Before != nil && j.Damaged != nil && j.Current == nil && len(j.losses[j.origin]) > 0 {
+		j.excuse(1, "This file has been renamed or deleted since, so it is not repaired. In a checkout, 'intact repair --base' follows a rename.")
+		return nil
+	}
 	// Whoever deleted the file later, or wrote it anew, has settled the matter.
 	settled := (j.Damaged == nil) != (j.Current == nil)
 	if j.Before == nil || settled || bytes.Equal(j.Before, j.Damaged) || j.Current != nil && bytes.Equal(j.Before, j.Current) {

@@ -290,6 +290,16 @@ func TestSecretsAreNotQuoted(t *testing.T) {
 	}
 }
 
+func TestFileThatLeftAfterTheDamageIsAGap(t *testing.T) {
+	result := plan(t, []repair.File{
+		{Path: "damaged.yaml", Before: []byte(web), Damaged: []byte(asJSON(t, web))},
+		{Path: "sound.yaml", Before: []byte("a: 1\n"), Damaged: []byte("a: 2\n")},
+	})
+	if len(result.Files) > 0 || len(result.Gaps) != 1 || result.Gaps[0].File != "damaged.yaml" || !strings.Contains(result.Gaps[0].Text, "renamed or deleted") {
+		t.Errorf("%+v", result)
+	}
+}
+
 func TestIsExpected(t *testing.T) {
 	for _, kind := range []diff.LossKind{diff.LossComment, diff.LossMarker, diff.LossAnnotation, diff.LossLabel, diff.LossDocument, diff.LossFile, diff.LossType} {
 		if repair.IsExpected(diff.Loss{Kind: kind}) {
