@@ -105,6 +105,17 @@ func comparisonCases(t *testing.T) []comparisonCase {
 	return slices.Concat(deploymentCases(t), cloudRunCases(t), otherKindCases())
 }
 
+func TestQuantityThatTheServerRoundsIsNoDrift(t *testing.T) {
+	pod := func(memory string) string {
+		return object("v1", "Pod", "spec: {containers: [{name: a, resources: {limits: {memory: "+memory+"}}}]}")
+	}
+	git := files{"a.yaml": pod("0.3333Gi")}
+	wantDrift(t, git.compare(t, pod("357878149940m")))
+	for _, live := range []string{"357878149939m", "357878149941m"} {
+		wantDrift(t, git.compare(t, pod(live)), "spec.containers[name=a].resources.limits.memory: 0.3333Gi => "+live)
+	}
+}
+
 func TestCompare(t *testing.T) {
 	for _, test := range comparisonCases(t) {
 		t.Run(test.name, func(t *testing.T) {

@@ -22,7 +22,7 @@ func (d *differ) sameScalar(t trail) bool {
 		return true
 	case holdsQuantity(t):
 		a, b := parseQuantity(git.text), parseQuantity(live.text)
-		return a != nil && b != nil && a.Cmp(b) == 0
+		return a != nil && b != nil && (a.Cmp(b) == 0 || roundsUpTo(a, b))
 	case isFreeForm(t.key(1)) || t.key(1) == "env" || t.passes("args", "command"):
 		return false
 	case d.desired.isRewrittenReference(t.key(0), git.text, live.text):
@@ -31,6 +31,13 @@ func (d *differ) sameScalar(t trail) bool {
 	// A controller that writes an object back spells 5m as 5m0s.
 	duration, err := time.ParseDuration(git.text)
 	return err == nil && duration.String() == live.text
+}
+
+// roundsUpTo reports whether live is git rounded up to a thousandth, as the server stores a resource's amount.
+func roundsUpTo(git, live *big.Rat) bool {
+	thousandth := big.NewRat(1, 1000)
+	added := new(big.Rat).Sub(live, git)
+	return added.Sign() > 0 && added.Cmp(thousandth) < 0 && new(big.Rat).Quo(live, thousandth).IsInt()
 }
 
 func holdsQuantity(t trail) bool {
