@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/drift"
@@ -132,8 +133,9 @@ func (t *Tracker) readCluster(ctx context.Context) error {
 // Upload keeps an export, without the values of its Secrets, in place of any of that name.
 func (t *Tracker) Upload(ctx context.Context, name string, export []byte) error {
 	invalid := func(message string) error { return &manifest.Error{Reason: manifest.ReasonInvalid, Message: message} }
-	if name = strings.TrimSpace(name); name == "" || len(name) > maxNameLength {
-		return invalid(fmt.Sprintf("an export needs a name of up to %d bytes", maxNameLength))
+	// A browser changes a line break in a form, so the page could not remove such an export.
+	if name = strings.TrimSpace(name); name == "" || len(name) > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {
+		return invalid(fmt.Sprintf("an export needs a name of up to %d bytes, on one line", maxNameLength))
 	}
 	objects, err := drift.ParseExport(export)
 	if err != nil {
