@@ -73,7 +73,7 @@ func TestHostIsChecked(t *testing.T) {
 
 func TestNoRouteAnswersAStranger(t *testing.T) {
 	s := newSite(t, oneWorkload(), withLogin)
-	open := regexp.MustCompile(`^/(healthz|readyz|login|theme|static/.*|api/v1/sessions)$`)
+	open := regexp.MustCompile(`^/(healthz|readyz|login(/.*)?|theme|static/.*|api/v1/sessions)$`)
 	for _, route := range s.routes() {
 		got := s.send(route.Method, route.Path, nil, "Authorization", "Bearer guess")
 		if route.Method == http.MethodPost {
@@ -102,7 +102,8 @@ func TestAdminLinkWorksOnce(t *testing.T) {
 	s.get("/login?token=guess").is(http.StatusUnauthorized)
 
 	link := "/login?token=" + s.loggedLink()
-	s.get(link).is(http.StatusOK, "web.yaml", "Sign out")
+	s.get(link).is(http.StatusOK, "web.yaml")
+	s.get("/account").is(http.StatusOK, "Sign out")
 	s.commit(s.propose("automate"))
 	if author := s.remote.Git(t, "log", "-1", "--format=%an", "main"); author != "admin" {
 		t.Errorf("the author is %q", author)
