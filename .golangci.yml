@@ -31,7 +31,7 @@ linters:
             - pkg: github.com/intact/intact/internal/manifest
               desc: the YAML layers sit below the manifest layer
         below-the-service:
-          files: ["**/editor/**", "**/store/**", "**/internal/yamlsrc/**", "**/internal/diff/**", "**/internal/manifest/**", "**/internal/gitrepo/**", "!$test"]
+          files: ["**/editor/**", "**/store/**", "**/internal/yamlsrc/**", "**/internal/diff/**", "**/internal/manifest/**", "**/internal/overlay/**", "**/internal/gitrepo/**", "!$test"]
           deny:
             - pkg: github.com/intact/intact/internal/change
               desc: the change service calls these packages, never the reverse

@@ -9,7 +9,9 @@ import (
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/folder"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -20,6 +22,16 @@ const (
 
 // editInPlace carries out operations on the files of a folder.
 func (o *changeOptions) editInPlace(cmd *cobra.Command, request change.Request) error {
+	return o.writeInPlace(cmd, request, string(request.Operations[0].Action), func(dir *folder.Folder) (*folder.Plan, error) {
+		if o.environment == "" {
+			return dir.Plan(cmd.Context(), request.Operations)
+		}
+		return dir.PlanIn(cmd.Context(), overlay.Request{Environment: o.environment, Operations: request.Operations, Override: o.override})
+	})
+}
+
+// writeInPlace judges, shows and writes what planIn makes of a request.
+func (o *changeOptions) writeInPlace(cmd *cobra.Command, request change.Request, action string, planIn func(*folder.Folder) (*folder.Plan, error)) error {
 	ctx, operations := cmd.Context(), request.Operations
 	dir, err := o.folder()
 	if err != nil {
@@ -29,15 +41,19 @@ func (o *changeOptions) editInPlace(cmd *cobra.Command, request change.Request) 
 	if !o.dryRun {
 		unlock = dir.Lock(ctx)
 	}
-	plan, err := dir.Plan(ctx, operations)
+	plan, err := planIn(dir)
 	if err == nil {
 		err = o.checkCalendar(ctx, request, plan)
+	}
+	var effect *overlay.Effect
+	if err == nil {
+		effect, err = o.judgeEffect(ctx, request, plan)
 	}
 	if err != nil {
 		unlock()
 		return err
 	}
-	result := api.Change{State: api.DryRun, Action: string(operations[0].Action), Summary: plan.Summary, Preview: change.NewPreview(plan.Result)}
+	result := api.Change{State: api.DryRun, Action: action, Summary: plan.Summary, Preview: change.NewPreview(plan.Result), Effect: effect}
 	result.Preview.Report = result.Preview.WithoutFoldedRows()
 	result = o.withSkips(result)
 	blocked := len(result.Preview.Losses) > 0 && !o.acceptLoss && !o.dryRun

@@ -12,7 +12,7 @@ import (
 
 func newListCommand() *cobra.Command {
 	var from source
-	var namespace, container string
+	var namespace, container, environment string
 	var allNamespaces, noHeaders bool
 	cmd := &cobra.Command{
 		Use:        "list",
@@ -29,7 +29,7 @@ They do not change the exit status.`,
   intact list --server http://127.0.0.1:8080`,
 		Args: cobra.NoArgs,
 		RunE: from.runE(func(cmd *cobra.Command, _ []string) error {
-			list, err := from.workloads(cmd.Context())
+			list, err := from.workloadsIn(cmd.Context(), environment)
 			if err != nil {
 				return err
 			}
@@ -54,6 +54,7 @@ They do not change the exit status.`,
 	markAlias(flags, "container")
 	flags.BoolVar(&noHeaders, "no-headers", false, "print the rows alone, and any problems on standard error")
 	must(cmd.RegisterFlagCompletionFunc("namespace", complete(namespaceNames)))
+	flags.StringVar(&environment, "env", "", "list the workloads as the environment of this `name` gets them")
 	from.addFolderFlag(cmd)
 	from.addServerFlags(cmd)
 	return cmd

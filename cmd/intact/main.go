@@ -62,9 +62,9 @@ func rootFor(args []string) *cobra.Command {
 
 func newRootCommand() *cobra.Command {
 	root := newBareRoot()
-	addGroup(root, "See a repository:", newServeCommand(), newListCommand(), newImagesCommand(), newDriftCommand())
+	addGroup(root, "See a repository:", newServeCommand(), newListCommand(), newEnvironmentsCommand(), newImagesCommand(), newDriftCommand())
 	addGroup(root, "Change manifests, in place or through a server:",
-		newReleaseCommand(), newRollbackCommand(), newSetImageCommand(), newSetPolicyImageCommand(),
+		newReleaseCommand(), newPromoteCommand(), newRollbackCommand(), newSetImageCommand(), newSetPolicyImageCommand(),
 		newAutomateCommand(), newDeautomateCommand(), newLockCommand(), newUnlockCommand(), newPolicyCommand(),
 		newPauseCommand(), newResumeCommand(), newAnnotateCommand(), newSetNamespaceCommand())
 	addGroup(root, "After other tools:", newCheckCommand(), newRepairCommand())

@@ -14,6 +14,7 @@ import (
 // changeOptions are the flags of every command that makes a change.
 type changeOptions struct {
 	source
+	environmentOptions
 	dryRun, yes, acceptLoss bool
 	commitMessage           string
 	// skipped is what the command itself left out of the request. Previews list it too.
@@ -45,6 +46,7 @@ func (o *changeOptions) addFlags(cmd *cobra.Command) {
 func operate(cmd *cobra.Command, build func(args []string) ([]manifest.Operation, error)) *cobra.Command {
 	var options changeOptions
 	options.addFlags(cmd)
+	options.addEnvironmentFlags(cmd)
 	cmd.RunE = options.runE(func(cmd *cobra.Command, args []string) error {
 		operations, err := build(args)
 		if err != nil {
@@ -65,6 +67,9 @@ func (o *changeOptions) apply(cmd *cobra.Command, request change.Request) error 
 	}
 	if o.server == "" {
 		return o.editInPlace(cmd, request)
+	}
+	if o.environment != "" {
+		return errEnvironmentOnServer
 	}
 	return o.submit(cmd, request)
 }

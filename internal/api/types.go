@@ -7,6 +7,7 @@ import (
 
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 	"github.com/intact/intact/store"
 )
 
@@ -48,6 +49,8 @@ type Container struct {
 	Init   bool   `json:"init,omitempty"`
 	Filter string `json:"filter,omitempty"`
 	Policy string `json:"policy,omitempty"`
+	// File is set in an environment, where Line need not be in the workload's file.
+	File string `json:"file,omitempty"`
 }
 
 // NewWorkloadList lists workloads and problems of the repository with the given name.
@@ -103,6 +106,8 @@ type Change struct {
 	Local   bool           `json:"local,omitempty"`
 	Preview change.Preview `json:"preview"`
 	Patch   string         `json:"patch,omitempty"`
+	// Effect is what a change in place does to each environment.
+	Effect *overlay.Effect `json:"effect,omitempty"`
 }
 
 // NewChange presents a stored change.

@@ -45,6 +45,8 @@ func TestRegistryHasEveryImageOfTheExample(t *testing.T) {
 	_, client := startWithClient(t, t.TempDir())
 	image := regexp.MustCompile(`(registry\.example\.com/[\w/-]+)(?::|\s+tag: ")([\w.-]+)`)
 	files, _ := fs.Glob(embedded, "repository/*/*.yaml")
+	overlays, _ := fs.Glob(embedded, "repository/*/*/*.yaml")
+	files = append(files, overlays...)
 	newer := map[string]int{}
 	for _, file := range files {
 		text, err := embedded.ReadFile(file)

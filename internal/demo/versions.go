@@ -13,6 +13,8 @@ import (
 // Of the workloads that are automated and not locked, only cart is behind.
 func histories() map[string][]string {
 	return map[string][]string{
+		"community/reviews":    {"2.2.0", "2.3.0", "2.3.1", "2.4.0", "2.5.0"},
+		"community/wishlist":   {"0.7.4", "0.8.1", "0.8.2", "0.9.0"},
 		"mirror/valkey":        {"7.2.9", "8.0.4", "8.1.2", "8.1.3"},
 		"payments/checkout":    {"5.1.9", "5.2.5", "5.2.6", "5.2.7", "5.3.0"},
 		"payments/ledger":      {"2026.9.4", "2026.10.1", "2026.11.1", "2026.11.2"},

@@ -23,6 +23,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 )
 
 const longestTurn = 15 * time.Second
@@ -96,6 +97,8 @@ type Plan struct {
 	folder *Folder
 	// prefix leads from the checkout's root to where the result's paths start.
 	prefix string
+	// environments gives those of the whole checkout. It is nil in a folder that has no builds.
+	environments func(context.Context) (*overlay.View, error)
 }
 
 // Plan works out what the operations do, and writes nothing. When they change
@@ -106,7 +109,7 @@ func (f *Folder) Plan(ctx context.Context, operations []manifest.Operation) (*Pl
 		return nil, err
 	}
 	operations = mapPaths(operations, f.relative)
-	plan := &Plan{Problems: index.Problems, folder: f, prefix: f.prefix}
+	plan := &Plan{Problems: index.Problems, folder: f, prefix: f.prefix, environments: f.environmentsAround(tree, index)}
 	if plan.Result, err = manifest.Plan(tree, index, operations); err != nil {
 		return nil, err
 	}

@@ -78,6 +78,9 @@ func (f fluxObjects) addAutomation(r *resource, namespaces []string) {
 // overlays define an object differently, the one near the file counts, if that
 // leaves no doubt.
 func (x *Index) ImagePolicy(marker, file string) ImagePolicy {
+	if policy, ok := x.renderedPolicy(marker, file); ok {
+		return policy
+	}
 	namespace, name, _ := strings.Cut(marker, ":")
 	policies := x.flux.policies.find(namespace, name)
 	if policies == nil {

@@ -36,6 +36,7 @@ type Index struct {
 	charts      charts
 	automations []*resource
 	flux        fluxObjects
+	rendered    []renderedFlux
 	catalog     func() *catalog
 }
 

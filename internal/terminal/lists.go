@@ -15,7 +15,7 @@ func (p *Printer) Workloads(list api.WorkloadList) {
 	rows := [][]cell{heading("WORKLOAD", "CONTAINER", "IMAGE", "STATE", "FILE")}
 	for _, w := range list.Workloads {
 		for i, c := range w.Containers {
-			row := []cell{{plain, w.ID}, {plain, c.Name}, {plain, c.Image}, stateOf(w), {faint, place(w.File, cmp.Or(c.Line, w.Line))}}
+			row := []cell{{plain, w.ID}, {plain, c.Name}, {plain, c.Image}, stateOf(w), {faint, place(cmp.Or(c.File, w.File), cmp.Or(c.Line, w.Line))}}
 			// In a pipe each row stands alone, for grep.
 			if i > 0 && p.Width > 0 {
 				row[0], row[3] = cell{}, cell{}

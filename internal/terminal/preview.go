@@ -48,6 +48,7 @@ func (p *Printer) fields(c api.Change) {
 		p.line("  No field changes its value.")
 	}
 	p.line()
+	p.effect(c.Effect)
 }
 
 func (p *Printer) field(field diff.Change) {

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/intact/intact/internal/api"
+)
+
+const stagingPatch = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata:\n  name: search\nspec:\n  values:\n    image:\n      tag: 2.1.0 # soaking\n"
+
+func overlayFiles() map[string]string {
+	return map[string]string{
+		".git/HEAD":                     "",
+		"base/kustomization.yaml":       "resources:\n- cart.yaml\n- search.yaml\n",
+		"base/cart.yaml":                cartYAML,
+		"base/search.yaml":              strings.Replace(stagingPatch, "tag: 2.1.0 # soaking", "repository: example.com/search\n      tag: 2.0.0", 1),
+		"dev/kustomization.yaml":        "resources:\n- ../base\n",
+		"staging/kustomization.yaml":    "namespace: staging\nresources:\n- ../base\npatches:\n- path: search.yaml\nimages:\n- name: example.com/cart\n  newTag: 1.1.0\n",
+		"staging/search.yaml":           stagingPatch,
+		"production/kustomization.yaml": "namespace: production\nresources:\n- ../base\n",
+	}
+}
+
+func TestPromoteInPlace(t *testing.T) {
+	files := overlayFiles()
+	delete(files, ".git/HEAD")
+	dir := folderOf(t, files)
+	intact(t, "environments", "-C", dir).succeeds("staging", "1.0.0 (behind)")
+	intact(t, "promote", "-C", dir, "--from", "staging", "--to", "production", "--dry-run").succeeds("In production:").omits("In dev:")
+	wantFolder(t, dir, files)
+
+	intact(t, "promote", "-C", dir, "--from", "staging", "--to", "production", "-w", "deployment/cart").succeeds("Promote production:deployment/cart from staging to production")
+	want := maps.Clone(files)
+	want["production/kustomization.yaml"] += "images:\n- name: example.com/cart\n  newTag: 1.1.0\n"
+	wantFolder(t, dir, want)
+	intact(t, "promote", "-C", dir, "--from", "staging", "--to", "production").succeeds("search-helmrelease.yaml")
+	intact(t, "promote", "-C", dir, "--from", "staging", "--to", "production").succeeds("Nothing to change")
+	intact(t, "promote", "-C", dir, "--from", "staging").exits(2, "to")
+	intact(t, "promote", "-C", dir, "--from", "staging", "--to", "live").exits(1, "dev, staging and production")
+}
+
+func TestEnvNarrowsListAndEdits(t *testing.T) {
+	dir := folderOf(t, overlayFiles())
+	list := printedJSON[api.WorkloadList](intact(t, "list", "-C", dir+"/staging", "--env", "staging", "--json").succeeds())
+	if c := list.Workloads[1].Containers[0]; list.Workloads[1].ID != "staging:helmrelease/search" || c.Image != "example.com/search:2.1.0" || c.File != "staging/search.yaml" || c.Line != 8 {
+		t.Errorf("%+v", list)
+	}
+	release := []string{"set-image", "-C", dir, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0"}
+	intact(t, append(release, "--env", "production")...).exits(1, "base/cart.yaml: line 13", "--override")
+	intact(t, "lock", "-C", dir, "-w", "deployment/cart", "--env", "production", "--override", "-m", "audit").succeeds("In production:")
+	intact(t, release...).exits(1, "locked in production (audit)")
+	intact(t, append(release, "--force")...).succeeds("In dev:", "In production:", "no effect in staging")
+}
+
+func TestAnEditThatBreaksABuildIsRefused(t *testing.T) {
+	files := overlayFiles()
+	files["staging/search.yaml"] = cartYAML
+	dir := folderOf(t, files)
+	intact(t, "set-namespace", "other", "--from", "shop", "-C", dir+"/base").exits(1, "would break the build of staging")
+}
+
+func TestAFreezeHoldsALineThatOnlyRenderingShowsToBeAnImage(t *testing.T) {
+	files := overlayFiles()
+	files[".intact.yaml"] = "automation:\n  freezes:\n  - from: 2020-01-01\n    reason: stocktaking\n"
+	release := []string{"set-image", "-C", folderOf(t, files), "--env", "staging", "-w", "helmrelease/search", "--image", "example.com/search:2.2.0"}
+	intact(t, release...).exits(1, "stocktaking")
+	intact(t, append(release, "--force")...).succeeds("Changed staging/search.yaml")
+}

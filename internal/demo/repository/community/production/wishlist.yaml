@@ -1,0 +1,7 @@
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata:
+  name: wishlist
+spec:
+  values:
+    replicas: 6 # sized for the holiday sales

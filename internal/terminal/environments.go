@@ -1,0 +1,94 @@
+package terminal
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
+)
+
+// Environments prints the roots of each environment, the matrix of versions, and the problems.
+func (p *Printer) Environments(list api.EnvironmentList) {
+	rows := [][]cell{heading("ENVIRONMENT", "ROOT", "DECLARED IN")}
+	for _, environment := range list.Environments {
+		for _, root := range environment.Roots {
+			rows = append(rows, []cell{{cyan, environment.Name}, {plain, root.Path}, {faint, cmp.Or(place(root.File, root.Line), "-")}})
+		}
+	}
+	if len(list.Environments) == 0 {
+		p.line("No environments found.")
+	} else {
+		p.table(rows)
+	}
+	if len(list.Matrix.Rows) > 0 {
+		p.line()
+		p.matrix(list.Matrix)
+	}
+	if len(list.Problems) > 0 {
+		p.line()
+		p.line(p.paint(red.and(bold), Count(len(list.Problems), "problem", "problems")+":"))
+	}
+	for _, problem := range list.Problems {
+		p.line("  ", Escape(problem.String()))
+	}
+}
+
+func (p *Printer) matrix(m overlay.Matrix) {
+	rows := [][]cell{heading(append([]string{"WORKLOAD", "CONTAINER"}, m.Environments...)...)}
+	for _, r := range m.Rows {
+		row := []cell{{plain, r.Workload}, {plain, r.Container}}
+		for _, c := range r.Cells {
+			row = append(row, versionCell(c))
+		}
+		rows = append(rows, row)
+	}
+	p.table(rows)
+}
+
+func versionCell(c overlay.Cell) cell {
+	const shortDigest = len("sha256:") + 12
+	if c.Image == "" {
+		return cell{faint, "-"}
+	}
+	image := manifest.SplitImage(c.Image)
+	version := cell{plain, cmp.Or(image.Tag, image.Digest[:min(len(image.Digest), shortDigest)], "(no tag)")}
+	var remarks []string
+	if c.Behind != "" {
+		remarks = append(remarks, "behind")
+	}
+	if c.Locked {
+		remarks = append(remarks, "locked")
+	}
+	if len(remarks) > 0 {
+		version = cell{yellow, version.text + " (" + strings.Join(remarks, ", ") + ")"}
+	}
+	return version
+}
+
+// effect prints the fields that change in each environment's rendering.
+func (p *Printer) effect(effect *overlay.Effect) {
+	if effect == nil {
+		return
+	}
+	for _, reach := range effect.Environments {
+		p.line(p.paint(bold, "In "+reach.Name+":"))
+		resource := ""
+		for _, field := range reach.Changes {
+			if field.Resource != resource {
+				p.line("  ", p.paint(cyan, field.Resource))
+			}
+			resource = field.Resource
+			p.field(field)
+		}
+		p.line()
+	}
+	if len(effect.Environments)+len(effect.Cautions) == 0 {
+		p.line("No environment's rendering changes.")
+		p.line()
+	}
+	for _, caution := range effect.Cautions {
+		p.line(p.paint(yellow.and(bold), "Caution:"), " ", Escape(caution.Text), "  ", p.paint(faint, place(caution.File, caution.Line)))
+	}
+}
