@@ -3,7 +3,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /intact ./cmd/intact
+RUN CGO_ENABLED=0 go build -tags kustomize_disable_go_plugin_support -trimpath -ldflags="-s -w" -o /intact ./cmd/intact
 
 FROM alpine:3.22
 RUN apk add --no-cache ca-certificates git \

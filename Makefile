@@ -1,7 +1,8 @@
 .PHONY: build demo test e2e generate lint bench screenshots ci
 
+# The tag keeps Go's plugin loader out of kustomize, which lets the linker drop unused code.
 build:
-	go build -o bin/intact ./cmd/intact
+	go build -tags kustomize_disable_go_plugin_support -o bin/intact ./cmd/intact
 
 demo:
 	go run ./cmd/intact serve --demo

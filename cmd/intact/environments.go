@@ -92,6 +92,11 @@ func (o *changeOptions) judgeEffect(ctx context.Context, request change.Request,
 		return nil, err
 	}
 	if request.Force || slices.ContainsFunc(request.Operations, func(op manifest.Operation) bool { return op.Force }) {
+		if !slices.ContainsFunc(plan.Cautions, func(c manifest.Caution) bool { return c.Kind == manifest.CautionForced }) {
+			for _, lock := range effect.Locks {
+				plan.Cautions = append(plan.Cautions, manifest.Caution{Kind: manifest.CautionForced, Text: lock.String() + "; the lock is overridden, and stays."})
+			}
+		}
 		return effect, nil
 	}
 	return effect, cmp.Or(effect.CheckLocks(), o.checkReleases(ctx, effect.Releases))

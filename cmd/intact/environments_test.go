@@ -51,7 +51,7 @@ func TestEnvNarrowsListAndEdits(t *testing.T) {
 	intact(t, append(release, "--env", "production")...).exits(1, "base/cart.yaml: line 13", "--override")
 	intact(t, "lock", "-C", dir, "-w", "deployment/cart", "--env", "production", "--override", "-m", "audit").succeeds("In production:")
 	intact(t, release...).exits(1, "locked in production (audit)")
-	intact(t, append(release, "--force")...).succeeds("In dev:", "In production:", "no effect in staging")
+	intact(t, append(release, "--force")...).succeeds("In dev:", "In production:", "no effect in staging", "the lock is overridden")
 }
 
 func TestAnEditThatBreaksABuildIsRefused(t *testing.T) {

@@ -46,8 +46,12 @@ func (e *Effect) noteImages(t *transition, objects []diff.File, files []manifest
 			}
 		}
 	}
+	if !released && len(arrived) == 0 {
+		return
+	}
+	e.Releases = append(e.Releases, t.root().Path)
 	for _, file := range files {
-		if (released || len(arrived) > 0) && t.reads(file.Path) {
+		if t.reads(file.Path) {
 			e.Releases = append(e.Releases, file.Path)
 		}
 	}

@@ -20,7 +20,8 @@ type Effect struct {
 	Cautions     []diff.Caution `json:"cautions,omitempty"`
 	// Locks has the workloads that are locked as rendered, and whose images change.
 	Locks []Lock `json:"locks,omitempty"`
-	// Releases lists the changed files that go into a root whose images change. Windows and freezes apply to them.
+	// Releases lists the roots whose images change, and the changed files that go into them.
+	// Windows and freezes apply to these paths.
 	Releases []string `json:"releases,omitempty"`
 }
 
@@ -251,6 +252,9 @@ func (v *View) pair(next *View, files []manifest.FileChange) ([]*transition, err
 			}
 		}
 	}
+	reached := func(in *inputs) bool {
+		return in != nil && slices.ContainsFunc(files, func(f manifest.FileChange) bool { return in.reaches(f.Path) })
+	}
 	transitions, err := each(pairings, func(p *pairing) (t *transition, err error) {
 		t = &transition{environments: p.names[0]}
 		if p.roots[0] != nil {
@@ -258,15 +262,18 @@ func (v *View) pair(next *View, files []manifest.FileChange) ([]*transition, err
 				return nil, err
 			}
 		}
-		if p.roots[1] == nil {
-			return t, nil
+		moved := p.roots[0] != nil && p.roots[1] != nil && p.roots[0].Path != p.roots[1].Path
+		if p.roots[1] != nil && (p.roots[0] == nil || moved || reached(t.inputs[0])) {
+			t.environments = p.names[1]
+			if t.inputs[1], err = next.inputs(*p.roots[1]); err != nil {
+				return nil, err
+			}
 		}
-		if in := t.inputs[0]; in != nil && in.root.Path == p.roots[1].Path && !slices.ContainsFunc(files, func(f manifest.FileChange) bool { return in.reaches(f.Path) }) {
+		// A root that only starts or stops counting as one, as when the settings name others, changes no cluster.
+		if !moved && !reached(t.inputs[0]) && !reached(t.inputs[1]) {
 			return nil, nil
 		}
-		t.environments = p.names[1]
-		t.inputs[1], err = next.inputs(*p.roots[1])
-		return t, err
+		return t, nil
 	})
 	return slices.DeleteFunc(transitions, func(t *transition) bool { return t == nil }), err
 }

@@ -28,7 +28,7 @@ func TestEffectNamesWhatIsReachedAndWhatIsOverridden(t *testing.T) {
 	effect := ok(view.Effect(t.Context(), edit, ""))(t)
 	wantList(t, outline(effect), "dev changed dev:deployment/web", "staging changed staging:deployment/web", "no-effect")
 	wantPhrases(t, effect.Cautions[0].Text, "no effect in production")
-	wantList(t, effect.Releases, "base/web.yaml")
+	wantList(t, effect.Releases, "dev", "base/web.yaml", "staging")
 
 	effect = ok(view.Effect(t.Context(), edit, "staging"))(t)
 	wantList(t, outline(effect)[2:], "reach")
@@ -64,6 +64,11 @@ func TestEffectFollowsDeclarations(t *testing.T) {
 		_, err := view.Effect(t.Context(), f.edit(t, "flux.yaml", "path: dev", broken), "")
 		wantRefusal(t, err, ReasonBreaksBuild, "flux.yaml")
 	}
+}
+
+func TestNamingEnvironmentsChangesNone(t *testing.T) {
+	settings := []manifest.FileChange{{Path: manifest.SettingsFile, After: []byte("environments: [{name: a, path: dev}, {name: b, path: base}]")}}
+	wantList(t, outline(ok(shop().view(t).Effect(t.Context(), settings, ""))(t)))
 }
 
 func TestBreakingABuildIsRefused(t *testing.T) {

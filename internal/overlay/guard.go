@@ -67,7 +67,7 @@ func parseSafely(file string, src []byte) ([]*yaml.Node, weight, error) {
 			return nil, weight{}, &fault{File: file, Line: document.Line, Message: "it expands to more than the limit of " + excess}
 		}
 		// Kustomize exits when it cannot print an object for one of its error messages.
-		if scale.unusual != nil {
+		if scale.unusual != nil && !isKustomization(file) {
 			if _, err := yaml.NewRNode(document).MarshalJSON(); err != nil {
 				return nil, weight{}, &fault{File: file, Line: scale.unusual.Line,
 					Message: "JSON cannot hold this: look for a duplicate key, a key that is no string, an unquoted template, .inf or .nan"}

@@ -254,13 +254,11 @@ func (g *gatherer) inlineText(from, text string) {
 	}
 	// Kustomize trims some kinds of patch, and the first line's indentation changes what is parsed.
 	for _, form := range slices.Compact([]string{strings.TrimSpace(text), strings.TrimRight(text, " \t\r\n")}) {
-		if found, ok := asFault(g.weighInline(from, []byte(form))); ok {
-			g.failf(from, "in a patch or configuration written inside it: %s", manifestless(found))
+		if found, ok := asFault(g.weighInline("", []byte(form))); ok {
+			g.failf(from, "in a patch or configuration written inside it: %s", found)
 		}
 	}
 }
-
-func manifestless(f *fault) string { return (&fault{Line: f.Line, Message: f.Message}).Error() }
 
 func (g *gatherer) follow(from, folder string, k *types.Kustomization) {
 	g.open[folder], g.kustomizations[folder] = true, k

@@ -135,12 +135,34 @@ func features() files {
 		"old/kustomization.yaml": "bases:\n- ../base\nnamePrefix: old-\nnamespace: old\ncommonLabels: {team: a}\npatchesStrategicMerge:\n- web.yaml\n" +
 			"patchesJson6902:\n- target: {group: apps, version: v1, kind: Deployment, name: web}\n  path: ops.json\nimageTags:\n- name: example.com/other\n  newTag: '2.0'\n",
 		"old/web.yaml": deployment("web", "example.com/web:1.1"),
-		"old/ops.json": `[{"op": "replace", "path": "` + image + `", "value": "example.com/other:1.2"}]`,
+		"old/ops.json": `[{"op": "test", "path": "/kind", "value": "Deployment"}, {"op": "replace", "path": "` + image + `", "value": "example.com/other:1.2"}]`,
 	}
 }
 
 func TestEveryWayOfSettingAnImageRendersAsKustomizeBuildsIt(t *testing.T) {
 	if roots, _ := compareWithKustomize(t, features().onDisk(t)); roots != 13 {
+		t.Errorf("compared %d roots", roots)
+	}
+}
+
+func TestOddFilesRenderAsKustomizeBuildsThem(t *testing.T) {
+	web, f := deployment("web", "web:1.0"), files{}
+	for name, text := range map[string]string{
+		"number-key":   web + "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {9000: x, true: y}\n",
+		"duplicate":    web + "  replicas: 1\n  replicas: 2\n",
+		"empty":        "---\n# nothing\n---\n" + web + "---\n",
+		"list":         "apiVersion: v1\nkind: List\nitems:\n- " + strings.ReplaceAll(strings.TrimSpace(web), "\n", "\n  ") + "\n",
+		"json":         "{\n\t\"apiVersion\": \"v1\", \"kind\": \"Pod\", \"metadata\": {\"name\": \"a\"},\n\t\"spec\": {\"containers\": [{\"name\": \"a\", \"image\": \"a:1\"}]}\n}",
+		"anchors":      strings.Replace(web, "      - name", "      - &first\n        name", 1) + "      - {<<: *first, name: second}\n",
+		"alias":        strings.Replace(deployment("web", "*image"), "spec:", "  annotations: {runs: &image 'web:1.0'}\nspec:", 1),
+		"float":        web + "  weight: 0.5\n  since: 2020-01-01\n",
+		"folded":       web + "  note: >\n    one\n\n      two\n    three\n",
+		"windows":      "\ufeff" + strings.ReplaceAll(web, "\n", "\r\n"),
+		"local-config": strings.Replace(web, "spec:", "  annotations: {config.kubernetes.io/local-config: 'true'}\nspec:", 1),
+	} {
+		f[name+"/kustomization.yaml"], f[name+"/a.yaml"] = "namespace: a\nnamespace: b\nresources: [a.yaml]\n", text
+	}
+	if roots, _ := compareWithKustomize(t, f.onDisk(t)); roots < 9 {
 		t.Errorf("compared %d roots", roots)
 	}
 }

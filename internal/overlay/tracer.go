@@ -187,6 +187,7 @@ func (t *tracer) traceDocument(node *yaml.Node, at address) {
 }
 
 func (t *tracer) traceOperations(list *yaml.Node, at address) {
+	list.Style = 0 // kustomize takes a list in brackets for JSON
 	for i, operation := range list.Content {
 		if textAt(operation, "op") == "test" {
 			// It would see the tokens. The real build has passed it.
