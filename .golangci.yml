@@ -60,6 +60,10 @@ linters:
   exclusions:
     generated: lax
     presets: [std-error-handling]
+    rules:
+      # Repositories still use kustomize's deprecated fields.
+      - path: internal/overlay/
+        text: "SA1019: k\\."
 formatters:
   enable: [gofmt]
 issues:

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -47,6 +48,11 @@ func (s sandbox) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 	return "", "", fs.ErrNotExist
 }
 
+// printable changes nothing, and fails on an object that a replacement has left
+// with a value that JSON cannot hold. Kustomize would exit on it a step later.
+const printable = `{apiVersion: builtin, kind: PatchJson6902Transformer, metadata: {name: intact-printable}, target: {name: ".*"},
+  jsonOp: '[{"op": "add", "path": "/_printable", "value": 1}, {"op": "remove", "path": "/_printable"}]'}`
+
 // sandbox reads and checks a root's inputs.
 func (r *Renderer) sandbox(files *snapshot, in *inputs) (sandbox, error) {
 	box := sandbox{FileSystem: filesys.MakeFsInMemory(), files: memory{}, folders: map[string]bool{}}
@@ -73,7 +79,11 @@ func (r *Renderer) sandbox(files *snapshot, in *inputs) (sandbox, error) {
 		if own := files.kustomizationsIn(folder); own != nil {
 			name = path.Base(own[0])
 		}
-		for folder, k := range withoutDeprecated(folder, *written) {
+		served := *written
+		if folder == in.root.Path && len(in.replacements) > 0 {
+			served.Transformers = append(slices.Clip(served.Transformers), printable)
+		}
+		for folder, k := range withoutDeprecated(folder, served) {
 			box.folders[folder], box.files[path.Join(folder, name)] = true, encode(*k)
 		}
 	}

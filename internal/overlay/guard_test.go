@@ -48,11 +48,12 @@ func TestNothingIsFetched(t *testing.T) {
 }
 
 func TestContentThatWouldStopKustomizeIsAProblem(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 [x, x]\n")
 	doubling, copying := onBase+"replacements:\n", onBase+"patches:\n- target: {kind: Deployment}\n  patch: |\n"
 	diamond := files{"app/kustomization.yaml": "resources: [../d0]", "d40/kustomization.yaml": "resources: []"}
 	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		bomb.WriteString(fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i))
 		doubling += fmt.Sprintf("- source: {kind: Deployment, fieldPath: spec}\n  targets: [{select: {kind: Deployment}, fieldPaths: [spec.a%d], options: {create: true}}]\n", i)
 		copying += fmt.Sprintf("    - {op: copy, from: /spec, path: /spec/a%d}\n", i)
 		diamond[fmt.Sprintf("d%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../d%d, ../d%[1]d/.]", i+1)
@@ -66,7 +67,7 @@ func TestContentThatWouldStopKustomizeIsAProblem(t *testing.T) {
 		want  string
 	}{
 		"anchor in itself":        {object("a: &a [*a]"), "app/a.yaml: line 4"},
-		"alias bomb":              {object(bomb), "app/a.yaml"},
+		"alias bomb":              {object(bomb.String()), "app/a.yaml"},
 		"not a number":            {object("a: .nan"), "line 4"},
 		"duplicate key":           {object("a: 1\na: 2"), "line 5"},
 		"anchor in kustomization": {overlay("resources: &a [*a]"), "line 1"},
@@ -135,4 +136,19 @@ func TestACustomSchemaStaysInItsRoot(t *testing.T) {
 		group.Go(func() { wantList(t, f.images(t), "custom a a:2", "custom b b:1", "plain a a:2") })
 	}
 	group.Wait()
+}
+
+// Kustomize prints the referrer of an ambiguous name, and exits if a replacement has made that impossible.
+func TestAnUnprintableObjectDoesNotEndTheProcess(t *testing.T) {
+	renamed := func(name string) string {
+		return "resources: [c.yaml]\npatches: [{target: {name: c}, patch: '- {op: add, path: /metadata/name, value: " + name + "}'}]"
+	}
+	config := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\n"
+	f := files{
+		"one/kustomization.yaml": renamed("one"), "one/c.yaml": config + "data: {k: one}",
+		"two/kustomization.yaml": renamed("two"), "two/c.yaml": config + "data: {k: two}",
+		"app/pod.yaml":           "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {weight: 1.5, volumes: [{name: v, configMap: {name: c}}]}",
+		"app/kustomization.yaml": "resources: [../one, ../two, pod.yaml]\nreplacements:\n- sourceValue: '.nan'\n  targets: [{select: {kind: Pod}, fieldPaths: [spec.weight]}]",
+	}
+	wantProblem(t, f, "json: unsupported")
 }

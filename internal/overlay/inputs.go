@@ -38,6 +38,7 @@ type inputs struct {
 	own          string
 	inline       weight
 	customSchema bool
+	replacements []types.Replacement
 	fault        *fault
 }
 
@@ -53,7 +54,6 @@ type gatherer struct {
 	files              *snapshot
 	open               map[string]bool
 	visits, references int
-	replacements       []types.Replacement
 	err                error
 }
 

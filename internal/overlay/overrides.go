@@ -197,11 +197,7 @@ func mergeFields(wishes []*wish, depth int) []editor.Field {
 // operationsOf is a JSON patch. It goes by position, so it tests each item's name first.
 func operationsOf(wishes []*wish) editor.Value {
 	pointer := func(keys []string) string {
-		text := ""
-		for _, key := range keys {
-			text += "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(key)
-		}
-		return text
+		return strings.NewReplacer("~", "~0", "/", "~1", "\x00", "/").Replace("\x00" + strings.Join(keys, "\x00"))
 	}
 	var operations []editor.Value
 	for _, w := range wishes {

@@ -265,7 +265,7 @@ func (w *Workload) isCalled(id string, asWritten bool) bool {
 }
 
 func (w *Workload) touches(file string) bool {
-	return slices.ContainsFunc(w.Sources, func(s Source) bool { return within(s.File, cleanFolder(file)) || s.Place.String() == file }) ||
+	return slices.ContainsFunc(w.Sources, func(s Source) bool { return within(s.File, cleanFolder(file)) || s.String() == file }) ||
 		slices.ContainsFunc(w.Containers, func(c Container) bool { return c.At.File != "" && within(c.At.File, cleanFolder(file)) })
 }
 

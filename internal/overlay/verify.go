@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/intact/intact/internal/manifest"
 )
@@ -13,14 +14,13 @@ import (
 func valuesOf(src []byte) map[string]string {
 	values := map[string]string{}
 	for _, l := range leavesOf(src) {
-		key := ""
+		keys := slices.Clone(l.keys)
 		for i, name := range l.names {
-			if name == notAnItem || name == "" {
-				name = l.keys[i]
+			if name != notAnItem && name != "" {
+				keys[i] = name
 			}
-			key += "\x00" + name
 		}
-		values[key] += l.text + "\x00"
+		values[strings.Join(keys, "\x00")] += l.text + "\x00"
 	}
 	return values
 }

@@ -154,11 +154,8 @@ func (p *planner) noteOverride(w *wish, at Place, sharing []string, file string)
 	if len(sharing) > 0 {
 		text += fmt.Sprintf(", since %s is shared with %s", at.File, listed(sharing))
 	}
-	for _, c := range w.workload.Containers {
-		if w.from != nil && c.At == w.from.Place && c.Policy != "" {
-			text += "; the override has no $imagepolicy marker, so automation will not update it"
-			break
-		}
+	if w.from != nil && slices.ContainsFunc(w.workload.Containers, func(c Container) bool { return c.At == w.from.Place && c.Policy != "" }) {
+		text += "; the override has no $imagepolicy marker, so automation will not update it"
 	}
 	p.caution(CautionOverride, Place{File: file}, "%s.", text)
 }
