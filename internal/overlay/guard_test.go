@@ -53,7 +53,7 @@ func TestContentThatWouldStopKustomizeIsAProblem(t *testing.T) {
 	doubling, copying := onBase+"replacements:\n", onBase+"patches:\n- target: {kind: Deployment}\n  patch: |\n"
 	diamond := files{"app/kustomization.yaml": "resources: [../d0]", "d40/kustomization.yaml": "resources: []"}
 	for i := range 40 {
-		bomb.WriteString(fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i))
+		fmt.Fprintf(&bomb, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 		doubling += fmt.Sprintf("- source: {kind: Deployment, fieldPath: spec}\n  targets: [{select: {kind: Deployment}, fieldPaths: [spec.a%d], options: {create: true}}]\n", i)
 		copying += fmt.Sprintf("    - {op: copy, from: /spec, path: /spec/a%d}\n", i)
 		diamond[fmt.Sprintf("d%d/kustomization.yaml", i)] = fmt.Sprintf("resources: [../d%d, ../d%[1]d/.]", i+1)

@@ -182,9 +182,9 @@ func fleet(applications, clusters int) files {
 	f["management/automation.yaml"] = fluxKustomization("automation", "./automation", "")
 	for c := range clusters {
 		var k strings.Builder
-		k.WriteString(fmt.Sprintf("namespace: c%d\nresources:\n- ../../base\npatches:\n", c))
+		fmt.Fprintf(&k, "namespace: c%d\nresources:\n- ../../base\npatches:\n", c)
 		for a := range applications {
-			k.WriteString(fmt.Sprintf("- path: ../../apps/app%03d/c%d.yaml\n", a, c))
+			fmt.Fprintf(&k, "- path: ../../apps/app%03d/c%d.yaml\n", a, c)
 		}
 		f[fmt.Sprintf("overlays/c%d/kustomization.yaml", c)] = k.String()
 		f[fmt.Sprintf("clusters/c%d/apps.yaml", c)] = fluxKustomization("apps", fmt.Sprintf("./overlays/c%d", c), "")
