@@ -86,7 +86,7 @@ func takeNews(ctx context.Context, tx pgx.Tx, target string) (news News, err err
 	}
 	rows, _ = tx.Query(ctx, `
 		WITH unread AS (
-			SELECT c.id, c.summary, c.losses, c.base_commit, c.request, c.created_at, r.name AS repository, c.created_at < $2 AS past
+			SELECT c.id, c.summary, c.losses, c.base_commit, c.files, c.request, c.created_at, r.name AS repository, c.created_at < $2 AS past
 			FROM changes c JOIN repositories r ON r.id = c.repository_id
 			WHERE c.state = 'proposed' AND c.settled_at IS NULL AND c.offer
 				AND NOT EXISTS (SELECT FROM noticed_offers WHERE target = $1 AND change_id = c.id)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/intact/intact/store"
 )
 
 func TestWrongUsageExitsWith2AndChangesNothing(t *testing.T) {
