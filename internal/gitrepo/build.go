@@ -63,7 +63,7 @@ func (r *Repository) BuildCommit(spec CommitSpec) (hash string, err error) {
 	}
 	if o.find(commit) == nil {
 		if err := r.clone.addPack(b.made.writePack); err != nil {
-			return "", fmt.Errorf("storing a commit in %s: %w", r.clone.dir, err)
+			return "", failure(ErrClone, "storing a commit in %s: %v", r.clone.dir, err)
 		}
 	}
 	return commit.String(), nil

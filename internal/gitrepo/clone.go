@@ -3,7 +3,6 @@ package gitrepo
 import (
 	"bufio"
 	"bytes"
-	"crypto/sha1"
 	"errors"
 	"fmt"
 	"io"
@@ -33,11 +32,12 @@ type clone struct {
 
 	mu      sync.Mutex
 	indexes map[string]*idxfile.MemoryIndex // by pack name
+	sound   map[string]stamp                // the files whose checksums were right, by path
 }
 
 // openClone creates the clone, or checks it and starts afresh if it is damaged.
 func openClone(dir string) (*clone, error) {
-	c := &clone{dir: dir, indexes: map[string]*idxfile.MemoryIndex{}}
+	c := &clone{dir: dir, indexes: map[string]*idxfile.MemoryIndex{}, sound: map[string]stamp{}}
 	err := c.exclusively(func() error {
 		if c.verify() != nil {
 			return c.reset()
@@ -128,57 +128,6 @@ func (c *clone) reset() error {
 	return c.setPackNames(nil)
 }
 
-// repair starts afresh if files have gone since the clone was opened, as when a cache folder is emptied.
-func (c *clone) repair() error {
-	if objects, err := c.open(); err == nil {
-		return objects.close()
-	}
-	return c.exclusively(func() error {
-		if c.verify() == nil {
-			return nil
-		}
-		return c.reset()
-	})
-}
-
-func (c *clone) verify() error {
-	names, err := c.packNames()
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if _, err := readIndex(c.packPath(name + ".idx")); err != nil {
-			return err
-		}
-		if err := verifyPack(c.packPath(name + ".pack")); err != nil {
-			return err
-		}
-	}
-	_, err = os.ReadDir(c.packDir())
-	return err
-}
-
-// verifyPack checks the checksum that ends a pack.
-func verifyPack(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	sum := sha1.New()
-	if _, err := io.CopyN(sum, file, info.Size()-sha1.Size); err != nil {
-		return err
-	}
-	if stated, err := io.ReadAll(file); err != nil || !bytes.Equal(stated, sum.Sum(nil)) {
-		return errors.New("the pack is incomplete or damaged")
-	}
-	return nil
-}
-
 // sweep removes packs that are no longer listed, and what interrupted fetches left.
 func (c *clone) sweep() error {
 	names, err := c.packNames()
@@ -237,7 +186,7 @@ func (c *clone) stage(write func(io.Writer) error) (pack stagedPack, err error) 
 	if err := buffered.Flush(); err != nil {
 		return pack, err
 	}
-	if err := verifyPack(file.Name()); err != nil {
+	if err := verifyChecksum(file.Name()); err != nil {
 		return pack, err
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {

@@ -1,12 +1,15 @@
 package gitrepo
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/intact/intact/internal/gitrepo/gittest"
 )
@@ -24,7 +27,9 @@ func TestDamagedCloneIsRebuilt(t *testing.T) {
 		content, err := os.ReadFile(path)
 		must(t, err)
 		content[len(content)/2] ^= 1
-		return os.WriteFile(path, content, 0o600)
+		must(t, os.WriteFile(path, content, 0o600))
+		// The file system's clock may not have moved since the fetch.
+		return os.Chtimes(path, time.Time{}, time.Now().Add(time.Second))
 	}
 	for name, damage := range map[string]func(r *Repository) error{
 		"pack changed":  func(r *Repository) error { return flipByte(packFiles(t, r, ".pack")[0]) },
@@ -35,19 +40,63 @@ func TestDamagedCloneIsRebuilt(t *testing.T) {
 		"HEAD garbled":  func(r *Repository) error { return os.WriteFile(filepath.Join(r.clone.dir, "HEAD"), []byte("?"), 0o600) },
 		"objects gone":  func(r *Repository) error { return os.RemoveAll(filepath.Join(r.clone.dir, "objects")) },
 	} {
-		t.Run(name, func(t *testing.T) {
-			remote := newRemote(t)
-			config := Config{Location: remote.Path, CacheDir: t.TempDir()}
-			r, err := Open(t.Context(), config)
-			must(t, err)
-			tip := remote.Commit(t, "Second", files{"a": "a"})
-			fetch(t, r)
-			must(t, damage(r))
-			r, err = Open(t.Context(), config)
-			must(t, err)
-			equal(t, "file", read(t, r, tip, "README.md"), "Manifests\n")
-			gittest.Run(t, r.clone.dir, "fsck", "--strict")
-		})
+		for when, restart := range map[string]bool{"between runs": true, "while running": false} {
+			t.Run(name+" "+when, func(t *testing.T) {
+				remote := newRemote(t)
+				config := Config{Location: remote.Path, CacheDir: t.TempDir()}
+				r, err := Open(t.Context(), config)
+				must(t, err)
+				tip := remote.Commit(t, "Second", files{"a": "a"})
+				fetch(t, r)
+				must(t, damage(r))
+				if restart {
+					r, err = Open(t.Context(), config)
+					must(t, err)
+				} else {
+					fetch(t, r)
+				}
+				equal(t, "file", read(t, r, tip, "README.md"), "Manifests\n")
+				gittest.Run(t, r.clone.dir, "fsck", "--strict")
+			})
+		}
+	}
+}
+
+// A failing disk changes a file's bytes, and neither its size nor its time.
+func TestRottenPackNeverGivesWrongContent(t *testing.T) {
+	t.Parallel()
+	remote := gittest.New(t, files{"web.yaml": "replicas: 1\n"})
+	r := open(t, remote.Path)
+	tip, pack := fetch(t, r), packFiles(t, r, ".pack")[0]
+	sound, err := os.ReadFile(pack)
+	must(t, err)
+	info, err := os.Stat(pack)
+	must(t, err)
+	readWith := func(at int, bit byte) error {
+		rotten := slices.Clone(sound)
+		rotten[at] ^= bit
+		must(t, os.WriteFile(pack, rotten, 0o600))
+		must(t, os.Chtimes(pack, info.ModTime(), info.ModTime()))
+		s, err := r.Snapshot(tip)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		content, err := s.Read("web.yaml", 1<<20)
+		if err == nil {
+			equal(t, "content", string(content), "replicas: 1\n")
+		}
+		return err
+	}
+	const header = 12
+	wantError(t, readWith(header+4, 1), ErrClone)
+	equal(t, "after a fetch", read(t, r, fetch(t, r), "web.yaml"), "replicas: 1\n")
+	gittest.Run(t, r.clone.dir, "fsck", "--strict")
+
+	for i := range 8 * len(sound) {
+		if err := readWith(i/8, 1<<(i%8)); err != nil && !errors.Is(err, ErrClone) {
+			t.Errorf("bit %d: %v", i, err)
+		}
 	}
 }
 

@@ -50,6 +50,7 @@ func (c *clone) compact() error {
 			return err
 		})
 		if err != nil {
+			c.doubt()
 			return err
 		}
 		defer os.Remove(pack.path)

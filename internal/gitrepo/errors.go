@@ -19,6 +19,8 @@ var (
 	ErrNoCommit       = errors.New("no such commit")
 	ErrTooLarge       = errors.New("too large")
 	ErrBranchMoved    = errors.New("the branch has moved")
+	// ErrClone is a fault of this machine, such as a full disk, and says nothing about the repository.
+	ErrClone = errors.New("the clone cannot be used")
 )
 
 // RefusedError is a definite no from the remote, its hooks, or the state of a checkout.
@@ -40,6 +42,9 @@ func (e *RefusedError) Protected() bool {
 		"must be made through a pull request", "must be made through the merge queue", "cannot update this protected ref", "required status check",
 	}, func(phrase string) bool { return strings.Contains(words, phrase) })
 }
+
+// Contended reports whether the remote's words say that another push held the branch at that moment.
+func (e *RefusedError) Contended() bool { return strings.Contains(e.Words, "cannot lock ref") }
 
 // UnreachableError reports that no conversation with the remote began, so nothing was sent.
 type UnreachableError struct {

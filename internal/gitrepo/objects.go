@@ -28,17 +28,17 @@ const (
 
 // objects reads the packs that a clone had when it was opened. It is for one goroutine at a time.
 type objects struct {
+	clone *clone
 	packs []*packfile.Packfile
 	trees map[plumbing.Hash][]object.TreeEntry
 }
 
 func (c *clone) open() (_ *objects, err error) {
-	o := &objects{trees: map[plumbing.Hash][]object.TreeEntry{}}
+	o := &objects{clone: c, trees: map[plumbing.Hash][]object.TreeEntry{}}
 	defer func() {
 		if err != nil {
 			_ = o.close()
-			// Not wrapped: a missing pack must not read as a file that the commit does not have.
-			err = errors.New("reading the clone in " + c.dir + ", which the next fetch repairs: " + err.Error())
+			err = c.unreadable(err)
 		}
 	}()
 	lock := flock.New(c.dir + ".lock")
@@ -117,7 +117,14 @@ func (o *objects) get(hash plumbing.Hash) (plumbing.EncodedObject, error) {
 	if pack == nil {
 		return nil, fmt.Errorf("%s: %w", hash, plumbing.ErrObjectNotFound)
 	}
-	return pack.Get(hash)
+	encoded, err := pack.Get(hash)
+	if err == nil && encoded.Hash() != hash {
+		err = fmt.Errorf("object %s has other content", hash)
+	}
+	if err != nil {
+		return nil, o.clone.unreadable(err)
+	}
+	return encoded, nil
 }
 
 func (o *objects) size(hash plumbing.Hash) (int64, error) {
@@ -129,7 +136,11 @@ func (o *objects) size(hash plumbing.Hash) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return pack.GetSizeByOffset(offset)
+	size, err := pack.GetSizeByOffset(offset)
+	if err != nil {
+		return 0, o.clone.unreadable(err)
+	}
+	return size, nil
 }
 
 func (o *objects) content(hash plumbing.Hash) ([]byte, error) {
@@ -164,6 +175,9 @@ func (o *objects) commitNamed(text string) (*object.Commit, error) {
 }
 
 func (o *objects) commit(hash plumbing.Hash) (*object.Commit, error) {
+	if len(o.packs) == 0 {
+		return nil, failure(ErrClone, "the clone in %s is empty until the next fetch", o.clone.dir)
+	}
 	encoded, err := o.get(hash)
 	if errors.Is(err, plumbing.ErrObjectNotFound) || err == nil && encoded.Type() != plumbing.CommitObject {
 		return nil, failure(ErrNoCommit, "commit %s is not in the branch's history, which may have been rewritten", hash)
