@@ -76,6 +76,18 @@ func openFolder(ctx context.Context, dir string, log *slog.Logger) (_ *folder, e
 	return f, nil
 }
 
+// awaitLastProcess waits for the processes that outlive a killed server. They share the lock that this
+// process holds, so it must let go to see theirs.
+func (f *folder) awaitLastProcess(ctx context.Context) error {
+	running, err := f.open(filepath.Base(f.running.Name()))
+	if err != nil {
+		return err
+	}
+	_ = f.running.Close()
+	f.running = running
+	return lock(ctx, running, stopTimeout)
+}
+
 func unusable(dir string, err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err

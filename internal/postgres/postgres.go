@@ -47,7 +47,8 @@ type Server struct {
 }
 
 // Start creates the database in opts.DataDir if there is none, and returns once it accepts connections.
-// The context bounds only the start; the server runs until Stop or the end of this process.
+// The context bounds only the start; the server runs until Stop or the end of this process, and is started
+// again at the same URL if it stops by itself.
 func Start(ctx context.Context, opts Options) (*Server, error) {
 	if opts.DataDir == "" {
 		return nil, errors.New("no data folder for Postgres: pass --data-dir or --database-url")

@@ -245,9 +245,12 @@ func TestInterruptedCreationAndACrashedServer(t *testing.T) {
 	server := mustStart(t, options(dir))
 	query(t, server.URL(), saveNote)
 
-	pid := serverPID(t, dir)
+	pid, pidFile := serverPID(t, dir), filepath.Join(dir, "postgres", "postmaster.pid")
+	text, err := os.ReadFile(pidFile)
+	must(t, err)
 	must(t, syscall.Kill(pid, syscall.SIGKILL))
-	wantError(t, server.Stop(), "did not stop cleanly")
+	// This comes before, during or after the restart.
+	_ = server.Stop()
 
 	// After a reboot the old process id may be that of another of the user's programs.
 	user, err := accountFor(filepath.Join(dir, "postgres"), true)
@@ -255,9 +258,6 @@ func TestInterruptedCreationAndACrashedServer(t *testing.T) {
 	bystander := user.command(t.Context(), "sleep", "600")
 	must(t, bystander.Start())
 	t.Cleanup(func() { _ = bystander.Wait() })
-	pidFile := filepath.Join(dir, "postgres", "postmaster.pid")
-	text, err := os.ReadFile(pidFile)
-	must(t, err)
 	must(t, os.WriteFile(pidFile, []byte(strings.Replace(string(text), strconv.Itoa(pid), strconv.Itoa(bystander.Process.Pid), 1)), 0o600))
 	server = mustStart(t, options(dir))
 	wantNote(t, server.URL())
@@ -265,6 +265,26 @@ func TestInterruptedCreationAndACrashedServer(t *testing.T) {
 
 	must(t, os.WriteFile(filepath.Join(dir, "postgres", "postgresql.auto.conf"), []byte("no_such_setting = 1\n"), 0o600))
 	wantError(t, failedStart(t, options(dir)), "did not start", "no_such_setting")
+}
+
+func TestServerThatStopsByItselfComesBackAtTheSameURL(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	server := mustStart(t, options(dir))
+	query(t, server.URL(), saveNote)
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGKILL} {
+		pid := serverPID(t, dir)
+		must(t, syscall.Kill(pid, signal))
+		eventually(t, "the old server to go", func() bool { return syscall.Kill(pid, 0) != nil })
+		eventually(t, "the new server", func() bool {
+			conn, err := pgx.Connect(t.Context(), server.URL())
+			return err == nil && conn.Close(t.Context()) == nil
+		})
+		wantNote(t, server.URL())
+	}
+	pid := serverPID(t, dir)
+	must(t, server.Stop())
+	wantGone(t, pid, server.URL())
 }
 
 func TestEnvironmentDoesNotRedirectTheServer(t *testing.T) {

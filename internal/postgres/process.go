@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -40,7 +39,6 @@ const inheritedFolder = "/proc/self/fd/3"
 type process struct {
 	pid      int
 	lifeline *os.File
-	stopping atomic.Bool
 	done     chan struct{}
 	err      error // set before done is closed
 }
@@ -89,7 +87,6 @@ func (l launcher) launch(ctx context.Context, program, cluster, scratch string, 
 
 // stop asks the program to end and waits until it has.
 func (p *process) stop() error {
-	p.stopping.Store(true)
 	p.lifeline.Close()
 	select {
 	case <-p.done:

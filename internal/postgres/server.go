@@ -77,13 +77,7 @@ func start(ctx context.Context, opts Options) (address string, stop func() error
 	if err != nil {
 		return "", nil, err
 	}
-	cleanups = append(cleanups, server.stop)
-	go func() {
-		<-server.done
-		if !server.stopping.Load() {
-			opts.Log.Error("Postgres stopped by itself; restart Intact", "log", data.log.Name())
-		}
-	}()
+	cleanups = append(cleanups, l.keepRunning(context.WithoutCancel(ctx), server, socketDir, opts.Log))
 
 	query := url.Values{"host": {socketDir}, "port": {port}, "user": {superuser}, "sslmode": {"disable"}}
 	// Connection URLs have no "+" for a space.
