@@ -99,15 +99,21 @@ func (s *Service) confirm(ctx context.Context, actor Actor, c Change, confirmati
 	if err != nil {
 		return err
 	}
+	leaveOpen := func(cause error) error {
+		cause = remoteFailure(cause)
+		return s.turnDown(ctx, attemptEvent(a.Change, actor, store.Failed, cause), cause)
+	}
 	view, err := s.Refresh(ctx)
 	if err != nil {
-		cause := remoteFailure(err)
-		return s.turnDown(ctx, attemptEvent(a.Change, actor, store.Failed, cause), cause)
+		return leaveOpen(err)
 	}
 	if a.ConfirmedByJSON, err = json.Marshal(actor); err != nil {
 		return err
 	}
-	return s.land(ctx, a, view)
+	if err = s.land(ctx, a, view); errors.Is(err, gitrepo.ErrClone) && a.State == store.Proposed {
+		return leaveOpen(err)
+	}
+	return err
 }
 
 // turnDown audits an attempt that leaves the change open, and returns its cause.

@@ -3,6 +3,8 @@ package change_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -203,6 +205,10 @@ func TestPushThatArrivesAfterItsRepeatWasRefused(t *testing.T) {
 	w.wantFile("web.yaml", annotated(web, automated))
 }
 
+func (w *world) cutLockHolders() {
+	w.query("SELECT pg_terminate_backend(pid)::text FROM pg_locks JOIN pg_database d ON d.oid = database WHERE locktype = 'advisory' AND datname = current_database()")
+}
+
 // A connection that is cut takes the repository's lock with it, while its holder works on.
 func TestReplicaOvertakesOneThatLostItsLock(t *testing.T) {
 	var server gitServer
@@ -212,7 +218,7 @@ func TestReplicaOvertakesOneThatLostItsLock(t *testing.T) {
 	server.onPush(func(p push) {
 		defer close(overtaken)
 		server.onPush(nil)
-		w.query("SELECT pg_terminate_backend(pid)::text FROM pg_locks JOIN pg_database d ON d.oid = database WHERE locktype = 'advisory' AND datname = current_database()")
+		w.cutLockHolders()
 		w.outside(files{"README.md": "Shop\n"})
 		wantError(t, replica.Reconcile(t.Context()), nil)
 		p.pass()
@@ -221,6 +227,49 @@ func TestReplicaOvertakesOneThatLostItsLock(t *testing.T) {
 	<-overtaken
 	equal(t, "commit", result.CommitHash, w.remote.Tip(t))
 	w.wantEvents(c.ID, "pushing pushing committed")
+}
+
+func TestReplicaLandsWhatOneThatLostItsLockGaveUp(t *testing.T) {
+	var server gitServer
+	w := newWorld(t, shop(), server.serve)
+	c, replica := w.propose(do("automate", webID)), w.replica()
+	repeating, givenUp := make(chan struct{}), make(chan struct{})
+	var settling sync.WaitGroup
+	server.onPush(func(first push) {
+		server.onPush(func(repeat push) {
+			close(repeating)
+			<-givenUp
+			repeat.pass()
+		})
+		w.cutLockHolders()
+		settling.Go(func() { wantError(t, replica.Reconcile(t.Context()), nil) })
+		<-repeating
+		first.pass()
+	})
+	w.remote.Hook(t, "pre-receive", `rm "$0"; echo busy; exit 1`)
+	_, err := w.Commit(t.Context(), ops, c.ID, change.Confirmation{})
+	close(givenUp)
+	settling.Wait()
+	must(t, err)
+	w.wantEvents(c.ID, "pushing failed committed")
+	w.wantFile("web.yaml", annotated(web, automated))
+}
+
+func TestBranchHeldByAnotherPush(t *testing.T) {
+	w := newWorld(t, shop())
+	held := filepath.Join(w.remote.Path, "refs", "heads", "main.lock")
+	must(t, os.WriteFile(held, nil, 0o600))
+	briefly := w.commit(w.propose(do("automate", webID)).ID, store.Pushing)
+	must(t, os.Remove(held))
+	w.outside(files{"README.md": "Shop\n"})
+	must(t, w.Reconcile(t.Context()))
+	w.wantEvents(briefly.ID, "pushing pushing committed")
+
+	must(t, os.WriteFile(held, nil, 0o600))
+	forGood := w.commit(w.propose(do("automate", cartID)).ID, store.Pushing)
+	must(t, w.Reconcile(t.Context()))
+	w.wantEvents(forGood.ID, "pushing failed")
+	wantText(t, w.change(forGood.ID).Note, "main.lock")
 }
 
 // run starts a service's background work, and returns what ends it.

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/intact/intact/internal/audit"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
@@ -82,32 +84,21 @@ func (w *world) start(db *store.Store) *change.Service {
 // replica is another process's service.
 func (w *world) replica() *change.Service { return w.start(w.openStore()) }
 
-// checkAgreement compares the branch's commits with the log's rows, in both directions.
+// checkAgreement wants a clean verification, and checks what that does not look at.
 func (w *world) checkAgreement() {
 	t := w.t
-	inGit := map[string]string{}
-	for line := range strings.Lines(w.git("log", "--format=%H %(trailers:key=Intact-Change,valueonly,separator=%x2C)", "main")) {
-		if hash, id, _ := strings.Cut(strings.TrimSpace(line), " "); id != "" {
-			inGit[hash] = id
-		}
-	}
-	announced, inEvents, inChanges := map[string]string{}, map[string]string{}, map[string]string{}
-	for _, event := range w.events("") {
-		switch event.State {
-		case store.Pushing:
-			announced[event.CommitHash] = event.ChangeID
-		case store.Committed:
-			inEvents[event.CommitHash] = event.ChangeID
-			equal(t, "the change that announced "+event.CommitHash, announced[event.CommitHash], event.ChangeID)
-		}
-	}
-	for _, row := range w.query("SELECT commit_hash || ' ' || id FROM changes WHERE state = 'committed'") {
-		hash, id, _ := strings.Cut(row, " ")
-		inChanges[hash] = id
-	}
-	equal(t, "committed events against git", inEvents, inGit)
-	equal(t, "committed changes against git", inChanges, inGit)
+	t.Helper()
+	report, err := audit.Verify(context.Background(), w.db, []*change.Service{w.Service})
+	must(t, err)
+	equal(t, "findings", report.Findings, []audit.Finding{})
+	equal(t, "commits of open changes", report.Pending, 0)
+	trailers := strings.Fields(w.git("log", "--format=%(trailers:key=Intact-Change,valueonly)", "main"))
+	slices.Sort(trailers)
+	equal(t, "committed changes against git", strings.Join(w.query(`SELECT id FROM changes WHERE state = 'committed' ORDER BY id COLLATE "C"`), " "), strings.Join(trailers, " "))
 	for what, query := range map[string]string{
+		"not announced first": `SELECT change_id FROM audit_events e WHERE state = 'committed' AND NOT EXISTS (
+			SELECT FROM audit_events WHERE state = 'pushing' AND id < e.id AND (change_id, commit_hash) = (e.change_id, e.commit_hash))`,
+		"naming another commit":  "SELECT c.id FROM changes c JOIN audit_events e ON change_id = c.id WHERE e.state = 'committed' AND e.commit_hash <> c.commit_hash",
 		"left pushing":           "SELECT id FROM changes WHERE state = 'pushing'",
 		"settled with files":     "SELECT id FROM changes JOIN change_files ON change_id = id WHERE settled_at IS NOT NULL",
 		"settled with a request": "SELECT id FROM changes WHERE settled_at IS NOT NULL AND request IS NOT NULL AND state <> 'failed'",

@@ -31,6 +31,9 @@ func (s *Service) recordIntent(ctx context.Context, a *attempt, parent string) e
 	if err == nil {
 		intent.CommitHash, err = s.git.BuildCommit(commitSpec(intent, a.files))
 	}
+	if errors.Is(err, gitrepo.ErrClone) {
+		return err
+	}
 	if err != nil {
 		return s.fail(ctx, a, store.Failed, "The commit could not be built: "+err.Error())
 	}
@@ -63,7 +66,7 @@ func commitSpec(intent store.Intent, files []store.ChangeFile) gitrepo.CommitSpe
 func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced bool, err error) {
 	pushErr := s.git.Push(ctx, a.CommitHash)
 	if pushErr == nil {
-		err := s.landed(ctx, a)
+		err := s.arrived(ctx, a)
 		// The next page should show the commit. If it cannot, the view says why.
 		_, _ = s.Refresh(ctx)
 		return false, err
@@ -75,7 +78,7 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 		case err != nil:
 			return false, err
 		case landed:
-			return false, s.landed(ctx, a)
+			return false, s.arrived(ctx, a)
 		case view.Tip != a.ParentHash:
 			return true, nil
 		}
@@ -84,6 +87,10 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 		if refused.Protected() && !sentBefore {
 			return false, s.reopen(ctx, a, fmt.Errorf("%s is protected: let Intact's account push to it, or set pullRequests for this repository in the --config file. Git said: %s",
 				s.repository.Branch, hideValuesOf(a.files, refused.Words)))
+		}
+		if refused.Contended() && !sentBefore {
+			// The push that is winning may not show in a fetch yet.
+			return false, s.note(ctx, a, "Another push was holding the branch. Intact will try again shortly.")
 		}
 		failure := step{to: store.Failed, note: "Git refused the commit: " + hideValuesOf(a.files, refused.Words)}
 		if sentBefore {
@@ -96,6 +103,20 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 		return false, s.reopen(ctx, a, pushErr)
 	}
 	return false, s.noteUnknown(ctx, a, pushErr)
+}
+
+// arrived records a commit that is on the branch. A replica that lost the lock with its connection may have
+// been pushing it too, and have reopened or failed the change because its own push did not get through.
+func (s *Service) arrived(ctx context.Context, a *attempt) error {
+	for intent := a.Intent; ; {
+		err := s.move(ctx, a, step{to: store.Committed, intent: intent})
+		if !errors.Is(err, ErrClosed) {
+			return err
+		}
+		if a.Change, err = s.record(ctx, a.ID); err != nil || a.State == store.Committed {
+			return err
+		}
+	}
 }
 
 func (s *Service) noteUnknown(ctx context.Context, a *attempt, cause error) error {

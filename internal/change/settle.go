@@ -58,7 +58,7 @@ func (s *Service) settle(ctx context.Context, c Change) error {
 		return err
 	}
 	if landed {
-		return s.landed(ctx, a)
+		return s.arrived(ctx, a)
 	}
 	if view.Tip == a.ParentHash {
 		if err := s.rebuild(a); err != nil {
