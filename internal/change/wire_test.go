@@ -101,7 +101,8 @@ func (w *wire) openStore(world *world) *store.Store {
 
 func (w *wire) carrySQL(client net.Conn, config *pgconn.Config) {
 	defer client.Close()
-	server, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+	network, address := pgconn.NetworkAddress(config.Host, config.Port)
+	server, err := net.Dial(network, address)
 	if err != nil {
 		return
 	}
