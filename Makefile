@@ -1,4 +1,4 @@
-.PHONY: build demo test e2e generate lint bench screenshots ci
+.PHONY: build demo test e2e soak generate lint bench screenshots ci
 
 # The tag keeps Go's plugin loader out of kustomize, which lets the linker drop unused code.
 build:
@@ -12,6 +12,9 @@ test:
 
 e2e:
 	go test -count=1 -timeout 30m -tags e2e ./e2e
+
+soak:
+	go test -count=1 -timeout 1h -tags e2e ./e2e -v -run Soak -changes 1000
 
 generate:
 	go tool templ fmt web
