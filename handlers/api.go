@@ -51,6 +51,9 @@ func (s *Server) apiWorkloads(c echo.Context) error {
 }
 
 func (s *Server) workloadList(c echo.Context, filter web.WorkloadFilter) (api.WorkloadList, error) {
+	if environment := c.QueryParam("env"); environment != "" {
+		return s.renderedWorkloadList(c, environment, filter)
+	}
 	view, err := s.apiView(c)
 	if err != nil {
 		return api.WorkloadList{}, err
@@ -118,6 +121,7 @@ func (s *Server) answerProposal(c echo.Context, propose func() (change.Change, e
 }
 
 func changeBody(c echo.Context, current change.Change) (body api.Change, err error) {
+	current.Preview = repo(c).Shown(current.Preview)
 	body = api.NewChange(current, repo(c).Changes)
 	body.Standing, err = repo(c).Changes.Standing(c.Request().Context(), actor(c), current)
 	return body, err
@@ -217,7 +221,7 @@ func (s *Server) apiEvent(c echo.Context) error {
 		return err
 	}
 	body := api.NewEvent(event)
-	if body.Preview, err = previewOf(event); err != nil {
+	if body.Preview, err = previewOf(c, event); err != nil {
 		return err
 	}
 	return c.JSON(http.StatusOK, body)

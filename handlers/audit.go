@@ -70,7 +70,7 @@ func (s *Server) showEvent(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	preview, err := previewOf(event)
+	preview, err := previewOf(c, event)
 	if err != nil {
 		return err
 	}
@@ -78,12 +78,12 @@ func (s *Server) showEvent(c echo.Context) error {
 }
 
 // previewOf returns nil for a request that was refused before it had a preview.
-func previewOf(event store.Event) (*change.Preview, error) {
+func previewOf(c echo.Context, event store.Event) (*change.Preview, error) {
 	if event.PreviewJSON == nil {
 		return nil, nil
 	}
 	preview, err := change.DecodePreview(event.PreviewJSON)
-	return &preview, err
+	return new(repo(c).Shown(preview)), err
 }
 
 func (s *Server) eventFilter(c echo.Context) (web.AuditFilter, store.EventFilter, error) {

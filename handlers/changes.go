@@ -40,6 +40,7 @@ func (s *Server) renderChange(c echo.Context, status int, page web.ChangePage) (
 			return err
 		}
 	}
+	page.Change.Preview = repo(c).Shown(page.Change.Preview)
 	return s.render(c, status, web.Change(page))
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -73,7 +74,7 @@ func refusalStatus(reason manifest.Reason) int {
 		return http.StatusForbidden
 	case manifest.ReasonNotFound:
 		return http.StatusNotFound
-	case manifest.ReasonLocked, manifest.ReasonAmbiguous, change.ReasonFrozen:
+	case manifest.ReasonLocked, manifest.ReasonAmbiguous, change.ReasonFrozen, overlay.ReasonShared:
 		return http.StatusConflict
 	}
 	return http.StatusUnprocessableEntity
@@ -88,6 +89,7 @@ var flagsAsFields = strings.NewReplacer(
 	"or use --force", "or override it",
 	"say which one to leave with --from", "say which one to leave",
 	" with --repository", "",
+	"use --override", "leave the box below ticked",
 	"pick one with --file", "open one of these from the Workloads page",
 	"`intact list` shows", "the Workloads page shows",
 )
@@ -95,6 +97,7 @@ var flagsAsFields = strings.NewReplacer(
 func (s *Server) setback(c echo.Context, err error) (int, web.Setback) {
 	status, failure := s.describe(c, err)
 	setback := web.Setback{Message: flagsAsFields.Replace(failure.Message), Locked: failure.Code == string(manifest.ReasonLocked) || failure.Code == string(change.ReasonFrozen)}
+	setback.Shared = failure.Code == string(overlay.ReasonShared)
 	if nothing, ok := errors.AsType[*change.NothingToDo](err); ok {
 		setback.Harmless, setback.Skipped = true, nothing.Skipped
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 	"github.com/intact/intact/web"
 )
 
@@ -46,6 +47,9 @@ func (s *Server) proposeChange(c echo.Context) error {
 	request, err := requestOf(form)
 	if err != nil {
 		return err
+	}
+	if len(request.Operations) > 0 {
+		request.Environment, request.Override = form.Environment, form.Override
 	}
 	proposed, err := repo(c).Changes.Propose(c.Request().Context(), actor(c), request)
 	if err != nil {
@@ -99,6 +103,8 @@ func requestOf(form web.ChangeForm) (change.Request, error) {
 	switch operation.Action {
 	case manifest.ActionPause, manifest.ActionResume:
 		return change.Request{Operations: []manifest.Operation{operation}}, nil
+	case change.ActionPromote:
+		return change.Request{Promote: &overlay.Promotion{From: form.From, To: form.Environment, Workloads: targets, Force: form.Force}}, nil
 	case change.ActionRollback:
 		if len(targets) != 1 {
 			return change.Request{}, badRequest("a rollback is of one workload")
@@ -116,7 +122,7 @@ func requestOf(form web.ChangeForm) (change.Request, error) {
 	case manifest.ActionSetImage:
 		operation.Container, operation.Image, operation.Force = form.Container, trim(form.Image), form.Force
 	case manifest.ActionSetNamespace:
-		operation.Namespace, operation.From = trim(form.MoveTo), trim(form.MoveFrom)
+		operation.Namespace, operation.From = trim(form.MoveTo), trim(form.From)
 		if path := trim(form.Path); path != "" {
 			operation.Paths = []string{path}
 		}

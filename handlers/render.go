@@ -48,6 +48,7 @@ func (s *Server) visit(c echo.Context) web.Visit {
 		visit.Prefix, visit.PullRequests = s.prefix(c), repo(c).Changes.OpensPullRequests()
 		visit.Repository, visit.Local, visit.View = repo(c).Changes.Repository(), repo(c).Changes.CommitsLocally(), repo(c).View()
 		visit.Mode, visit.Demo = repo(c).Automation.Mode(), s.publish != nil
+		visit.HasEnvironments = repo(c).Changes.LastRendering().State != nil
 		visit.Drifted = repo(c).Live.Last().Drifted
 		visit.Activity, _ = c.Get(activityContextKey).(store.Activity)
 	}
@@ -77,7 +78,7 @@ func (s *Server) activity(c echo.Context) store.Activity {
 		pending, _ := repo(c).Pending(ctx)
 		activity.Offers = len(offers) + len(waitingForPeople(pending, offers))
 	}
-	activity.Stamp += fmt.Sprintf("-%s-%t-%s-%t", view.Tip, view.FetchError == nil, repo(c).Live.Last().Stamp, repo(c).Live.ClusterError() == "")
+	activity.Stamp += fmt.Sprintf("-%s-%.8s-%t-%s-%t", view.Tip, repo(c).Changes.LastRendering().Tip, view.FetchError == nil, repo(c).Live.Last().Stamp, repo(c).Live.ClusterError() == "")
 	return activity
 }
 

@@ -157,3 +157,22 @@ func TestUploadIsHeldToTheRules(t *testing.T) {
 		s.upload(change.Upload{Base: s.remote.Tip(t), Files: []change.UploadedFile{test.file}}).is(test.status)
 	}
 }
+
+func TestUploadRefusesAHiddenValueAndAPathInsideAFile(t *testing.T) {
+	s := newSite(t, map[string]string{"secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: key\nstringData:\n  a: sesame\n"})
+	shown := decode[api.File](s.get("/api/v1/files?path=secret.yaml")).Content
+	s.postJSON("/changes", s.uploading("secret.yaml", shown+"type: Opaque\n")).is(http.StatusUnprocessableEntity, "line 6", "only stands for")
+	s.postJSON("/changes", s.uploading("secret.yaml/web.yaml", deployment("shop", "web", ""))).is(http.StatusUnprocessableEntity, "is a file")
+}
+
+func TestRepairFollowsALaterRename(t *testing.T) {
+	s := newSite(t, oneWorkload())
+	damaged := strings.TrimPrefix(deployment("shop", "web", ""), "# Owned by ops.\n")
+	commit := s.remote.Commit(t, "Rewrite", map[string]string{"web.yaml": damaged})
+	s.remote.Commit(t, "Copy", map[string]string{"apps/web.yaml": damaged})
+	s.remote.Remove(t, "Remove", "web.yaml")
+	s.land(`{"repair": {"commit": "` + commit + `"}}`)
+	if got := s.remote.Read(t, "apps/web.yaml"); got != deployment("shop", "web", "") {
+		t.Errorf("the file is\n%s", got)
+	}
+}

@@ -13,7 +13,7 @@ import (
 
 // guards are shared by pages and API. They cover only what the change service does not judge by itself.
 type guards struct {
-	damage, sources, verify, acknowledge, settings echo.MiddlewareFunc
+	damage, environments, sources, verify, acknowledge, settings echo.MiddlewareFunc
 }
 
 func (s *Server) route(e *echo.Echo) {
@@ -25,11 +25,12 @@ func (s *Server) route(e *echo.Echo) {
 	e.GET(metricsPath, echo.WrapHandler(s.metrics.Handler()), s.authenticate, s.everywhere(access.Viewer, "read the metrics"))
 
 	guard := guards{
-		damage:      whole(access.Viewer, "see the commits"),
-		sources:     whole(access.Operator, "change the live sources"),
-		verify:      s.everywhere(access.Viewer, "verify the audit log"),
-		acknowledge: s.everywhere(access.Admin, "acknowledge what the audit log lacks"),
-		settings:    s.everywhere(access.Admin, "see the settings"),
+		damage:       whole(access.Viewer, "see the commits"),
+		environments: whole(access.Viewer, "see the environments"),
+		sources:      whole(access.Operator, "change the live sources"),
+		verify:       s.everywhere(access.Viewer, "verify the audit log"),
+		acknowledge:  s.everywhere(access.Admin, "acknowledge what the audit log lacks"),
+		settings:     s.everywhere(access.Admin, "see the settings"),
 	}
 	s.pageRoutes(e, guard)
 	s.apiRoutes(e.Group(api.Prefix), guard)
@@ -50,6 +51,7 @@ func (s *Server) pageRoutes(e *echo.Echo, guard guards) {
 	pages.GET("/", s.listWorkloads, s.awaitIndex)
 	pages.GET("/workload", s.showWorkload, s.awaitIndex)
 	pages.GET("/images", s.listImages, s.awaitIndex)
+	pages.GET("/environments", s.showEnvironments, guard.environments, s.awaitIndex)
 	pages.GET("/tags", s.showTags, s.awaitIndex)
 	pages.POST("/tags", s.readTags, s.awaitIndex)
 	pages.GET("/inbox", s.showInbox, s.awaitIndex)
@@ -86,6 +88,7 @@ func (s *Server) apiRoutes(root *echo.Group, guard guards) {
 	one := root.Group("", s.authenticate, s.choose(exactlyOne))
 	one.GET("/images", s.apiImages)
 	one.POST("/images", s.apiImages)
+	one.GET("/environments", s.apiEnvironments)
 	one.GET("/inbox", s.apiInbox)
 	one.POST("/inbox/approve", s.apiProposeInbox)
 	one.GET("/files", s.apiFile)

@@ -14,7 +14,6 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/web"
 )
 
@@ -88,7 +87,7 @@ func (s *Server) tagPicker(c echo.Context) (picker web.TagPicker, err error) {
 	if err != nil {
 		return picker, err
 	}
-	rule := policy.For(index, workload, container)
+	rule := repo(c).Changes.Rules(index)(workload, container)
 	picker.Status = s.withObstacle(c, survey.Judge(workload, container, rule))
 	if picker.Query.Filter = strings.TrimSpace(query.Filter); query.Trying && rule.Editable {
 		rule = rule.WithFilter(picker.Query.Filter)
@@ -164,6 +163,11 @@ func (s *Server) chosenWorkloads(c echo.Context) (*manifest.Index, []manifest.Wo
 	if err != nil {
 		return nil, nil, err
 	}
+	// A script gets no second look, so it waits for the rendered policies.
+	if _, _, err := repo(c).Changes.Render(c.Request().Context(), view); err != nil {
+		return nil, nil, err
+	}
+	view = repo(c).View()
 	var workloads []manifest.Workload
 	for _, id := range c.QueryParams()["workload"] {
 		workload, err := view.Index.Find(id, c.QueryParam("file"))

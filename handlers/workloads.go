@@ -91,7 +91,12 @@ func mentions(w manifest.Workload, words []string) bool {
 	for _, container := range w.Containers {
 		texts = append(texts, container.Name, container.Image)
 	}
-	text := strings.ToLower(strings.Join(texts, " "))
+	return hasAll(strings.Join(texts, " "), words)
+}
+
+// hasAll takes words in lower case.
+func hasAll(text string, words []string) bool {
+	text = strings.ToLower(text)
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
@@ -106,6 +111,7 @@ func (s *Server) showWorkload(c echo.Context) error {
 		return err
 	}
 	detail := web.WorkloadDetail{Workload: workload, Source: string(source)}
+	detail.Rendered, detail.Rendering = renderedAs(c, workload)
 	for _, status := range s.statuses(c, view.Index, []manifest.Workload{workload})[0] {
 		detail.Statuses = append(detail.Statuses, s.withObstacle(c, status))
 	}

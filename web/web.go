@@ -46,8 +46,9 @@ type Visit struct {
 	View  change.View
 	Mode  policy.Mode
 	// Demo is set when new image versions can be published from the pages.
-	Demo     bool
-	Activity store.Activity
+	Demo            bool
+	Activity        store.Activity
+	HasEnvironments bool
 	// Drifted counts each resource's differences from what is live.
 	Drifted map[manifest.Target]int
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/folder"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/policy"
 )
 
 // checkout returns the git checkout around the folder, or else the folder, and
@@ -38,16 +40,21 @@ func (s *source) checkout() (root, prefix string, err error) {
 	}
 }
 
-// checkCalendar holds a plan to the freezes and windows, as a server would.
-func (s *source) checkCalendar(ctx context.Context, request change.Request, plan *folder.Plan) error {
+// settings indexes the checkout's settings file alone, which may not exist.
+func (s *source) settings(ctx context.Context) (*manifest.Index, error) {
 	root, _, err := s.checkout()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if info, err := os.Lstat(filepath.Join(root, manifest.SettingsFile)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
-		return nil
+		return indexFiles(ctx, nil)
 	}
-	settings, err := indexFiles(ctx, manifest.Dir(root).Read, manifest.SettingsFile)
+	return indexFiles(ctx, manifest.Dir(root).Read, manifest.SettingsFile)
+}
+
+// checkCalendar holds a plan to the freezes and windows, as a server would.
+func (s *source) checkCalendar(ctx context.Context, request change.Request, plan *folder.Plan) error {
+	settings, err := s.settings(ctx)
 	if err != nil {
 		return err
 	}
@@ -79,6 +86,7 @@ func (t someFiles) Read(path string) ([]byte, error) { return t.read(path) }
 type localIndex struct {
 	here, whole *manifest.Index
 	prefix      string
+	rules       policy.Rules
 }
 
 func (s *source) localIndex(ctx context.Context) (local localIndex, err error) {
@@ -97,7 +105,17 @@ func (s *source) localIndex(ctx context.Context) (local localIndex, err error) {
 	if local.whole, local.prefix = local.here, prefix; err == nil && prefix != "." {
 		local.whole, err = index(root)
 	}
-	return local, err
+	if local.rules = policy.Of(local.whole); err != nil || !overlay.HasBuilds(local.whole) {
+		return local, err
+	}
+	state, _, err := s.state(ctx)
+	if err != nil {
+		return local, err
+	}
+	if local.whole, local.rules = state.Index(), state.Rule; prefix == "." {
+		local.here = local.whole
+	}
+	return local, nil
 }
 
 // rooted returns a workload of the folder as the checkout has it.

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,13 +9,9 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/folder"
-	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/overlay"
-	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/terminal"
 )
-
-var errEnvironmentOnServer = usagef(`environments are read from a folder; leave out --server (or INTACT_SERVER)`)
 
 // environmentOptions aim a change at one environment.
 type environmentOptions struct {
@@ -45,11 +38,11 @@ Roots that do not build follow as problems. They do not change the exit status.`
   intact environments --json | jq '.matrix.rows[] | select(any(.cells[]; .behind))'`,
 		Args: cobra.NoArgs,
 		RunE: from.runE(func(cmd *cobra.Command, _ []string) error {
-			state, _, err := from.state(cmd.Context())
+			list, err := from.environments(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return show(cmd, from.json, api.EnvironmentList{State: state, Matrix: state.Matrix()}, (*terminal.Printer).Environments)
+			return show(cmd, from.json, list, (*terminal.Printer).Environments)
 		}),
 	}
 	from.addFolderFlag(cmd)
@@ -57,10 +50,22 @@ Roots that do not build follow as problems. They do not change the exit status.`
 	return cmd
 }
 
-func (s *source) state(ctx context.Context, names ...string) (state *overlay.State, repository string, err error) {
+func (s *source) environments(ctx context.Context) (api.EnvironmentList, error) {
 	if s.server != "" {
-		return nil, "", errEnvironmentOnServer
+		client, err := s.client()
+		if err != nil {
+			return api.EnvironmentList{}, err
+		}
+		return client.Environments(ctx)
 	}
+	state, _, err := s.state(ctx)
+	if err != nil {
+		return api.EnvironmentList{}, err
+	}
+	return api.EnvironmentList{State: state, Matrix: state.Matrix()}, nil
+}
+
+func (s *source) state(ctx context.Context, names ...string) (state *overlay.State, repository string, err error) {
 	dir, err := s.folder()
 	if err != nil {
 		return nil, "", err
@@ -75,6 +80,13 @@ func (s *source) state(ctx context.Context, names ...string) (state *overlay.Sta
 
 // workloadsIn lists the workloads as an environment gets them or, with none, as the files have them.
 func (s *source) workloadsIn(ctx context.Context, environment string) (api.WorkloadList, error) {
+	if s.server != "" {
+		client, err := s.client()
+		if err != nil {
+			return api.WorkloadList{}, err
+		}
+		return client.Workloads(ctx, environment)
+	}
 	if environment == "" {
 		return s.workloads(ctx)
 	}
@@ -85,40 +97,15 @@ func (s *source) workloadsIn(ctx context.Context, environment string) (api.Workl
 	return api.NewRenderedWorkloadList(repository, state), nil
 }
 
-// judgeEffect renders what a plan does, and holds it to the locks and the calendar where only rendering shows a release.
+// judgeEffect renders what a plan does, and holds it to the locks and the calendar as a server would.
 func (o *changeOptions) judgeEffect(ctx context.Context, request change.Request, plan *folder.Plan) (*overlay.Effect, error) {
 	effect, err := plan.Effect(ctx, o.environment)
 	if effect == nil {
 		return nil, err
 	}
-	if request.Force || slices.ContainsFunc(request.Operations, func(op manifest.Operation) bool { return op.Force }) {
-		if !slices.ContainsFunc(plan.Cautions, func(c manifest.Caution) bool { return c.Kind == manifest.CautionForced }) {
-			for _, lock := range effect.Locks {
-				plan.Cautions = append(plan.Cautions, manifest.Caution{Kind: manifest.CautionForced, Text: lock.String() + "; the lock is overridden, and stays."})
-			}
-		}
-		return effect, nil
-	}
-	return effect, cmp.Or(effect.CheckLocks(), o.checkReleases(ctx, effect.Releases))
-}
-
-func (s *source) checkReleases(ctx context.Context, files []string) error {
-	root, _, err := s.checkout()
+	settings, err := o.settings(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	tree := manifest.Dir(root)
-	if _, err := tree.Read(manifest.SettingsFile); err != nil {
-		return nil //nolint:nilerr // with no settings there is no calendar, and checkCalendar has judged ones that cannot be read
-	}
-	settings, err := indexFiles(ctx, tree.Read, manifest.SettingsFile)
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		if why, _ := policy.Closed(settings, file, time.Now()); why != "" {
-			return &manifest.Error{Reason: change.ReasonFrozen, File: file, Message: strings.TrimSuffix(why, ".") + "; wait, or use --force"}
-		}
-	}
-	return nil
+	return effect, change.CheckEffect(settings, request, plan.Result, effect, time.Now())
 }

@@ -23,10 +23,10 @@ const (
 // editInPlace carries out operations on the files of a folder.
 func (o *changeOptions) editInPlace(cmd *cobra.Command, request change.Request) error {
 	return o.writeInPlace(cmd, request, string(request.Operations[0].Action), func(dir *folder.Folder) (*folder.Plan, error) {
-		if o.environment == "" {
+		if request.Environment == "" {
 			return dir.Plan(cmd.Context(), request.Operations)
 		}
-		return dir.PlanIn(cmd.Context(), overlay.Request{Environment: o.environment, Operations: request.Operations, Override: o.override})
+		return dir.PlanIn(cmd.Context(), overlay.Request{Environment: request.Environment, Operations: request.Operations, Override: request.Override})
 	})
 }
 
@@ -53,7 +53,8 @@ func (o *changeOptions) writeInPlace(cmd *cobra.Command, request change.Request,
 		unlock()
 		return err
 	}
-	result := api.Change{State: api.DryRun, Action: action, Summary: plan.Summary, Preview: change.NewPreview(plan.Result), Effect: effect}
+	result := api.Change{State: api.DryRun, Action: action, Summary: plan.Summary, Preview: change.NewPreview(plan.Result)}
+	result.Preview.Effect = effect
 	result.Preview.Report = result.Preview.WithoutFoldedRows()
 	result = o.withSkips(result)
 	blocked := len(result.Preview.Losses) > 0 && !o.acceptLoss && !o.dryRun

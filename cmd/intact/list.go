@@ -62,11 +62,7 @@ They do not change the exit status.`,
 
 func (s *source) workloads(ctx context.Context) (api.WorkloadList, error) {
 	if s.server != "" {
-		client, err := s.client()
-		if err != nil {
-			return api.WorkloadList{}, err
-		}
-		return client.Workloads(ctx)
+		return s.workloadsIn(ctx, "")
 	}
 	dir, err := s.folder()
 	if err != nil {

@@ -61,11 +61,11 @@ func (o *changeOptions) apply(cmd *cobra.Command, request change.Request) error 
 			return usagef("an argument is not valid UTF-8; check the terminal's encoding")
 		}
 	}
+	if o.environment != "" {
+		request.Environment, request.Override = o.environment, o.override
+	}
 	if o.server == "" {
 		return o.editInPlace(cmd, request)
-	}
-	if o.environment != "" {
-		return errEnvironmentOnServer
 	}
 	return o.submit(cmd, request)
 }

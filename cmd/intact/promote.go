@@ -25,16 +25,17 @@ listed. With it, a lock refuses the whole change.`,
   intact promote --from staging --to production --workload deployment/reviews`,
 		Args: takesNoWorkload,
 		RunE: options.runE(func(cmd *cobra.Command, _ []string) (err error) {
-			if options.server != "" {
-				return errEnvironmentOnServer
-			}
 			if chosen.given() {
 				if promotion.Workloads, err = chosen.list(); err != nil {
 					return err
 				}
 			}
+			request := change.Request{Promote: &promotion}
+			if options.server != "" {
+				return options.submit(cmd, request)
+			}
 			options.environment = promotion.To
-			return options.writeInPlace(cmd, change.Request{Force: promotion.Force}, "promote", func(dir *folder.Folder) (*folder.Plan, error) {
+			return options.writeInPlace(cmd, request, change.ActionPromote, func(dir *folder.Folder) (*folder.Plan, error) {
 				return dir.Promote(cmd.Context(), promotion)
 			})
 		}),

@@ -150,7 +150,7 @@ func (s *source) standingsInFolder(ctx context.Context, ask survey) ([]standing,
 		}
 		scanned = subjects
 	}
-	known := automation.SurveyDirectly(ctx, client, local.whole, scanned)
+	known := automation.SurveyDirectly(ctx, client, local.rules, scanned)
 	for i, subject := range subjects {
 		status := known.Statuses(subject)[0]
 		images := api.NewContainerImages(status, int(ask.limit))
@@ -166,7 +166,7 @@ const anyTag = "any tag"
 
 func standingsOnServer(ctx context.Context, client *api.Client, ask survey) ([]standing, error) {
 	// This fetches, so the answers below are of the branch as it is now.
-	list, err := client.Workloads(ctx)
+	list, err := client.Workloads(ctx, "")
 	if err != nil {
 		return nil, err
 	}

@@ -59,9 +59,14 @@ func (c *Client) ChangeURL(id string) string { return c.base + changePath(id) }
 
 func changePath(id string) string { return "/changes/" + url.PathEscape(id) }
 
-// Workloads lists the workloads as of a fresh fetch.
-func (c *Client) Workloads(ctx context.Context) (WorkloadList, error) {
-	return get[WorkloadList](ctx, c, "/workloads?fetch=true")
+// Workloads lists the workloads as of a fresh fetch: as an environment gets them or, for "", as the files have them.
+func (c *Client) Workloads(ctx context.Context, environment string) (WorkloadList, error) {
+	return get[WorkloadList](ctx, c, "/workloads?fetch=true&env="+url.QueryEscape(environment))
+}
+
+// Environments renders every environment as of a fresh fetch.
+func (c *Client) Environments(ctx context.Context) (EnvironmentList, error) {
+	return get[EnvironmentList](ctx, c, "/environments?fetch=true")
 }
 
 // File reads a manifest for editing, as of a fresh fetch.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/internal/overlay"
 	"github.com/intact/intact/store"
 )
 
@@ -111,8 +110,6 @@ type Change struct {
 	change.Standing
 	Preview change.Preview `json:"preview"`
 	Patch   string         `json:"patch,omitempty"`
-	// Effect is what a change in place does to each environment.
-	Effect *overlay.Effect `json:"effect,omitempty"`
 }
 
 // CodeApprovalNeeded answers the confirmation of a change that now waits for a second person.

@@ -60,6 +60,9 @@ func (e *Engine) release(ctx context.Context) error {
 		e.alarm.Reset(time.Second)
 		return nil
 	}
+	if view, _, err = e.changes.Render(ctx, view); err != nil {
+		return err
+	}
 	offers, err := e.changes.Inbox(ctx)
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func (e *Engine) ruleSet() *ruleSet {
 	}
 	set := &ruleSet{index: index}
 	if index != nil {
-		set.byRepository = rulesOf(index, index.Workloads)
+		set.byRepository = rulesOf(e.changes.Rules(index), index.Workloads)
 		for repository, rules := range set.byRepository {
 			// "off" for a path means no call to a registry on its account.
 			if set.byRepository[repository] = slices.DeleteFunc(rules, isOff); len(set.byRepository[repository]) == 0 {
@@ -37,11 +37,11 @@ func isOff(rule policy.Rule) bool { return rule.Mode == policy.ModeOff }
 
 func (s *ruleSet) repositories() []string { return slices.Sorted(maps.Keys(s.byRepository)) }
 
-func rulesOf(index *manifest.Index, workloads []manifest.Workload) map[string][]policy.Rule {
+func rulesOf(ruleOf policy.Rules, workloads []manifest.Workload) map[string][]policy.Rule {
 	rules := map[string][]policy.Rule{}
 	for _, w := range workloads {
 		for _, c := range w.Containers {
-			if rule := policy.For(index, w, c); rule.Repository != "" {
+			if rule := ruleOf(w, c); rule.Repository != "" {
 				rules[rule.Repository] = append(rules[rule.Repository], rule)
 			}
 		}

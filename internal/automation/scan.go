@@ -35,7 +35,7 @@ func (e *Engine) Scan(ctx context.Context, repository string) error {
 func (e *Engine) ScanWorkloads(ctx context.Context, index *manifest.Index, workloads []manifest.Workload) error {
 	var group errgroup.Group
 	group.SetLimit(2 * scansPerHost)
-	for repository, rules := range rulesOf(index, workloads) {
+	for repository, rules := range rulesOf(e.changes.Rules(index), workloads) {
 		// A filter that orders by build time has no latest tag until those times are read, automated or not.
 		rules = slices.DeleteFunc(rules, func(rule policy.Rule) bool { return !rule.Filtered })
 		for i, rule := range rules {

@@ -22,6 +22,7 @@ import (
 // Survey is all that bears on some workloads' images, at one moment.
 type Survey struct {
 	index    *manifest.Index
+	ruleOf   policy.Rules
 	now      time.Time
 	images   map[string]Image
 	rejected map[store.Rejection]bool
@@ -56,7 +57,7 @@ type Status struct {
 // Survey reads what Postgres knows. It calls no registry.
 func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []manifest.Workload) (*Survey, error) {
 	index = index.Whole()
-	s := &Survey{index: index, now: time.Now(), modeOf: e.modeOf, decisions: &e.decisions, offers: map[store.Rejection]change.Offer{}}
+	s := &Survey{index: index, ruleOf: e.changes.Rules(index), now: time.Now(), modeOf: e.modeOf, decisions: &e.decisions, offers: map[store.Rejection]change.Offer{}}
 	// The inbox first: an offer that is rejected meanwhile is then in both, and never in neither.
 	offers, err := e.changes.Inbox(ctx)
 	if err != nil {
@@ -73,17 +74,17 @@ func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []
 	if s.rejected, err = e.changes.Rejections(ctx, index); err != nil {
 		return nil, err
 	}
-	s.images, err = e.catalog.images(ctx, slices.Collect(maps.Keys(rulesOf(index, workloads))))
+	s.images, err = e.catalog.images(ctx, slices.Collect(maps.Keys(rulesOf(s.ruleOf, workloads))))
 	return s, err
 }
 
 // SurveyDirectly asks the registries, and needs no database.
-func SurveyDirectly(ctx context.Context, client *registry.Client, index *manifest.Index, workloads []manifest.Workload) *Survey {
-	s := &Survey{index: index, images: map[string]Image{}}
+func SurveyDirectly(ctx context.Context, client *registry.Client, ruleOf policy.Rules, workloads []manifest.Workload) *Survey {
+	s := &Survey{ruleOf: ruleOf, images: map[string]Image{}}
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(2 * scansPerHost)
-	for repository, rules := range rulesOf(index, workloads) {
+	for repository, rules := range rulesOf(ruleOf, workloads) {
 		group.Go(func() error {
 			visit, image := newReading(client, nil, repository, nil), Image{}
 			err := visit.list(ctx)
@@ -130,8 +131,7 @@ func (s *Survey) latestOfPinned(workloads []manifest.Workload) map[string][]stri
 func (s *Survey) Statuses(w manifest.Workload) []Status {
 	statuses := make([]Status, len(w.Containers))
 	for i, c := range w.Containers {
-		rule := policy.For(s.index, w, c)
-		statuses[i] = s.judge(w, c, rule, s.decisions)
+		statuses[i] = s.judge(w, c, s.ruleOf(w, c), s.decisions)
 	}
 	return statuses
 }

@@ -175,7 +175,7 @@ func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, 
 	if err != nil {
 		return false, err
 	}
-	if !slices.EqualFunc(plan.Files, a.files, sameVersions) || !a.preview.shows(plan.Cautions) {
+	if !slices.EqualFunc(plan.Files, a.files, sameVersions) || !a.preview.shows(plan.Cautions) || !sameReach(a.preview.Effect, plan.effect) {
 		return false, s.supersede(ctx, a, view, plan)
 	}
 	paths := make([]string, len(a.files))

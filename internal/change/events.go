@@ -98,6 +98,8 @@ func attemptTitle(action string) string {
 		return "Release to"
 	case ActionIgnoreDrift:
 		return "Ignore drift in"
+	case ActionPromote:
+		return "Promote"
 	case ActionRollback:
 		return "Roll back"
 	case string(manifest.ActionSetNamespace):

@@ -59,7 +59,7 @@ func (r Request) topic() string {
 		}
 		op.Image = manifest.SplitImage(op.Image).Name
 		op.Force, op.User, op.Message, op.Value, op.Remove, op.Namespace = false, "", "", "", false, ""
-		subjects = append(subjects, fmt.Sprintf("%#v", op))
+		subjects = append(subjects, fmt.Sprintf("%q %#v", r.Environment, op))
 	}
 	if r.Release != nil {
 		for _, u := range r.Release.Updates {

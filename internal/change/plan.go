@@ -10,12 +10,17 @@ import (
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 )
 
 // plan is a request, worked out.
 type plan struct {
 	*manifest.Result
 	repair *RepairReport
+	// effect is nil in a repository with no environment.
+	effect *overlay.Effect
+	// locks has what the plan locks through an overlay.
+	locks []manifest.Target
 }
 
 // planFor is plan for an actor: it refuses what their roles do not allow, and tells them of no file that they may not see.
@@ -24,6 +29,13 @@ func (s *Service) planFor(ctx context.Context, actor Actor, view View, request R
 		return nil, err
 	}
 	reader := s.Reader(actor)
+	if request.inView() != "" && !reader.SeesAll() {
+		return nil, actor.Forbidden(access.Viewer, "see the environments of "+s.repository.Name+", with no limit to paths or namespaces")
+	}
+	view, err := s.viewFor(ctx, view, request)
+	if err != nil {
+		return nil, err
+	}
 	p, err := s.plan(ctx, view, request)
 	if _, refused := errors.AsType[*manifest.Error](err); refused && !reader.SeesAll() {
 		// The same request on their part of the repository gives the refusal, if it is theirs to know.
@@ -46,7 +58,18 @@ func (s *Service) plan(ctx context.Context, view View, request Request) (*plan, 
 		return nil, err
 	}
 	defer tree.Close()
-	p, err := s.planFiles(ctx, view, tree, request)
+	var environments *overlay.View
+	if overlay.HasBuilds(view.written) || request.inView() != "" {
+		if environments, err = s.renderer.Open(tree, view.written); err != nil {
+			return nil, err
+		}
+	}
+	var p *plan
+	if request.inView() != "" {
+		p, err = planInEnvironment(ctx, environments, request)
+	} else {
+		p, err = s.planFiles(ctx, view, tree, request)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +82,13 @@ func (s *Service) plan(ctx context.Context, view View, request Request) (*plan, 
 		}
 		p.Touched = append(p.Touched, manifest.Affected(view.Index, p.Files)...)
 	}
-	return p, CheckCalendar(view.Index, request, p.Result, time.Now())
+	if err := CheckCalendar(view.Index, request, p.Result, time.Now()); err != nil || environments == nil || len(p.Files) == 0 {
+		return p, err
+	}
+	if p.effect, err = environments.Effect(ctx, p.Files, request.inView()); err != nil {
+		return nil, err
+	}
+	return p, CheckEffect(view.Index, request, p.Result, p.effect, time.Now())
 }
 
 func (s *Service) planFiles(ctx context.Context, view View, tree commitTree, request Request) (p *plan, err error) {
@@ -78,7 +107,7 @@ func (s *Service) planFiles(ctx context.Context, view View, tree commitTree, req
 	case request.Ignore != nil:
 		p.Result, err = drift.PlanIgnore(tree, view.Index, *request.Ignore)
 	case request.Release != nil:
-		p.Result, err = planUpdates(tree, view.Index, request.Release.Updates)
+		p.Result, err = s.planUpdates(tree, view.Index, request.Release.Updates)
 	default:
 		p.Result, err = manifest.Plan(tree, view.Index, request.Operations)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 )
 
 // Preview is what a person reads before confirming. Its JSON form is kept in
@@ -16,6 +17,8 @@ type Preview struct {
 	Intended  []diff.Loss     `json:"intended,omitempty"`
 	Skipped   []manifest.Skip `json:"skipped,omitempty"`
 	Forecasts []Forecast      `json:"forecasts,omitempty"`
+	// Effect is what the change does to each environment, in a repository that has any.
+	Effect *overlay.Effect `json:"effect,omitempty"`
 	// Repair is set for a repair, and Repairable for uploaded files that could have one.
 	Repair     *RepairReport `json:"repair,omitempty"`
 	Repairable bool          `json:"repairable,omitempty"`

@@ -112,6 +112,7 @@ func (s *Service) startingPoint(ctx context.Context, request Request) string {
 
 func (s *Service) proposal(ctx context.Context, view View, actor Actor, request Request, plan *plan) (store.Proposal, error) {
 	preview := NewPreview(plan.Result)
+	preview.Effect = plan.effect
 	if preview.Repair = plan.repair; request.Repair != nil {
 		preview.excuseRepair()
 	}
@@ -143,7 +144,7 @@ func (s *Service) proposal(ctx context.Context, view View, actor Actor, request 
 		Patch:        Patch(plan.Result),
 		BaseCommit:   view.Tip,
 	}
-	if locks := manifest.NewlyLocked(plan.Files); len(locks) > 0 {
+	if locks := append(manifest.NewlyLocked(plan.Files), plan.locks...); len(locks) > 0 {
 		if record.LocksJSON, err = json.Marshal(locks); err != nil {
 			return store.Proposal{}, err
 		}

@@ -65,6 +65,11 @@ func (s *Service) planRepair(view View, tree commitTree, request Repair) (*plan,
 		if files[i].Current, err = tree.readIfExists(file.Path); err != nil {
 			return nil, err
 		}
+		if files[i].Current == nil && file.Before != nil && file.After != nil {
+			if err := s.followRename(view.Index, tree, commit.Hash, &files[i]); err != nil {
+				return nil, err
+			}
+		}
 	}
 	result, err := repairFiles(files, request.Restore)
 	if err != nil {
@@ -78,6 +83,24 @@ func (s *Service) planRepair(view View, tree commitTree, request Repair) (*plan,
 		},
 		repair: &RepairReport{Offers: result.Offers, Gaps: result.Gaps},
 	}, nil
+}
+
+// followRename points a damaged file that has gone at the one newer file which has its objects.
+func (s *Service) followRename(index *manifest.Index, tip commitTree, commit string, file *repair.File) error {
+	then, err := s.tree(commit)
+	if err != nil {
+		return err
+	}
+	defer then.Close()
+	heirs := slices.DeleteFunc(index.FilesLike(file.Path, file.Damaged), func(path string) bool {
+		blob, err := then.Blob(path)
+		return err != nil || blob != ""
+	})
+	if len(heirs) == 1 {
+		file.Path = heirs[0]
+		file.Current, err = tip.readIfExists(file.Path)
+	}
+	return err
 }
 
 func repairFiles(files []repair.File, restore []string) (*repair.Result, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 )
 
 // The actions that are not an operation's own.
@@ -17,6 +18,7 @@ const (
 	// ActionRollback is a change of images with a lock, and ActionAutoRelease is automation's own.
 	ActionRollback    = "rollback"
 	ActionAutoRelease = "auto-release"
+	ActionPromote     = "promote"
 	ActionRepair      = "repair"
 	ActionUpload      = "upload"
 	ActionAdopt       = "adopt"
@@ -49,7 +51,7 @@ func Actions() []string {
 		string(manifest.ActionAnnotate), string(manifest.ActionSetNamespace),
 		string(manifest.ActionPause), string(manifest.ActionResume),
 		ActionEditFile, ActionRevert, ActionRollback, ActionAutoRelease,
-		ActionRepair, ActionUpload, ActionAdopt, ActionIgnoreDrift, ActionOutside, ActionMixed,
+		ActionPromote, ActionRepair, ActionUpload, ActionAdopt, ActionIgnoreDrift, ActionOutside, ActionMixed,
 		ActionLogin, ActionLogout, ActionCreateToken, ActionRevokeToken, ActionAccess, ActionRewrite, ActionAcknowledge,
 	}
 }
@@ -61,7 +63,11 @@ const MaxOperations = 10_000
 // form is stored and is the body that the API accepts.
 type Request struct {
 	Operations []manifest.Operation `json:"operations,omitempty"`
-	Edit       *FileEdit            `json:"edit,omitempty"`
+	// Environment aims the operations at one environment, and Override lets them add to its overlay.
+	Environment string             `json:"environment,omitempty"`
+	Override    bool               `json:"override,omitempty"`
+	Promote     *overlay.Promotion `json:"promote,omitempty"`
+	Edit        *FileEdit          `json:"edit,omitempty"`
 	// Revert is the ID of a committed change.
 	Revert string  `json:"revert,omitempty"`
 	Repair *Repair `json:"repair,omitempty"`
@@ -102,6 +108,8 @@ func (r Request) action() string {
 		return ActionEditFile
 	case r.Revert != "":
 		return ActionRevert
+	case r.Promote != nil:
+		return ActionPromote
 	case r.Repair != nil:
 		return ActionRepair
 	case r.Upload != nil:
@@ -128,7 +136,14 @@ func (r Request) action() string {
 }
 
 // isOperations reports whether the editor makes every byte of the result, and no person or other tool.
-func (r Request) isOperations() bool { return len(r.Operations) > 0 || r.Release != nil }
+func (r Request) isOperations() bool {
+	return len(r.Operations) > 0 || r.Release != nil || r.Promote != nil
+}
+
+// forced reports whether locks and the calendar are to be overridden.
+func (r Request) forced() bool {
+	return r.Force || r.Promote != nil && r.Promote.Force || slices.ContainsFunc(r.Operations, func(op manifest.Operation) bool { return op.Force })
+}
 
 // isOne reports whether the operations are some of the first kind, then some of the second.
 func (r Request) isOne(first, then manifest.Action) bool {
@@ -172,7 +187,8 @@ func (r Request) withRepair(restore []string) Request {
 func (r Request) pinned(index *manifest.Index, actor Actor) Request {
 	r.Operations = slices.Clone(r.Operations)
 	// The index knows nothing of IDs after a move, and each miss searches it for near matches.
-	lookUp := true
+	// Nor does it know the IDs of an environment.
+	lookUp := r.Environment == ""
 	for i := range r.Operations {
 		op := &r.Operations[i]
 		if op.Action == manifest.ActionLock && op.User == "" {
@@ -191,7 +207,7 @@ func (r Request) pinned(index *manifest.Index, actor Actor) Request {
 }
 
 var (
-	errOneKind = invalid(`a change needs exactly one of "operations", "edit", "upload", "revert", "repair", "adopt" and "ignore"`)
+	errOneKind = invalid(`a change needs exactly one of "operations", "promote", "edit", "upload", "revert", "repair", "adopt" and "ignore"`)
 	errNoBase  = invalid(`an edit needs "base", the full hash of the commit that the file was read from`)
 
 	fullHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
@@ -201,7 +217,7 @@ func (r Request) validate() error {
 	kinds := 0
 	for _, given := range []bool{
 		len(r.Operations) > 0, r.Edit != nil, r.Revert != "", r.Release != nil,
-		r.Repair != nil, r.Upload != nil, r.Adopt != nil, r.Ignore != nil,
+		r.Repair != nil, r.Upload != nil, r.Adopt != nil, r.Ignore != nil, r.Promote != nil,
 	} {
 		if given {
 			kinds++
@@ -210,6 +226,10 @@ func (r Request) validate() error {
 	switch {
 	case kinds != 1:
 		return errOneKind
+	case r.Environment != "" && len(r.Operations) == 0, r.Override && r.Environment == "":
+		return invalid(`"environment" goes with "operations", and "override" with "environment"`)
+	case r.Promote != nil && len(r.Promote.Workloads) > MaxOperations:
+		return invalid(fmt.Sprintf("a promotion may name at most %d workloads", MaxOperations))
 	case r.Edit != nil && !fullHash.MatchString(r.Edit.Base):
 		return errNoBase
 	case len(r.Operations) > MaxOperations:

@@ -66,7 +66,7 @@ func (s *Service) Standing(ctx context.Context, actor Actor, c Change) (standing
 		return standing, err
 	}
 	if c.State == store.Proposed {
-		standing.Needs = needsOf(index, c.Files, approvals)
+		standing.Needs = needsOf(index, reviewedPaths(c.Files, c.Preview.Effect), approvals)
 	}
 	if standing.Forbidden == "" && len(standing.Needs) > 0 && mayReview(actor, c.Change) {
 		left := slices.DeleteFunc(slices.Clone(standing.Needs), func(need Need) bool { return need.isMetBy(actor.Groups) })
@@ -160,7 +160,7 @@ func (s *Service) checkReview(ctx context.Context, a *attempt, index *manifest.I
 	if err != nil {
 		return err
 	}
-	needs := needsOf(index, a.Files, approvals)
+	needs := needsOf(index, reviewedPaths(a.Files, a.preview.Effect), approvals)
 	meets := func(need Need) bool { return need.isMetBy(a.author.Groups) }
 	if a.State == store.Proposed && mayReview(a.author, a.Change) && slices.ContainsFunc(needs, meets) {
 		if err := s.approve(ctx, a.author, a.Change); err != nil {

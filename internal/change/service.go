@@ -20,6 +20,7 @@ import (
 	"github.com/intact/intact/internal/forge"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 	"github.com/intact/intact/store"
 )
 
@@ -59,9 +60,12 @@ type Service struct {
 	// hostLimit is the last time that the host asked for a pause.
 	hostLimit atomic.Pointer[forge.RateLimitError]
 
-	indexer    manifest.Indexer
-	refreshing turnstile
-	view       atomic.Pointer[View]
+	indexer       manifest.Indexer
+	refreshing    turnstile
+	view          atomic.Pointer[View]
+	renderer      *overlay.Renderer
+	renderingTurn turnstile
+	rendering     atomic.Pointer[Rendering]
 	// committing queues this process's confirmations, so that waiting for the
 	// database's lock takes one connection and not one for each.
 	committing turnstile
@@ -69,8 +73,8 @@ type Service struct {
 	forecaster Forecaster
 	onStep     func(outcome store.State)
 	// Each of these channels holds at most one signal.
-	subscribers []chan struct{}
-	fetchSoon   chan struct{}
+	subscribers      []chan struct{}
+	fetchSoon, moved chan struct{}
 }
 
 // turnstile is a mutex whose wait ends with a context. Its capacity is 1.
@@ -112,7 +116,11 @@ func NewService(ctx context.Context, config Config) (*Service, error) {
 		store: config.Store, git: git, repository: repository, log: config.Log, signer: config.Signer, host: config.Host, publicURL: config.PublicURL,
 		refreshing: make(turnstile, 1), committing: make(turnstile, 1), fetchSoon: make(chan struct{}, 1), onStep: func(store.State) {},
 	}
+	s.renderer, s.renderingTurn = overlay.NewRenderer(), make(turnstile, 1)
+	s.moved = make(chan struct{}, 1)
+	s.subscribers = append(s.subscribers, s.moved)
 	s.view.Store(&View{})
+	s.rendering.Store(&Rendering{})
 	return s, nil
 }
 
@@ -155,7 +163,7 @@ func signal(pending chan<- struct{}) {
 	}
 }
 
-// Run fetches at once and then every pollInterval, follows pull requests, and
+// Run fetches at once and then every pollInterval, renders, follows pull requests, and
 // settles interrupted pushes, until ctx ends.
 func (s *Service) Run(ctx context.Context, pollInterval time.Duration) {
 	var loops sync.WaitGroup
@@ -165,6 +173,14 @@ func (s *Service) Run(ctx context.Context, pollInterval time.Duration) {
 			_, err := s.Refresh(ctx)
 			signal(fetched)
 			return err
+		})
+	})
+	loops.Go(func() {
+		s.repeat(ctx, "render the environments", pollInterval, s.moved, func() error {
+			if _, _, err := s.Render(ctx, s.View()); !errors.Is(err, ErrNotReady) {
+				return err
+			}
+			return nil
 		})
 	})
 	loops.Go(func() {

@@ -52,18 +52,18 @@ func (s *Service) Inbox(ctx context.Context) ([]Offer, error) {
 // TryUpdates says why updates need a person, if they do, or returns their refusal. It stores and audits nothing.
 func (s *Service) TryUpdates(ctx context.Context, updates []policy.Update) (needsPerson string, err error) {
 	view := s.View()
-	plan, err := s.plan(ctx, view, Request{Release: &Release{Updates: updates}})
+	plan, err := s.planFor(ctx, Automation, view, Request{Release: &Release{Updates: updates}})
 	if err != nil {
 		return "", err
 	}
 	if len(plan.Files) == 0 {
 		return "", &NothingToDo{}
 	}
-	return cmp.Or(NewPreview(plan.Result).NeedsPerson(), firstNeed(view.Index, plan.Result)), nil
+	return cmp.Or(NewPreview(plan.Result).NeedsPerson(), firstNeed(view.Index, plan)), nil
 }
 
-func firstNeed(index *manifest.Index, plan *manifest.Result) string {
-	if needs := needsOf(index, filesOf(plan), nil); len(needs) > 0 {
+func firstNeed(index *manifest.Index, plan *plan) string {
+	if needs := needsOf(index, reviewedPaths(filesOf(plan.Result), plan.effect), nil); len(needs) > 0 {
 		return needs[0].String()
 	}
 	return ""
@@ -94,11 +94,15 @@ func (s *Service) ProposeInbox(ctx context.Context, actor Actor) (Change, error)
 	if err := s.Require(ctx, actor, access.Operator, "approve updates to "+s.repository.Name); err != nil {
 		return Change{}, err
 	}
+	view, _, err := s.Render(ctx, s.View())
+	if err != nil {
+		return Change{}, err
+	}
 	var release Release
 	for _, offer := range offers {
 		// One that a lock or a commit has overtaken is about to be withdrawn, and must not hold up the rest.
 		record := store.Change{ID: offer.ID, State: store.Proposed, RequestJSON: offer.RequestJSON}
-		if checkUpdates(s.View().Index, offer.Updates) == nil && s.mayActOn(ctx, actor, record) == nil {
+		if s.checkUpdates(view.Index, offer.Updates) == nil && s.mayActOn(ctx, actor, record) == nil {
 			release.Updates = append(release.Updates, offer.Updates...)
 		}
 	}
@@ -143,8 +147,8 @@ func (s *Service) Withdraw(ctx context.Context, withdrawal Withdrawal) error {
 	return nil
 }
 
-func planUpdates(tree manifest.Tree, index *manifest.Index, updates []policy.Update) (*manifest.Result, error) {
-	if err := checkUpdates(index, updates); err != nil {
+func (s *Service) planUpdates(tree manifest.Tree, index *manifest.Index, updates []policy.Update) (*manifest.Result, error) {
+	if err := s.checkUpdates(index, updates); err != nil {
 		return nil, err
 	}
 	operations := make([]manifest.Operation, len(updates))
@@ -173,7 +177,7 @@ func (s *Service) checkStillWanted(ctx context.Context, index *manifest.Index, u
 		if tag.FirstSeen, err = s.store.FirstSeen(ctx, u.Repository, tag.Name); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
-		why := cmp.Or(PendingLock(pending, w), policy.For(index, w, c).TooYoung(tag, time.Now()))
+		why := cmp.Or(PendingLock(pending, w), s.Rules(index)(w, c).TooYoung(tag, time.Now()))
 		if rejected[store.Rejection{Workload: u.Workload, File: u.File, Container: u.Container, Image: u.To}] {
 			why = tag.Name + " was rejected in the inbox."
 		}
@@ -200,7 +204,7 @@ func noLongerDue(w manifest.Workload, c manifest.Container, why string) error {
 	return refusal(w.File, c.Line, fmt.Sprintf("%s of %s is no longer due for this release. %s", c.Name, w.ID, why))
 }
 
-func checkUpdates(index *manifest.Index, updates []policy.Update) error {
+func (s *Service) checkUpdates(index *manifest.Index, updates []policy.Update) error {
 	if index == nil {
 		return ErrNotReady
 	}
@@ -212,7 +216,7 @@ func checkUpdates(index *manifest.Index, updates []policy.Update) error {
 		switch c.Image {
 		case u.To:
 		case u.From:
-			if err := policy.For(index, w, c).Permits(u.To, time.Now()); err != nil {
+			if err := s.Rules(index)(w, c).Permits(u.To, time.Now()); err != nil {
 				return noLongerDue(w, c, err.Error())
 			}
 		default:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/intact/intact/internal/diff"
@@ -105,6 +106,14 @@ func (s *Service) uploadedVersions(index *manifest.Index, upload Upload) ([]repa
 			file.Damaged = append([]byte{}, *uploaded.Content...)
 			if err := checkRewrite(file.Path, file.Before, file.Damaged); err != nil {
 				return nil, err
+			}
+			if line := firstCopiedPlaceholder(file.Before, file.Damaged); line > 0 {
+				return nil, refusal(file.Path, line, diff.Placeholder+" only stands for a Secret's value, and would be committed as that word; upload the file as git has it, or send an edit")
+			}
+		}
+		for dir := path.Dir(file.Path); dir != "."; dir = path.Dir(dir) {
+			if blob, err := base.Blob(dir); err != nil || blob != "" {
+				return nil, cmp.Or(err, refusal(file.Path, 0, dir+" is a file, so nothing can be put inside it"))
 			}
 		}
 		file.Current = file.Damaged

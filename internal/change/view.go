@@ -16,15 +16,16 @@ import (
 // View is the repository as last fetched. It does not change once returned.
 type View struct {
 	Tip string
-	// Index is nil until the first fetch has been read.
+	// Index is nil until the first fetch has been read. Once the tip is rendered, it follows the rendered ImagePolicy objects.
 	Index     *manifest.Index
+	written   *manifest.Index
 	FetchedAt time.Time
 	// FetchError is why the latest fetch failed; the rest is then from the one before.
 	FetchError error
 }
 
 // View returns the repository as last fetched, without waiting.
-func (s *Service) View() View { return *s.view.Load() }
+func (s *Service) View() View { return s.view.Load().with(s.LastRendering()) }
 
 // Refresh fetches the branch and indexes its tip.
 func (s *Service) Refresh(ctx context.Context) (View, error) {
@@ -32,7 +33,7 @@ func (s *Service) Refresh(ctx context.Context) (View, error) {
 		return s.View(), err
 	}
 	defer s.refreshing.leave()
-	view := s.View()
+	view := *s.view.Load()
 	before := view
 	fetched, err := s.fetch(ctx, view)
 	switch {
@@ -45,7 +46,7 @@ func (s *Service) Refresh(ctx context.Context) (View, error) {
 	if err == nil && (view.Tip != before.Tip || before.FetchError != nil) {
 		s.stir()
 	}
-	return view, err
+	return view.with(s.LastRendering()), err
 }
 
 // viewAfter returns a view that has commit, which another replica may have seen
@@ -63,7 +64,7 @@ func (s *Service) fetch(ctx context.Context, known View) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	view := View{Tip: tip, Index: known.Index, FetchedAt: time.Now()}
+	view := View{Tip: tip, Index: known.Index, written: known.written, FetchedAt: time.Now()}
 	if tip == known.Tip {
 		return view, nil
 	}
@@ -73,6 +74,7 @@ func (s *Service) fetch(ctx context.Context, known View) (View, error) {
 	}
 	defer tree.Close()
 	view.Index, err = s.indexer.Index(ctx, tree)
+	view.written = view.Index
 	return view, err
 }
 

@@ -49,3 +49,17 @@ func ImageChanges(files []FileChange) []ImageChange {
 	})
 	return changes
 }
+
+// FilesLike lists the files that have every object of a version of another file.
+func (x *Index) FilesLike(path string, src []byte) (paths []string) {
+	wanted := summarize(path, src).resources
+	for _, s := range x.summaries {
+		if len(wanted) == 0 || len(s.resources) < len(wanted) {
+			continue
+		}
+		if has := byID(s); !slices.ContainsFunc(wanted, func(r *resource) bool { return has[r.id] == nil }) {
+			paths = append(paths, s.path)
+		}
+	}
+	return paths
+}

@@ -17,6 +17,8 @@ type Review struct {
 	Rules []ReviewRule
 	// Fault is why some rule may be missing. Every change then needs a second person.
 	Fault *Problem
+	// environments is that section as written. It decides which roots a change reaches, and so which rules apply.
+	environments string
 }
 
 // ReviewRule says that a change to some paths needs a second person.
@@ -28,6 +30,9 @@ type ReviewRule struct {
 
 // Review returns the review rules, which callers must not change.
 func (x *Index) Review() Review { return x.settings.reviewRules() }
+
+// NamesEnvironments reports whether the settings have that section.
+func (x *Index) NamesEnvironments() bool { return x.settings.review.environments != "" }
 
 func (s *summary) reviewRules() Review {
 	if s.unreadable != nil && !s.lacksReview {
@@ -46,7 +51,8 @@ func ChangesReview(files []FileChange) bool {
 			return false
 		}
 		before, after := summarize(SettingsFile, change.Before).reviewRules(), summarize(SettingsFile, change.After).reviewRules()
-		return before.Fault != nil || after.Fault != nil || !reflect.DeepEqual(before.Rules, after.Rules)
+		return before.Fault != nil || after.Fault != nil || !reflect.DeepEqual(before.Rules, after.Rules) ||
+			len(before.Rules) > 0 && before.environments != after.environments
 	})
 }
 
@@ -72,6 +78,10 @@ func (s *scanner) scanReview(root *cursor) (review Review) {
 			}
 			review.Rules = append(review.Rules, rule)
 		})
+	}
+	if section := root.at("environments"); section != nil {
+		span := s.source.Span(section.node)
+		review.environments = string(s.source.Source[span.Start:span.End])
 	}
 	review.Fault = r.fault
 	return review

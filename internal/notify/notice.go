@@ -69,7 +69,7 @@ func typeOf(e store.Event) (_ noticeType, worthTelling bool) {
 	switch e.State {
 	case store.Committed:
 		return released, slices.Contains([]string{
-			string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage), change.ActionRollback, change.ActionAutoRelease, "promote",
+			string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage), change.ActionRollback, change.ActionAutoRelease, change.ActionPromote,
 		}, e.Action)
 	case store.Awaiting:
 		return awaiting, true

@@ -16,8 +16,10 @@ import (
 // Effect is what a change does to the environments. Its JSON form is stored with previews.
 type Effect struct {
 	// Environments has those whose rendering changes.
-	Environments []Reach        `json:"environments,omitempty"`
-	Cautions     []diff.Caution `json:"cautions,omitempty"`
+	Environments []Reach `json:"environments,omitempty"`
+	// Roots has the folders of the roots whose rendering changes, or may.
+	Roots    []string       `json:"roots,omitempty"`
+	Cautions []diff.Caution `json:"cautions,omitempty"`
 	// Locks has the workloads that are locked as rendered, and whose images change.
 	Locks []Lock `json:"locks,omitempty"`
 	// Releases lists the roots whose images change, and the changed files that go into them.
@@ -126,9 +128,13 @@ func (v *View) Effect(ctx context.Context, files []manifest.FileChange, inView s
 		if t.after.fault != nil {
 			problem := unbuilt(t.root(), listed(t.environments), t.after.fault)
 			effect.caution(CautionUnbuilt, Place{problem.File, problem.Line}, "The effect is not known, since %s.", problem.Message)
+			effect.Roots = append(effect.Roots, t.root().Path)
 			continue
 		}
 		objects := t.changed()
+		if len(objects) > 0 {
+			effect.Roots = append(effect.Roots, t.root().Path)
+		}
 		effect.noteImages(t, objects, files)
 		for _, o := range objects {
 			o.Path = path.Join(t.root().Path, o.Path)
@@ -152,7 +158,7 @@ func (v *View) Effect(ctx context.Context, files []manifest.FileChange, inView s
 		effect.caution(CautionReach, Place{}, "This change reaches %s, and %s is the environment in view.", listed(others), inView)
 	}
 	effect.noteOverridden(transitions, files, inView)
-	effect.Releases = distinct(effect.Releases)
+	effect.Roots, effect.Releases = distinct(effect.Roots), distinct(effect.Releases)
 	return effect, nil
 }
 

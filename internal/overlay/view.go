@@ -37,9 +37,9 @@ func (r *Renderer) Open(tree manifest.Tree, index *manifest.Index) (*View, error
 	return v, nil
 }
 
-// HasBuilds reports, from its index alone, whether a tree has a kustomization or declares a root.
+// HasBuilds reports, from its index alone, whether a tree has a kustomization, or declares or names a root.
 func HasBuilds(index *manifest.Index) bool {
-	return len(index.FilesWith(func(group, kind string) bool { return kind == "Kustomization" || declarationKind(group, kind) != "" })) > 0
+	return index.NamesEnvironments() || len(index.FilesWith(func(group, kind string) bool { return kind == "Kustomization" || declarationKind(group, kind) != "" })) > 0
 }
 
 func (r *Renderer) open(files *snapshot, declaring []string) (*View, error) {

@@ -160,3 +160,11 @@ func (r Rule) Takes(tag string) bool {
 func (r Rule) pins() bool { return r.current.Digest != "" || r.digests != digestsIfPinned }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Rules gives the rule of each container of one tree.
+type Rules func(manifest.Workload, manifest.Container) Rule
+
+// Of returns [For] on an index.
+func Of(index *manifest.Index) Rules {
+	return func(w manifest.Workload, c manifest.Container) Rule { return For(index, w, c) }
+}

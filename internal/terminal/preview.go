@@ -48,7 +48,7 @@ func (p *Printer) fields(c api.Change) {
 		p.line("  No field changes its value.")
 	}
 	p.line()
-	p.effect(c.Effect)
+	p.effect(c.Preview.Effect)
 }
 
 func (p *Printer) field(field diff.Change) {

@@ -1,0 +1,74 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/intact/intact/internal/gitrepo/gittest"
+)
+
+// built is the output of the real kustomize for each environment, at the remote's tip.
+func (f *fleet) built() map[string]string {
+	f.t.Helper()
+	checkout, output := f.remote.Clone(f.t), map[string]string{}
+	for _, environment := range []string{"dev", "staging", "production"} {
+		out, err := exec.Command("kustomize", "build", filepath.Join(checkout, environment)).CombinedOutput()
+		if err != nil {
+			f.t.Fatalf("kustomize build %s: %v: %s", environment, err, out)
+		}
+		output[environment] = string(out)
+	}
+	return output
+}
+
+func TestPromotionChangesOneEnvironmentAndOnlyItsTag(t *testing.T) {
+	files := gittest.ReadDir(t, "../internal/demo/repository/community", "")
+	f, b := newFleet(t, files), newBrowser(t)
+	base, before := f.remote.Tip(t), f.built()
+	const reviews = `tr[data-workload="deployment/reviews"] [data-environment=production]`
+
+	b.open(f.url + "/environments")
+	b.see(reviews, "2.3.1", "production/kustomization.yaml:8")
+	b.click(reviews + " .promote")
+	b.see("dialog .verdict", verdict)
+	b.see("dialog #effect", "Reaches 1 environment", "production", "reviews:2.3.1", "reviews:2.4.0")
+	b.read()
+	b.click("#commit")
+	b.see("#outcome", "Pushed to main")
+	const file = "production/kustomization.yaml"
+	f.wantCommit(base, file, replaceOnce(t, files[file], "newTag: 2.3.1", "newTag: 2.4.0"), auditRow{Action: "promote", Workloads: "file:" + file})
+	after := f.built()
+	if before["production"] = replaceOnce(t, before["production"], "reviews:2.3.1", "reviews:2.4.0"); !maps.Equal(after, before) {
+		t.Errorf("kustomize builds\n%v\nwant\n%v", after, before)
+	}
+	b.press(kb.Escape)
+	b.until("production has caught up", func() bool { return strings.Contains(b.text(reviews), "2.4.0") && !b.has(reviews+" .promote") })
+
+	// Staging and production share the line of this image, in the base.
+	b.click(`tr[data-workload="helmrelease/wishlist"] th a`)
+	const field = "#environments [data-environment=staging] [name=image]"
+	b.see(field)
+	running := b.value(field)
+	b.fill(field, running+"-rc1\r")
+	b.see("dialog [role=alert]", "production")
+	b.click("dialog .primary")
+	b.see("dialog #effect", "Reaches 1 environment", "staging")
+	b.read()
+	b.click("#commit")
+	b.see("#outcome", "Pushed to main")
+	if last := f.built(); last["dev"] != after["dev"] || last["production"] != after["production"] || strings.ReplaceAll(last["staging"], "-rc1", "") != after["staging"] || last["staging"] == after["staging"] {
+		t.Errorf("kustomize builds\n%v\nafter\n%v", last, after)
+	}
+
+	out, err := command(nil, "promote", "--from", "staging", "--to", "production", "--server", f.url, "--yes").CombinedOutput()
+	if err != nil || !strings.Contains(string(out), "In production:") || !strings.Contains(f.built()["production"], "-rc1") {
+		t.Errorf("promote gives %v:\n%s", err, out)
+	}
+}

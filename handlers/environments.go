@@ -1,0 +1,86 @@
+package handlers
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/web"
+)
+
+// showEnvironments never waits for kustomize: the page says when it is behind, and is drawn again.
+func (s *Server) showEnvironments(c echo.Context) (err error) {
+	rendering := repo(c).Changes.LastRendering()
+	page := web.EnvironmentsPage{State: rendering.State, Rendering: rendering.Tip != repo(c).View().Tip}
+	if page.Filter, err = bind[web.MatrixFilter](c); err != nil {
+		return err
+	}
+	if page.State != nil {
+		page.Matrix = page.State.Matrix()
+		words := strings.Fields(strings.ToLower(page.Filter.Search))
+		rows := slices.DeleteFunc(slices.Clone(page.Matrix.Rows), func(row overlay.Row) bool {
+			text, behind := row.Workload+" "+row.Container, false
+			for _, cell := range row.Cells {
+				text, behind = text+" "+cell.ID+" "+cell.Image, behind || cell.Behind != ""
+			}
+			return page.Filter.Behind && !behind || !hasAll(text, words)
+		})
+		page.Page = web.Paginate(rows, numberParam(c, "page"))
+	}
+	return s.render(c, http.StatusOK, web.Environments(page))
+}
+
+// renderedAs lists what a workload of the files goes into, in each environment.
+func renderedAs(c echo.Context, w manifest.Workload) (rendered []overlay.Workload, behind bool) {
+	rendering := repo(c).Changes.LastRendering()
+	if rendering.State == nil || !repo(c).SeesAll() {
+		return nil, false
+	}
+	return rendering.Related(w), rendering.Tip != repo(c).View().Tip
+}
+
+// currentState waits for the rendering of the last fetch.
+func (s *Server) currentState(c echo.Context) (*overlay.State, string, error) {
+	if err := repo(c).Changes.RequireWhole(c.Request().Context(), actor(c), access.Viewer, "see the environments of "+repo(c).name()); err != nil {
+		return nil, "", err
+	}
+	view, err := s.apiView(c)
+	if err != nil {
+		return nil, "", err
+	}
+	_, rendering, err := repo(c).Changes.Render(c.Request().Context(), view)
+	if rendering.State == nil {
+		rendering.State = &overlay.State{Environments: []overlay.Environment{}, Workloads: []overlay.Workload{}, Problems: []manifest.Problem{}}
+	}
+	return rendering.State, rendering.Tip, err
+}
+
+func (s *Server) apiEnvironments(c echo.Context) error {
+	state, _, err := s.currentState(c)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, api.EnvironmentList{State: state, Matrix: state.Matrix()})
+}
+
+func (s *Server) renderedWorkloadList(c echo.Context, environment string, filter web.WorkloadFilter) (api.WorkloadList, error) {
+	if filter != (web.WorkloadFilter{}) {
+		return api.WorkloadList{}, badRequest("env goes with no other filter")
+	}
+	state, tip, err := s.currentState(c)
+	if err == nil {
+		state, err = state.Only(environment)
+	}
+	if err != nil {
+		return api.WorkloadList{}, err
+	}
+	list := api.NewRenderedWorkloadList(repo(c).name(), state)
+	list.Revision = tip
+	return list, nil
+}

@@ -1,0 +1,54 @@
+package overlay
+
+import (
+	"slices"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+// Only returns the part of the state that is one environment's, for listing. Its errors are a [*manifest.Error].
+func (s *State) Only(name string) (*State, error) {
+	environment, err := (&View{layout: &layout{environments: s.Environments, problems: s.Problems}}).Environment(name)
+	if err != nil {
+		return nil, err
+	}
+	workloads := slices.DeleteFunc(slices.Clone(s.Workloads), func(w Workload) bool { return w.Environment != environment.Name })
+	return &State{Environments: []Environment{environment}, Workloads: workloads, Problems: s.Problems}, nil
+}
+
+// Related lists the workloads that a workload of the files goes into, and the same ones in the other environments.
+func (s *State) Related(file manifest.Workload) (related []Workload) {
+	lineages, wanted := s.lineages(), map[string]bool{}
+	for i, w := range s.Workloads {
+		wanted[lineages[i]] = wanted[lineages[i]] ||
+			slices.ContainsFunc(w.Sources, func(source Source) bool { return source.ID == file.ID && source.File == file.File }) ||
+			slices.ContainsFunc(w.Containers, func(c Container) bool { return c.Source == file.Target() })
+	}
+	for i, w := range s.Workloads {
+		if wanted[lineages[i]] {
+			related = append(related, w)
+		}
+	}
+	return related
+}
+
+// Written returns the workload of the files whose page shows a rendered one, if there is any.
+func (s *State) Written(environment, id string) (manifest.Target, bool) {
+	w, err := s.Find(environment, manifest.Target{Workload: id})
+	if err != nil {
+		return manifest.Target{}, false
+	}
+	var candidates []manifest.Target
+	for _, source := range w.Sources {
+		candidates = append(candidates, manifest.Target{Workload: source.ID, File: source.File})
+	}
+	for _, c := range w.Containers {
+		candidates = append(candidates, c.Source)
+	}
+	for _, target := range candidates {
+		if slices.ContainsFunc(s.index.Workloads, func(listed manifest.Workload) bool { return listed.Target() == target }) {
+			return target, true
+		}
+	}
+	return manifest.Target{}, false
+}
