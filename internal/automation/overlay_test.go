@@ -15,7 +15,7 @@ func patchedPolicy(tag, morePatches string) map[string]string {
 		"base/images.yaml": "apiVersion: image.toolkit.fluxcd.io/v1\nkind: ImageRepository\nmetadata: {name: web, namespace: flux-system}\nspec: {image: REGISTRY/web}\n---\n" +
 			"apiVersion: image.toolkit.fluxcd.io/v1\nkind: ImagePolicy\nmetadata: {name: web, namespace: flux-system, annotations: {track: stable}}\nspec: {imageRepositoryRef: {name: web}}\n",
 		"live/kustomization.yaml": "resources: [../base]\npatches:\n- target: {kind: ImagePolicy, annotationSelector: track=stable}\n" +
-			"  patch: '[{op: add, path: /spec/policy, value: {semver: {range: ~1.0}}}]'\n" + morePatches,
+			"  patch: |\n    - {op: add, path: /spec/policy, value: {semver: {range: '~1.0'}}}\n" + morePatches,
 	}
 }
 
@@ -27,7 +27,7 @@ func TestPolicyIsTheRenderedOne(t *testing.T) {
 }
 
 func TestLockInAnOverlayHoldsTheBase(t *testing.T) {
-	lock := "- target: {kind: Deployment}\n  patch: '[{op: add, path: /metadata/annotations/fluxcd.io~1locked, value: \"true\"}]'\n"
+	lock := "- target: {kind: Deployment}\n  patch: |\n    - {op: add, path: /metadata/annotations/fluxcd.io~1locked, value: 'true'}\n"
 	r := newRig(t, policy.ModeCommit, patchedPolicy("1.0.0", lock), "1.0.0", "1.0.5")
 	r.run()
 	r.run()
