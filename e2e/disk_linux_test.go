@@ -74,7 +74,7 @@ func TestFullDiskDuringAPushAndDuringRecovery(t *testing.T) {
 	id := first.preview("3")
 	answer, release = confirmHeld(id)
 	s.remote.Commit(t, "Count", map[string]string{"count.txt": "1"})
-	_, err := second.Workloads(t.Context())
+	_, err := second.Workloads(t.Context(), "")
 	succeed(t, err)
 	free = second.fillDisk(0)
 	first.signal(t, syscall.SIGKILL)
