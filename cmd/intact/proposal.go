@@ -148,8 +148,9 @@ func (r *review) present(c api.Change) error {
 	}
 	return say(r.cmd, func(p *terminal.Printer) {
 		if c.Note != "" {
-			p.Linef("%s", c.Note)
-			p.Linef("")
+			for line := range strings.SplitSeq(c.Note+"\n", "\n") {
+				p.Linef("%s", line)
+			}
 		}
 		p.Proposal(c)
 		p.Review(c)

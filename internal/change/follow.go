@@ -5,33 +5,29 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/intact/intact/internal/forge"
+	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/store"
 )
+
+// A change's commit is looked for among this many, back from its merge.
+const maxMergedCommits = 500
 
 // FollowPullRequests brings each change in review up to date with its pull request and with the last fetch.
 func (s *Service) FollowPullRequests(ctx context.Context) error {
 	if s.host == nil || s.View().Index == nil {
 		return nil
 	}
-	if limit := s.hostLimit.Load(); limit != nil && time.Now().Before(limit.Until) {
-		return limit
+	if err := s.hostPause(); err != nil {
+		return err
 	}
 	ids, err := s.store.OpenChangeIDs(ctx, s.repository.ID, store.InReview)
 	for _, id := range ids {
-		failure := s.exclusively(ctx, func(ctx context.Context) error {
-			ctx, cancel := context.WithTimeout(ctx, commitTimeout)
-			defer cancel()
-			return s.follow(ctx, id)
-		})
-		if limit, limited := errors.AsType[*forge.RateLimitError](failure); limited {
-			s.hostLimit.Store(limit)
-			return limit
-		}
-		if _, unreachable := errors.AsType[*forge.UnreachableError](failure); unreachable {
+		failure := s.followInTurn(ctx, id)
+		if _, unreachable := errors.AsType[*forge.UnreachableError](failure); unreachable || s.heedLimit(failure) {
 			return failure
 		}
 		if !errors.Is(failure, ErrClosed) {
@@ -41,9 +37,22 @@ func (s *Service) FollowPullRequests(ctx context.Context) error {
 	return err
 }
 
+func (s *Service) followInTurn(ctx context.Context, id string) error {
+	return s.exclusively(ctx, func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, commitTimeout)
+		defer cancel()
+		return s.follow(ctx, id)
+	})
+}
+
 func (s *Service) follow(ctx context.Context, id string) error {
 	c, err := s.Change(ctx, id)
 	if err != nil || c.State != store.InReview || s.host == nil {
+		return err
+	}
+	pending, err := s.store.PendingChanges(ctx, s.repository.ID)
+	if err != nil || slices.ContainsFunc(pending, func(p store.PendingChange) bool { return p.State == store.Pushing && p.PullBranch == c.PullBranch }) {
+		// Until a take-over is settled, it is not known whose commit the pull request has.
 		return err
 	}
 	a, err := s.resume(ctx, c)
@@ -89,6 +98,10 @@ func (s *Service) judgeOpen(ctx context.Context, a *attempt, view View) error {
 	refused, isRefused := errors.AsType[*manifest.Error](err)
 	switch {
 	case isRefused && (refused.Reason == manifest.ReasonLocked || a.request.Release != nil):
+		// This replica's view may be older than the change itself.
+		if fresh, failure := s.Refresh(ctx); failure != nil || fresh.Tip != view.Tip {
+			return failure
+		}
 		return s.closePull(ctx, a, step{to: store.Superseded, note: "Intact closed its pull request: " + a.request.withoutSecrets(err.Error())})
 	case isRefused:
 		return s.note(ctx, a, "Intact would now refuse this change: "+a.request.withoutSecrets(err.Error()))
@@ -133,7 +146,7 @@ func (s *Service) conclude(ctx context.Context, a *attempt, pull forge.PullReque
 	}
 	if !own && pull.State == forge.Merged {
 		// Squashed or rebased: the branch has another commit for this change.
-		landed, err := s.git.Commit(pull.Landed)
+		landed, err := s.rewrittenCommit(a, pull.Landed)
 		if err != nil || len(landed.Parents) == 0 {
 			return s.note(ctx, a, "The pull request is merged, and Intact is waiting to see its commit on the branch.")
 		}
@@ -147,6 +160,28 @@ func (s *Service) conclude(ctx context.Context, a *attempt, pull forge.PullReque
 	}
 	s.dropBranch(ctx, branch, pushed)
 	return nil
+}
+
+// rewrittenCommit finds a change's commit among those that a merge brought, by its trailer.
+// A squash may have dropped that, and is then the merge's one commit.
+func (s *Service) rewrittenCommit(a *attempt, merge string) (gitrepo.CommitInfo, error) {
+	history, err := s.git.History()
+	if err != nil {
+		return gitrepo.CommitInfo{}, err
+	}
+	defer history.Close()
+	for queue, at := []string{merge}, 0; at < min(len(queue), maxMergedCommits); at++ {
+		commit, err := history.Commit(queue[at])
+		if err != nil || strings.Contains(commit.Message, "Intact-Change: "+a.ID) {
+			return commit, err
+		}
+		for _, parent := range commit.Parents {
+			if parent != a.ParentHash && !slices.Contains(queue, parent) {
+				queue = append(queue, parent)
+			}
+		}
+	}
+	return history.Commit(merge)
 }
 
 func mergeNote(pull forge.PullRequest, pushed string) string {

@@ -55,12 +55,16 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 	}
 	unsent := func(cause error) error {
 		if sentBefore {
-			return s.noteUnknown(ctx, a, cause)
+			return s.noteUnpublished(ctx, a, cause)
 		}
 		return s.reopen(ctx, a, cause)
 	}
+	if err := s.hostPause(); err != nil {
+		return unsent(err)
+	}
 	// Asking first also shows a wrong credential before anything is pushed.
 	existing, err := s.host.Find(ctx, a.PullBranch, s.repository.Branch)
+	s.heedLimit(err)
 	found := err == nil
 	switch {
 	case !found && !errors.Is(err, forge.ErrNotFound):
@@ -80,6 +84,8 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 		return s.publishApart(ctx, a)
 	case moved:
 		// Only this commit can have made the branch, so somebody has built on it.
+	case isRefused && refused.Denied:
+		return unsent(errors.New(refused.Words))
 	case isRefused:
 		return s.fail(ctx, a, store.Failed, "Git refused the commit: "+hideValuesOf(a.files, refused.Words))
 	case unreachable:
@@ -89,6 +95,7 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 	}
 
 	opened, err := s.host.Publish(ctx, s.draftOf(a))
+	s.heedLimit(err)
 	_, hostRefused := errors.AsType[*forge.RefusedError](err)
 	switch {
 	case err == nil:
@@ -99,7 +106,28 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 		s.dropBranch(ctx, a.PullBranch, a.CommitHash)
 		return s.reopen(ctx, a, err)
 	}
-	return s.noteUnknown(ctx, a, err)
+	return s.noteUnpublished(ctx, a, err)
+}
+
+func (s *Service) noteUnpublished(ctx context.Context, a *attempt, cause error) error {
+	return s.note(ctx, a, "The host has not yet confirmed the pull request. Intact keeps trying: "+cause.Error())
+}
+
+// hostPause returns the host's request for a pause, while it lasts.
+func (s *Service) hostPause() error {
+	if limit := s.hostLimit.Load(); limit != nil && time.Now().Before(limit.Until) {
+		return limit
+	}
+	return nil
+}
+
+// heedLimit starts a pause if that is what the host answered.
+func (s *Service) heedLimit(answer error) (limited bool) {
+	limit, limited := errors.AsType[*forge.RateLimitError](answer)
+	if limited {
+		s.hostLimit.Store(limit)
+	}
+	return limited
 }
 
 func (s *Service) publishApart(ctx context.Context, a *attempt) error {
@@ -119,7 +147,8 @@ func (s *Service) enterReview(ctx context.Context, a *attempt, pull forge.PullRe
 		return err
 	}
 	for _, earlier := range pending {
-		if earlier.State != store.InReview || earlier.PullBranch != a.PullBranch {
+		// By number: the earlier pull request of this branch may have been merged a moment before the push.
+		if earlier.State != store.InReview || earlier.PullNumber != pull.Number {
 			continue
 		}
 		record, err := s.record(ctx, earlier.ID)

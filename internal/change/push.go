@@ -84,6 +84,9 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 		}
 	}
 	if refused, ok := errors.AsType[*gitrepo.RefusedError](pushErr); ok && (fetchErr == nil || !sentBefore) {
+		if refused.Denied && !sentBefore {
+			return false, s.reopen(ctx, a, errors.New(refused.Words))
+		}
 		if refused.Protected() && !sentBefore {
 			return false, s.reopen(ctx, a, fmt.Errorf("%s is protected: let Intact's account push to it, or set pullRequests for this repository in the --config file. Git said: %s",
 				s.repository.Branch, hideValuesOf(a.files, refused.Words)))

@@ -21,7 +21,7 @@ func (r *Repository) PushBranch(ctx context.Context, branch, commit, expected st
 	// What the remote has now decides what it lacks: the commit's parent may have been rewritten away.
 	tip, err := r.Fetch(ctx)
 	if _, definite := errors.AsType[*kindError](err); definite {
-		return &RefusedError{Words: err.Error()}
+		return notBegun(err)
 	} else if err != nil {
 		return err
 	}

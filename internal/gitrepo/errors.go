@@ -27,6 +27,8 @@ var (
 type RefusedError struct {
 	// Words is the reason as it was given, without credentials. It may have several lines.
 	Words string
+	// Denied is set when the refusal is of the credential or the address, whatever the commit.
+	Denied bool
 }
 
 func (e *RefusedError) Error() string { return "refused: " + e.Words }

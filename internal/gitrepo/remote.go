@@ -119,7 +119,7 @@ func notBegun(err error) error {
 	if _, unreachable := errors.AsType[*UnreachableError](err); unreachable {
 		return err
 	}
-	return &RefusedError{Words: err.Error()}
+	return &RefusedError{Words: err.Error(), Denied: true}
 }
 
 func (r remote) update(ctx context.Context, u refUpdate) error {
@@ -169,14 +169,18 @@ func (r remote) update(ctx context.Context, u refUpdate) error {
 		err = errors.New("it sent no result")
 	}
 	if words, refused := httpRefusal(err); refused {
-		return &RefusedError{Words: r.readable(words)}
+		return &RefusedError{Words: r.readable(words), Denied: isDenial(err)}
 	}
 	return fmt.Errorf("the outcome of the push to %s is not known: %w", r.display, r.scrubbed(ctx, err))
 }
 
+func isDenial(err error) bool {
+	return errors.Is(err, transport.ErrAuthenticationRequired) || errors.Is(err, transport.ErrAuthorizationFailed) || errors.Is(err, transport.ErrRepositoryNotFound)
+}
+
 // httpRefusal recognises a status that says the request was not carried out.
 func httpRefusal(err error) (words string, refused bool) {
-	if errors.Is(err, transport.ErrAuthenticationRequired) || errors.Is(err, transport.ErrAuthorizationFailed) || errors.Is(err, transport.ErrRepositoryNotFound) {
+	if isDenial(err) {
 		return err.Error(), true
 	}
 	if answer, ok := httpAnswer(err); ok {

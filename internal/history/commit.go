@@ -92,6 +92,9 @@ func (w *Watcher) index(ctx context.Context, pending []store.PendingCommit) erro
 	indexed := make([]store.IndexedCommit, len(pending))
 	for i, commit := range pending {
 		j, err := w.read(history, commit.Hash)
+		if err == nil && commit.Arrived && w.changes.OpensPullRequests() {
+			err = w.changes.AwaitMerge(ctx, j.files)
+		}
 		if err == nil {
 			indexed[i], err = w.entryOf(ctx, commit, j)
 		}
