@@ -62,7 +62,7 @@ func describeLogin(file *config.File, authenticator *auth.Authenticator) api.Set
 	case auth.Proxy:
 		pairs = []string{"Way in", fmt.Sprintf("the headers of a proxy at %s", login.Proxy.Trusted)}
 	}
-	pairs = append(pairs, "Session lifetime", authenticator.SessionLifetime().String())
+	pairs = append(pairs, "Session lifetime", strings.Replace(authenticator.SessionLifetime().String(), "h0m0s", "h", 1))
 	for _, binding := range file.Roles {
 		pairs = append(pairs, "Group "+strings.Join(binding.Groups, ", "), binding.String())
 	}

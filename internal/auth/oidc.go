@@ -118,7 +118,7 @@ func (a *Authenticator) Finish(r *http.Request, verifier string) (session string
 		return a.config.Store.StartSession(ctx, user, a.SessionLifetime(), event)
 	}
 	event.State, event.Detail = store.Refused, "No role. "+event.Detail
-	refusal := &Failure{fmt.Sprintf("%s has no role in Intact; ask an admin to give one to a group of yours (%s)", user.Name, cmp.Or(strings.Join(user.Groups, ", "), "the provider named none"))}
+	refusal := &Failure{fmt.Sprintf("the account %s has no role in Intact; ask an admin to give one to a group of yours (%s)", user.Name, cmp.Or(strings.Join(user.Groups, ", "), "the provider named none"))}
 	return "", cmp.Or[error](a.config.Store.RefuseUser(ctx, user, event), refusal)
 }
 

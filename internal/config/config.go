@@ -3,14 +3,10 @@
 package config
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"net/netip"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -146,41 +142,6 @@ func Load(path string) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &file, nil
-}
-
-func decode(text []byte, file *File) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	err := decoder.Decode(file)
-	if wrong, ok := errors.AsType[*yaml.TypeError](err); ok {
-		return errors.New(inPlainWords(wrong.Errors[0]))
-	}
-	if err == nil && !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
-		return errors.New("the configuration must be one document; remove the second")
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
-}
-
-// inPlainWords drops Go's types from the decoder's complaint, and the value that it quotes, which may be a secret.
-func inPlainWords(complaint string) string {
-	if match := regexp.MustCompile(`^(line \d+): field (.*) not found in type`).FindStringSubmatch(complaint); match != nil {
-		return fmt.Sprintf("%s: unknown key %q", match[1], match[2])
-	}
-	line, cause, _ := strings.Cut(complaint, ": ")
-	switch {
-	case !strings.HasPrefix(cause, "cannot unmarshal"):
-		return complaint
-	case strings.HasSuffix(cause, "config.Secret"):
-		return line + ": a secret is not written here; give {file: PATH} or {env: NAME}"
-	case strings.HasSuffix(cause, "time.Duration"):
-		return line + ": this must be a duration such as 12h"
-	case strings.Contains(cause, "into []"):
-		return line + ": this must be a list"
-	}
-	return line + ": this value is not of the kind that its key takes"
 }
 
 func (f *File) anchor(dir string) {
