@@ -296,7 +296,7 @@ func Resend(path string, form PreviewForm, hasReason bool, setback Setback) temp
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = messageField(form.Message).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = messageField(form.Message, false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

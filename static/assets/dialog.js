@@ -101,6 +101,7 @@
     const reason = document.getElementById("reason");
     const ticked = [...document.querySelectorAll("#preview [name=restore]")].some((box) => box.checked !== box.defaultChecked);
     const label = document.querySelector("#commit [data-label]");
+    if (!label) return;
     label.dataset.label ||= label.textContent;
     label.textContent = ticked || (reason && reason.value !== reason.dataset.previewed) ? "Preview again" : label.dataset.label;
   });
