@@ -43,7 +43,7 @@ func TestPromotionChangesOneEnvironmentAndOnlyItsTag(t *testing.T) {
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	const file = "production/kustomization.yaml"
-	f.wantCommit(base, file, replaceOnce(t, files[file], "newTag: 2.3.1", "newTag: 2.4.0"), auditRow{Action: "promote", Workloads: "file:" + file})
+	f.wantCommit(base, file, replaceOnce(t, files[file], "newTag: 2.3.1", "newTag: 2.4.0"), auditRow{Action: "promote", Workloads: "default:deployment/reviews file:" + file})
 	after := f.built()
 	if before["production"] = replaceOnce(t, before["production"], "reviews:2.3.1", "reviews:2.4.0"); !maps.Equal(after, before) {
 		t.Errorf("kustomize builds\n%v\nwant\n%v", after, before)

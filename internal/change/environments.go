@@ -133,6 +133,11 @@ func planInEnvironment(ctx context.Context, environments *overlay.View, request 
 // CheckEffect holds a plan to the locks and the calendar where only rendering shows
 // a release. If the request is forced, it adds cautions to the plan instead.
 func CheckEffect(settings *manifest.Index, request Request, plan *manifest.Result, effect *overlay.Effect, now time.Time) error {
+	// The plan could only guess at what rendering has shown.
+	plan.Cautions = slices.DeleteFunc(plan.Cautions, func(guess manifest.Caution) bool {
+		return guess.Kind == manifest.CautionOverridden &&
+			slices.ContainsFunc(effect.Cautions, func(c diff.Caution) bool { return c.Kind == overlay.CautionNoEffect && c.File == guess.File })
+	})
 	if request.forced() && slices.ContainsFunc(plan.Cautions, func(c manifest.Caution) bool { return c.Kind == manifest.CautionForced }) {
 		return nil
 	}
