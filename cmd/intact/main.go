@@ -72,6 +72,7 @@ func newRootCommand() *cobra.Command {
 	addGroup(root, "Through a server only:",
 		newInboxCommand(), newEditCommand(), newRevertCommand(), newCommitCommand(), newApproveChangeCommand(), newDiscardCommand(),
 		newAuditCommand(), newRepositoriesCommand(), newTokenCommand(), newLoginCommand())
+	addVersion(root)
 	return root
 }
 
