@@ -1,4 +1,4 @@
-.PHONY: build demo test e2e soak generate lint bench screenshots ci
+.PHONY: build demo test e2e soak generate lint bench screenshots snapshot released ci
 
 # The tag keeps Go's plugin loader out of kustomize, which lets the linker drop unused code.
 build:
@@ -19,6 +19,7 @@ soak:
 generate:
 	go tool templ fmt web
 	go tool templ generate -path web
+	go test ./internal/api -run Schemas -update
 
 lint:
 	golangci-lint run ./...
@@ -29,6 +30,13 @@ bench:
 screenshots:
 	mkdir -p bin/screenshots
 	go test -count=1 -tags e2e ./e2e -run EveryPage -screenshots $(CURDIR)/bin/screenshots
+
+snapshot:
+	goreleaser release --snapshot --clean
+
+# Writes testdata/released/$(VERSION), which every later release must open.
+released:
+	go test -count=1 -tags e2e ./e2e -run WriteReleased -release $(or $(VERSION),$(error give VERSION, such as VERSION=v1.0.0))
 
 ci:
 	.ci/run

@@ -94,7 +94,7 @@ var leastRole = map[access.Role][]string{
 	access.Admin: {"GET /settings", "POST /audit/acknowledge", "GET /api/v1/settings", "POST /api/v1/audit/acknowledge"},
 }
 
-var openRoutes = []string{"/healthz", "/readyz", "/static/*", "/hooks", "/login", "/login/start", "/login/callback", "/theme", "/api/v1/sessions"}
+var openRoutes = []string{"/healthz", "/readyz", "/static/*", "/hooks", "/login", "/login/start", "/login/callback", "/theme", "/api/v1/sessions", "/api/v1/openapi.yaml"}
 
 func TestEveryRouteWithEveryRoleAndWithNone(t *testing.T) {
 	s := newSite(t, twoTeams(), withProxy)

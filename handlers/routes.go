@@ -84,6 +84,7 @@ func (s *Server) pageRoutes(e *echo.Echo, guard guards) {
 
 func (s *Server) apiRoutes(root *echo.Group, guard guards) {
 	root.POST("/sessions", s.apiSignIn, s.limitRate)
+	root.GET("/openapi.yaml", describeAPI, s.limitRate)
 
 	one := root.Group("", s.authenticate, s.choose(exactlyOne))
 	one.GET("/images", s.apiImages)

@@ -1,0 +1,1339 @@
+openapi: 3.0.3
+info:
+  title: Intact
+  version: "1"
+  license: {name: Apache-2.0}
+  description: |
+    Preview and commit byte-exact changes to the Kubernetes manifests in git, and read the audit log.
+
+    A released route or field keeps its name and meaning. Answers may gain fields and values, so ignore those that you
+    do not know. A request with an unknown field is refused. A server on loopback with no login needs no token.
+security:
+- token: []
+
+paths:
+  /api/v1/repositories:
+    get:
+      operationId: listRepositories
+      tags: [repositories]
+      summary: List the repositories that the caller may see, with their health
+      responses:
+        "200":
+          description: The repositories.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RepositoryList"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/workloads:
+    get:
+      operationId: listWorkloads
+      tags: [repositories]
+      summary: List workloads, and the files that cannot be read
+      description: With several repositories and none named, it lists them all, and a problem's file starts with its repository's name.
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      - $ref: "#/components/parameters/search"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/kind"
+      - $ref: "#/components/parameters/workloadState"
+      - {name: env, in: query, schema: {type: string}, description: "List this environment as kustomize renders it."}
+      responses:
+        "200":
+          description: The workloads.
+          content: {application/json: {schema: {$ref: "#/components/schemas/WorkloadList"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/environments:
+    get:
+      operationId: listEnvironments
+      tags: [repositories]
+      summary: List the environments, what each gets, and how they compare
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      responses:
+        "200":
+          description: The environments.
+          content: {application/json: {schema: {$ref: "#/components/schemas/EnvironmentList"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/files:
+    get:
+      operationId: getFile
+      tags: [repositories]
+      summary: Read a manifest, to start an edit from
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      - {name: path, in: query, required: true, schema: {type: string}, description: "From the repository's root."}
+      responses:
+        "200":
+          description: The file, and the commit that it was read from.
+          content: {application/json: {schema: {$ref: "#/components/schemas/File"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/changes:
+    post:
+      operationId: propose
+      tags: [changes]
+      summary: Fetch, and propose a change
+      description: Nothing is committed until the proposal is confirmed. Needs the role operator.
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/ChangeRequest"}}
+      responses:
+        "201":
+          description: The proposal, with its preview and patch.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        "200":
+          description: There is nothing to do, and the state is `unchanged`.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/changes/{id}:
+    get:
+      operationId: getChange
+      tags: [changes]
+      summary: Read a change
+      parameters:
+      - $ref: "#/components/parameters/change"
+      responses:
+        "200":
+          description: The change.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/changes/{id}/patch:
+    get:
+      operationId: getChangePatch
+      tags: [changes]
+      summary: Read a change's unified diff
+      parameters:
+      - $ref: "#/components/parameters/change"
+      responses:
+        "200":
+          description: The patch, with the values of Secrets masked.
+          content: {text/x-diff: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/changes/{id}/commit:
+    post:
+      operationId: commit
+      tags: [changes]
+      summary: Confirm a proposal
+      description: Safe to repeat. Under a review rule it answers `approval-needed` until a second person has approved.
+      parameters:
+      - $ref: "#/components/parameters/change"
+      requestBody:
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/ChangeConfirmation"}}
+      responses:
+        "200":
+          description: It is `committed`.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        "202":
+          description: It is `in-review` as a pull request, or `pushing` while the outcome is unknown.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        "409":
+          description: It was not committed. After `superseded`, `change.superseded_by` names the new preview.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/changes/{id}/approve:
+    post:
+      operationId: approve
+      tags: [changes]
+      summary: Approve the exact bytes of someone else's proposal
+      parameters:
+      - $ref: "#/components/parameters/change"
+      responses:
+        "200":
+          description: The change, with its approvals.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/changes/{id}/discard:
+    post:
+      operationId: discard
+      tags: [changes]
+      summary: Close a proposal, or reject an offer
+      parameters:
+      - $ref: "#/components/parameters/change"
+      responses:
+        "200":
+          description: The change.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/images:
+    get:
+      operationId: listImages
+      tags: [automation]
+      summary: Show where each container stands against its registry
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      - $ref: "#/components/parameters/imageWorkload"
+      - $ref: "#/components/parameters/imageFile"
+      - $ref: "#/components/parameters/tagLimit"
+      - $ref: "#/components/parameters/search"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/kind"
+      - $ref: "#/components/parameters/workloadState"
+      responses:
+        "200":
+          description: The containers, as last scanned.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ImageList"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: scanImages
+      tags: [automation]
+      summary: Ask the registries, then show the same
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      - $ref: "#/components/parameters/imageWorkload"
+      - $ref: "#/components/parameters/imageFile"
+      - $ref: "#/components/parameters/tagLimit"
+      - $ref: "#/components/parameters/search"
+      - $ref: "#/components/parameters/namespace"
+      - $ref: "#/components/parameters/kind"
+      - $ref: "#/components/parameters/workloadState"
+      responses:
+        "200":
+          description: The containers.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ImageList"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/inbox:
+    get:
+      operationId: getInbox
+      tags: [automation]
+      summary: List automation's offers, and the changes that wait for an approval or a merge
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      responses:
+        "200":
+          description: The inbox.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Inbox"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/inbox/approve:
+    post:
+      operationId: proposeInbox
+      tags: [automation]
+      summary: Propose every offer as one change
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      responses:
+        "201":
+          description: The proposal, with its preview and patch.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        "200":
+          description: There is nothing to do, and the state is `unchanged`.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Change"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/damage:
+    get:
+      operationId: listDamage
+      tags: [damage]
+      summary: List the commits that lost something, newest first
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - {name: author, in: query, schema: {type: string}, description: "A commit's author."}
+      - {name: kind, in: query, schema: {type: string}, description: "A kind of loss, such as `comment`."}
+      responses:
+        "200":
+          description: The commits among those indexed so far.
+          content: {application/json: {schema: {$ref: "#/components/schemas/DamageList"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/commits/{id}:
+    get:
+      operationId: getCommit
+      tags: [damage]
+      summary: Read a commit, with its losses and what a repair could restore
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      - {name: id, in: path, required: true, schema: {type: string}, description: The commit's hash.}
+      responses:
+        "200":
+          description: The commit.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Commit"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/drift:
+    get:
+      operationId: getDrift
+      tags: [drift]
+      summary: Compare the cluster and each export with git
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      responses:
+        "200":
+          description: The comparisons.
+          content: {application/json: {schema: {$ref: "#/components/schemas/DriftList"}}}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: uploadExport
+      tags: [drift]
+      summary: Keep an export of live objects, in place of one of that name
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/export"
+      requestBody:
+        required: true
+        content:
+          "*/*": {schema: {description: "Objects or Lists, as YAML or JSON."}}
+      responses:
+        "200":
+          description: The comparisons.
+          content: {application/json: {schema: {$ref: "#/components/schemas/DriftList"}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: forgetExport
+      tags: [drift]
+      summary: Forget an export
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/export"
+      responses:
+        "200":
+          description: The comparisons that are left.
+          content: {application/json: {schema: {$ref: "#/components/schemas/DriftList"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/audit:
+    get:
+      operationId: listEvents
+      tags: [audit]
+      summary: List events, oldest first
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/eventWorkload"
+      - $ref: "#/components/parameters/eventActor"
+      - $ref: "#/components/parameters/eventAction"
+      - $ref: "#/components/parameters/eventState"
+      - $ref: "#/components/parameters/eventChange"
+      - $ref: "#/components/parameters/since"
+      - $ref: "#/components/parameters/until"
+      - $ref: "#/components/parameters/after"
+      - $ref: "#/components/parameters/before"
+      - {name: limit, in: query, schema: {type: integer, minimum: 0, default: 100}, description: "At most 1,000 are given."}
+      responses:
+        "200":
+          description: A page. `next` is the `after` of the following one.
+          content: {application/json: {schema: {$ref: "#/components/schemas/EventPage"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/audit.csv:
+    get:
+      operationId: exportCSV
+      tags: [audit]
+      summary: Stream every matching event as a table
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/eventWorkload"
+      - $ref: "#/components/parameters/eventActor"
+      - $ref: "#/components/parameters/eventAction"
+      - $ref: "#/components/parameters/eventState"
+      - $ref: "#/components/parameters/eventChange"
+      - $ref: "#/components/parameters/since"
+      - $ref: "#/components/parameters/until"
+      - $ref: "#/components/parameters/after"
+      - $ref: "#/components/parameters/before"
+      responses:
+        "200":
+          description: A failure part-way drops the connection.
+          content: {text/csv: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/audit.jsonl:
+    get:
+      operationId: exportJSONLines
+      tags: [audit]
+      summary: Stream every matching event, one Event a line
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/eventWorkload"
+      - $ref: "#/components/parameters/eventActor"
+      - $ref: "#/components/parameters/eventAction"
+      - $ref: "#/components/parameters/eventState"
+      - $ref: "#/components/parameters/eventChange"
+      - $ref: "#/components/parameters/since"
+      - $ref: "#/components/parameters/until"
+      - $ref: "#/components/parameters/after"
+      - $ref: "#/components/parameters/before"
+      responses:
+        "200":
+          description: A failure part-way drops the connection.
+          content: {application/jsonl: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/audit/{id}:
+    get:
+      operationId: getEvent
+      tags: [audit]
+      summary: Read an event with its preview
+      parameters:
+      - $ref: "#/components/parameters/event"
+      responses:
+        "200":
+          description: The event.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/audit/{id}/patch:
+    get:
+      operationId: getEventPatch
+      tags: [audit]
+      summary: Read an event's unified diff
+      parameters:
+      - $ref: "#/components/parameters/event"
+      responses:
+        "200":
+          description: The patch, with the values of Secrets masked.
+          content: {text/x-diff: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/audit/verify:
+    post:
+      operationId: verify
+      tags: [audit]
+      summary: Check the hash chain, and compare the log with git
+      description: Needs a role that is limited to no repository, path or namespace.
+      responses:
+        "200":
+          description: The verdict is in `ok`, and not in the status.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Verification"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/audit/acknowledge:
+    post:
+      operationId: acknowledge
+      tags: [audit]
+      summary: As an admin, accept the findings that can be accepted, then verify
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Acknowledgement"}}
+      responses:
+        "200":
+          description: The verdict.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Verification"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/account:
+    get:
+      operationId: getAccount
+      tags: [access]
+      summary: Show who the caller is, and their roles
+      responses:
+        "200":
+          description: The caller.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Account"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/tokens:
+    get:
+      operationId: listTokens
+      tags: [access]
+      summary: List the caller's tokens, or everyone's for an admin
+      responses:
+        "200":
+          description: The tokens, without their secrets.
+          content: {application/json: {schema: {$ref: "#/components/schemas/TokenList"}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createToken
+      tags: [access]
+      summary: Make a token, within the caller's own roles
+      description: A token cannot make another.
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/AuthTokenRequest"}}
+      responses:
+        "201":
+          description: The token. Its secret is given this once.
+          content: {application/json: {schema: {$ref: "#/components/schemas/AuthToken"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/tokens/{token}:
+    delete:
+      operationId: revokeToken
+      tags: [access]
+      summary: Revoke a token
+      parameters:
+      - {name: token, in: path, required: true, schema: {type: string}, description: The token's ID.}
+      responses:
+        "200":
+          description: The token.
+          content: {application/json: {schema: {$ref: "#/components/schemas/AuthToken"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions:
+    post:
+      operationId: signIn
+      tags: [access]
+      summary: Trade a one-time admin link for a token
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/SignIn"}}
+      responses:
+        "201":
+          description: The token.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/settings:
+    get:
+      operationId: getSettings
+      tags: [server]
+      summary: As an admin, read the configuration in force and what is wrong with it
+      responses:
+        "200":
+          description: The settings, which hold no secret.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/openapi.yaml:
+    get:
+      operationId: getDescription
+      tags: [server]
+      summary: Read this description
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.
+          content: {application/yaml: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Error"}
+  /hooks:
+    post:
+      operationId: receiveHook
+      tags: [server]
+      summary: Take a hint from a registry or a git host to scan or fetch soon
+      security: [{hookSecret: []}, {hookQuery: []}, {hookSignature: []}]
+      requestBody:
+        content:
+          "*/*": {schema: {description: The sender's own payload.}}
+      responses:
+        "202":
+          description: What the call set off.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Receipt"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [server]
+      summary: Read the Prometheus metrics
+      description: Needs a role that is limited to no repository, path or namespace.
+      responses:
+        "200":
+          description: Prometheus's text format.
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Error"}
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [server]
+      summary: Tell whether the process answers
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content: {text/plain: {schema: {type: string}}}
+    head:
+      operationId: probeHealth
+      tags: [server]
+      summary: Tell whether the process answers
+      security: []
+      responses:
+        "200":
+          description: It does.
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [server]
+      summary: Tell whether requests can be served
+      security: []
+      responses:
+        "200":
+          description: A repository is indexed, and Postgres answers.
+          content: {text/plain: {schema: {type: string}}}
+        "503":
+          description: The body says what is missing.
+          content: {text/plain: {schema: {type: string}}}
+    head:
+      operationId: probeReadiness
+      tags: [server]
+      summary: Tell whether requests can be served
+      security: []
+      responses:
+        "200":
+          description: A repository is indexed, and Postgres answers.
+        "503":
+          description: Not yet.
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "From /account, `intact token create` or `intact login`."}
+    hookSecret: {type: http, scheme: bearer, description: "The value of --webhook-secret. X-Gitlab-Token and a basic password work too."}
+    hookQuery: {type: apiKey, in: query, name: token, description: The value of --webhook-secret.}
+    hookSignature: {type: apiKey, in: header, name: X-Hub-Signature-256, description: "The body's HMAC-SHA256 under that secret."}
+  responses:
+    Error:
+      description: Anything but a success. A 429 comes with Retry-After.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+  parameters:
+    repository: {name: repository, in: query, schema: {type: string}, description: "A repository's name. A route about one repository needs it when the caller can see several."}
+    fetch: {name: fetch, in: query, schema: {type: boolean}, description: "Fetch the branch first."}
+    change: {name: id, in: path, required: true, schema: {type: string}, description: The change's ID.}
+    event: {name: id, in: path, required: true, schema: {type: integer}, description: The event's ID.}
+    search: {name: q, in: query, schema: {type: string}, description: "Words that must each occur in the workload."}
+    namespace: {name: namespace, in: query, schema: {type: string}, description: "A workload's namespace."}
+    kind: {name: kind, in: query, schema: {type: string}, description: "A workload's kind, in any letter case."}
+    workloadState: {name: state, in: query, schema: {type: string, enum: [automated, manual, locked, unlocked]}, description: "A workload's state."}
+    imageWorkload: {name: workload, in: query, schema: {type: array, items: {type: string}}, description: "Workload IDs, in place of the filters."}
+    imageFile: {name: file, in: query, schema: {type: string}, description: "Picks among workloads that share an ID."}
+    tagLimit: {name: limit, in: query, schema: {type: integer, minimum: 0, default: 10}, description: "Tags for each container; 0 is all."}
+    export: {name: name, in: query, schema: {type: string, default: export}, description: "The export's name."}
+    eventWorkload: {name: workload, in: query, schema: {type: string}, description: "With a colon, a whole ID. Without, any part of one."}
+    eventActor: {name: actor, in: query, schema: {type: string}, description: "The exact name."}
+    eventAction: {name: action, in: query, schema: {type: string}, description: "Such as `set-image`. An unknown one is an error."}
+    eventState: {name: state, in: query, schema: {type: string}, description: "Such as `committed`. An unknown one is an error."}
+    eventChange: {name: change, in: query, schema: {type: string}, description: "A change's ID."}
+    since: {name: since, in: query, schema: {type: string}, description: "A date in UTC or an RFC 3339 time, inclusive."}
+    until: {name: until, in: query, schema: {type: string}, description: "A date in UTC, inclusive, or an RFC 3339 time, exclusive."}
+    after: {name: after, in: query, schema: {type: integer, minimum: 0}, description: "An event's ID, exclusive."}
+    before: {name: before, in: query, schema: {type: integer, minimum: 0}, description: "An event's ID, exclusive."}
+  # "make generate" writes the schemas from the Go types. It keeps each description and enum, which are written here.
+  schemas:
+    AccessGrant:
+      type: object
+      required: [role]
+      properties:
+        role: {type: string}
+        repositories: {type: array, items: {type: string}}
+        paths: {type: array, items: {type: string}}
+        namespaces: {type: array, items: {type: string}}
+    Account:
+      type: object
+      required: [name, email, groups, roles]
+      properties:
+        name: {type: string}
+        email: {type: string}
+        groups: {type: array, items: {type: string}}
+        roles: {type: array, items: {$ref: "#/components/schemas/AccessGrant"}}
+        token: {type: string}
+        scope: {$ref: "#/components/schemas/AccessGrant"}
+    Acknowledgement:
+      type: object
+      additionalProperties: false
+      properties:
+        reason: {type: string}
+    AuditFinding:
+      type: object
+      required: [kind, message, acknowledgeable]
+      properties:
+        kind: {type: string}
+        repository: {type: string}
+        event: {type: integer}
+        commit: {type: string}
+        message: {type: string}
+        acknowledgeable: {type: boolean}
+    AuditHead:
+      type: object
+      required: [id, hash]
+      properties:
+        id: {type: integer}
+        hash: {type: string}
+    AuthToken:
+      type: object
+      required: [id, name, owner, role, created, expires]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        owner: {type: string}
+        role: {type: string}
+        repositories: {type: array, items: {type: string}}
+        paths: {type: array, items: {type: string}}
+        namespaces: {type: array, items: {type: string}}
+        created: {type: string, format: date-time}
+        expires: {type: string, format: date-time}
+        last_used: {type: string, format: date-time}
+        token: {type: string, description: "The secret, in a new token only."}
+    AuthTokenRequest:
+      type: object
+      description: "The role and the lists narrow the owner's own rights."
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        role: {type: string, enum: [viewer, operator, admin]}
+        repositories: {type: array, items: {type: string}}
+        paths: {type: array, items: {type: string}}
+        namespaces: {type: array, items: {type: string}}
+        days: {type: integer, description: "30 by default, and at most 366."}
+    Change:
+      type: object
+      required: [state, preview]
+      properties:
+        id: {type: string}
+        state: {type: string, description: "proposed, pushing, in-review, committed, failed, discarded or superseded; unchanged when there was nothing to do."}
+        action: {type: string}
+        summary: {type: string}
+        message: {type: string}
+        proposed_by: {type: string}
+        created: {type: string, format: date-time}
+        base: {type: string}
+        note: {type: string}
+        superseded_by: {type: string}
+        commit: {type: string}
+        local: {type: boolean, description: "The commit goes to a checkout, and is not pushed."}
+        repository: {type: string}
+        pull_request: {type: string, description: "The address of its pull request."}
+        through_pull_request: {type: boolean, description: "Confirming it opens a pull request."}
+        needs: {type: array, items: {$ref: "#/components/schemas/ChangeNeed"}, description: "The review rules that it has yet to meet."}
+        approved_by: {type: array, items: {type: string}}
+        forbidden: {type: string, description: "Why the caller may neither commit, approve nor discard it."}
+        may_approve: {type: boolean}
+        preview: {$ref: "#/components/schemas/ChangePreview"}
+        patch: {type: string, description: "A unified diff, with the values of Secrets masked."}
+        effect: {$ref: "#/components/schemas/OverlayEffect"}
+    ChangeConfirmation:
+      type: object
+      additionalProperties: false
+      properties:
+        message: {type: string, description: "Replaces the commit message."}
+        accept_loss: {type: boolean, description: "Acknowledges the preview's losses. That is recorded."}
+    ChangeFileEdit:
+      type: object
+      description: "A whole file. Commits made to it since base are merged with the edit."
+      additionalProperties: false
+      properties:
+        path: {type: string}
+        content: {type: string}
+        base: {type: string, description: "The full hash that GET /files gave."}
+    ChangeForecast:
+      type: object
+      required: [workload, file, container, text]
+      properties:
+        workload: {type: string}
+        file: {type: string}
+        container: {type: string}
+        tag: {type: string}
+        text: {type: string}
+        suggested_filter: {type: string}
+    ChangeNeed:
+      type: object
+      required: [file]
+      properties:
+        file: {type: string}
+        groups: {type: array, items: {type: string}}
+        fault: {type: string}
+    ChangePreview:
+      type: object
+      description: "An empty list is left out."
+      properties:
+        changes: {type: array, items: {$ref: "#/components/schemas/DiffChange"}}
+        losses: {type: array, items: {$ref: "#/components/schemas/DiffLoss"}, description: "What the change would drop. Each needs accept_loss."}
+        cautions: {type: array, items: {$ref: "#/components/schemas/DiffCaution"}}
+        files: {type: array, items: {$ref: "#/components/schemas/DiffFileDiff"}, description: "The side-by-side rows."}
+        intended: {type: array, items: {$ref: "#/components/schemas/DiffLoss"}, description: "Removals that were asked for, and so are no loss."}
+        skipped: {type: array, items: {$ref: "#/components/schemas/ManifestSkip"}}
+        forecasts: {type: array, items: {$ref: "#/components/schemas/ChangeForecast"}, description: "What automation would do next."}
+        repair: {$ref: "#/components/schemas/ChangeRepairReport"}
+        repairable: {type: boolean}
+    ChangeRelease:
+      type: object
+      additionalProperties: false
+      properties:
+        updates: {type: array, items: {$ref: "#/components/schemas/PolicyUpdate"}, nullable: true}
+        offered: {type: boolean}
+        held: {type: string}
+    ChangeRepair:
+      type: object
+      description: "Restores what a commit lost."
+      additionalProperties: false
+      properties:
+        commit: {type: string}
+        restore: {type: array, items: {type: string}, description: "The IDs of the offers to take."}
+    ChangeRepairReport:
+      type: object
+      properties:
+        offers: {type: array, items: {$ref: "#/components/schemas/RepairOffer"}}
+        gaps: {type: array, items: {$ref: "#/components/schemas/RepairGap"}}
+    ChangeRequest:
+      type: object
+      description: "Exactly one of operations, promote, edit, upload, revert, repair, adopt and ignore."
+      additionalProperties: false
+      properties:
+        operations: {type: array, items: {$ref: "#/components/schemas/ManifestOperation"}, description: "Up to 10,000, applied in order, all or none. A set-image followed by a lock is a rollback."}
+        edit: {$ref: "#/components/schemas/ChangeFileEdit"}
+        revert: {type: string, description: "The ID of a committed change."}
+        repair: {$ref: "#/components/schemas/ChangeRepair"}
+        upload: {$ref: "#/components/schemas/ChangeUpload"}
+        adopt: {allOf: [{$ref: "#/components/schemas/DriftAdoption"}], description: "A difference's `adoption`: writes the live value into git."}
+        ignore: {allOf: [{$ref: "#/components/schemas/DriftRule"}], description: "A difference's `ignore`: adds a rule that hides it."}
+        release: {allOf: [{$ref: "#/components/schemas/ChangeRelease"}], description: "Automation's own. A request that has it is refused."}
+        force: {type: boolean, description: "Lets a change without operations alter images in spite of a lock or a freeze."}
+        message: {type: string, description: "Replaces the suggested commit message."}
+    ChangeUpload:
+      type: object
+      description: "Whole files that another tool wrote."
+      additionalProperties: false
+      properties:
+        base: {type: string, description: "The full hash of the commit that the tool started from."}
+        files: {type: array, items: {$ref: "#/components/schemas/ChangeUploadedFile"}, nullable: true}
+        repair: {type: boolean, description: "Keeps the files' meaning, and restores the bytes of base."}
+        restore: {type: array, items: {type: string}, description: "The IDs of the offers to take."}
+    ChangeUploadedFile:
+      type: object
+      additionalProperties: false
+      properties:
+        path: {type: string}
+        content: {type: string}
+        delete: {type: boolean}
+    Commit:
+      type: object
+      required: [commit, time, author, subject, losses, kinds]
+      properties:
+        commit: {type: string}
+        time: {type: string, format: date-time}
+        author: {type: string}
+        subject: {type: string}
+        losses: {type: integer}
+        kinds: {type: array, items: {type: string}}
+        repaired_by: {type: string}
+        preview: {allOf: [{$ref: "#/components/schemas/ChangePreview"}], description: "Given for a single commit only."}
+    Container:
+      type: object
+      required: [name, image, line]
+      properties:
+        name: {type: string}
+        image: {type: string}
+        line: {type: integer}
+        init: {type: boolean}
+        filter: {type: string}
+        policy: {type: string}
+        file: {type: string}
+    ContainerImages:
+      type: object
+      required: [workload, file, container, image, automated, locked, policy, newer, why, tag_count, tags]
+      properties:
+        workload: {type: string}
+        file: {type: string}
+        container: {type: string}
+        image: {type: string}
+        automated: {type: boolean}
+        locked: {type: boolean}
+        policy: {type: string}
+        newer: {type: integer, description: "Counts the tags that the policy ranks above the present one. latest is the best of them."}
+        latest: {type: string}
+        latest_image: {type: string}
+        next: {type: string, description: "The image that is due now. If none is, hold says why for programs, and why for people."}
+        hold: {type: string}
+        why: {type: string}
+        until: {type: string, format: date-time}
+        offer: {type: string, description: "The change that waits in the inbox."}
+        scanned: {type: string, format: date-time}
+        registry_error: {type: string}
+        tag_count: {type: integer}
+        tags: {type: array, items: {$ref: "#/components/schemas/Tag"}}
+    DamageList:
+      type: object
+      required: [commits, indexed, total]
+      properties:
+        commits: {type: array, items: {$ref: "#/components/schemas/Commit"}}
+        indexed: {type: integer}
+        total: {type: integer}
+    DiffCaution:
+      type: object
+      properties:
+        kind: {type: string}
+        file: {type: string}
+        line: {type: integer}
+        text: {type: string}
+    DiffChange:
+      type: object
+      properties:
+        file: {type: string}
+        resource: {type: string}
+        path: {type: string}
+        kind: {type: string}
+        old: {type: string}
+        new: {type: string}
+        line: {type: integer}
+    DiffFileDiff:
+      type: object
+      properties:
+        path: {type: string}
+        status: {type: string}
+        added: {type: integer}
+        removed: {type: integer}
+        masked: {type: boolean}
+        sections: {type: array, items: {$ref: "#/components/schemas/DiffSection"}}
+    DiffLine:
+      type: object
+      properties:
+        number: {type: integer}
+        text: {type: string}
+        end: {type: string}
+        marks: {type: array, items: {$ref: "#/components/schemas/DiffMark"}}
+    DiffLoss:
+      type: object
+      properties:
+        kind: {type: string, description: "comment, annotation, label, document, file, marker, block-scalar, anchor, type or format."}
+        file: {type: string}
+        line: {type: integer}
+        text: {type: string}
+        resource: {type: string}
+        key: {type: string}
+        path: {type: string}
+    DiffMark:
+      type: object
+      properties:
+        start: {type: integer}
+        end: {type: integer}
+    DiffRow:
+      type: object
+      properties:
+        changed: {type: boolean}
+        old: {$ref: "#/components/schemas/DiffLine"}
+        new: {$ref: "#/components/schemas/DiffLine"}
+    DiffSection:
+      type: object
+      properties:
+        folded: {type: boolean}
+        count: {type: integer}
+        rows: {type: array, items: {$ref: "#/components/schemas/DiffRow"}}
+    DriftAdoption:
+      type: object
+      additionalProperties: false
+      properties:
+        workload: {type: string}
+        file: {type: string}
+        path: {type: string}
+        container: {type: string}
+        value: {nullable: true}
+        remove: {type: boolean}
+    DriftDifference:
+      type: object
+      required: [id, file, line, path, git, live, ignore]
+      properties:
+        id: {type: string}
+        file: {type: string}
+        line: {type: integer}
+        liveId: {type: string}
+        path: {type: string}
+        git: {type: string, nullable: true}
+        live: {type: string, nullable: true}
+        rule: {type: string}
+        suggestion: {type: string}
+        adoption: {$ref: "#/components/schemas/DriftAdoption"}
+        ignore: {$ref: "#/components/schemas/DriftRule"}
+    DriftList:
+      type: object
+      required: [sources]
+      properties:
+        sources: {type: array, items: {$ref: "#/components/schemas/DriftSource"}}
+        cluster_error: {type: string}
+    DriftRule:
+      type: object
+      additionalProperties: false
+      properties:
+        path: {type: string}
+        kind: {type: string}
+        namespace: {type: string}
+        name: {type: string}
+    DriftSource:
+      type: object
+      required: [name, cluster, read, compared, differences, ignored, unmatched, missing, problems]
+      properties:
+        name: {type: string}
+        cluster: {type: boolean}
+        read: {type: string, format: date-time}
+        warnings: {type: array, items: {type: string}}
+        compared: {type: integer}
+        differences: {type: array, items: {$ref: "#/components/schemas/DriftDifference"}}
+        ignored: {type: array, items: {$ref: "#/components/schemas/DriftDifference"}}
+        unmatched: {type: array, items: {$ref: "#/components/schemas/DriftUnmatched"}}
+        missing: {type: array, items: {$ref: "#/components/schemas/ManifestTarget"}}
+        problems: {type: array, items: {$ref: "#/components/schemas/ManifestProblem"}}
+    DriftUnmatched:
+      type: object
+      required: [rule, suggestion]
+      properties:
+        rule: {type: string}
+        suggestion: {type: string}
+    EnvironmentList:
+      type: object
+      required: [environments, workloads, problems, matrix]
+      properties:
+        environments: {type: array, items: {$ref: "#/components/schemas/OverlayEnvironment"}}
+        workloads: {type: array, items: {$ref: "#/components/schemas/OverlayWorkload"}}
+        problems: {type: array, items: {$ref: "#/components/schemas/ManifestProblem"}}
+        matrix: {$ref: "#/components/schemas/OverlayMatrix"}
+    Error:
+      type: object
+      required: [code, error]
+      properties:
+        code: {type: string, description: "For programs, such as locked or approval-needed."}
+        error: {type: string, description: "For people."}
+        file: {type: string}
+        line: {type: integer}
+        candidates: {type: array, items: {type: string}}
+        change: {allOf: [{$ref: "#/components/schemas/Change"}], description: "Given when a confirmation ended in anything but a commit."}
+    Event:
+      type: object
+      required: [id, time, actor, action, change, state, commit, repository, summary, message, reason, detail, workloads, files, losses, loss_accepted, previous_hash, hash]
+      properties:
+        id: {type: integer}
+        time: {type: string, format: date-time}
+        actor: {type: string}
+        action: {type: string}
+        change: {type: string}
+        state: {type: string}
+        commit: {type: string}
+        repository: {type: string}
+        summary: {type: string}
+        message: {type: string}
+        reason: {type: string}
+        detail: {type: string}
+        workloads: {type: array, items: {type: string}}
+        files: {type: array, items: {type: string}}
+        losses: {type: integer}
+        loss_accepted: {type: boolean}
+        previous_hash: {type: string}
+        hash: {type: string}
+        preview: {allOf: [{$ref: "#/components/schemas/ChangePreview"}], description: "Given for a single event only."}
+    EventPage:
+      type: object
+      required: [events]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}}
+        next: {type: integer}
+    File:
+      type: object
+      required: [path, content, base, masked]
+      properties:
+        path: {type: string}
+        content: {type: string}
+        base: {type: string}
+        masked: {type: boolean}
+    ImageList:
+      type: object
+      required: [containers]
+      properties:
+        containers: {type: array, items: {$ref: "#/components/schemas/ContainerImages"}}
+    Inbox:
+      type: object
+      required: [mode, paused, offers, waiting]
+      properties:
+        mode: {type: string}
+        paused: {type: boolean}
+        offers: {type: array, items: {$ref: "#/components/schemas/Offer"}}
+        waiting: {type: array, items: {$ref: "#/components/schemas/Waiting"}}
+    ManifestOperation:
+      type: object
+      additionalProperties: false
+      properties:
+        action: {type: string, enum: [automate, deautomate, lock, unlock, set-image, set-policy-image, annotate, set-namespace, pause, resume]}
+        workload: {type: string, description: "Such as shop:deployment/cart. Without it, set-image changes every use of the image."}
+        file: {type: string, description: "Picks among workloads that share an ID."}
+        container: {type: string, description: "For set-image. May be left out when there is one."}
+        image: {type: string, description: "For set-image and set-policy-image."}
+        policy: {type: string, description: "For set-policy-image: NAMESPACE:NAME."}
+        force: {type: boolean, description: "Changes images in spite of a lock or a freeze."}
+        user: {type: string, description: "For lock: who. The default is the caller."}
+        message: {type: string, description: "For lock: why."}
+        key: {type: string, description: "For annotate, with value or remove."}
+        value: {type: string}
+        remove: {type: boolean}
+        namespace: {type: string, description: "For set-namespace: where objects go."}
+        from: {type: string, description: "For set-namespace: the one that they leave."}
+        paths: {type: array, items: {type: string}, description: "Files or folders that narrow an operation with no workload."}
+        selection: {type: array, items: {$ref: "#/components/schemas/ManifestTarget"}, description: "Workloads that narrow it likewise."}
+    ManifestProblem:
+      type: object
+      required: [file, line, message]
+      properties:
+        file: {type: string}
+        line: {type: integer}
+        message: {type: string}
+    ManifestSkip:
+      type: object
+      required: [file, line, resource, reason]
+      properties:
+        file: {type: string}
+        line: {type: integer}
+        resource: {type: string}
+        reason: {type: string}
+    ManifestTarget:
+      type: object
+      additionalProperties: false
+      properties:
+        workload: {type: string}
+        file: {type: string}
+    NotifyTargetStatus:
+      type: object
+      required: [name, format, waiting]
+      properties:
+        name: {type: string}
+        format: {type: string}
+        topics: {type: array, items: {type: string}}
+        repositories: {type: array, items: {type: string}}
+        problem: {type: string}
+        last_success: {type: string, format: date-time}
+        last_failure: {type: string, format: date-time}
+        cause: {type: string}
+        waiting: {type: integer}
+    Offer:
+      type: object
+      description: "Committing its change approves it, and discarding that rejects its images."
+      required: [change, summary, created, updates, losses]
+      properties:
+        change: {type: string}
+        summary: {type: string}
+        created: {type: string, format: date-time}
+        updates: {type: array, items: {$ref: "#/components/schemas/PolicyUpdate"}}
+        losses: {type: integer}
+        held: {type: string}
+    OverlayCell:
+      type: object
+      properties:
+        id: {type: string}
+        image: {type: string}
+        at: {$ref: "#/components/schemas/OverlayPlace"}
+        automated: {type: boolean}
+        locked: {type: boolean}
+        behind: {type: string}
+    OverlayContainer:
+      type: object
+      required: [name, image]
+      properties:
+        name: {type: string}
+        image: {type: string}
+        init: {type: boolean}
+        at: {$ref: "#/components/schemas/OverlayPlace"}
+        source: {$ref: "#/components/schemas/ManifestTarget"}
+        source_container: {type: string}
+        policy: {type: string}
+        filter: {type: string}
+    OverlayEffect:
+      type: object
+      properties:
+        environments: {type: array, items: {$ref: "#/components/schemas/OverlayReach"}}
+        cautions: {type: array, items: {$ref: "#/components/schemas/DiffCaution"}}
+        locks: {type: array, items: {$ref: "#/components/schemas/OverlayLock"}}
+        releases: {type: array, items: {type: string}}
+    OverlayEnvironment:
+      type: object
+      required: [name, roots]
+      properties:
+        name: {type: string}
+        roots: {type: array, items: {$ref: "#/components/schemas/OverlayRoot"}, nullable: true}
+    OverlayLock:
+      type: object
+      required: [environment, workload]
+      properties:
+        environment: {type: string}
+        workload: {type: string}
+        by: {type: string}
+        reason: {type: string}
+    OverlayMatrix:
+      type: object
+      required: [environments, rows]
+      properties:
+        environments: {type: array, items: {type: string}, nullable: true}
+        rows: {type: array, items: {$ref: "#/components/schemas/OverlayRow"}, nullable: true}
+    OverlayPlace:
+      type: object
+      required: [file, line]
+      properties:
+        file: {type: string}
+        line: {type: integer}
+    OverlayReach:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        changes: {type: array, items: {$ref: "#/components/schemas/DiffChange"}}
+        losses: {type: array, items: {$ref: "#/components/schemas/DiffLoss"}}
+        cautions: {type: array, items: {$ref: "#/components/schemas/DiffCaution"}}
+        files: {type: array, items: {$ref: "#/components/schemas/DiffFileDiff"}}
+    OverlayRoot:
+      type: object
+      required: [path, kind]
+      properties:
+        path: {type: string}
+        kind: {type: string}
+        name: {type: string}
+        file: {type: string}
+        line: {type: integer}
+    OverlayRow:
+      type: object
+      required: [workload, container, cells]
+      properties:
+        workload: {type: string}
+        container: {type: string}
+        cells: {type: array, items: {$ref: "#/components/schemas/OverlayCell"}, nullable: true}
+    OverlaySource:
+      type: object
+      required: [id, file, line]
+      properties:
+        id: {type: string}
+        file: {type: string}
+        line: {type: integer}
+    OverlayWorkload:
+      type: object
+      required: [environment, root, id, namespace, kind, name, sources, containers, automated, locked]
+      properties:
+        environment: {type: string}
+        root: {type: string}
+        id: {type: string}
+        namespace: {type: string}
+        namespace_at: {$ref: "#/components/schemas/OverlayPlace"}
+        kind: {type: string}
+        name: {type: string}
+        sources: {type: array, items: {$ref: "#/components/schemas/OverlaySource"}, nullable: true}
+        containers: {type: array, items: {$ref: "#/components/schemas/OverlayContainer"}, nullable: true}
+        automated: {type: boolean}
+        automated_at: {$ref: "#/components/schemas/OverlayPlace"}
+        locked: {type: boolean}
+        locked_at: {$ref: "#/components/schemas/OverlayPlace"}
+        locked_by: {type: string}
+        lock_reason: {type: string}
+    PolicyUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        workload: {type: string}
+        file: {type: string}
+        container: {type: string}
+        repository: {type: string}
+        from: {type: string}
+        to: {type: string}
+    Receipt:
+      type: object
+      required: [fetch, scans]
+      properties:
+        fetch: {type: boolean}
+        scans: {type: integer}
+    RepairGap:
+      type: object
+      required: [file, line, text]
+      properties:
+        file: {type: string}
+        line: {type: integer}
+        text: {type: string}
+    RepairOffer:
+      type: object
+      required: [id, kind, file, resource, text, chosen]
+      properties:
+        id: {type: string}
+        kind: {type: string}
+        file: {type: string}
+        resource: {type: string}
+        text: {type: string}
+        chosen: {type: boolean}
+    Repository:
+      type: object
+      required: [name, location, branch, automation, pull_requests, workloads, problems]
+      properties:
+        name: {type: string}
+        location: {type: string}
+        branch: {type: string}
+        automation: {type: string}
+        pull_requests: {type: boolean}
+        revision: {type: string}
+        fetched: {type: string, format: date-time}
+        error: {type: string, description: "Why the latest fetch failed. revision and fetched are those of the last that did not."}
+        workloads: {type: integer}
+        problems: {type: integer}
+    RepositoryList:
+      type: object
+      required: [repositories]
+      properties:
+        repositories: {type: array, items: {$ref: "#/components/schemas/Repository"}}
+    Session:
+      type: object
+      required: [token]
+      properties:
+        token: {type: string}
+    Setting:
+      type: object
+      required: [name, value]
+      properties:
+        name: {type: string}
+        value: {type: string}
+    SettingProblem:
+      type: object
+      required: [subject, message]
+      properties:
+        subject: {type: string}
+        message: {type: string}
+    SettingSection:
+      type: object
+      description: "For reading. The wording may change."
+      required: [title, settings]
+      properties:
+        title: {type: string}
+        settings: {type: array, items: {$ref: "#/components/schemas/Setting"}}
+    Settings:
+      type: object
+      required: [problems, sections]
+      properties:
+        problems: {type: array, items: {$ref: "#/components/schemas/SettingProblem"}}
+        sections: {type: array, items: {$ref: "#/components/schemas/SettingSection"}}
+        notifications: {type: array, items: {$ref: "#/components/schemas/NotifyTargetStatus"}}
+    SignIn:
+      type: object
+      additionalProperties: false
+      properties:
+        link: {type: string, description: "The value of the link's token parameter."}
+    Tag:
+      type: object
+      required: [name, first_seen, matches]
+      properties:
+        name: {type: string}
+        digest: {type: string}
+        built: {type: string, format: date-time}
+        first_seen: {type: string, format: date-time}
+        matches: {type: boolean}
+        current: {type: boolean}
+        rejected: {type: boolean}
+    TokenList:
+      type: object
+      required: [tokens]
+      properties:
+        tokens: {type: array, items: {$ref: "#/components/schemas/AuthToken"}}
+    Verification:
+      type: object
+      required: [ok, events, commits, head, findings, omitted, acknowledged, pending]
+      properties:
+        ok: {type: boolean}
+        events: {type: integer}
+        commits: {type: integer}
+        head: {allOf: [{$ref: "#/components/schemas/AuditHead"}], description: "The newest event. Keep it elsewhere, to show later that the log was not replaced."}
+        findings: {type: array, items: {$ref: "#/components/schemas/AuditFinding"}}
+        omitted: {type: integer}
+        acknowledged: {type: integer}
+        pending: {type: integer}
+    Waiting:
+      type: object
+      required: [change, state, summary, proposed_by]
+      properties:
+        change: {type: string}
+        state: {type: string}
+        summary: {type: string}
+        proposed_by: {type: string}
+        pull_request: {type: string}
+        note: {type: string}
+    Workload:
+      type: object
+      required: [id, repository, file, line, namespace, kind, name, automated, locked, containers]
+      properties:
+        id: {type: string, description: "NAMESPACE:KIND/NAME, or file:PATH."}
+        repository: {type: string}
+        file: {type: string}
+        line: {type: integer}
+        namespace: {type: string}
+        kind: {type: string}
+        name: {type: string}
+        automated: {type: boolean}
+        locked: {type: boolean}
+        locked_by: {type: string}
+        lock_reason: {type: string}
+        lock_caveat: {type: string}
+        ignored: {type: boolean}
+        notes: {type: array, items: {type: string}}
+        containers: {type: array, items: {$ref: "#/components/schemas/Container"}}
+    WorkloadList:
+      type: object
+      required: [workloads, problems]
+      properties:
+        workloads: {type: array, items: {$ref: "#/components/schemas/Workload"}}
+        problems: {type: array, items: {$ref: "#/components/schemas/ManifestProblem"}}
+        revision: {type: string}
