@@ -11,7 +11,7 @@ builds:
     env: [CGO_ENABLED=0]
     # As in the Makefile. The version needs no flag: Go records the tag and the commit itself.
     tags: [kustomize_disable_go_plugin_support]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64]

@@ -115,7 +115,10 @@ func TestRealRequestsAndAnswersFitTheDescription(t *testing.T) {
 	files["base/cart.yaml"], files["base/kustomization.yaml"] = deployment("shop", "cart", ""), "resources: [cart.yaml]\n"
 	files["staging/kustomization.yaml"] = "resources: [../base]\nimages:\n- {name: example.com/cart, newTag: \"2.0\"}\n"
 	files["production/kustomization.yaml"] = "resources: [../base]\n"
-	s := newSite(t, files, withProxy, func(setup *setup) { setup.WebhookSecret = "sesame" })
+	s := newSite(t, files, withProxy, func(setup *setup) {
+		setup.WebhookSecret = "sesame"
+		setup.Settings.Sections = []api.SettingSection{{Title: "Server", Settings: []api.Setting{{Name: "Database", Value: "built in"}}}}
+	})
 	linked := newSite(t, oneWorkload(), withLogin)
 
 	doc := s.description()
@@ -175,7 +178,9 @@ func useChanges(s, second *site) {
 	s.postJSON("/changes/"+reviewed.ID+"/discard", "").is(http.StatusOK)
 	s.postJSON("/inbox/approve", "").is(http.StatusOK, "unchanged")
 	s.proposeJSON(s.uploading("shop/new.yaml", deployment("shop", "new", "")))
-	//ENV
+	s.postJSON("/changes", `{"promote": {"from": "staging", "to": "production"}}`).is(http.StatusCreated, `"effect"`)
+	s.postJSON("/changes", `{"environment": "production", "override": true,
+		"operations": [{"action": "set-image", "workload": "shop:deployment/cart", "image": "example.com/cart:3"}]}`).is(http.StatusCreated, `"effect"`)
 }
 
 func useDamageAndDrift(s *site) {

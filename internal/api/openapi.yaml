@@ -680,7 +680,6 @@ components:
         may_approve: {type: boolean}
         preview: {$ref: "#/components/schemas/ChangePreview"}
         patch: {type: string, description: "A unified diff, with the values of Secrets masked."}
-        effect: {$ref: "#/components/schemas/OverlayEffect"}
     ChangeConfirmation:
       type: object
       additionalProperties: false
@@ -723,6 +722,7 @@ components:
         intended: {type: array, items: {$ref: "#/components/schemas/DiffLoss"}, description: "Removals that were asked for, and so are no loss."}
         skipped: {type: array, items: {$ref: "#/components/schemas/ManifestSkip"}}
         forecasts: {type: array, items: {$ref: "#/components/schemas/ChangeForecast"}, description: "What automation would do next."}
+        effect: {allOf: [{$ref: "#/components/schemas/OverlayEffect"}], description: "What changes in each rendered environment."}
         repair: {$ref: "#/components/schemas/ChangeRepairReport"}
         repairable: {type: boolean}
     ChangeRelease:
@@ -750,6 +750,9 @@ components:
       additionalProperties: false
       properties:
         operations: {type: array, items: {$ref: "#/components/schemas/ManifestOperation"}, description: "Up to 10,000, applied in order, all or none. A set-image followed by a lock is a rollback."}
+        environment: {type: string, description: "Makes the operations in this environment, where its kustomizations decide the value."}
+        override: {type: boolean, description: "With environment: adds an override there, in place of editing a file that others share."}
+        promote: {allOf: [{$ref: "#/components/schemas/OverlayPromotion"}], description: "Gives one environment another's images."}
         edit: {$ref: "#/components/schemas/ChangeFileEdit"}
         revert: {type: string, description: "The ID of a committed change."}
         repair: {$ref: "#/components/schemas/ChangeRepair"}
@@ -1105,6 +1108,7 @@ components:
       type: object
       properties:
         environments: {type: array, items: {$ref: "#/components/schemas/OverlayReach"}}
+        roots: {type: array, items: {type: string}}
         cautions: {type: array, items: {$ref: "#/components/schemas/DiffCaution"}}
         locks: {type: array, items: {$ref: "#/components/schemas/OverlayLock"}}
         releases: {type: array, items: {type: string}}
@@ -1134,6 +1138,14 @@ components:
       properties:
         file: {type: string}
         line: {type: integer}
+    OverlayPromotion:
+      type: object
+      additionalProperties: false
+      properties:
+        from: {type: string}
+        to: {type: string}
+        workloads: {type: array, items: {$ref: "#/components/schemas/ManifestTarget"}}
+        force: {type: boolean}
     OverlayReach:
       type: object
       required: [name]
