@@ -25,38 +25,83 @@ linters:
           deny:
             - pkg: github.com/go-git/go-git
               desc: only internal/gitrepo uses go-git
-        editor:
-          files: ["**/editor/**", "**/internal/yamlsrc/**", "**/internal/diff/**", "!$test"]
+        leaves:
+          list-mode: lax
+          files: ["**/internal/yamlsrc/*.go", "**/internal/fieldpath/*.go", "**/internal/gitrepo/*.go", "**/internal/forge/*.go", "**/internal/registry/*.go", "**/internal/webhook/*.go", "**/internal/postgres/*.go", "**/internal/demo/*.go", "**/migrations/*.go", "**/static/*.go", "!$test"]
           deny:
-            - pkg: github.com/intact/intact/internal/manifest
-              desc: the YAML layers sit below the manifest layer
+            - pkg: github.com/intact/intact
+              desc: these import nothing else of Intact
+        store:
+          list-mode: lax
+          files: ["**/store/*.go", "!$test"]
+          allow:
+            - github.com/intact/intact/migrations
+          deny:
+            - pkg: github.com/intact/intact
+              desc: store knows only its schema
+        yaml:
+          list-mode: lax
+          files: ["**/editor/*.go", "**/internal/diff/*.go", "!$test"]
+          allow:
+            - github.com/intact/intact/internal/yamlsrc
+          deny:
+            - pkg: github.com/intact/intact
+              desc: editor and diff know only yamlsrc, so that each can check the other
+        manifest:
+          list-mode: lax
+          files: ["**/internal/manifest/*.go", "!$test"]
+          allow:
+            - github.com/intact/intact/editor
+            - github.com/intact/intact/internal/yamlsrc
+          deny:
+            - pkg: github.com/intact/intact
+              desc: manifest sits on the editor alone
+        planners:
+          list-mode: lax
+          files: ["**/internal/policy/*.go", "**/internal/access/*.go", "**/internal/repair/*.go", "**/internal/drift/*.go", "**/internal/overlay/*.go", "!$test"]
+          allow:
+            - github.com/intact/intact/editor
+            - github.com/intact/intact/internal/yamlsrc
+            - github.com/intact/intact/internal/fieldpath
+            - github.com/intact/intact/internal/diff
+            - github.com/intact/intact/internal/manifest
+            - github.com/intact/intact/internal/policy
+          deny:
+            - pkg: github.com/intact/intact
+              desc: planners do no I/O, and sit below the change service
         below-the-service:
-          files: ["**/editor/**", "**/store/**", "**/internal/yamlsrc/**", "**/internal/diff/**", "**/internal/manifest/**", "**/internal/overlay/**", "**/internal/gitrepo/**", "!$test"]
+          files: ["**/internal/folder/*.go", "**/internal/cluster/*.go", "!$test"]
           deny:
             - pkg: github.com/intact/intact/internal/change
-              desc: the change service calls these packages, never the reverse
-            - pkg: github.com/intact/intact/handlers
-              desc: handlers call these packages, never the reverse
-        below-automation:
-          files: ["**/internal/change/**", "**/internal/policy/**", "**/internal/registry/**", "**/internal/manifest/**", "**/store/**", "!$test"]
+            - pkg: github.com/intact/intact/store
+        service:
+          files: ["**/internal/change/*.go", "!$test"]
           deny:
             - pkg: github.com/intact/intact/internal/automation
-              desc: automation calls these packages, never the reverse
-        web:
-          files: ["**/web/**"]
+            - pkg: github.com/intact/intact/internal/history
+            - pkg: github.com/intact/intact/internal/live
+            - pkg: github.com/intact/intact/internal/audit
+            - pkg: github.com/intact/intact/internal/notify
+            - pkg: github.com/intact/intact/internal/auth
+            - pkg: github.com/intact/intact/internal/config
+            - pkg: github.com/intact/intact/internal/telemetry
+            - pkg: github.com/intact/intact/internal/api
+            - pkg: github.com/intact/intact/internal/terminal
+            - pkg: github.com/intact/intact/web
+            - pkg: github.com/intact/intact/handlers
+        around-the-service:
+          files: ["**/internal/automation/*.go", "**/internal/history/*.go", "**/internal/live/*.go", "**/internal/audit/*.go", "**/internal/notify/*.go", "**/internal/auth/*.go", "**/internal/config/*.go", "**/internal/telemetry/*.go", "!$test"]
+          deny:
+            - pkg: github.com/intact/intact/internal/api
+            - pkg: github.com/intact/intact/internal/terminal
+            - pkg: github.com/intact/intact/web
+            - pkg: github.com/intact/intact/handlers
+        presentation:
+          files: ["**/internal/api/*.go", "**/internal/terminal/*.go", "**/web/*.go", "!$test"]
           deny:
             - pkg: github.com/intact/intact/handlers
-              desc: handlers render pages, never the reverse
-        store:
-          files: ["**/store/**", "!$test"]
-          deny:
             - pkg: github.com/intact/intact/internal/gitrepo
-              desc: store and gitrepo do not know each other
-        gitrepo:
-          files: ["**/internal/gitrepo/**"]
-          deny:
-            - pkg: github.com/intact/intact/store
-              desc: store and gitrepo do not know each other
+            - pkg: github.com/intact/intact/internal/registry
   exclusions:
     generated: lax
     presets: [std-error-handling]

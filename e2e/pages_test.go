@@ -12,7 +12,8 @@ import (
 
 var screenshots = flag.String("screenshots", "", "a `folder` to save a picture of every page in")
 
-// TestEveryPageFitsItsScreen walks the demo in each look, and finds no page that scrolls sideways.
+// TestEveryPageFitsItsScreen walks the demo in each look, and finds no page that scrolls sideways
+// or, in either theme, has a serious fault of accessibility.
 func TestEveryPageFitsItsScreen(t *testing.T) {
 	for _, look := range []struct {
 		name, scheme  string
@@ -33,6 +34,9 @@ func TestEveryPageFitsItsScreen(t *testing.T) {
 				}
 				if !evaluate[bool](b, `[document.documentElement, ...document.querySelectorAll("dialog[open], .preview-main")].every(e => e.scrollWidth <= e.clientWidth + 1)`) {
 					t.Errorf("%s scrolls sideways", page)
+				}
+				if look.name != "tablet" {
+					b.checkAccessibility(page)
 				}
 			})
 		})
