@@ -49,11 +49,9 @@ func (c *configured) serve(format string, args ...any) {
 }
 
 // run wants an exit status of a command that is aimed at the server, and the phrases in what it wrote.
-func (c *configured) run(wantStatus int, args []string, phrases ...string) string {
+func (c *configured) run(wantStatus int, args []string, phrases ...string) {
 	c.t.Helper()
-	out := cli(c.t, wantStatus, append(args, "--server", c.url)...)
-	wantPhrases(c.t, out, phrases...)
-	return out
+	wantPhrases(c.t, cli(c.t, wantStatus, append(args, "--server", c.url)...), phrases...)
 }
 
 func wantPhrases(t *testing.T, text string, phrases ...string) {

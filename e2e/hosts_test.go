@@ -24,8 +24,9 @@ func wantVersion(t *testing.T, remote *gittest.Remote, version string) {
 	}
 }
 
-func (c *configured) awaitHealth(name string, healthy bool) (found api.Repository) {
+func (c *configured) awaitHealth(name string, healthy bool) {
 	c.t.Helper()
+	var found api.Repository
 	eventually(c.t, "the health of "+name+" is known", func() bool {
 		for _, r := range answer[api.RepositoryList](c, 0, "repositories").Repositories {
 			if r.Name == name {
@@ -34,7 +35,6 @@ func (c *configured) awaitHealth(name string, healthy bool) (found api.Repositor
 		}
 		return healthy && found.Error == "" && found.Workloads > 0 || !healthy && found.Error != ""
 	})
-	return found
 }
 
 func TestSignedCommitsOverSSHAndHTTPS(t *testing.T) {

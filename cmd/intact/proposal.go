@@ -238,11 +238,12 @@ func ended(c api.Change, format string, args ...any) error {
 
 func drawCommitted(p *terminal.Printer, c api.Change) {
 	subject, _, _ := strings.Cut(cmp.Or(c.Message, c.Summary), "\n")
-	if c.PullRequest != "" {
+	switch {
+	case c.PullRequest != "":
 		p.Linef("Commit %.7s was merged by %s: %s", c.Commit, c.PullRequest, subject)
-	} else if c.Local {
+	case c.Local:
 		p.Linef("Commit %.7s was committed locally, and has not left the checkout: %s", c.Commit, subject)
-	} else {
+	default:
 		p.Linef("Commit %.7s was pushed: %s", c.Commit, subject)
 	}
 }
