@@ -176,3 +176,22 @@ func TestForcePushIsReportedOnceAndCleanWhenAcknowledged(t *testing.T) {
 	first.confirm(first.preview("6"))
 	s.wantAgreement(third, 3)
 }
+
+// Triggers stand in for the disk, and raise the error that Postgres does.
+func TestFullDatabaseIsNamedAndNothingIsPushedUnrecorded(t *testing.T) {
+	s := newSite(t, map[string]string{"web.yaml": deploymentYAML})
+	r := s.start(dataDir(t))
+	s.query(`CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END'`)
+	for i, state := range []string{"pushing", "committed"} {
+		id, tip := r.preview(state), s.remote.Tip(t)
+		s.query(`CREATE TRIGGER no_room BEFORE INSERT ON audit_events FOR EACH ROW WHEN (NEW.state = '` + state + `') EXECUTE FUNCTION no_room()`)
+		_, err := r.Commit(t.Context(), id, change.Confirmation{})
+		wantCode(t, err, "database-unavailable", "is full")
+		if pushed := s.remote.Tip(t) != tip; pushed != (state == "committed") {
+			t.Errorf("with no room for the %s event, pushed is %t", state, pushed)
+		}
+		s.query(`DROP TRIGGER no_room ON audit_events`)
+		r.confirm(id)
+		s.wantAgreement(r, i+1)
+	}
+}

@@ -44,6 +44,7 @@ func (s *Server) describe(c echo.Context, err error) (int, api.Error) {
 		code   string
 	}{
 		{store.ErrNotFound, http.StatusNotFound, "not-found"},
+		{store.ErrFull, http.StatusServiceUnavailable, "database-unavailable"},
 		{change.ErrNothingToDo, http.StatusOK, "unchanged"},
 		{change.ErrLossNotAccepted, http.StatusConflict, "loss-not-accepted"},
 		{change.ErrApprovalNeeded, http.StatusConflict, api.CodeApprovalNeeded},

@@ -29,6 +29,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrUnavailable means that the database could not be reached.
 	ErrUnavailable = errors.New("the Postgres database cannot be reached")
+	// ErrFull means that the database had no room for a write.
+	ErrFull = errors.New("the disk of the Postgres database is full; free some space and try again")
 	// ErrMoved means that a change was no longer in the state that the caller saw.
 	ErrMoved = errors.New("the change was settled by someone else")
 )
@@ -36,6 +38,9 @@ var (
 const (
 	connectTimeout = 5 * time.Second
 	minPoolSize    = 12
+	// A machine that vanishes closes no connection, and by default Postgres keeps its locks for two hours.
+	// These are no start-up parameters because poolers refuse those.
+	dropSilentClients = `SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3; SET tcp_user_timeout = 60000`
 )
 
 // spillsPassword matches a URL whose password has an unescaped /, ? or #. It may parse, with
@@ -57,6 +62,10 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	config.MaxConns = max(config.MaxConns, minPoolSize)
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, dropSilentClients)
+		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
@@ -111,11 +120,14 @@ func (s *Store) inTransaction(ctx context.Context, work func(pgx.Tx) error) erro
 
 // translate maps the driver's errors to this package's.
 func translate(err error) error {
-	switch {
+	const diskFull = "53100"
+	switch server, _ := errors.AsType[*pgconn.PgError](err); {
 	case err == nil:
 		return nil
 	case errors.Is(err, pgx.ErrNoRows):
 		return ErrNotFound
+	case server != nil && server.Code == diskFull:
+		return ErrFull
 	case isDisconnect(err):
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}

@@ -115,7 +115,8 @@ func (w *wire) carrySQL(client net.Conn, config *pgconn.Config) {
 	defer server.Close()
 	relay(server, client, func(sent []byte) bool {
 		// The driver writes each exchange at once. Those that run a statement begin with Bind or Query.
-		if sent[0] != 'B' && sent[0] != 'Q' || bytes.Contains(sent, []byte("-- ping")) {
+		// The pool's own statements come at no fixed place, and would shift the count.
+		if sent[0] != 'B' && sent[0] != 'Q' || bytes.Contains(sent, []byte("-- ping")) || bytes.Contains(sent, []byte("SET tcp_")) {
 			return true
 		}
 		fault := w.step()
