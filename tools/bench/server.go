@@ -1,0 +1,144 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/postgres"
+	"github.com/intact/intact/store"
+)
+
+// server is `intact serve` on a generated repository, with a Postgres of its own.
+type server struct {
+	process  *exec.Cmd
+	postgres *postgres.Server
+	db       *pgx.Conn
+	api      *api.Client
+	dataDir  string
+}
+
+// serve returns once the repository and its history are indexed and the server is at rest.
+func (b bench) serve(ctx context.Context, name string, files, commits int) (_ *server, err error) {
+	bare, err := b.generate(ctx, name, files, commits)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{dataDir: filepath.Join(b.dir, name+"-data")}
+	defer func() {
+		if err != nil {
+			s.stop()
+		}
+	}()
+	if s.postgres, err = postgres.Start(ctx, postgres.Options{DataDir: s.dataDir, NoDownload: true}); err != nil {
+		return nil, err
+	}
+	if s.db, err = pgx.Connect(ctx, s.postgres.URL()); err != nil {
+		return nil, err
+	}
+	process := command(ctx, b.dir, b.intact, "serve", "--repo", bare, "--data-dir", s.dataDir, "--database-url", s.postgres.URL(),
+		"--listen", "127.0.0.1:0", "--automation", "off", "--log-level", "warn")
+	process.Stderr = os.Stderr
+	out, err := process.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := process.Start(); err != nil {
+		return nil, err
+	}
+	s.process = process
+	greeting, err := bufio.NewReader(out).ReadString('\n')
+	if err != nil {
+		return nil, fmt.Errorf("the server did not start: %w", err)
+	}
+	if s.api, err = api.NewClient(strings.TrimSpace(strings.TrimPrefix(greeting, "Intact is running at ")), ""); err != nil {
+		return nil, err
+	}
+	return s, s.awaitRest(ctx, commits)
+}
+
+func (s *server) awaitRest(ctx context.Context, commits int) error {
+	for {
+		var indexed int
+		during, err := timed(s.pid(), func() error {
+			time.Sleep(500 * time.Millisecond)
+			return s.db.QueryRow(ctx, `SELECT count(*) FROM commits WHERE indexed`).Scan(&indexed)
+		})
+		if err != nil || indexed >= commits && during.cpu == 0 {
+			return err
+		}
+		// A server that has died would leave this waiting for ever.
+		if _, err := s.get(ctx, "/healthz", ""); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *server) pid() int { return s.process.Process.Pid }
+
+func (s *server) stop() {
+	if s.process != nil {
+		_ = s.process.Process.Signal(os.Interrupt)
+		_ = s.process.Wait()
+	}
+	if s.db != nil {
+		_ = s.db.Close(context.Background())
+	}
+	if s.postgres != nil {
+		_ = s.postgres.Stop()
+	}
+}
+
+// get times a page, which must show some text.
+func (s *server) get(ctx context.Context, path, shows string) (sample, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.api.URL()+path, nil)
+	if err != nil {
+		return sample{}, err
+	}
+	start := time.Now()
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return sample{}, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	took := sample{wall: time.Since(start)}
+	if response.StatusCode != http.StatusOK || !strings.Contains(string(body), shows) {
+		err = errors.Join(err, fmt.Errorf("%s answered %s, and should show %q", path, response.Status, shows))
+	}
+	return took, err
+}
+
+func (s *server) propose(ctx context.Context, a app, version int) (api.Change, error) {
+	return s.api.Propose(ctx, change.Request{Operations: []manifest.Operation{
+		{Action: manifest.ActionSetImage, Workload: a.id(), Container: "app", Image: a.image(version)},
+	}})
+}
+
+// release proposes a new image, and times its confirmation.
+func (s *server) release(ctx context.Context, a app, version int) (sample, error) {
+	proposed, err := s.propose(ctx, a, version)
+	if err != nil {
+		return sample{}, err
+	}
+	return timed(s.pid(), func() error {
+		confirmed, err := s.api.Commit(ctx, proposed.ID, change.Confirmation{})
+		if err == nil && confirmed.State != store.Committed {
+			err = fmt.Errorf("the change is %s: %s", confirmed.State, confirmed.Note)
+		}
+		return err
+	})
+}
