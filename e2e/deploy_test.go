@@ -103,7 +103,7 @@ func runAsThePodWould(t *testing.T, c *clustertest.Cluster, pod podSpec) {
 	remote, root, address := gittest.New(t, map[string]string{"web.yaml": deploymentYAML}), t.TempDir(), freeAddress(t)
 	container, mounted := pod.Containers[0], map[string]string{}
 	addresses := strings.NewReplacer(
-		"0.0.0.0:8080", strings.Replace(address, "127.0.0.1", "0.0.0.0", 1), "https://intact.example.com", "http://" + address,
+		"0.0.0.0:8080", strings.Replace(address, "127.0.0.1", "0.0.0.0", 1), "https://intact.example.com", "http://"+address,
 		"https://git.example.com/platform/fleet.git", remote.ServeHTTP(t, "git-token-for-tests").URL,
 	)
 	outside := func(text string) string {

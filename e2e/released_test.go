@@ -41,7 +41,7 @@ func queryTexts(t *testing.T, database, sql string) (texts []string) {
 // openReleased starts today's program on what a release left. Only addresses and the passing of time are undone.
 func openReleased(t *testing.T, dir string) (*server, map[string]*gittest.Remote) {
 	remotes, config := map[string]*gittest.Remote{}, proxyLogin+"repositories:\n"
-	moved := "UPDATE credentials SET expires_at = now() + '1 day' WHERE kind = 'token'; UPDATE changes SET created_at = now();"
+	updates := []string{"UPDATE credentials SET expires_at = now() + '1 day' WHERE kind = 'token'", "UPDATE changes SET created_at = now()"}
 	for _, name := range []string{"direct", "protected"} {
 		remotes[name] = &gittest.Remote{Path: t.TempDir()}
 		remotes[name].Git(t, "init", "--quiet", "--bare", "--initial-branch=main")
@@ -51,11 +51,11 @@ func openReleased(t *testing.T, dir string) (*server, map[string]*gittest.Remote
 			t.Fatalf("git fast-import: %v\n%s", err, out)
 		}
 		config += fmt.Sprintf("- {name: %s, branch: main, url: %q}\n", name, remotes[name].Path)
-		moved += fmt.Sprintf("UPDATE repositories SET location = '%s' WHERE name = '%s';", remotes[name].Path, name)
+		updates = append(updates, fmt.Sprintf("UPDATE repositories SET location = '%s' WHERE name = '%s'", remotes[name].Path, name))
 	}
 	i := newInstallation(t, config, false)
 	queryTexts(t, i.database, readText(t, filepath.Join(dir, "database.sql")))
-	queryTexts(t, i.database, moved)
+	queryTexts(t, i.database, strings.Join(updates, ";"))
 	return i.serve(), remotes
 }
 

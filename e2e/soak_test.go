@@ -126,7 +126,8 @@ func pause(ctx context.Context, duration time.Duration) (goOn bool) {
 func (s *soak) runClient(ctx context.Context, name string) {
 	for n := s.begun.Add(1); n <= int64(*soakChanges); n = s.begun.Add(1) {
 		// However fast the machine, the run does not end without its faults.
-		for n == int64(*soakChanges) && min(s.kills.Load(), s.pushes.Load()) < 3 && pause(ctx, pushInterval) {
+		for n == int64(*soakChanges) && min(s.kills.Load(), s.pushes.Load()) < 3 && ctx.Err() == nil {
+			pause(ctx, pushInterval)
 		}
 		key := fmt.Sprint("change-", n)
 		result := s.commit(ctx, annotation(name, key, "done"))
@@ -231,7 +232,7 @@ func (s *soak) sample() (done int) {
 	s.mu.Lock()
 	done = len(s.told)
 	s.mu.Unlock()
-	line := fmt.Sprintf("%5d changes", done)
+	columns := []string{fmt.Sprintf("%5d changes", done)}
 	for i := range s.replicas {
 		r := s.replicas[i].Load()
 		text, _ := exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(r.cmd.Process.Pid)).Output()
@@ -246,8 +247,8 @@ func (s *soak) sample() (done int) {
 			}
 			return nil
 		})
-		line += fmt.Sprintf(" | %3d MiB resident, clone %4d KiB", resident>>10, size>>10)
+		columns = append(columns, fmt.Sprintf("%3d MiB resident, clone %4d KiB", resident>>10, size>>10))
 	}
-	s.t.Log(line)
+	s.t.Log(strings.Join(columns, " | "))
 	return done
 }

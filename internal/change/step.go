@@ -68,10 +68,6 @@ func (s *Service) reopen(ctx context.Context, a *attempt, cause error) error {
 
 func remoteFailure(cause error) error { return fmt.Errorf("%w: %w", ErrRemote, cause) }
 
-func (s *Service) landed(ctx context.Context, a *attempt) error {
-	return s.move(ctx, a, step{to: store.Committed, intent: a.Intent})
-}
-
 func (s *Service) fail(ctx context.Context, a *attempt, outcome store.State, cause string) error {
 	return s.move(ctx, a, step{to: store.Failed, outcome: outcome, note: cause})
 }

@@ -21,7 +21,8 @@ func TestEachStepFailsInTurn(t *testing.T) {
 			t.Run(name+"/"+string(fault), func(t *testing.T) {
 				b := newFaultBench(t)
 				step := 1
-				for ; b.run(path, fault, step) >= step && !t.Failed(); step++ {
+				for b.run(path, fault, step) >= step && !t.Failed() {
+					step++
 				}
 				if t.Failed() {
 					t.Fatalf("at step %d", step)

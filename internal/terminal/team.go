@@ -37,7 +37,7 @@ func (p *Printer) Tokens(list api.TokenList) {
 	}
 	rows := [][]cell{heading("ID", "NAME", "OWNER", "SCOPE", "EXPIRES")}
 	for _, t := range list.Tokens {
-		rows = append(rows, []cell{{plain, t.ID}, {cyan, t.Name}, {plain, t.Owner}, {plain, t.Grant.String()}, {plain, t.Expires.Format(time.DateOnly)}})
+		rows = append(rows, []cell{{plain, t.ID}, {cyan, t.Name}, {plain, t.Owner}, {plain, t.String()}, {plain, t.Expires.Format(time.DateOnly)}})
 	}
 	p.table(rows)
 }

@@ -56,7 +56,6 @@ func (r *Registry) Tag(t testing.TB, repo, existing string, more ...string) {
 	}
 }
 
-// image uploads a config and returns a manifest for it.
 // Untag deletes a tag, which only the in-process registry can.
 func (r *Registry) Untag(t testing.TB, repo, tag string) {
 	t.Helper()
@@ -65,6 +64,7 @@ func (r *Registry) Untag(t testing.TB, repo, tag string) {
 	}
 }
 
+// image uploads a config and returns a manifest for it.
 func (r *Registry) image(t testing.TB, repo, tag, os, architecture string, built time.Time) string {
 	t.Helper()
 	config := fmt.Sprintf(`{"created":%q,"os":%q,"architecture":%q,"config":{"Labels":{"org.opencontainers.image.version":%q}},"rootfs":{"type":"layers","diff_ids":[]}}`,
