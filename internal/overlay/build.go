@@ -56,7 +56,7 @@ const printable = `{apiVersion: builtin, kind: PatchJson6902Transformer, metadat
 // sandbox reads and checks a root's inputs.
 func (r *Renderer) sandbox(files *snapshot, in *inputs) (sandbox, error) {
 	box := sandbox{FileSystem: filesys.MakeFsInMemory(), files: memory{}, folders: map[string]bool{}}
-	total := in.inline
+	total, weights := in.inline, map[string]weight{}
 	for _, file := range in.order {
 		if in.roles[file]&(asData|asManifest) == 0 {
 			continue
@@ -72,7 +72,10 @@ func (r *Renderer) sandbox(files *snapshot, in *inputs) (sandbox, error) {
 		if total.add(w, in.uses[file]); total.excess() != "" {
 			return box, &fault{File: file, Message: "with this file the build is past the limit of " + total.excess()}
 		}
-		box.files[file] = src
+		box.files[file], weights[file] = src, w
+	}
+	if err := in.checkSpread(weights); err != nil {
+		return box, err
 	}
 	for folder, written := range in.kustomizations {
 		name := kustomizationNames[0]
@@ -127,6 +130,7 @@ func (o object) declares() bool { return declarationKind(o.apiVersion, o.kind) !
 func kustomize(box sandbox, in *inputs) (objects []object, err error) {
 	where := cmp.Or(in.own, in.root.File, in.root.Path)
 	limitCopies()
+	trapFatal()
 	defer holdSchema(in.customSchema)()
 	defer recoverFault(where, &err)
 	options := &krusty.Options{Reorder: krusty.ReorderOptionUnspecified, LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}

@@ -152,3 +152,34 @@ func TestAnUnprintableObjectDoesNotEndTheProcess(t *testing.T) {
 	}
 	wantProblem(t, f, "json: unsupported")
 }
+
+// Kustomize calls log.Fatal when a generator is merged into data with an empty key.
+func TestAFatalErrorInKustomizeIsAProblem(t *testing.T) {
+	const config, merge = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\n", "configMapGenerator: [{name: c, behavior: merge, literals: [a=b]}]"
+	for _, base := range []files{
+		{"base/kustomization.yaml": "resources: [c.yaml]", "base/c.yaml": config + `data: {"": x}`},
+		{"base/kustomization.yaml": "resources: [c.yaml]", "base/c.yaml": config + `binaryData: {"": x}`},
+		{"base/kustomization.yaml": "resources: [c.yaml]\npatches: [{target: {name: c}, patch: '- {op: add, path: /data/, value: x}'}]", "base/c.yaml": config + "data: {k: v}"},
+	} {
+		wantProblem(t, base.with(files{"app/kustomization.yaml": onBase + merge}), "app/kustomization.yaml", "kustomize crashed")
+	}
+}
+
+func TestWhatIsCopiedIntoEveryObjectCounts(t *testing.T) {
+	var many strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&many, "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: c%d}\n", i)
+	}
+	large := strings.Repeat("x", 1<<20)
+	f := files{
+		"base/kustomization.yaml": "resources: [many.yaml]", "base/many.yaml": many.String(),
+		"app/patch.yaml":          "- {op: add, path: /data, value: {a: " + large + "}}",
+		"part/kustomization.yaml": "kind: Component\ncommonAnnotations: {a: " + large + "}",
+		"one/kustomization.yaml":  "resources: [a.yaml]\ncommonAnnotations: {a: " + large + "}", "one/a.yaml": deployment("a", "a:1"),
+	}
+	for _, text := range []string{"commonAnnotations: {a: " + large + "}", "patches: [{path: patch.yaml, target: {name: 'c.*'}}]", "components: [../part]"} {
+		wantProblem(t, f.with(files{"app/kustomization.yaml": onBase + text}), "adds to each object")
+	}
+	f["app/kustomization.yaml"] = onBase + "- ../one\npatches: [{path: patch.yaml, target: {name: c1}}]"
+	wantList(t, f.images(t), "app a a:1")
+}

@@ -39,7 +39,10 @@ type inputs struct {
 	inline       weight
 	customSchema bool
 	replacements []types.Replacement
-	fault        *fault
+	// resources has each inclusion of a file of objects.
+	resources []string
+	spreads   []spread
+	fault     *fault
 }
 
 func (in *inputs) reaches(file string) bool {
@@ -54,7 +57,9 @@ type gatherer struct {
 	files              *snapshot
 	open               map[string]bool
 	visits, references int
-	err                error
+	// scope is where the resources of the kustomization being followed begin.
+	scope int
+	err   error
 }
 
 func (r *Renderer) gather(files *snapshot, root Root) (*inputs, error) {
@@ -263,6 +268,11 @@ func (g *gatherer) inlineText(from, text string) {
 func (g *gatherer) follow(from, folder string, k *types.Kustomization) {
 	g.open[folder], g.kustomizations[folder] = true, k
 	defer delete(g.open, folder)
+	// A component works on the resources of the kustomization that includes it.
+	if outer := g.scope; k.Kind != types.ComponentKind {
+		g.scope = len(g.resources)
+		defer func() { g.scope = outer }()
+	}
 	if len(k.HelmCharts) > 0 {
 		g.failAt(from, "helmChart", "it inflates a Helm chart, and charts are not rendered")
 	}
@@ -270,12 +280,16 @@ func (g *gatherer) follow(from, folder string, k *types.Kustomization) {
 		name, ok := g.resolve(from, folder, reference)
 		if ok && g.files.isFile(name) {
 			g.add(name, asManifest)
+			g.resources = append(g.resources, name)
 		} else if ok {
 			if included := g.load(from, name); included != nil {
 				g.follow(g.files.kustomizationsIn(name)[0], name, included)
 			}
 		}
 	}
+	s := spreadOf(from, k, func(file string) string { return path.Join(folder, file) })
+	s.first, s.last = g.scope, len(g.resources)
+	g.spreads = append(g.spreads, s)
 	if len(k.OpenAPI) > 0 {
 		g.customSchema = true
 		g.inspect(from, folder, k.OpenAPI["path"], checkOpenAPI)

@@ -55,6 +55,7 @@ func (g *gatherer) plugins(from, folder, user string, entries []string) {
 }
 
 func (g *gatherer) configure(file, folder string, src []byte) (err error) {
+	trapFatal()
 	defer recoverFault(file, &err)
 	configs, err := provider.NewDepProvider().GetResourceFactory().SliceFromBytes(src)
 	if err != nil {
