@@ -73,7 +73,7 @@ func TestHostIsChecked(t *testing.T) {
 
 func TestNoRouteAnswersAStranger(t *testing.T) {
 	s := newSite(t, oneWorkload(), withLogin)
-	open := regexp.MustCompile(`^/(healthz|readyz|login(/.*)?|theme|static/.*|api/v1/sessions)$`)
+	open := regexp.MustCompile(`^/(healthz|readyz|login(/.*)?|theme|static/.*|api/v1/(sessions|openapi.yaml))$`)
 	for _, route := range s.routes() {
 		got := s.send(route.Method, route.Path, nil, "Authorization", "Bearer guess")
 		if route.Method == http.MethodPost {

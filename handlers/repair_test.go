@@ -82,7 +82,7 @@ func TestRepairAfterALaterCommit(t *testing.T) {
 	s.get("/damage").is(http.StatusOK, "1 damaging commit", "Bump").lacks("Scale")
 	s.get("/damage?author=nobody").is(http.StatusOK, "No commit matches")
 	s.get("/audit?state=observed").is(http.StatusOK, "Bump", "Scale")
-	s.get("/workload?id="+webID).is(http.StatusOK, "Roll back to example.com/web:1.0")
+	s.get("/workload?id="+webID).is(http.StatusOK, "Roll back to this image, example.com/web:1.0")
 
 	repaired := strings.NewReplacer("web:1.0", "web:1.1", "replicas: 2", "replicas: 3").Replace(cared)
 	s.commit(s.post("/changes", "action", "repair", "commit", damaging).is(http.StatusOK, "No comments or annotations lost", "wiki/web"), "choosing", "true")
