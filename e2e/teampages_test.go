@@ -32,6 +32,7 @@ func TestTeamPagesFitTheirScreens(t *testing.T) {
 			width, height int64
 		}{{"narrow", "light", 390, 844}, {"dark", "dark", 1360, 860}, {"light", "light", 1360, 860}} {
 			b.emulate(screen.width, screen.height, screen.scheme)
+			b.checkAccessibility(page + " when " + screen.name)
 			if *screenshots != "" {
 				b.screenshot(filepath.Join(*screenshots, page+"-"+screen.name+".png"))
 			}
