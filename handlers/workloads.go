@@ -150,7 +150,7 @@ func (s *Server) editFile(c echo.Context) error {
 	if base == "" {
 		return s.redirect(c, web.EditorURL(path, latest.Tip))
 	}
-	view, err := repo(c).ViewAt(c.Request().Context(), base)
+	view, err := repo(c).ViewAt(c.Request().Context(), base, path)
 	if err != nil {
 		return err
 	}

@@ -79,6 +79,8 @@ func (f EventFilter) where() (string, pgx.NamedArgs) {
 type EventScope struct {
 	RepositoryID int64
 	Files        []string
+	// IDPrefixes, if not nil, leaves those whose workloads all have one of these before the colon.
+	IDPrefixes []string
 }
 
 func withinAny(scopes []EventScope, args pgx.NamedArgs) string {
@@ -89,6 +91,11 @@ func withinAny(scopes []EventScope, args pgx.NamedArgs) string {
 			name := fmt.Sprintf("files%d", i)
 			args[name] = each(text, scope.Files)
 			choice += " AND e.files <> '{}' AND NOT EXISTS (SELECT FROM unnest(e.files) AS file WHERE file NOT IN (SELECT unnest(@" + name + "::text[])))"
+		}
+		if scope.IDPrefixes != nil {
+			name := fmt.Sprintf("prefixes%d", i)
+			args[name] = each(text, scope.IDPrefixes)
+			choice += " AND NOT EXISTS (SELECT FROM unnest(e.workloads) AS workload WHERE split_part(workload, ':', 1) <> ALL (@" + name + "::text[]))"
 		}
 		choices = append(choices, choice)
 	}

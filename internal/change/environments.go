@@ -171,14 +171,3 @@ func sameReach(shown, now *overlay.Effect) bool {
 		return !slices.ContainsFunc(shown.Cautions, func(seen diff.Caution) bool { return seen.Text == caution.Text })
 	})
 }
-
-// Shown is a preview without the rendered diffs, for someone who may not see all the files that go into them.
-func (r *Reader) Shown(preview Preview) Preview {
-	if effect := preview.Effect; effect != nil && !r.SeesAll() {
-		preview.Effect = &overlay.Effect{Roots: effect.Roots}
-		for _, reach := range effect.Environments {
-			preview.Effect.Environments = append(preview.Effect.Environments, overlay.Reach{Name: reach.Name})
-		}
-	}
-	return preview
-}

@@ -83,6 +83,10 @@ func (s *Service) refusalEvent(index *manifest.Index, actor Actor, request Reque
 		}
 	}
 	event.Workloads, event.Files = distinct(event.Workloads), distinct(event.Files)
+	if cause.File == "" && (cause.Reason == manifest.ReasonNotFound || cause.Reason == manifest.ReasonAmbiguous) {
+		// Its words name near matches and problems from any file, so it is not for those who see only some.
+		event.Files = nil
+	}
 
 	subject := event.Workloads
 	if len(subject) == 0 {

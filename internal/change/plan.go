@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -32,16 +33,23 @@ func (s *Service) planFor(ctx context.Context, actor Actor, view View, request R
 	if request.inView() != "" && !reader.SeesAll() {
 		return nil, actor.Forbidden(access.Viewer, "see the environments of "+s.repository.Name+", with no limit to paths or namespaces")
 	}
+	outOfReach := actor.Forbidden(access.Operator, "change every file that this reaches")
+	if base, files := request.wholeFiles(); len(files) > 0 {
+		if seen, err := reader.seesAt(base, files...); !seen {
+			return nil, cmp.Or[error](err, outOfReach)
+		}
+	}
 	view, err := s.viewFor(ctx, view, request)
 	if err != nil {
 		return nil, err
 	}
 	p, err := s.plan(ctx, view, request)
-	if _, refused := errors.AsType[*manifest.Error](err); refused && !reader.SeesAll() {
+	// "Nothing to do" would confirm a guess at a hidden value, as a refusal might quote it.
+	if _, refused := errors.AsType[*manifest.Error](err); (refused || err == nil && len(p.Files) == 0) && !reader.SeesAll() {
 		// The same request on their part of the repository gives the refusal, if it is theirs to know.
 		_, err = s.plan(ctx, reader.narrow(view), request)
-		if refused, ok := errors.AsType[*manifest.Error](err); err == nil || ok && refused.File != "" && !reader.sees(view.Index, refused.File) {
-			err = actor.Forbidden(access.Operator, "change every file that this reaches")
+		if theirs, ok := errors.AsType[*manifest.Error](err); refused && err == nil || ok && theirs.File != "" && !reader.sees(view.Index, theirs.File) {
+			err = outOfReach
 		}
 	}
 	if err != nil {

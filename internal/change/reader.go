@@ -2,11 +2,15 @@ package change
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/repair"
 	"github.com/intact/intact/store"
 )
 
@@ -36,24 +40,75 @@ func (r *Reader) Sees(files ...string) bool {
 }
 
 func (r *Reader) sees(index *manifest.Index, file string) bool {
+	return r.seesAnyVersion(file) || r.covers(index.Places(file))
+}
+
+func (r *Reader) seesAnyVersion(file string) bool {
 	// The settings hold the rules that bind everyone, and the locks of files that cannot carry their own.
-	if r.SeesAll() || file == manifest.SettingsFile && !r.area.Empty() {
-		return true
+	return r.SeesAll() || file == manifest.SettingsFile && !r.area.Empty() || r.area.Covers(manifest.Place{File: file})
+}
+
+func (r *Reader) covers(places []manifest.Place) bool {
+	return !slices.ContainsFunc(places, func(place manifest.Place) bool { return !r.area.Covers(place) })
+}
+
+// seesVersion judges other bytes than the tip's, which may be of other namespaces. A nil version does not exist.
+func (r *Reader) seesVersion(file string, content []byte) bool {
+	return content == nil || r.seesAnyVersion(file) || r.covers(manifest.PlacesIn(file, content))
+}
+
+// seesAt reports whether those of some files that a commit has may be read as they are there.
+func (r *Reader) seesAt(commit string, files ...string) (bool, error) {
+	if files = slices.DeleteFunc(slices.Clone(files), r.seesAnyVersion); len(files) == 0 {
+		return true, nil
 	}
-	return !slices.ContainsFunc(index.Places(file), func(place manifest.Place) bool { return !r.area.Covers(place) })
+	tree, err := r.service.tree(commit)
+	if err != nil {
+		return false, err
+	}
+	defer tree.Close()
+	for _, file := range files {
+		if content, err := tree.readIfExists(file); err != nil || !r.seesVersion(file, content) {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// idPrefixes is nil unless the reader is limited to namespaces. A file that is theirs now may once have held another's workloads.
+func (r *Reader) idPrefixes() []string {
+	if index := r.View().Index; index != nil && r.area.ByNamespace() {
+		return index.IDPrefixes()
+	}
+	return nil
+}
+
+func (r *Reader) seesWorkloads(ids []string) bool {
+	prefixes := r.idPrefixes()
+	return prefixes == nil || !slices.ContainsFunc(ids, func(id string) bool {
+		prefix, _, _ := strings.Cut(id, ":")
+		return !slices.Contains(prefixes, prefix)
+	})
 }
 
 // View is [Service.View] without the files that are hidden.
 func (r *Reader) View() View { return r.narrow(r.service.View()) }
 
-// ViewAt returns a view for reading files as they were in a commit, given by its full hash.
-func (r *Reader) ViewAt(ctx context.Context, commit string) (View, error) {
+// ViewAt returns a view for reading a file as it was in a commit, given by its full hash.
+func (r *Reader) ViewAt(ctx context.Context, commit, file string) (View, error) {
 	if !fullHash.MatchString(commit) {
 		return View{}, errNoBase
 	}
 	view := r.narrow(r.service.viewAfter(ctx, commit))
 	view.Tip = commit
-	return view, nil
+	if err := requireManifest(view, file); err != nil {
+		return View{}, err
+	}
+	seen, err := r.seesAt(commit, file)
+	if err == nil && !seen {
+		err = r.service.Refuse(ctx, r.actor, r.actor.Forbidden(access.Viewer, fmt.Sprintf("see all that %s held in commit %.7s", file, commit)))
+	}
+	return view, err
 }
 
 func (r *Reader) narrow(view View) View {
@@ -72,10 +127,59 @@ func (r *Reader) narrow(view View) View {
 // Change is [Service.Change] for a change that is the actor's own, or of files that they see.
 func (r *Reader) Change(ctx context.Context, id string) (Change, error) {
 	c, err := r.service.Change(ctx, id)
-	if err == nil && !r.Sees(c.Files...) && (r.area.Empty() || !slices.Contains(c.Authors, r.actor.ID)) {
-		return Change{}, r.service.Refuse(ctx, r.actor, r.actor.Forbidden(access.Viewer, "see every file of change "+c.ID))
+	if err != nil || !r.area.Empty() && slices.Contains(c.Authors, r.actor.ID) && r.actor.Token == "" {
+		return c, err
 	}
-	return c, err
+	seen, err := r.seesChange(ctx, c.Change)
+	if err == nil && !seen {
+		err = r.service.Refuse(ctx, r.actor, r.actor.Forbidden(access.Viewer, "see every file of change "+c.ID))
+	}
+	if err != nil {
+		return Change{}, err
+	}
+	return c, nil
+}
+
+// seesChange goes by an open change's own bytes, which may be those of a new file.
+func (r *Reader) seesChange(ctx context.Context, c store.Change) (bool, error) {
+	if r.SeesAll() || r.area.Empty() {
+		return r.SeesAll(), nil
+	}
+	stored, err := r.service.store.ChangeFiles(ctx, c.ID)
+	if err != nil || len(stored) == 0 {
+		return r.Sees(c.Files...) && r.seesWorkloads(c.Workloads), err
+	}
+	others := slices.Clone(c.Files)
+	for _, file := range stored {
+		if !r.seesVersion(file.Path, file.Before) || !r.seesVersion(file.Path, file.After) {
+			return false, nil
+		}
+		others = slices.DeleteFunc(others, func(path string) bool { return path == file.Path })
+	}
+	return len(others) == 0 || r.Sees(others...), nil
+}
+
+// Shown is a preview without what it says of files that are hidden: rendered diffs, what was skipped, and what a repair left.
+func (r *Reader) Shown(preview Preview) Preview {
+	if r.SeesAll() {
+		return preview
+	}
+	if effect := preview.Effect; effect != nil {
+		preview.Effect = &overlay.Effect{Roots: effect.Roots}
+		for _, reach := range effect.Environments {
+			preview.Effect.Environments = append(preview.Effect.Environments, overlay.Reach{Name: reach.Name})
+		}
+	}
+	preview.Skipped = slices.DeleteFunc(slices.Clone(preview.Skipped), func(skip manifest.Skip) bool { return !r.Sees(skip.File) })
+	if report := preview.Repair; report != nil {
+		preview.Repair = &RepairReport{
+			Offers: slices.DeleteFunc(slices.Clone(report.Offers), func(offer repair.Offer) bool {
+				return !offer.Chosen && (!r.Sees(offer.File) || !r.seesWorkloads([]string{offer.Resource}))
+			}),
+			Gaps: slices.DeleteFunc(slices.Clone(report.Gaps), func(gap repair.Gap) bool { return !r.Sees(gap.File) }),
+		}
+	}
+	return preview
 }
 
 // Inbox is [Service.Inbox] without the offers to hidden files.
@@ -102,7 +206,7 @@ func VisibleEvents(actor Actor, repositories []*Service) []store.EventScope {
 		case r.SeesAll():
 			scopes = append(scopes, store.EventScope{RepositoryID: s.repository.ID})
 		case !r.area.Empty() && r.View().Index != nil:
-			scopes = append(scopes, store.EventScope{RepositoryID: s.repository.ID, Files: r.View().Index.Paths()})
+			scopes = append(scopes, store.EventScope{RepositoryID: s.repository.ID, Files: r.View().Index.Paths(), IDPrefixes: r.idPrefixes()})
 		}
 	}
 	return scopes
@@ -110,5 +214,5 @@ func VisibleEvents(actor Actor, repositories []*Service) []store.EventScope {
 
 // SeesEvent reports whether an event is among [VisibleEvents].
 func (r *Reader) SeesEvent(event store.Event) bool {
-	return r.actor.Rights.Everywhere(access.Viewer) || event.RepositoryID == r.service.repository.ID && r.Sees(event.Files...)
+	return r.actor.Rights.Everywhere(access.Viewer) || event.RepositoryID == r.service.repository.ID && r.Sees(event.Files...) && r.seesWorkloads(event.Workloads)
 }

@@ -140,6 +140,20 @@ func (r Request) isOperations() bool {
 	return len(r.Operations) > 0 || r.Release != nil || r.Promote != nil
 }
 
+// wholeFiles lists the files whose text the request brings, with the commit that they were read from.
+func (r Request) wholeFiles() (base string, files []string) {
+	switch {
+	case r.Edit != nil:
+		return r.Edit.Base, []string{r.Edit.Path}
+	case r.Upload != nil:
+		for _, file := range r.Upload.Files {
+			files = append(files, file.Path)
+		}
+		return r.Upload.Base, files
+	}
+	return "", nil
+}
+
 // forced reports whether locks and the calendar are to be overridden.
 func (r Request) forced() bool {
 	return r.Force || r.Promote != nil && r.Promote.Force || slices.ContainsFunc(r.Operations, func(op manifest.Operation) bool { return op.Force })

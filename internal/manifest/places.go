@@ -1,9 +1,13 @@
 package manifest
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // Place is what a role can be limited to. Namespace is the one in an object's ID.
@@ -14,12 +18,55 @@ type Place struct {
 
 var knownScopes = sync.OnceValue(builtInScopes)
 
-func (r *resource) place() Place {
-	if r.isFile || knownScopes().of(r) == scopeCluster {
+func (known scopes) place(r *resource) Place {
+	if r.isFile || known.of(r) == scopeCluster {
 		return Place{File: r.file}
 	}
-	namespace, _, _ := strings.Cut(r.id, ":")
-	return Place{File: r.file, Namespace: namespace}
+	return Place{File: r.file, Namespace: cmp.Or(r.namespace.value, defaultNamespace)}
+}
+
+// definedScopes adds the kinds that the repository's own definitions make cluster-scoped.
+func (x *Index) definedScopes() scopes {
+	known := builtInScopes()
+	for _, s := range x.Whole().summaries {
+		for _, r := range s.resources {
+			if r.definition != nil && r.definition.scope == scopeCluster {
+				known[r.definition.groupKind] = scopeCluster
+			}
+		}
+	}
+	return known
+}
+
+// holdsStrays reports whether a file has more than its objects' namespaces account for: a document that
+// is no object, an object with items, which kubectl applies as a list, or the definition of a chart.
+func holdsStrays(file string, src []byte) bool {
+	source, err := yamlsrc.Parse(src)
+	if err != nil || path.Base(file) == "Chart.yaml" {
+		return true
+	}
+	for i, root := range source.Documents {
+		if c := rootCursor(root, i); (!c.isScalar() || c.text() != "") && isStray(c, c.text("kind")) {
+			return true
+		}
+	}
+	return false
+}
+
+func isStray(c *cursor, kind string) bool {
+	named := cmp.Or(c.text("metadata", "name"), c.text("metadata", "generateName")) != ""
+	if !c.at("items").isList() {
+		return kind == "" || !named
+	}
+	if kind != "List" && (named || !strings.HasSuffix(kind, "List")) {
+		return true
+	}
+	for item := range c.at("items").children() {
+		if isStray(item, cmp.Or(item.text("kind"), strings.TrimSuffix(kind, "List"))) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *summary) places(of func(*resource) Place) []Place {
@@ -40,19 +87,37 @@ func (x *Index) Places(file string) []Place {
 	if s == nil {
 		return []Place{{File: file}}
 	}
-	return s.places(func(r *resource) Place {
-		if r.nameField != nil {
-			return Place{File: file, Namespace: r.name}
+	return s.places(placeToRead)
+}
+
+// PlacesIn is [Index.Places] for another version of a file.
+func PlacesIn(file string, src []byte) []Place { return summarize(file, src).places(placeToRead) }
+
+func placeToRead(r *resource) Place {
+	if r.nameField != nil {
+		return Place{File: r.file, Namespace: r.name}
+	}
+	return knownScopes().place(r)
+}
+
+// IDPrefixes lists what comes before the colon in the IDs of the resources.
+func (x *Index) IDPrefixes() []string {
+	prefixes := []string{}
+	for _, s := range x.summaries {
+		for _, r := range s.resources {
+			prefix, _, _ := strings.Cut(r.id, ":")
+			prefixes = append(prefixes, prefix)
 		}
-		return r.place()
-	})
+	}
+	slices.Sort(prefixes)
+	return slices.Compact(prefixes)
 }
 
 // PlacesTouched lists the places of the objects that changes alter, before and
 // after. With wholeFiles, as for text that a person typed, every object of a
 // changed file counts. A "file:" workload counts when its state changes.
 func PlacesTouched(index *Index, files []FileChange, wholeFiles bool) (places []Place) {
-	affected := map[Target]bool{}
+	known, affected := index.definedScopes(), map[Target]bool{}
 	for _, target := range Affected(index, files) {
 		if affected[target] = true; strings.HasPrefix(target.Workload, filePrefix) {
 			places = append(places, Place{File: target.File})
@@ -65,11 +130,14 @@ func PlacesTouched(index *Index, files []FileChange, wholeFiles bool) (places []
 			}
 			s := summarize(change.Path, version)
 			if wholeFiles {
-				places = append(places, s.places((*resource).place)...)
+				places = append(places, s.places(known.place)...)
+			}
+			if wholeFiles && holdsStrays(change.Path, version) {
+				places = append(places, Place{File: change.Path})
 			}
 			for _, r := range s.resources {
 				if affected[r.target()] {
-					places = append(places, r.place())
+					places = append(places, known.place(r))
 				}
 			}
 		}
