@@ -103,6 +103,14 @@ func (st style) blockLines(kind Kind, entries []*entry, indent int) string {
 			b.WriteString(st.key(e.name) + ":")
 		}
 		switch v := e.value; {
+		case v.literal && kind == KindMapping && fitsLiteral(v.text):
+			b.WriteString(" |" + st.eol)
+			for line := range strings.SplitSeq(strings.TrimSuffix(v.text, "\n"), "\n") {
+				if line != "" {
+					b.WriteString(strings.Repeat(" ", indent+st.step) + line)
+				}
+				b.WriteString(st.eol)
+			}
 		case v.entries.count == 0:
 			b.WriteString(" " + st.inline(v) + st.eol)
 		case kind == KindList:
@@ -112,6 +120,12 @@ func (st style) blockLines(kind Kind, entries []*entry, indent int) string {
 		}
 	}
 	return b.String()
+}
+
+// fitsLiteral reports whether text can follow a bare "|".
+func fitsLiteral(text string) bool {
+	return strings.HasSuffix(text, "\n") && !strings.HasSuffix(text, "\n\n") && !strings.ContainsAny(text[:1], " \t\n") &&
+		!strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && needsEscape(r) })
 }
 
 func (st style) stepTo(kind Kind) int {

@@ -23,6 +23,7 @@ type node struct {
 	kind     Kind
 	text     string
 	quoted   bool
+	literal  bool
 	replaced bool // nothing of src's content is left
 	blank    bool // a null that is written as nothing
 
@@ -63,7 +64,7 @@ func newNode(v Value) *node {
 }
 
 func (n *node) become(v Value) {
-	*n = node{src: n.src, kind: v.kind, text: v.text, quoted: v.quoted, replaced: true, opened: true}
+	*n = node{src: n.src, kind: v.kind, text: v.text, quoted: v.quoted, literal: v.literal, replaced: true, opened: true}
 	for _, field := range v.fields {
 		n.insert(nil, field.Key, field.Value)
 	}

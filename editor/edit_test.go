@@ -82,6 +82,9 @@ var scalarCases = []editCase{
 var additionCases = []editCase{
 	{"indent step", "m:\n    a: 1\nz: 1\n", edits(lock), "m:\n    a: 1\n    ann:\n        k: \"true\"\nz: 1\n"},
 	{"local step", "o:\n  p: 1\nm:\n   a: 1\n", edits(lock), "o:\n  p: 1\nm:\n   a: 1\n   ann:\n      k: \"true\"\n"},
+	{"literal", "a: x\n# end\n", edits(editor.Set(editor.Keys("c"), editor.Literal("d:\n\n  e: f\n"))), "a: x\nc: |\n  d:\n\n    e: f\n# end\n"},
+	{"literal in flow", "{a: x}\n", edits(editor.Set(editor.Keys("c"), editor.Literal("d\n"))), "{a: x, c: \"d\\n\"}\n"},
+	{"literal that starts with a space", "a: x\n", edits(editor.Set(editor.Keys("c"), editor.Literal(" d\n"))), "a: x\nc: \" d\\n\"\n"},
 	{"single-quoted siblings", "a: 'x'\nb: z\n", edits(set("c", yes)), "a: 'x'\nb: z\nc: 'true'\n"},
 	{"mixed siblings", "a: 'x'\nb: \"z\"\n", edits(set("c", yes)), "a: 'x'\nb: \"z\"\nc: \"true\"\n"},
 	{"keys in quotes", "a: 1\n", edits(set("on", v), set(`["a: b"]`, v), set("<<", v)), "a: 1\n\"on\": v\n\"a: b\": v\n\"<<\": v\n"},

@@ -61,10 +61,11 @@ func kindOf(n *yaml.Node) Kind {
 
 // Value is something to write. The zero Value is [Null].
 type Value struct {
-	kind   Kind
-	text   string
-	quoted bool
-	fields []Field // a list's have no keys
+	kind    Kind
+	text    string
+	quoted  bool
+	literal bool
+	fields  []Field // a list's have no keys
 }
 
 // Field is one entry of a [Mapping].
@@ -80,6 +81,10 @@ func String(s string) Value { return Value{kind: KindString, text: s} }
 // Quoted is [String], except that a new scalar always gets quotes: double, or
 // single when all its quoted siblings have those.
 func Quoted(s string) Value { return Value{kind: KindString, text: s, quoted: true} }
+
+// Literal is [String], except that in a new entry of a block mapping it is a
+// literal block scalar, if it is whole lines that need no escape.
+func Literal(s string) Value { return Value{kind: KindString, text: s, literal: true} }
 
 // Int is a whole number.
 func Int(i int64) Value { return Value{kind: KindInt, text: strconv.FormatInt(i, 10)} }

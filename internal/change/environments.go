@@ -119,12 +119,14 @@ func planInEnvironment(ctx context.Context, environments *overlay.View, request 
 		if err != nil {
 			return nil, err
 		}
-		w, err := state.Find(state.Environments[0].Name, manifest.Target{Workload: op.Workload, File: op.File})
+		found, err := state.Find(state.Environments[0].Name, manifest.Target{Workload: op.Workload, File: op.File})
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range w.Containers {
-			p.locks = append(p.locks, c.Source)
+		for _, w := range found {
+			for _, c := range w.Containers {
+				p.locks = append(p.locks, c.Source)
+			}
 		}
 	}
 	return p, nil

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -23,6 +24,8 @@ type declaration struct {
 	sourceKind, sourceName  string
 
 	settings
+	// settingsAt is the mapping that has its images and patches.
+	settingsAt editor.Path
 	// namespace replaces every object's, and defaultNamespace fills in a missing one.
 	namespace, defaultNamespace string
 	namespaceLine               int
@@ -126,6 +129,7 @@ func (found *declarations) addFlux(d declaration, node *yaml.Node) error {
 	}
 	err := node.Decode(&spec)
 	d.settings, d.images, d.path = spec.Settings, spec.Images, textAt(node, "path")
+	d.settingsAt = editor.Keys("spec")
 	d.labels.Pairs, d.annotations = spec.CommonMetadata.Labels, spec.CommonMetadata.Annotations
 	d.sourceKind, d.sourceName = textAt(node, "sourceRef", "kind"), textAt(node, "sourceRef", "name")
 	d.namespace, d.namespaceLine = textAt(node, "targetNamespace"), lineAt(node, "targetNamespace")
@@ -154,10 +158,14 @@ func (found *declarations) addArgo(d declaration, node *yaml.Node) error {
 		Sources []argoSource
 	}
 	err := node.Decode(&spec)
-	if len(spec.Sources) == 0 {
+	single := len(spec.Sources) == 0
+	if single {
 		spec.Sources = []argoSource{spec.Source}
 	}
-	for _, source := range spec.Sources {
+	for i, source := range spec.Sources {
+		if d.settingsAt = editor.Keys("spec", "sources").Join(editor.Index(i), editor.Key("kustomize")); single {
+			d.settingsAt = editor.Keys("spec", "source", "kustomize")
+		}
 		k := source.Kustomize
 		d.path, d.recurse, d.settings, d.images = source.Path, source.Directory.Recurse, k.Settings, nil
 		d.labels, d.annotations = types.Label{Pairs: k.CommonLabels, IncludeSelectors: true}, k.CommonAnnotations

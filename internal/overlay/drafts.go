@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -17,6 +18,7 @@ type drafts struct {
 	source  *snapshot
 	edits   map[string][]pendingEdit
 	created map[string][]byte
+	done    map[string]bool
 }
 
 type pendingEdit struct {
@@ -25,11 +27,25 @@ type pendingEdit struct {
 }
 
 func newDrafts(source *snapshot) *drafts {
-	return &drafts{source: source, edits: map[string][]pendingEdit{}, created: map[string][]byte{}}
+	return &drafts{source: source, edits: map[string][]pendingEdit{}, created: map[string][]byte{}, done: map[string]bool{}}
 }
 
 func (d *drafts) edit(file string, at address, edit func(editor.Path) editor.Edit) {
 	d.edits[file] = append(d.edits[file], pendingEdit{at, edit(at.path).InDocument(at.document)})
+}
+
+// isFirst reports whether a step is new. Roots that share a file ask for the same one, and adding or removing an item must not repeat.
+func (d *drafts) isFirst(file string, at address, step ...string) bool {
+	key := fmt.Sprintf("%q %q %q", file, at, step)
+	first := !d.done[key]
+	d.done[key] = true
+	return first
+}
+
+func (d *drafts) remove(file string, at address) {
+	if d.isFirst(file, at) {
+		d.edit(file, at, func(path editor.Path) editor.Edit { return editor.Delete(path).Prune() })
+	}
 }
 
 // create adds a file beside another, with that one's line ends and a name that is free.

@@ -14,15 +14,16 @@ func (p *planner) overlayOf(b *builtRoot, readers map[string][]string) (file str
 	switch d := b.in.root.declared; {
 	case b.in.own != "" && len(readers[b.in.own]) == 0:
 		return b.in.own, address{}, nil
-	case d != nil && d.kind == RootFlux:
-		return d.file, address{document: d.document, path: editor.Keys("spec")}, nil
+	// Argo CD's settings for kustomize are for a folder that has a kustomization.
+	case d != nil && (d.kind == RootFlux || b.in.own != ""):
+		return d.file, address{document: d.document, path: d.settingsAt}, nil
 	}
 	return "", address{}, refuse(Place{File: b.in.root.Path}, "%s has no kustomization of its own to hold an override; add one that includes this folder", p.environment)
 }
 
 func (p *planner) addOverrides(wishes []*wish, readers map[string][]string) error {
 	var workloads []*Workload
-	patched, entered := map[*Workload][]*wish{}, map[string]bool{}
+	patched := map[*Workload][]*wish{}
 	for _, w := range wishes {
 		b := w.workload.build
 		file, at, err := p.overlayOf(b, readers)
@@ -30,10 +31,9 @@ func (p *planner) addOverrides(wishes []*wish, readers map[string][]string) erro
 			return err
 		}
 		if name := manifest.SplitImage(w.old).Name; suitsEntry(w, wishes) {
-			if !entered[b.in.root.key()+name] {
+			if p.drafts.isFirst(file, at, "images", name) {
 				p.addEntry(w, file, at)
 			}
-			entered[b.in.root.key()+name] = true
 			continue
 		}
 		workloads, patched[w.workload] = append(workloads, w.workload), append(patched[w.workload], w)
@@ -76,6 +76,14 @@ func suitsEntry(w *wish, wishes []*wish) bool {
 func (p *planner) addEntry(w *wish, file string, at address) {
 	old, want := manifest.SplitImage(w.old), manifest.SplitImage(w.text)
 	images := at.join(editor.Key("images"))
+	if root := w.workload.build.in.root; root.Kind == RootArgo && file == root.File {
+		text := w.text
+		if want.Name != old.Name {
+			text = old.Name + "=" + text
+		}
+		p.drafts.edit(file, images, func(path editor.Path) editor.Edit { return editor.Append(path, editor.String(text)) })
+		return
+	}
 	// An entry that only renames the image gets the version too.
 	for i, entry := range p.drafts.node(file, images).Items() {
 		if newName, _ := entry.Get(editor.Keys("newName")); newName.Text() == old.Name {
@@ -138,7 +146,10 @@ func (p *planner) addPatch(w *Workload, wishes []*wish, file string, at address)
 		if err != nil {
 			return refusalIn(file, err)
 		}
-		entry := mapping("patch", string(written.Bytes))
+		if !p.drafts.isFirst(file, at, w.Kind, defined.name, namespace, string(written.Bytes)) {
+			continue
+		}
+		entry := []editor.Field{{Key: "patch", Value: editor.Literal(string(written.Bytes))}}
 		if file == w.build.in.own {
 			entry = mapping("path", path.Base(p.drafts.create(file, fileName(defined.name)+"-"+fileName(w.Kind), written.Bytes)))
 		}

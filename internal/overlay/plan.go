@@ -83,6 +83,8 @@ type planner struct {
 	// wanted has the objects as they should be, and followers those that share an edited line.
 	wanted    map[builtObject][]byte
 	followers map[builtObject]*origin
+	// contested has the keys of lines that must stay as they are for another workload's sake.
+	contested map[string]bool
 }
 
 // builtObject names an object by its root's key and its file in the rendering.
@@ -94,7 +96,7 @@ func (v *View) newPlanner(state *State, environment string, override bool) *plan
 	p := &planner{
 		View: v, state: state, environment: environment, override: override, result: &manifest.Result{}, drafts: newDrafts(v.files),
 		operations: map[*builtRoot][]manifest.Operation{}, workloads: map[builtObject]*Workload{},
-		wanted: map[builtObject][]byte{}, followers: map[builtObject]*origin{},
+		wanted: map[builtObject][]byte{}, followers: map[builtObject]*origin{}, contested: map[string]bool{},
 	}
 	for i, w := range state.Workloads {
 		if w.Environment == environment {
@@ -114,10 +116,14 @@ func (p *planner) take(op manifest.Operation) error {
 	default:
 		return &manifest.Error{Reason: manifest.ReasonInvalid, Message: fmt.Sprintf("%s works on files, not on an environment; give it the overlay's path instead", op.Action)}
 	}
-	w, err := p.state.Find(p.environment, manifest.Target{Workload: op.Workload, File: op.File})
-	if err != nil {
-		return err
+	found, err := p.state.Find(p.environment, manifest.Target{Workload: op.Workload, File: op.File})
+	for _, w := range found {
+		err = cmp.Or(err, p.takeFor(w, op))
 	}
+	return err
+}
+
+func (p *planner) takeFor(w *Workload, op manifest.Operation) error {
 	if op.Action == manifest.ActionUnlock && w.Locked && !w.rendered.Locked {
 		return &manifest.Error{Reason: manifest.ReasonRefused, File: w.LockedAt.File, Line: w.LockedAt.Line,
 			Message: "this lock is on the kustomization that sets the image of " + w.ID + "; unlock that, without an environment"}
@@ -190,6 +196,7 @@ func (p *planner) caution(kind string, at Place, format string, args ...any) {
 }
 
 func (p *planner) plan(ctx context.Context) (*manifest.Result, error) {
+	p.result.Skipped = distinct(p.result.Skipped)
 	var summaries []string
 	var wishes []*wish
 	for _, b := range p.state.builds {
@@ -226,7 +233,7 @@ func (p *planner) plan(ctx context.Context) (*manifest.Result, error) {
 		p.result.Summary = "Nothing to change"
 		return p.result, nil
 	}
-	if p.result.Summary = summaries[0]; len(summaries) > 1 {
+	if p.result.Summary = summaries[0]; len(distinct(summaries)) > 1 {
 		p.result.Summary = fmt.Sprintf("Update %d workloads in %s", len(p.wanted), p.environment)
 	}
 	err := p.grant(ctx, wishes)
@@ -240,7 +247,7 @@ func (p *planner) plan(ctx context.Context) (*manifest.Result, error) {
 		return nil, err
 	}
 	p.result.Touched = distinct(append(p.result.Touched, manifest.Affected(p.index, p.result.Files)...))
-	p.result.Cautions = distinct(p.result.Cautions)
+	p.result.Cautions, p.result.Details = distinct(p.result.Cautions), distinct(p.result.Details)
 	return p.result, nil
 }
 

@@ -1,68 +1,14 @@
 package overlay
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/manifest"
 )
-
-// Matrix shows which image each environment runs.
-type Matrix struct {
-	Environments []string `json:"environments"`
-	Rows         []Row    `json:"rows"`
-}
-
-// Row is one container of a workload, across the environments.
-type Row struct {
-	// Workload is its "kind/name" as written, with more where two share that.
-	Workload  string `json:"workload"`
-	Container string `json:"container"`
-	// Cells has one for each environment.
-	Cells []Cell `json:"cells"`
-}
-
-// Cell is a container in one environment. It is zero where that does not run it.
-type Cell struct {
-	ID        string `json:"id,omitempty"`
-	Image     string `json:"image,omitempty"`
-	At        Place  `json:"at,omitzero"`
-	Automated bool   `json:"automated,omitempty"`
-	Locked    bool   `json:"locked,omitempty"`
-	// Behind names the nearest earlier environment that runs the container, if it has another version that is not older.
-	Behind string `json:"behind,omitempty"`
-}
-
-// lineages names each workload so that it has the same name in every
-// environment, whatever prefix or namespace it gets there.
-func (s *State) lineages() []string {
-	forms := make([][4]string, len(s.Workloads))
-	type use struct{ environment, form string }
-	seen, repeated := map[use]bool{}, map[string]bool{}
-	for i, w := range s.Workloads {
-		id := w.ID
-		if len(w.Sources) > 0 {
-			id = w.Sources[0].ID
-		}
-		_, short, _ := strings.Cut(id, ":")
-		forms[i] = [...]string{short, id, id + " in " + w.defined().File, id + " as " + w.ID}
-		for _, form := range forms[i] {
-			repeated[form] = repeated[form] || seen[use{w.Environment, form}]
-			seen[use{w.Environment, form}] = true
-		}
-	}
-	names := make([]string, len(forms))
-	for i, choices := range forms {
-		names[i] = choices[3] + " in " + s.Workloads[i].Root
-		if unique := slices.IndexFunc(choices[:], func(form string) bool { return !repeated[form] }); unique >= 0 {
-			names[i] = choices[unique]
-		}
-	}
-	return names
-}
 
 // promoted is what a container runs once it has another's version. It keeps its
 // own name, as an environment may pull from its own registry.
@@ -76,39 +22,6 @@ func promoted(from, to string) string {
 func hasVersion(ref string) bool {
 	image := manifest.SplitImage(ref)
 	return image.Tag+image.Digest != "" && !strings.Contains(image.Tag+image.Digest, "$")
-}
-
-// Matrix lays the workloads out by environment.
-func (s *State) Matrix() Matrix {
-	m := Matrix{Environments: []string{}, Rows: []Row{}}
-	for _, environment := range s.Environments {
-		m.Environments = append(m.Environments, environment.Name)
-	}
-	rows := map[[2]string]int{}
-	for i, lineage := range s.lineages() {
-		w := s.Workloads[i]
-		column := slices.Index(m.Environments, w.Environment)
-		for _, c := range w.Containers {
-			row, ok := rows[[2]string{lineage, c.Name}]
-			if !ok {
-				row, m.Rows = len(m.Rows), append(m.Rows, Row{lineage, c.Name, make([]Cell, len(m.Environments))})
-				rows[[2]string{lineage, c.Name}] = row
-			}
-			cells := m.Rows[row].Cells
-			cells[column] = Cell{ID: w.ID, Image: c.Image, At: c.At, Automated: w.Automated, Locked: w.Locked}
-			for earlier, cell := range slices.Backward(cells[:column]) {
-				if cell.Image == "" {
-					continue
-				}
-				if hasVersion(cell.Image) && promoted(cell.Image, c.Image) != c.Image && !manifest.IsDowngrade(c.Image, cell.Image) {
-					cells[column].Behind = m.Environments[earlier]
-				}
-				break
-			}
-		}
-	}
-	slices.SortStableFunc(m.Rows, func(a, b Row) int { return cmp.Compare(a.Workload, b.Workload) })
-	return m
 }
 
 // Promotion gives one environment the versions that another runs. Its JSON form may be stored.
@@ -130,58 +43,30 @@ func (v *View) Promote(ctx context.Context, promotion Promotion) (*manifest.Resu
 	if from == to {
 		return nil, &manifest.Error{Reason: manifest.ReasonInvalid, Message: "a promotion needs two environments, and both are " + from}
 	}
-	lineages := map[*Workload]string{}
-	counterparts := map[string]*Workload{}
-	for i, lineage := range state.lineages() {
-		w := &state.Workloads[i]
-		if lineages[w] = lineage; w.Environment == to {
-			counterparts[lineage] = w
-		}
-	}
-	chosen := map[string]bool{}
-	for _, target := range promotion.Workloads {
-		w, err := state.Find(from, target)
-		if err != nil {
-			if w, _ = state.Find(to, target); w == nil {
-				return nil, err
-			}
-		}
-		chosen[lineages[w]] = true
-	}
-	p, matched := v.newPlanner(state, to, true), 0
+	p := &promoter{planner: v.newPlanner(state, to, true), kin: state.kin(), from: from, force: promotion.Force, named: len(promotion.Workloads) > 0}
 	for _, b := range state.builds {
 		if b.fault != nil {
 			problem := unbuilt(b.in.root, b.environment, b.fault)
-			if len(counterparts) == 0 || len(counterparts) == len(lineages) {
+			if len(p.workloads) == 0 || len(p.workloads) == len(state.Workloads) {
 				return nil, refuse(Place{problem.File, problem.Line}, "%s", problem.Message)
 			}
 			p.caution(CautionUnbuilt, Place{problem.File, problem.Line}, "Some workloads may be left out, since %s.", problem.Message)
 		}
 	}
-	for i := range state.Workloads {
-		source := &state.Workloads[i]
-		if source.Environment != from || len(chosen) > 0 && !chosen[lineages[source]] {
-			continue
-		}
-		if target := counterparts[lineages[source]]; target != nil {
-			matched++
-			p.promote(source, target, len(chosen) > 0, promotion.Force)
-		} else {
-			p.skip(source, source.defined(), "it does not run in "+to)
-		}
-	}
-	if matched < len(chosen) {
-		return nil, &manifest.Error{Reason: manifest.ReasonNotFound, Problems: state.Problems, Message: fmt.Sprintf("a workload must run in both %s and %s to be promoted", from, to)}
+	if err := p.promote(promotion.Workloads); err != nil {
+		return nil, err
 	}
 	result, err := p.plan(ctx)
 	if err != nil || len(result.Files) == 0 {
 		return result, err
 	}
-	whom := fmt.Sprintf("%d workloads", len(p.wanted))
-	if len(p.wanted) == 1 {
-		for object := range p.wanted {
-			whom = p.workloads[object].ID
-		}
+	var ids []string
+	for object := range p.wanted {
+		ids = append(ids, p.workloads[object].ID)
+	}
+	whom := ids[0]
+	if ids = distinct(ids); len(ids) > 1 {
+		whom = fmt.Sprintf("%d workloads", len(ids))
 	}
 	if len(result.Details) == 0 {
 		result.Details = []string{result.Summary}
@@ -190,26 +75,142 @@ func (v *View) Promote(ctx context.Context, promotion Promotion) (*manifest.Resu
 	return result, nil
 }
 
-func (p *planner) promote(source, target *Workload, named, force bool) {
-	for _, c := range target.Containers {
-		i := slices.IndexFunc(source.Containers, func(other Container) bool { return other.Name == c.Name })
-		if i < 0 {
-			continue
-		}
-		running := source.Containers[i].Image
-		image := promoted(running, c.Image)
+type promoter struct {
+	*planner
+	kin          kin
+	from         string
+	named, force bool
+}
+
+// move is a container of the later environment, with the image that it has in the earlier one.
+type move struct {
+	workload *Workload
+	Container
+	running string
+	// obstacle says why it has no one version to take.
+	obstacle string
+}
+
+func (m move) wanted() string { return promoted(m.running, m.Image) }
+
+func (p *promoter) moveOf(w *Workload, c Container, sources []*Workload) move {
+	m := move{workload: w, Container: c}
+	for _, source := range sources {
+		theirs, found := source.container(c.Name)
 		switch {
-		case image == c.Image:
-		case !hasVersion(running):
-			p.skip(target, c.At, fmt.Sprintf("%s has no fixed version in %s", c.Name, source.Environment))
-		case named:
-			p.add(target, manifest.Operation{Action: manifest.ActionSetImage, Container: c.Name, Image: image, Force: force})
+		case !found:
+		case m.running != "" && promoted(theirs.Image, c.Image) != m.wanted():
+			m.obstacle = fmt.Sprintf("%s runs in more than one version in %s", c.Name, p.from)
 		default:
-			p.releaseUnlessLocked(target, c, image, force)
-		}
-		if image != c.Image && !manifest.SameRepository(running, c.Image) {
-			p.caution(manifest.CautionRepository, c.At, "%s of %s stays on %s, and %s pulls %s; see that it has this version.",
-				c.Name, target.ID, manifest.SplitImage(c.Image).Name, source.Environment, manifest.SplitImage(running).Name)
+			m.running = theirs.Image
 		}
 	}
+	if m.running != "" && !hasVersion(m.running) && m.wanted() != c.Image {
+		m.obstacle = fmt.Sprintf("%s has no fixed version in %s", c.Name, p.from)
+	}
+	return m
+}
+
+func (p *promoter) promote(targets []manifest.Target) error {
+	chosen := map[*Workload]bool{}
+	for _, target := range targets {
+		found, err := p.state.Find(p.from, target)
+		if err != nil {
+			if found, _ = p.state.Find(p.environment, target); found == nil {
+				return err
+			}
+		}
+		for _, w := range found {
+			chosen[w] = true
+		}
+	}
+	var moves []move
+	byLine, matched := map[string][]move{}, map[*Workload]bool{}
+	for i := range p.state.Workloads {
+		w := &p.state.Workloads[i]
+		if w.Environment != p.environment {
+			continue
+		}
+		sources := p.kin.counterparts(w, p.from)
+		for _, source := range sources {
+			matched[w], matched[source] = true, true
+		}
+		for _, c := range w.Containers {
+			m := p.moveOf(w, c, sources)
+			if c.from != nil {
+				byLine[c.from.key()] = append(byLine[c.from.key()], m)
+			}
+			if m.running != "" && (!p.named || chosen[w] || slices.ContainsFunc(sources, func(source *Workload) bool { return chosen[source] })) {
+				moves = append(moves, m)
+			}
+		}
+	}
+	for i := range p.state.Workloads {
+		switch w := &p.state.Workloads[i]; {
+		case matched[w]:
+		case chosen[w]:
+			return &manifest.Error{Reason: manifest.ReasonNotFound, Problems: p.state.Problems,
+				Message: fmt.Sprintf("a workload must run in both %s and %s to be promoted", p.from, p.environment)}
+		case !p.named && w.Environment == p.from:
+			p.skip(w, w.defined(), "it does not run in "+p.environment)
+		}
+	}
+	for _, m := range moves {
+		var beside []move
+		if m.from != nil {
+			beside = byLine[m.from.key()]
+		}
+		if err := p.make(m, beside); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// make adds a move to the plan, or skips it. beside has the containers that its line decides.
+func (p *promoter) make(m move, beside []move) error {
+	w := m.workload
+	switch {
+	case m.obstacle != "":
+		p.skip(w, m.At, m.obstacle)
+		return nil
+	case m.wanted() == m.Image:
+		return nil
+	case w.Locked && !p.force && !p.named:
+		p.skip(w, w.LockedAt, w.lock().String())
+		return nil
+	}
+	if reason, why := p.objection(m, beside); why != "" {
+		// An entry of the root's own "images" is applied after any patch that could be added.
+		root := w.build.in.root
+		switch final := m.from.kind == fromEntry && (path.Dir(m.from.File) == root.Path || m.from.File == root.File); {
+		case !final:
+			p.contested[m.from.key()] = true
+		case p.named:
+			return &manifest.Error{Reason: reason, File: m.At.File, Line: m.At.Line, Message: w.ID + " cannot be promoted, since " + why}
+		default:
+			p.skip(w, m.At, why)
+			return nil
+		}
+	}
+	p.add(w, manifest.Operation{Action: manifest.ActionSetImage, Container: m.Name, Image: m.wanted(), Force: p.force})
+	if !manifest.SameRepository(m.running, m.Image) {
+		p.caution(manifest.CautionRepository, m.At, "The image stays %s, and %s pulls %s; see that it has this version.",
+			manifest.SplitImage(m.Image).Name, p.from, manifest.SplitImage(m.running).Name)
+	}
+	return nil
+}
+
+// objection says why a line must not get a move's version: it would take along a
+// container that is locked, or that the earlier environment runs in another.
+func (p *promoter) objection(m move, beside []move) (manifest.Reason, string) {
+	for _, other := range beside {
+		switch {
+		case other.workload != m.workload && other.workload.Locked && !p.force:
+			return manifest.ReasonLocked, "this line is shared, and " + other.workload.lock().String()
+		case other.running != "" && (other.obstacle != "" || other.wanted() != promoted(m.running, other.Image)):
+			return manifest.ReasonRefused, fmt.Sprintf("this line also decides %s of %s, which has another version in %s", other.Name, other.workload.ID, p.from)
+		}
+	}
+	return "", ""
 }

@@ -18,14 +18,15 @@ func (s *State) Only(name string) (*State, error) {
 
 // Related lists the workloads that a workload of the files goes into, and the same ones in the other environments.
 func (s *State) Related(file manifest.Workload) (related []Workload) {
-	lineages, wanted := s.lineages(), map[string]bool{}
+	lineages, wanted := s.kin().lineage, map[string]bool{}
 	for i, w := range s.Workloads {
-		wanted[lineages[i]] = wanted[lineages[i]] ||
+		lineage := lineages[&s.Workloads[i]]
+		wanted[lineage] = wanted[lineage] ||
 			slices.ContainsFunc(w.Sources, func(source Source) bool { return source.ID == file.ID && source.File == file.File }) ||
 			slices.ContainsFunc(w.Containers, func(c Container) bool { return c.Source == file.Target() })
 	}
 	for i, w := range s.Workloads {
-		if wanted[lineages[i]] {
+		if wanted[lineages[&s.Workloads[i]]] {
 			related = append(related, w)
 		}
 	}
@@ -34,10 +35,11 @@ func (s *State) Related(file manifest.Workload) (related []Workload) {
 
 // Written returns the workload of the files whose page shows a rendered one, if there is any.
 func (s *State) Written(environment, id string) (manifest.Target, bool) {
-	w, err := s.Find(environment, manifest.Target{Workload: id})
+	found, err := s.Find(environment, manifest.Target{Workload: id})
 	if err != nil {
 		return manifest.Target{}, false
 	}
+	w := found[0]
 	var candidates []manifest.Target
 	for _, source := range w.Sources {
 		candidates = append(candidates, manifest.Target{Workload: source.ID, File: source.File})

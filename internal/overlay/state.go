@@ -16,6 +16,8 @@ import (
 type Workload struct {
 	Environment string `json:"environment"`
 	Root        string `json:"root"`
+	// DeclaredIn is the file of the object that declares the root, if one does.
+	DeclaredIn string `json:"declared_in,omitempty"`
 	// ID, Namespace and Name are as rendered.
 	ID          string `json:"id"`
 	Namespace   string `json:"namespace"`
@@ -32,6 +34,8 @@ type Workload struct {
 	LockedAt    Place  `json:"locked_at,omitzero"`
 	LockedBy    string `json:"locked_by,omitempty"`
 	LockReason  string `json:"lock_reason,omitempty"`
+	Ignored     bool   `json:"ignored,omitempty"`
+	MinimumAge  string `json:"minimum_age,omitempty"`
 
 	build    *builtRoot
 	rendered manifest.Workload
@@ -54,8 +58,12 @@ type Container struct {
 	Source          manifest.Target `json:"source,omitzero"`
 	SourceContainer string          `json:"source_container,omitempty"`
 	// Policy is that of the line's marker.
-	Policy string `json:"policy,omitempty"`
-	Filter string `json:"filter,omitempty"`
+	Policy       string `json:"policy,omitempty"`
+	Filter       string `json:"filter,omitempty"`
+	Manual       bool   `json:"manual,omitempty"`
+	FollowDigest bool   `json:"follow_digest,omitempty"`
+
+	from *origin
 }
 
 // State is what environments get.
@@ -186,6 +194,7 @@ func (b *builtRoot) describe(rendered manifest.Workload, lines map[Place][]writt
 		Environment: b.environment, Root: b.in.root.Path, ID: rendered.ID, Namespace: rendered.Namespace, Kind: rendered.Kind, Name: rendered.Name,
 		NamespaceAt: b.namespacePlace(from, rendered.Namespace), Automated: rendered.Automated, Sources: []Source{},
 		Locked: rendered.Locked, LockedBy: rendered.LockedBy, LockReason: rendered.LockReason, build: b, rendered: rendered,
+		DeclaredIn: b.in.root.File, Ignored: rendered.Ignored, MinimumAge: rendered.MinimumAge,
 	}
 	for _, document := range from.documents {
 		w.Sources = append(w.Sources, Source{document.resource(), document.Place})
@@ -198,9 +207,9 @@ func (b *builtRoot) describe(rendered manifest.Workload, lines map[Place][]writt
 		w.LockedAt = from.placeOf(annotationPath(lock.Key))
 	}
 	for _, c := range rendered.Containers {
-		container := Container{Name: c.Name, Image: c.Image, Init: c.Init, Filter: c.Filter}
+		container := Container{Name: c.Name, Image: c.Image, Init: c.Init, Filter: c.Filter, Manual: c.Manual, FollowDigest: c.FollowDigest}
 		for _, path := range b.index().ImagePaths(rendered, c.Name) {
-			container.At = cmp.Or(container.At, from.placeOf(path))
+			container.At, container.from = cmp.Or(container.At, from.placeOf(path)), cmp.Or(container.from, from.values[path.String()])
 		}
 		if candidates := lines[container.At]; len(candidates) > 0 {
 			// Only a file in flow style has several on a line.
@@ -265,13 +274,19 @@ func (w *Workload) isCalled(id string, asWritten bool) bool {
 }
 
 func (w *Workload) touches(file string) bool {
-	return slices.ContainsFunc(w.Sources, func(s Source) bool { return within(s.File, cleanFolder(file)) || s.String() == file }) ||
+	return within(w.Root, cleanFolder(file)) || w.DeclaredIn != "" && within(w.DeclaredIn, cleanFolder(file)) ||
+		slices.ContainsFunc(w.Sources, func(s Source) bool { return within(s.File, cleanFolder(file)) || s.String() == file }) ||
 		slices.ContainsFunc(w.Containers, func(c Container) bool { return c.At.File != "" && within(c.At.File, cleanFolder(file)) })
 }
 
+func (w *Workload) differsFrom(other *Workload) bool {
+	return w.ID != other.ID || !w.runsTheSameAs(other)
+}
+
 // Find returns an environment's workload by its ID, as rendered or as its file
-// has it. File may name any file that goes into it. Its errors are a [*manifest.Error].
-func (s *State) Find(environment string, target manifest.Target) (*Workload, error) {
+// has it. There are several if more than one root renders that ID. File may name
+// its root, its declaration, or any file that goes into it. Its errors are a [*manifest.Error].
+func (s *State) Find(environment string, target manifest.Target) ([]*Workload, error) {
 	var all []string
 	for _, asWritten := range []bool{false, true} {
 		var found []*Workload
@@ -285,11 +300,11 @@ func (s *State) Find(environment string, target manifest.Target) (*Workload, err
 				all = append(all, w.ID)
 			}
 			if w.isCalled(target.Workload, asWritten) && (target.File == "" || w.touches(target.File)) {
-				found, choices = append(found, w), append(choices, w.ID+" in "+w.Root)
+				found, choices = append(found, w), append(choices, w.ID+" in "+cmp.Or(w.DeclaredIn, w.Root))
 			}
 		}
-		if len(found) == 1 {
-			return found[0], nil
+		if len(found) > 0 && !slices.ContainsFunc(found, found[0].differsFrom) {
+			return found, nil
 		}
 		if len(found) > 1 {
 			return nil, &manifest.Error{Reason: manifest.ReasonAmbiguous, Candidates: choices, Message: fmt.Sprintf(

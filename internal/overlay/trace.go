@@ -97,14 +97,18 @@ func (r *Renderer) trace(ctx context.Context, files *snapshot, in *inputs, built
 	delete(t.versions, "")
 	var marked []manifest.FileChange
 	for _, file := range in.order {
+		mark := t.traceFile
 		if in.roles[file] == asData {
-			continue
+			if len(in.replacements) == 0 {
+				continue
+			}
+			mark = t.traceData
 		}
 		src, err := files.content(file)
 		if err != nil {
 			return nil, err
 		}
-		marked = append(marked, manifest.FileChange{Path: file, After: t.traceFile(file, src)})
+		marked = append(marked, manifest.FileChange{Path: file, After: mark(file, src)})
 	}
 	objects, err := r.buildMarked(ctx, files.with(marked), in.root)
 	if _, broken := asFault(err); err != nil && !broken {

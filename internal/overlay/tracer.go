@@ -58,6 +58,7 @@ const (
 	fromOperation            // the value of a JSON patch's operation
 	fromDocument             // an object, or a strategic merge patch
 	fromNamespace            // a kustomization's namespace
+	fromData                 // a line of a generator's env file
 )
 
 // origin is something in a file that was given a token.
@@ -106,6 +107,19 @@ func (t *tracer) traceFile(file string, src []byte) []byte {
 	t.file, t.hostLine = file, func(line int) int { return line }
 	t.anchors, t.done = map[*yaml.Node]address{}, map[*yaml.Node]bool{}
 	return t.rewrite(src, nil)
+}
+
+// traceData marks the KEY=VALUE lines from which a replacement may take a version.
+func (t *tracer) traceData(file string, src []byte) []byte {
+	t.file, t.hostLine = file, func(line int) int { return line }
+	lines := strings.SplitAfter(string(src), "\n")
+	for i, line := range lines {
+		text := strings.TrimRight(line, "\r\n")
+		if _, value, _ := strings.Cut(text, "="); t.versions[value] {
+			lines[i] = text + t.token(origin{address: address{document: i}, kind: fromData, value: value}, i+1) + line[len(text):]
+		}
+	}
+	return []byte(strings.Join(lines, ""))
 }
 
 // rewrite gives back what it cannot read: the real build has accepted it.
@@ -240,6 +254,9 @@ func (t *tracer) traceEntry(entry *yaml.Node, at address) {
 		case key == "name" && manifest.SplitImage(value.Value).Name != value.Value:
 			// The name is a pattern, and this one must still match a tag that has a token.
 			setText(value, value.Value+"(?:"+tokenStart+"[0-9]+"+tokenEnd+")*")
+		case key == "newName" && manifest.SplitImage(value.Value).Name != value.Value:
+			t.done[value] = true
+			setText(value, value.Value+t.token(origin{address: at.join(editor.Key(key)), value: value.Value}, value.Line))
 		case key == "newTag" || key == "digest" || key == "tagSuffix":
 			o := origin{address: at, kind: fromEntry, value: value.Value}
 			t.done[value] = true

@@ -9,11 +9,17 @@ import (
 	"github.com/intact/intact/internal/manifest"
 )
 
+// transformationsKey is where "buildMetadata" lists a build's steps, of which an override is one more.
+const transformationsKey = "alpha.config.kubernetes.io/transformations"
+
 // valuesOf has an object's scalars by path. The items of a list go by name
 // where they have one, since a patch moves those that it touches to the front.
 func valuesOf(src []byte) map[string]string {
 	values := map[string]string{}
 	for _, l := range leavesOf(src) {
+		if l.keys[len(l.keys)-1] == transformationsKey {
+			continue
+		}
 		keys := slices.Clone(l.keys)
 		for i, name := range l.names {
 			if name != notAnItem && name != "" {

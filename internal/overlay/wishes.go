@@ -82,7 +82,7 @@ func (p *planner) grant(ctx context.Context, wishes []*wish) error {
 		}
 		own := ownDocument(w, readers)
 		switch {
-		case w.from != nil && len(sharing) == 0:
+		case w.from != nil && len(sharing) == 0 && !p.contested[w.from.key()]:
 			err = p.editLine(w)
 		case w.from == nil && own != nil && (!w.remove || p.drafts.has(own.File, own.join(w.path...))):
 			p.editDocument(w, own)
@@ -201,8 +201,10 @@ func (p *planner) editLine(w *wish) error {
 		if from.kind == fromOperation {
 			at = at.parent()
 		}
-		p.drafts.edit(from.File, at, func(path editor.Path) editor.Edit { return editor.Delete(path).Prune() })
+		p.drafts.remove(from.File, at)
 		p.noteRemoval(w, from.File)
+	case from.kind == fromData:
+		return refuse(from.Place, "the image of %s comes from this line, which is no YAML; edit the file", w.workload.ID)
 	case from.kind == fromEntry:
 		p.editEntry(from.File, from.address, old, want)
 	case from.value == w.old || w.isAnnotation() || !slices.Contains(nameKeys, w.keys[len(w.keys)-1]):

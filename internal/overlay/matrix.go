@@ -1,0 +1,94 @@
+package overlay
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/intact/intact/internal/manifest"
+)
+
+// Matrix shows which image each environment runs.
+type Matrix struct {
+	Environments []string `json:"environments"`
+	Rows         []Row    `json:"rows"`
+}
+
+// Row is one container of a workload, across the environments.
+type Row struct {
+	// Workload is its "kind/name" as written, with more where two share that, or an environment has copies.
+	Workload  string `json:"workload"`
+	Container string `json:"container"`
+	// Cells has one for each environment.
+	Cells []Cell `json:"cells"`
+}
+
+// Cell is a container in one environment. It is zero where that does not run it.
+type Cell struct {
+	ID        string `json:"id,omitempty"`
+	Image     string `json:"image,omitempty"`
+	At        Place  `json:"at,omitzero"`
+	Automated bool   `json:"automated,omitempty"`
+	Locked    bool   `json:"locked,omitempty"`
+	// Behind names the nearest earlier environment that runs the container, if it has another version that is not older.
+	Behind string `json:"behind,omitempty"`
+}
+
+// Matrix lays the workloads out by environment. Each copy of one has rows of its own.
+func (s *State) Matrix() Matrix {
+	m := Matrix{Environments: []string{}, Rows: []Row{}}
+	for _, environment := range s.Environments {
+		m.Environments = append(m.Environments, environment.Name)
+	}
+	kin, placed := s.kin(), map[*Workload]bool{}
+	for i := range s.Workloads {
+		first := &s.Workloads[i]
+		if placed[first] {
+			continue
+		}
+		name, across := kin.lineage[first], make([]*Workload, len(m.Environments))
+		for column, environment := range m.Environments {
+			choices := []*Workload{first}
+			if environment != first.Environment {
+				choices = kin.counterparts(first, environment)
+			}
+			if len(choices) == 0 {
+				continue
+			}
+			w := choices[max(0, slices.IndexFunc(choices, func(w *Workload) bool { return !placed[w] }))]
+			if copies := kin.copiesIn(environment, w); len(copies) > 1 && !placed[w] {
+				name = kin.lineage[w] + " (" + w.among(copies) + ")"
+			}
+			across[column], placed[w] = w, true
+		}
+		m.addRows(name, across)
+	}
+	slices.SortStableFunc(m.Rows, func(a, b Row) int { return cmp.Compare(a.Workload, b.Workload) })
+	return m
+}
+
+// addRows takes a workload of each environment, or nil.
+func (m *Matrix) addRows(name string, across []*Workload) {
+	rows := map[string][]Cell{}
+	for column, w := range across {
+		if w == nil {
+			continue
+		}
+		for _, c := range w.Containers {
+			if rows[c.Name] == nil {
+				rows[c.Name] = make([]Cell, len(across))
+				m.Rows = append(m.Rows, Row{name, c.Name, rows[c.Name]})
+			}
+			cells := rows[c.Name]
+			cells[column] = Cell{ID: w.ID, Image: c.Image, At: c.At, Automated: w.Automated, Locked: w.Locked}
+			for earlier, cell := range slices.Backward(cells[:column]) {
+				if cell.Image == "" {
+					continue
+				}
+				if hasVersion(cell.Image) && promoted(cell.Image, c.Image) != c.Image && !manifest.IsDowngrade(c.Image, cell.Image) {
+					cells[column].Behind = m.Environments[earlier]
+				}
+				break
+			}
+		}
+	}
+}
