@@ -22,6 +22,16 @@ type environmentOptions struct {
 func (o *environmentOptions) addEnvironmentFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.environment, "env", "", "change the environment of this `name` and no other; 'intact environments' lists them")
 	cmd.Flags().BoolVar(&o.override, "override", false, "with --env, add to the environment's own overlay if the line to edit is shared")
+	// An unset shell variable, or a forgotten flag, must not turn a change of one environment into one of their base.
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		switch {
+		case o.environment == "" && cmd.Flags().Changed("env"):
+			return usagef("--env is empty; 'intact environments' lists the names")
+		case o.environment == "" && o.override:
+			return usagef("--override goes with --env NAME")
+		}
+		return nil
+	}
 }
 
 func newEnvironmentsCommand() *cobra.Command {

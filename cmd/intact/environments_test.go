@@ -68,3 +68,45 @@ func TestAFreezeHoldsALineThatOnlyRenderingShowsToBeAnImage(t *testing.T) {
 	intact(t, release...).exits(1, "stocktaking")
 	intact(t, append(release, "--force")...).succeeds("Changed staging/search.yaml")
 }
+
+func TestAMissingEnvironmentDoesNotReachTheBase(t *testing.T) {
+	files := overlayFiles()
+	delete(files, ".git/HEAD")
+	dir := folderOf(t, files)
+	release := []string{"set-image", "-C", dir, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0"}
+	intact(t, append(release, "--env", "")...).exits(2, "--env is empty")
+	intact(t, append(release, "--override")...).exits(2, "--override goes with --env")
+	wantFolder(t, dir, files)
+}
+
+func TestReleaseAndPolicyInOneEnvironment(t *testing.T) {
+	images, web := startRegistry(t, "1.0.0", "1.1.0", "2.0.0")
+	const k = "staging/kustomization.yaml"
+	files := map[string]string{
+		"base/kustomization.yaml":       "resources:\n- cart.yaml\n- search.yaml\n",
+		"base/cart.yaml":                deployment("cart", web+":1.0.0"),
+		"base/search.yaml":              deployment("search", web+":1.0.0"),
+		k:                               "namePrefix: s-\nresources:\n- ../base\npatches:\n- path: cart.yaml\n",
+		"staging/cart.yaml":             deployment("cart", web+":1.0.0"),
+		"production/kustomization.yaml": "resources:\n- ../base\n",
+	}
+	bothWays(t, images, files, func(s site) {
+		s.run("policy --env staging -w deployment/s-cart --tag-all semver:~1").succeeds("In staging:").omits("In production:")
+		s.run("policy --env staging -w deployment/cart").succeeds("s-cart", "semver:~1")
+		s.run("policy --env production -w deployment/cart").succeeds().omits("semver")
+		s.run("release --env staging -w deployment/cart -i "+web+":2.0.0").succeeds("does not match semver:~1", "Nothing to change")
+		s.run("release --env staging -w deployment/cart --update-all-images").succeeds("In staging:", ":1.1.0").omits("In production:")
+
+		s.run("policy --env staging -w deployment/search --tag-all 1.*").exits(1, "--override")
+		s.run("policy --env staging -w deployment/search --tag-all 1.* --override").succeeds("In staging:")
+		s.run("release --env staging --all -i "+web+":2.0.0").succeeds("does not match glob:1.*", "Nothing to change")
+		s.run("release --env staging -w deployment/search --update-all-images").succeeds("name one with --update-image")
+		s.run("release --env staging --all -i "+web+":1.1.0").exits(1, "--override")
+		s.run("release --env staging --all --exclude deployment/search -i " + web + ":1.1.0").succeeds("Nothing to change")
+		s.run("release --env staging --all --override -i "+web+":1.1.0").succeeds("In staging:", "s-search").omits("In production:")
+	})
+}
+
+func TestReleaseToAnEnvironmentFromASubfolder(t *testing.T) {
+	intact(t, "release", "-C", folderOf(t, overlayFiles())+"/dev", "--env", "staging", "--all", "-i", "example.com/search:2.2.0").succeeds("In staging:", "2.1.0 → 2.2.0")
+}

@@ -68,6 +68,7 @@ a glob, and * removes the filter.`,
 		must(cmd.RegisterFlagCompletionFunc(name, complete(o.chosen.containerNames)))
 	}
 	o.addFlags(cmd)
+	o.addEnvironmentFlags(cmd)
 	return cmd
 }
 
@@ -218,28 +219,34 @@ func (o *policyOptions) showPolicies(cmd *cobra.Command, named []manifest.Target
 		if err != nil {
 			return err
 		}
-		w, err := o.workload(cmd.Context(), found[0])
-		if err != nil {
-			return err
-		}
-		shown := terminal.WorkloadPolicy{
-			ID: w.ID, File: w.File, Automated: w.Automated, Locked: w.Locked, LockedBy: w.LockedBy, LockReason: w.LockReason,
-			Ignored: w.Ignored, MinimumAge: w.MinimumAge,
-		}
-		for _, images := range found {
+		var w manifest.Workload
+		for n, images := range found {
+			// An environment may have the workload once for each cluster.
+			if n == 0 || images.rendered != found[n-1].rendered {
+				if w, err = o.workload(cmd.Context(), images); err != nil {
+					return err
+				}
+				policies.Workloads = append(policies.Workloads, terminal.WorkloadPolicy{
+					ID: w.ID, File: w.File, Automated: w.Automated, Locked: w.Locked, LockedBy: w.LockedBy, LockReason: w.LockReason,
+					Ignored: w.Ignored, MinimumAge: w.MinimumAge,
+				})
+			}
+			shown := &policies.Workloads[len(policies.Workloads)-1]
 			container := terminal.ContainerPolicy{Name: images.Container, Automated: images.Automated, Policy: images.Policy}
 			if i := slices.IndexFunc(w.Containers, func(c manifest.Container) bool { return c.Name == images.Container }); i >= 0 {
 				container.Filter, container.Manual, container.FollowDigest = w.Containers[i].Filter, w.Containers[i].Manual, w.Containers[i].FollowDigest
 			}
 			shown.Containers = append(shown.Containers, container)
 		}
-		policies.Workloads = append(policies.Workloads, shown)
 	}
 	return show(cmd, o.json, policies, (*terminal.Printer).Policies)
 }
 
 // workload reads all the state of a container's workload. A server's lists have only a part, so that comes from its files.
 func (s *source) workload(ctx context.Context, c standing) (manifest.Workload, error) {
+	if c.rendered != nil {
+		return stateOfRendered(c.rendered), nil
+	}
 	index, err := s.indexHolding(ctx, c)
 	if err != nil {
 		return manifest.Workload{}, err

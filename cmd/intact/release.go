@@ -63,6 +63,7 @@ workloads, and the policy for a named image.`,
 	must(cmd.RegisterFlagCompletionFunc("container", complete(o.chosen.containerNames)))
 	must(cmd.RegisterFlagCompletionFunc("update-image", completeStart(o.chosen.imageNames)))
 	o.addFlags(cmd)
+	o.addEnvironmentFlags(cmd)
 	addRegistryFlags(flags, &o.registry)
 	return cmd
 }
@@ -142,7 +143,7 @@ func (o *releaseOptions) release(cmd *cobra.Command) error {
 		return &api.Error{Code: codeRegistry, Message: "nothing was released, and a registry cannot be read: " + unreadable}
 	case len(operations) == 0:
 		return show(cmd, o.json, o.withSkips(api.Change{State: api.Unchanged}), drawUnchanged)
-	case o.all:
+	case o.all && o.environment == "":
 		operations = skippingRefusals(operations)
 	}
 	// A request's own Force overrides the calendar alone.
@@ -189,6 +190,7 @@ func (o *releaseOptions) learnTag(ctx context.Context, found []standing) error {
 	tag := manifest.SplitImage(o.image).Tag
 	for i := range found {
 		c := &found[i]
+		written := cmp.Or(c.written, writtenContainer{c.target, c.Container})
 		for _, scan := range []bool{false, true} {
 			if _, known := c.takes(tag); known {
 				break
@@ -197,12 +199,12 @@ func (o *releaseOptions) learnTag(ctx context.Context, found []standing) error {
 			if err != nil {
 				return err
 			}
-			list, err := client.Images(ctx, api.ImageQuery{Workloads: []string{c.target.Workload}, File: c.target.File, Scan: scan})
+			list, err := client.Images(ctx, api.ImageQuery{Workloads: []string{written.Workload}, File: written.File, Scan: scan})
 			if err != nil {
 				return err
 			}
 			for _, images := range list.Containers {
-				if images.Container == c.Container {
+				if images.Container == written.name {
 					c.takes = takesOnServer(images, "")
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/automation"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/overlay"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/registry"
 )
@@ -39,6 +40,14 @@ type standing struct {
 	lockedBy, lockReason string
 	// takes says whether the container's policy lets a tag through, if that is known.
 	takes func(tag string) (taken, known bool)
+	// With --env, rendered is its workload, and written has the line that decides it.
+	rendered *overlay.Workload
+	written  writtenContainer
+}
+
+type writtenContainer struct {
+	manifest.Target
+	name string
 }
 
 func (s *source) standings(ctx context.Context, ask survey) ([]standing, error) {
