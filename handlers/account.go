@@ -1,7 +1,9 @@
 package handlers
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -9,6 +11,7 @@ import (
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/auth"
+	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/web"
 )
 
@@ -34,14 +37,30 @@ func (s *Server) createToken(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	list := func(text string) []string { return strings.Fields(strings.ReplaceAll(text, ",", " ")) }
-	token, err := s.auth.CreateToken(c.Request().Context(), actor(c), auth.TokenRequest{Name: form.Name, Days: form.Days, Grant: access.Grant{
+	list := func(text string) []string {
+		return slices.Collect(strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")))
+	}
+	token, err := s.newToken(c, auth.TokenRequest{Name: form.Name, Days: form.Days, Grant: access.Grant{
 		Role: access.Role(form.Role), Repositories: list(form.Repositories), Paths: list(form.Paths), Namespaces: list(form.Namespaces),
 	}})
 	if err != nil {
 		return s.renderAccount(c, web.AccountPage{Form: form}, err)
 	}
 	return s.renderAccount(c, web.AccountPage{Created: &token}, nil)
+}
+
+// newToken refuses a token that could reach nothing, as after a slip in a repository's name.
+func (s *Server) newToken(c echo.Context, request auth.TokenRequest) (auth.Token, error) {
+	var known []string
+	for _, r := range s.visible(c) {
+		known = append(known, r.name())
+	}
+	for _, name := range request.Repositories {
+		if !slices.Contains(known, name) {
+			return auth.Token{}, &manifest.Error{Reason: manifest.ReasonInvalid, Message: fmt.Sprintf("you have no role in a repository named %q; pick %s", name, strings.Join(known, " or "))}
+		}
+	}
+	return s.auth.CreateToken(c.Request().Context(), actor(c), request)
 }
 
 func (s *Server) revokeToken(c echo.Context) error {
@@ -68,7 +87,7 @@ func (s *Server) apiCreateToken(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	token, err := s.auth.CreateToken(c.Request().Context(), actor(c), request)
+	token, err := s.newToken(c, request)
 	if err != nil {
 		return err
 	}

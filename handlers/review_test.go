@@ -32,6 +32,14 @@ func (s *site) wantTrail(c api.Change, want string) {
 	}
 }
 
+func TestApprovalNamesWhoProposed(t *testing.T) {
+	s := newReviewedSite(t, paymentsReviewed)
+	c := s.as("author", "operators").proposeJSON(asking("lock", payID))
+	colleague := s.as("colleague", "operators")
+	colleague.postJSON("/changes/"+c.ID+"/commit", "").is(http.StatusOK)
+	colleague.get("/api/v1/audit.csv?state=approved").is(http.StatusOK, "colleague", "Proposed by author.")
+}
+
 func TestSecondPersonIsNeededAndIsNotTheAuthor(t *testing.T) {
 	s := newReviewedSite(t, paymentsReviewed)
 	author, colleague := s.as("author", "admins"), s.as("colleague", "operators")

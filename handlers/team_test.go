@@ -57,6 +57,27 @@ func TestTokensAreScopedHashedExpiringAndRevocable(t *testing.T) {
 	short.get("/api/v1/workloads").is(http.StatusUnauthorized)
 }
 
+func TestTokenScopeIsNeverWiderOrEmptierThanMeant(t *testing.T) {
+	owner := newSite(t, twoTeams(), withProxy).as("owner", "operators")
+	owner.postJSON("/tokens", `{"name": "ci", "role": "operator", "paths": []}`).is(http.StatusUnprocessableEntity, "would mean all")
+	owner.postJSON("/tokens", `{"name": "ci", "role": "operator", "repositories": ["felet"]}`).is(http.StatusUnprocessableEntity, "pick fleet")
+	owner.post("/account", "name", "ci", "role", "operator", "repositories", "fleet", "paths", " ").is(http.StatusOK, "Operator in fleet")
+}
+
+func TestTokenRevokesOnlyItselfAndIsNamedForIt(t *testing.T) {
+	s := newSite(t, twoTeams(), withProxy)
+	owner, admin := s.as("owner", "operators"), s.as("root", "admins")
+	old, renewed := owner.newToken(`{"name": "ci", "role": "viewer"}`), owner.newToken(`{"name": "ci", "role": "operator"}`)
+	s.withToken(old.Secret).send(http.MethodDelete, "/api/v1/tokens/"+renewed.ID, nil).is(http.StatusForbidden)
+	s.withToken(old.Secret).send(http.MethodDelete, "/api/v1/tokens/"+old.ID, nil).is(http.StatusOK)
+	admin.get("/api/v1/audit?action=revoke-token").is(http.StatusOK, `Through the token \"ci\"`)
+	s.withToken(renewed.Secret[1:]).get("/api/v1/workloads").is(http.StatusUnauthorized, "no token of Intact's")
+
+	s.remote.Commit(t, "Copy a release\n\nIntact-Change: k3v7q2xw5n4hd6ta", map[string]string{"notes.txt": "copied"})
+	s.withToken(admin.newToken(`{"name": "cron", "role": "admin"}`).Secret).postJSON("/audit/acknowledge", `{"reason": "A cherry-pick."}`).is(http.StatusOK, `"ok":true`)
+	admin.get("/api/v1/audit?action=acknowledge").is(http.StatusOK, `Through the token \"cron\"`)
+}
+
 func withOther(setup *setup) {
 	setup.more = map[string]map[string]string{"other": {"web.yaml": deployment("shop", "web", ""), "api.yaml": deployment("shop", "api", "")}}
 }

@@ -34,7 +34,7 @@ func (s *Server) acknowledgeFindings(c echo.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	report, err := audit.Acknowledge(c.Request().Context(), s.store, s.services(), actor(c).Name, request.Reason)
+	report, err := audit.Acknowledge(c.Request().Context(), s.store, s.services(), actor(c), request.Reason)
 	return s.answerVerification(c, report, err)
 }
 

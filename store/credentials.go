@@ -22,7 +22,8 @@ type User struct {
 // Credential is a session or a token that is in force.
 type Credential struct {
 	User
-	// TokenName and ScopeJSON are a token's only.
+	// TokenID, TokenName and ScopeJSON are a token's only.
+	TokenID   string
 	TokenName string
 	ScopeJSON []byte `db:"token_scope"`
 }
@@ -124,7 +125,7 @@ func (s *Store) Credential(ctx context.Context, secret string) (Credential, erro
 			UPDATE credentials SET last_used_at = now()
 			WHERE secret_hash = $1 AND kind = 'token' AND (last_used_at IS NULL OR last_used_at < now() - interval '1 minute')
 		)
-		SELECT `+userColumns+`, token_name, token_scope FROM credentials
+		SELECT `+userColumns+`, coalesce(token_id, '') AS token_id, token_name, token_scope FROM credentials
 		WHERE secret_hash = $1 AND kind IN ('session', 'token') AND expires_at > now()`, hashSecret(secret))
 	credential, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[Credential])
 	return credential, translate(err)

@@ -3,6 +3,7 @@
 package access
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,12 @@ type Grant struct {
 func (g Grant) Validate() error {
 	if !slices.Contains(Roles(), g.Role) {
 		return fmt.Errorf("the role is viewer, operator or admin, not %q", g.Role)
+	}
+	// Left empty by a template, one of these would grant everything.
+	for _, limit := range [][]string{g.Repositories, g.Paths, g.Namespaces} {
+		if limit != nil && len(limit) == 0 {
+			return errors.New("an empty list of repositories, paths or namespaces would mean all; remove the key to say that")
+		}
 	}
 	if slices.Contains(slices.Concat(g.Repositories, g.Namespaces), "") {
 		return fmt.Errorf("a repository or namespace of the %s role is empty", g.Role)

@@ -34,7 +34,7 @@ func Verify(ctx context.Context, db *store.Store, repositories []*change.Service
 
 // Acknowledge accepts every acknowledgeable finding that there is now, listed or not, with one event for
 // each repository that has any. It then verifies again. The caller checks that the actor may do this.
-func Acknowledge(ctx context.Context, db *store.Store, repositories []*change.Service, actorName, reason string) (Report, error) {
+func Acknowledge(ctx context.Context, db *store.Store, repositories []*change.Service, actor change.Actor, reason string) (Report, error) {
 	if reason = strings.TrimSpace(reason); reason == "" || len(reason) > maxReasonSize {
 		return Report{}, ErrReason
 	}
@@ -52,8 +52,8 @@ func Acknowledge(ctx context.Context, db *store.Store, repositories []*change.Se
 			summary = "Acknowledge 1 finding"
 		}
 		err := db.Record(ctx, store.Event{
-			RepositoryID: changes.Repository().ID, Actor: actorName, Action: change.ActionAcknowledge, State: store.Recorded,
-			Summary: summary, Reason: reason, Detail: strings.Join(names, "\n"),
+			RepositoryID: changes.Repository().ID, Actor: actor.Name, Action: change.ActionAcknowledge, State: store.Recorded,
+			Summary: summary, Reason: reason, Detail: actor.NamingToken(strings.Join(names, "\n")),
 		})
 		if err != nil {
 			return Report{}, err

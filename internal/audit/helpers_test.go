@@ -147,7 +147,7 @@ func (w *world) verify() audit.Report {
 
 func (w *world) acknowledge() audit.Report {
 	w.t.Helper()
-	report, err := audit.Acknowledge(w.t.Context(), w.db, w.verified, "admin", "A leaked key was removed.")
+	report, err := audit.Acknowledge(w.t.Context(), w.db, w.verified, change.Unlimited("admin", ""), "A leaked key was removed.")
 	w.check(err)
 	return report
 }

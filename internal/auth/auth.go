@@ -124,7 +124,7 @@ func (a *Authenticator) Identify(r *http.Request, secret string) (change.Actor, 
 	}
 	actor := a.actorOf(credential.User)
 	if credential.ScopeJSON != nil {
-		actor.Token, actor.Rights.Scope = credential.TokenName, new(access.Grant)
+		actor.Token, actor.TokenID, actor.Rights.Scope = credential.TokenName, credential.TokenID, new(access.Grant)
 		err = json.Unmarshal(credential.ScopeJSON, actor.Rights.Scope)
 	}
 	return actor, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/config"
+	"github.com/intact/intact/store"
 )
 
 const maxNameLength = 256
@@ -29,6 +30,8 @@ func (a *Authenticator) vouchedFor(r *http.Request) (change.Actor, error) {
 		return change.Actor{}, a.failed(r, fmt.Sprintf("%s is not among the trusted addresses of the sign-in proxy, so its %s header counts for nothing", peer(r), userHeader))
 	case !trusted:
 		return change.Actor{}, ErrSignedOut
+	case len(names) == 0 && r.Header.Get("Authorization") != "":
+		return change.Actor{}, &Failure{fmt.Sprintf("this is no token of Intact's, which start with %s, and the sign-in proxy named no user in %s", store.TokenPrefix, userHeader)}
 	// With two, one is the visitor's own, and the proxy has added to it.
 	case len(names) != 1 || strings.TrimSpace(names[0]) == "" || len(names[0]) > maxNameLength:
 		return change.Actor{}, &Failure{"the sign-in proxy must name exactly one user in " + userHeader}

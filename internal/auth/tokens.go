@@ -113,7 +113,7 @@ func (a *Authenticator) RevokeToken(ctx context.Context, actor change.Actor, id 
 	if at < 0 {
 		return Token{}, &manifest.Error{Reason: manifest.ReasonNotFound, Message: "you have no token with that ID; it may have expired"}
 	}
-	if actor.Token != "" && actor.Token != tokens[at].Name && !actor.Rights.Everywhere(access.Admin) {
+	if actor.Token != "" && actor.TokenID != id && !actor.Rights.Everywhere(access.Admin) {
 		return Token{}, a.Refuse(ctx, actor, actor.Forbidden(access.Admin, "revoke another token"))
 	}
 	return tokens[at], a.config.Store.RevokeToken(ctx, id, tokens[at].event(actor, change.ActionRevokeToken, "Revoke"))
@@ -128,6 +128,6 @@ func tokenOf(row store.Token) (Token, error) {
 func (t Token) event(actor change.Actor, action, verb string) store.Event {
 	return store.Event{
 		Actor: actor.Name, Action: action, State: store.Recorded, Summary: fmt.Sprintf("%s the token %q", verb, t.Name),
-		Detail: fmt.Sprintf("Token %s of %s: %s, until %s.", t.ID, t.Owner, t.Grant, t.Expires.Format(time.DateOnly)),
+		Detail: actor.NamingToken(fmt.Sprintf("Token %s of %s: %s, until %s.", t.ID, t.Owner, t.Grant, t.Expires.Format(time.DateOnly))),
 	}
 }

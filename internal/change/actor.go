@@ -21,6 +21,8 @@ type Actor struct {
 	Rights access.Rights `json:"rights"`
 	// Token names the API token that they act through, if any.
 	Token string `json:"token,omitempty"`
+	// TokenID tells that token from others of its name.
+	TokenID string `json:"-"`
 }
 
 // Unlimited returns an actor who is admin of everything.

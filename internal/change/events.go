@@ -121,9 +121,17 @@ func attemptTitle(action string) string {
 // detail is an event's note, with the token that the actor used.
 func (a Actor) detail(note string) string {
 	if a.Token != "" {
-		note = strings.TrimSpace(fmt.Sprintf("%s\nThrough the token %q.", shorten(note, maxDetailSize/2), a.Token))
+		note = shorten(note, maxDetailSize/2)
 	}
-	return auditText(note)
+	return auditText(a.NamingToken(note))
+}
+
+// NamingToken adds to an event's detail a line with the token that the actor used, if any.
+func (a Actor) NamingToken(detail string) string {
+	if a.Token == "" {
+		return detail
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s\nThrough the token %q.", detail, a.Token))
 }
 
 func auditText(text string) string {

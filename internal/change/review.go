@@ -145,7 +145,8 @@ func (s *Service) Approve(ctx context.Context, actor Actor, id string) (Change, 
 }
 
 func (s *Service) approve(ctx context.Context, actor Actor, c store.Change) error {
-	c.State, c.Note = store.Approved, ""
+	// The second person may be the only one whom any other event of the change names.
+	c.State, c.Note = store.Approved, "Proposed by "+c.ProposedBy+"."
 	err := s.store.Approve(ctx, c.ID, actor.User, eventOf(c, actor))
 	if errors.Is(err, store.ErrMoved) {
 		return ErrClosed

@@ -92,12 +92,6 @@ func validateBinding(binding access.Binding, repositories []string) error {
 	if len(binding.Groups) == 0 {
 		return fmt.Errorf("groups is needed; %q is everyone who signs in", access.Everyone)
 	}
-	// Left empty by a template, one of these would grant everything.
-	for _, limit := range [][]string{binding.Repositories, binding.Paths, binding.Namespaces} {
-		if limit != nil && len(limit) == 0 {
-			return errors.New("an empty list of repositories, paths or namespaces would mean all; remove the key to say that")
-		}
-	}
 	return cmp.Or(binding.Validate(), knownRepositories(binding.Repositories, repositories))
 }
 
