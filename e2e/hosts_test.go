@@ -61,6 +61,7 @@ func TestSignedCommitsOverSSHAndHTTPS(t *testing.T) {
   branch: main
   credentials: {token: {file: token}}
   signing: {keyFile: %[4]q}
+  committer: {name: Release bot, email: bot@example.com}
 `, sshd.URL, sshd.KeyFile, sshd.KnownHostsFile, sshKey.File, https.URL, https.CAFile, proxy.URL, gpgKey.File, plain.URL)
 
 	c.run(1, words(setImage("2")+" --yes"), "--repository")
@@ -79,6 +80,7 @@ func TestSignedCommitsOverSSHAndHTTPS(t *testing.T) {
 			t.Errorf("%s: the commit verifies with another key", test.name)
 		}
 	}
+	wantPhrases(t, gittest.Run(t, overHTTP.Path, "log", "-1", "--format=%cn <%ce>", "main"), "Release bot <bot@example.com>")
 	if proxy.Carried() == 0 {
 		t.Error("the proxy was not used")
 	}

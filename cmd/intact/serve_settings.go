@@ -92,7 +92,7 @@ func describeRepository(c connections, services handlers.Repository) api.Setting
 		"Location", c.git.Location(), "Branch", c.git.Branch(), "Changes go by", route, "Automation", string(services.Automation.Mode()),
 		"Credentials", cmp.Or(strings.Join(credentials, ", and "), "those in the URL, or the account's own"),
 		"Known hosts", given.KnownHostsFile, "Certificate authorities", given.CAFile, "Proxy", either(given.Proxy == "", "", gitrepo.Redact(given.Proxy)),
-		"Signing key", cmp.Or(c.Signing, &config.Key{KeyFile: "none"}).KeyFile, "Cluster", cluster)
+		"Signing key", cmp.Or(c.Signing, &config.Key{KeyFile: "none"}).KeyFile, "Committer", strings.TrimSpace(c.Committer.Name+" "+c.Committer.Email), "Cluster", cluster)
 }
 
 // doubtfulSettings finds what works, and is likely not what was meant.

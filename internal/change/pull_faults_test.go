@@ -79,6 +79,27 @@ func TestAnotherReplicaFinishesASignedPullRequest(t *testing.T) {
 	}
 }
 
+func TestAPushIsFinishedUnderTheCommitterThatItBeganWith(t *testing.T) {
+	bot := gitrepo.Person{Name: "Release bot", Email: "bot@example.com"}
+	for address, first := range map[string]gitrepo.Person{bot.Email: bot, "intact@localhost": {}} {
+		t.Run(address, func(t *testing.T) {
+			var git gitServer
+			w := newPullWorld(t, git.serve)
+			w.committer = first
+			w.restart(nil)
+			git.onPush(func(push) {})
+			c := w.commit(w.propose(webAt("2.0.0")).ID, store.Pushing)
+
+			git.onPush(nil)
+			w.committer = bot
+			w.restart(nil)
+			w.poll()
+			w.wantEvents(c.ID, "pushing in-review")
+			wantText(t, w.git("log", "-1", "--format=%ce", c.CommitHash), address)
+		})
+	}
+}
+
 func TestACrashBetweenThePushAndThePullRequest(t *testing.T) {
 	w := newPullWorld(t)
 	c := w.propose(webAt("2.0.0"))

@@ -21,6 +21,7 @@ import (
 
 // pullWorld is a world whose changes go by pull request. When its test ends, the audit log must verify.
 type pullWorld struct {
+	committer gitrepo.Person
 	*world
 	host    *hosttest.Host
 	watcher *history.Watcher
@@ -54,7 +55,7 @@ func (w *pullWorld) restart(signer *gitrepo.Signer) {
 	log := slog.New(slog.DiscardHandler)
 	git, err := gitrepo.Open(w.t.Context(), gitrepo.Config{Location: w.location, CacheDir: w.t.TempDir()})
 	must(w.t, err)
-	w.Service, err = change.NewService(w.t.Context(), change.Config{Store: w.db, Git: git, Log: log, Host: w.host, Signer: signer})
+	w.Service, err = change.NewService(w.t.Context(), change.Config{Store: w.db, Git: git, Log: log, Host: w.host, Signer: signer, Committer: w.committer})
 	must(w.t, err)
 	w.watcher = history.NewWatcher(w.Service, w.db, log)
 	w.refresh()

@@ -10,9 +10,9 @@ import (
 	"github.com/intact/intact/store"
 )
 
-// committer is part of every commit's hash. Changing it would strand the
+// defaultCommitter is part of a commit's hash. Changing it would strand the
 // changes that are pushing during an upgrade.
-var committer = gitrepo.Person{Name: "Intact", Email: "intact@localhost"}
+var defaultCommitter = gitrepo.Person{Name: "Intact", Email: "intact@localhost"}
 
 // recordIntent builds the commit on parent and writes its hash down. Only then
 // may it be pushed.
@@ -26,10 +26,10 @@ func (s *Service) recordIntent(ctx context.Context, a *attempt, parent string) e
 	}
 	var err error
 	if s.signer != nil {
-		intent.Signature, err = s.git.Sign(commitSpec(intent, a.files), s.signer)
+		intent.Signature, err = s.git.Sign(commitSpec(intent, s.committer, a.files), s.signer)
 	}
 	if err == nil {
-		intent.CommitHash, err = s.git.BuildCommit(commitSpec(intent, a.files))
+		intent.CommitHash, err = s.git.BuildCommit(commitSpec(intent, s.committer, a.files))
 	}
 	if errors.Is(err, gitrepo.ErrClone) {
 		return err
@@ -44,7 +44,7 @@ func (s *Service) recordIntent(ctx context.Context, a *attempt, parent string) e
 }
 
 // commitSpec describes the intended commit. It gives the same hash on any replica.
-func commitSpec(intent store.Intent, files []store.ChangeFile) gitrepo.CommitSpec {
+func commitSpec(intent store.Intent, committer gitrepo.Person, files []store.ChangeFile) gitrepo.CommitSpec {
 	spec := gitrepo.CommitSpec{
 		Parent:    intent.ParentHash,
 		Author:    gitrepo.Person{Name: intent.AuthorName, Email: intent.AuthorEmail},

@@ -55,6 +55,7 @@ type Service struct {
 	repository store.Repository
 	log        *slog.Logger
 	signer     *gitrepo.Signer
+	committer  gitrepo.Person
 	host       forge.Host
 	publicURL  *url.URL
 	// hostLimit is the last time that the host asked for a pause.
@@ -99,6 +100,8 @@ type Config struct {
 	// Name defaults to the last part of the repository's location.
 	Name   string
 	Signer *gitrepo.Signer
+	// Committer is the account that a host matches a signature to.
+	Committer gitrepo.Person
 	// Host makes every change a pull request, whose description links to PublicURL.
 	Host      forge.Host
 	PublicURL *url.URL
@@ -116,6 +119,7 @@ func NewService(ctx context.Context, config Config) (*Service, error) {
 		store: config.Store, git: git, repository: repository, log: config.Log, signer: config.Signer, host: config.Host, publicURL: config.PublicURL,
 		refreshing: make(turnstile, 1), committing: make(turnstile, 1), fetchSoon: make(chan struct{}, 1), onStep: func(store.State) {},
 	}
+	s.committer = cmp.Or(config.Committer, defaultCommitter)
 	s.renderer, s.renderingTurn = overlay.NewRenderer(), make(turnstile, 1)
 	s.moved = make(chan struct{}, 1)
 	s.subscribers = append(s.subscribers, s.moved)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/store"
 )
 
@@ -83,11 +84,13 @@ func (s *Service) resume(ctx context.Context, c Change) (*attempt, error) {
 
 // rebuild writes the intended commit into this replica's clone.
 func (s *Service) rebuild(a *attempt) error {
-	hash, err := s.git.BuildCommit(commitSpec(a.Intent, a.files))
-	if err == nil && hash != a.CommitHash {
-		err = fmt.Errorf("change %s was recorded as commit %s, but builds as %s", a.ID, a.CommitHash, hash)
+	// It may have been confirmed before a committer was configured.
+	for _, committer := range []gitrepo.Person{s.committer, defaultCommitter} {
+		if hash, err := s.git.BuildCommit(commitSpec(a.Intent, committer, a.files)); err != nil || hash == a.CommitHash {
+			return err
+		}
 	}
-	return err
+	return fmt.Errorf("change %s was recorded as commit %s, but builds as another; if the committer has been changed since, put it back until this change has settled", a.ID, a.CommitHash)
 }
 
 // recordLateArrival marks a failed change committed if the last fetch has its commit.

@@ -34,8 +34,15 @@ type Repository struct {
 	Automation   string        `yaml:"automation"`
 	Credentials  Credentials   `yaml:"credentials"`
 	Signing      *Key          `yaml:"signing"`
+	Committer    Committer     `yaml:"committer"`
 	PullRequests *PullRequests `yaml:"pullRequests"`
 	Cluster      Cluster       `yaml:"cluster"`
+}
+
+// Committer takes the place of Intact's own name and address in commits.
+type Committer struct {
+	Name  string `yaml:"name"`
+	Email string `yaml:"email"`
 }
 
 // Credentials reach a repository and its host's API.

@@ -84,6 +84,7 @@ func TestAFaultNamesItsPlace(t *testing.T) {
 		repository + "  branch: next\n":                                   "line 5",
 		repository + "  pullRequests: {host: forgejo}\n":                  "repository fleet: the host of pullRequests",
 		repository + "  pullRequests:\n":                                  "line 5: pullRequests has no value",
+		repository + "  committer: {name: Bot}\n":                         "repository fleet: committer needs a name and an email",
 		repository + "  signing: {}\n":                                    "repository fleet: ssh and signing each need a keyFile",
 		repository + "- {name: fleet, url: x, branch: y}\n":               "repository fleet: another repository has this name",
 		repository + "- {url: x}\n":                                       "repository 2: name is needed",

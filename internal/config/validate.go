@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/intact/intact/internal/access"
@@ -59,6 +60,8 @@ func (r Repository) validate() error {
 		return errors.New("credentials take a token or a githubApp, not both")
 	case c.SSH != nil && c.SSH.KeyFile == "", r.Signing != nil && r.Signing.KeyFile == "":
 		return errors.New("ssh and signing each need a keyFile")
+	case r.Committer != Committer{} && (strings.TrimSpace(r.Committer.Name) == "" || !strings.Contains(r.Committer.Email, "@")):
+		return errors.New("committer needs a name and an email, those of the account that has the signing key")
 	case r.PullRequests != nil && !slices.Contains([]forge.Kind{forge.GitHub, forge.GitLab, forge.Gitea}, r.PullRequests.Host):
 		return fmt.Errorf("the host of pullRequests is github, gitlab or gitea (also for Forgejo), not %q", r.PullRequests.Host)
 	}
