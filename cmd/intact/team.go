@@ -92,6 +92,10 @@ A token cannot make another. Where people sign in by OIDC, make one on the Accou
 		if request.Name = args[0]; client.Repository != "" {
 			request.Repositories = []string{client.Repository}
 		}
+		// An empty limit, as from an unset variable, would not be sent, and so be no limit.
+		if err := request.Validate(); err != nil {
+			return auth.Token{}, err
+		}
 		return client.CreateToken(cmd.Context(), request)
 	}, func(p *terminal.Printer, token auth.Token) { p.Linef("%s", token.Secret) })
 	flags := cmd.Flags()

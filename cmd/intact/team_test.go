@@ -13,6 +13,7 @@ func TestTokenCommands(t *testing.T) {
 	_, remote := serveShop(t)
 	intact(t, "token").succeeds("No tokens.")
 	intact(t, "token", "create", "pipeline", "--role", "owner").exits(1, "viewer, operator or admin")
+	intact(t, "token", "create", "pipeline", "--path", "").exits(1, "would mean all")
 	secret := intact(t, "token", "create", "pipeline", "--role", "operator", "--path", "apps/cart.yaml").succeeds().stdout
 	intact(t, "token").succeeds("pipeline", "operator under apps/cart.yaml").omits(strings.TrimSpace(secret))
 	id := printedJSON[api.TokenList](intact(t, "token", "--json")).Tokens[0].ID

@@ -44,7 +44,7 @@ func (g Grant) Validate() error {
 	// Left empty by a template, one of these would grant everything.
 	for _, limit := range [][]string{g.Repositories, g.Paths, g.Namespaces} {
 		if limit != nil && len(limit) == 0 {
-			return errors.New("an empty list of repositories, paths or namespaces would mean all; remove the key to say that")
+			return errors.New("an empty list of repositories, paths or namespaces would mean all; leave it out to say that")
 		}
 	}
 	if slices.Contains(slices.Concat(g.Repositories, g.Namespaces), "") {
