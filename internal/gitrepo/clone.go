@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -28,7 +29,8 @@ const abandonedAfter = 2 * cloneTimeout
 // damage. Objects are never pruned. A file lock beside the folder keeps readers from opening packs while they are
 // replaced, in this process and in others; a pack that is open stays readable.
 type clone struct {
-	dir string
+	dir    string
+	listed atomic.Pointer[subtree]
 
 	mu      sync.Mutex
 	indexes map[string]*idxfile.MemoryIndex // by pack name

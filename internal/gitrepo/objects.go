@@ -19,12 +19,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-const (
-	objectCacheSize = 32 * cache.MiByte
-	// maxEntries bounds a walk: a few trees that name each other can spell out billions of paths.
-	maxEntries = 2_000_000
-	maxDepth   = 512
-)
+const objectCacheSize = 32 * cache.MiByte
 
 // objects reads the packs that a clone had when it was opened. It is for one goroutine at a time.
 type objects struct {
@@ -223,34 +218,6 @@ func isFile(entry object.TreeEntry) bool {
 	return entry.Mode == filemode.Regular || entry.Mode == filemode.Executable
 }
 
-// walkFiles visits each regular file under root.
-func (o *objects) walkFiles(root plumbing.Hash, visit func(path string, blob plumbing.Hash) error) error {
-	seen := 0
-	var walk func(hash plumbing.Hash, prefix string, depth int) error
-	walk = func(hash plumbing.Hash, prefix string, depth int) error {
-		entries, err := o.tree(hash)
-		if err != nil {
-			return err
-		}
-		if seen += len(entries); seen > maxEntries || depth > maxDepth {
-			return failure(ErrTooLarge, "the commit has more than %d files and folders, or folders nested more than %d deep", maxEntries, maxDepth)
-		}
-		for _, entry := range entries {
-			switch {
-			case entry.Mode == filemode.Dir:
-				err = walk(entry.Hash, prefix+entry.Name+"/", depth+1)
-			case isFile(entry):
-				err = visit(prefix+entry.Name, entry.Hash)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return walk(root, "", 0)
-}
-
 func (c *clone) has(hash plumbing.Hash) bool {
 	o, err := c.open()
 	if err != nil {
@@ -271,12 +238,13 @@ func (c *clone) checkComplete(hash plumbing.Hash) error {
 	if err != nil {
 		return err
 	}
-	return o.walkFiles(commit.TreeHash, func(path string, blob plumbing.Hash) error {
-		if o.find(blob) == nil {
-			return fmt.Errorf("the content of %s is missing, as in a partial clone: use a full clone or the remote's URL", path)
+	files, err := o.files(commit.TreeHash)
+	for _, file := range files {
+		if o.find(plumbing.NewHash(file.Blob)) == nil {
+			return fmt.Errorf("the content of %s is missing, as in a partial clone: use a full clone or the remote's URL", file.Path)
 		}
-		return nil
-	})
+	}
+	return err
 }
 
 // recentCommits is what to tell a remote that we have. Reaching back keeps the download small after a force-push.

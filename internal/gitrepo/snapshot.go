@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"sync"
 
@@ -50,16 +49,7 @@ func (s *Snapshot) Files() ([]File, error) {
 	if s.objects == nil {
 		return nil, errClosed
 	}
-	var files []File
-	err := s.objects.walkFiles(s.root, func(path string, blob plumbing.Hash) error {
-		files = append(files, File{path, blob.String()})
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
-	return files, nil
+	return s.objects.files(s.root)
 }
 
 // Read returns a file's content, which is never nil. An absent file is fs.ErrNotExist. One of more than limit

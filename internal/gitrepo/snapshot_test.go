@@ -64,6 +64,28 @@ func TestSnapshot(t *testing.T) {
 	}
 }
 
+func TestFilesOfOneCommitAfterAnother(t *testing.T) {
+	t.Parallel()
+	r := open(t, gittest.New(t, files{"a/b/c": "1", "a/d": "2", "e/f": "3", "g": "4"}).Path)
+	first := fetch(t, r)
+	// One folder changes, one moves whole, and a file becomes a folder.
+	second := build(t, r, put("a/b/c", "5"), remove("e/f"), put("h/f", "3"), remove("g"), put("g/i", "4"))
+	want := map[string]string{first: "a/b/c a/d e/f g", second: "a/b/c a/d g/i h/f"}
+	for _, commit := range []string{first, second, first} {
+		s := snapshot(t, r, commit)
+		listed, err := s.Files()
+		must(t, err)
+		var paths []string
+		for _, file := range listed {
+			blob, err := s.Blob(file.Path)
+			must(t, err)
+			equal(t, "blob of "+file.Path, file.Blob, blob)
+			paths = append(paths, file.Path)
+		}
+		equal(t, "paths", strings.Join(paths, " "), want[commit])
+	}
+}
+
 func BenchmarkTenThousandFiles(b *testing.B) {
 	manifests := files{}
 	for i := range 10_000 {
