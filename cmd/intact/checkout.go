@@ -20,24 +20,12 @@ import (
 // the way from there to the folder. Automation's settings, and the paths in
 // them, belong to the checkout wherever a command is run.
 func (s *source) checkout() (root, prefix string, err error) {
-	if _, err := s.folder(); err != nil {
-		return "", "", err
-	}
-	dir, err := filepath.Abs(s.directory)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
+	dir, err := s.folder()
 	if err != nil {
 		return "", "", err
 	}
-	for root, prefix = dir, "."; ; root, prefix = filepath.Dir(root), path.Join(filepath.Base(root), prefix) {
-		if _, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
-			return root, prefix, nil
-		}
-		if root == filepath.Dir(root) {
-			return dir, ".", nil
-		}
-	}
+	root, prefix = dir.Checkout()
+	return root, prefix, nil
 }
 
 // settings indexes the checkout's settings file alone, which may not exist.

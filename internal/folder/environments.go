@@ -10,7 +10,7 @@ import (
 // Environments are those of the whole checkout, since an overlay's bases lie
 // outside its folder. Their paths start at the checkout's root.
 func (f *Folder) Environments(ctx context.Context) (*overlay.View, error) {
-	tree, index, err := (&Folder{root: f.root, prefix: "."}).read(ctx)
+	tree, index, err := (&Folder{root: f.root, prefix: "."}).read(ctx, manifest.Dir(f.root))
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,9 @@ func resolve(name string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
+// Checkout returns the git checkout around the folder, or else the folder, and the way from there to the folder.
+func (f *Folder) Checkout() (root, prefix string) { return f.root, f.prefix }
+
 // Repository is the name of the checkout, or of the folder if it is in none.
 func (f *Folder) Repository() string { return filepath.Base(f.root) }
 
@@ -84,14 +87,14 @@ func (f *Folder) Lock(ctx context.Context) (unlock func()) {
 
 // Index reads the folder's manifests.
 func (f *Folder) Index(ctx context.Context) (*manifest.Index, error) {
-	_, index, err := f.read(ctx)
+	_, index, err := f.read(ctx, manifest.Dir(f.dir()))
 	return index, err
 }
 
 // Plan is what operations would do to a folder.
 type Plan struct {
 	*manifest.Result
-	// Problems are those of the whole folder.
+	// Problems are those of the whole folder, unless every operation names its workload.
 	Problems []manifest.Problem
 
 	folder *Folder
@@ -104,7 +107,17 @@ type Plan struct {
 // Plan works out what the operations do, and writes nothing. When they change
 // the settings file above the folder, the result's paths start there.
 func (f *Folder) Plan(ctx context.Context, operations []manifest.Operation) (*Plan, error) {
-	tree, index, err := f.read(ctx)
+	// Most edits need few files parsed. Environments and the advice in a refusal need them all.
+	if part, ok := manifest.Focus(manifest.Dir(f.dir()), operations); ok {
+		if plan, err := f.planOn(ctx, part, operations); err == nil && plan.environments == nil {
+			return plan, nil
+		}
+	}
+	return f.planOn(ctx, manifest.Dir(f.dir()), operations)
+}
+
+func (f *Folder) planOn(ctx context.Context, files manifest.Tree, operations []manifest.Operation) (*Plan, error) {
+	tree, index, err := f.read(ctx, files)
 	if err != nil {
 		return nil, err
 	}

@@ -34,9 +34,9 @@ func (v view) Read(path string) ([]byte, error) {
 
 // read indexes the folder. Below a checkout's root, the index has the root's
 // settings, so that a lock holds wherever a command is run.
-func (f *Folder) read(ctx context.Context) (view, *manifest.Index, error) {
-	tree := view{Tree: manifest.Dir(f.dir())}
-	files, err := tree.Tree.Files()
+func (f *Folder) read(ctx context.Context, disk manifest.Tree) (view, *manifest.Index, error) {
+	tree := view{Tree: disk}
+	files, err := disk.Files()
 	if err != nil {
 		return tree, nil, err
 	}
