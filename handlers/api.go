@@ -58,7 +58,7 @@ func (s *Server) workloadList(c echo.Context, filter web.WorkloadFilter) (api.Wo
 	if err != nil {
 		return api.WorkloadList{}, err
 	}
-	list := api.NewWorkloadList(repo(c).name(), matching(view.Index.Workloads, filter), view.Index.Problems)
+	list := api.NewWorkloadList(repo(c).name(), matching(view.Index, filter), view.Index.Problems)
 	list.Revision = view.Tip
 	return list, nil
 }

@@ -29,7 +29,7 @@ func (s *Server) showEnvironments(c echo.Context) (err error) {
 			for _, cell := range row.Cells {
 				text, behind = text+" "+cell.ID+" "+cell.Image, behind || cell.Behind != ""
 			}
-			return page.Filter.Behind && !behind || !hasAll(text, words)
+			return page.Filter.Behind && !behind || !hasAll(strings.ToLower(text), words)
 		})
 		page.Page = web.Paginate(rows, numberParam(c, "page"))
 	}

@@ -31,7 +31,7 @@ func (s *Server) proposeChange(c echo.Context) error {
 	}
 	if index := repo(c).View().Index; form.All && index != nil {
 		form.Targets = nil
-		for _, w := range matching(index.Workloads, form.WorkloadFilter) {
+		for _, w := range matching(index, form.WorkloadFilter) {
 			form.Targets = append(form.Targets, web.EncodeTarget(w.Target()))
 		}
 	}

@@ -180,5 +180,5 @@ func (s *Server) chosenWorkloads(c echo.Context) (*manifest.Index, []manifest.Wo
 		return view.Index, workloads, nil
 	}
 	filter, err := workloadFilter(c)
-	return view.Index, matching(view.Index.Workloads, filter), err
+	return view.Index, matching(view.Index, filter), err
 }

@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -22,26 +21,13 @@ func (s *Server) listWorkloads(c echo.Context) error {
 		return err
 	}
 	index := repo(c).View().Index
+	all := index.Overview()
 	list := web.WorkloadList{
-		Filter:   filter,
-		Page:     web.Paginate(matching(index.Workloads, filter), numberParam(c, "page")),
-		Total:    len(index.Workloads),
-		Problems: index.Problems,
+		Filter: filter, Total: len(index.Workloads), Problems: index.Problems,
+		Page:      web.PaginateAmong(index.Workloads, passing(index, filter), numberParam(c, "page")),
+		Automated: all.Automated, Locked: all.Locked, Namespaces: all.Namespaces, Kinds: all.Kinds,
 	}
 	list.Statuses = s.statuses(c, index, list.Page.Rows)
-	namespaces, kinds := map[string]bool{}, map[string]bool{}
-	for i := range index.Workloads {
-		w := &index.Workloads[i]
-		namespaces[w.Namespace], kinds[w.Kind] = true, true
-		if w.Automated {
-			list.Automated++
-		}
-		if w.Locked {
-			list.Locked++
-		}
-	}
-	delete(namespaces, "")
-	list.Namespaces, list.Kinds = slices.Sorted(maps.Keys(namespaces)), slices.Sorted(maps.Keys(kinds))
 	return s.render(c, http.StatusOK, web.Workloads(list))
 }
 
@@ -52,24 +38,28 @@ func workloadFilter(c echo.Context) (filter web.WorkloadFilter, err error) {
 	return filter, oneOf("state", filter.State, web.WorkloadStates())
 }
 
-// matching returns the workloads that pass a filter. Each word of its search must occur somewhere.
-func matching(workloads []manifest.Workload, filter web.WorkloadFilter) []manifest.Workload {
-	if filter == (web.WorkloadFilter{}) {
-		return workloads
+func matching(index *manifest.Index, filter web.WorkloadFilter) (found []manifest.Workload) {
+	for _, i := range passing(index, filter) {
+		found = append(found, index.Workloads[i])
 	}
-	words := strings.Fields(strings.ToLower(filter.Search))
-	var found []manifest.Workload
-	for _, w := range workloads {
-		if (filter.Namespace == "" || filter.Namespace == w.Namespace) &&
+	return found
+}
+
+// passing returns the positions of the workloads that pass a filter. Each word of its search must occur somewhere.
+func passing(index *manifest.Index, filter web.WorkloadFilter) []int {
+	words, searchable := strings.Fields(strings.ToLower(filter.Search)), index.Overview().Searchable
+	found := make([]int, 0, len(index.Workloads))
+	for i := range index.Workloads {
+		if w := &index.Workloads[i]; (filter.Namespace == "" || filter.Namespace == w.Namespace) &&
 			(filter.Kind == "" || strings.EqualFold(filter.Kind, w.Kind)) &&
-			inState(w, filter.State) && mentions(w, words) {
-			found = append(found, w)
+			inState(w, filter.State) && hasAll(searchable[i], words) {
+			found = append(found, i)
 		}
 	}
 	return found
 }
 
-func inState(w manifest.Workload, state string) bool {
+func inState(w *manifest.Workload, state string) bool {
 	switch state {
 	case web.StateAutomated:
 		return w.Automated
@@ -83,20 +73,8 @@ func inState(w manifest.Workload, state string) bool {
 	return state == ""
 }
 
-func mentions(w manifest.Workload, words []string) bool {
-	if len(words) == 0 {
-		return true
-	}
-	texts := []string{w.ID, w.File, w.LockedBy, w.LockReason}
-	for _, container := range w.Containers {
-		texts = append(texts, container.Name, container.Image)
-	}
-	return hasAll(strings.Join(texts, " "), words)
-}
-
-// hasAll takes words in lower case.
+// hasAll takes both in lower case.
 func hasAll(text string, words []string) bool {
-	text = strings.ToLower(text)
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 

@@ -29,6 +29,16 @@ func PaginateBy[Row any](size int, rows []Row, number int) Page[Row] {
 	return Page[Row]{Rows: rows[start:min(start+size, len(rows))], Number: number, Total: len(rows), size: size}
 }
 
+// PaginateAmong is [Paginate] for the rows at some positions, and copies only those of the page.
+func PaginateAmong[Row any](rows []Row, positions []int, number int) Page[Row] {
+	chosen := Paginate(positions, number)
+	page := Page[Row]{Number: chosen.Number, Total: chosen.Total, size: chosen.size}
+	for _, i := range chosen.Rows {
+		page.Rows = append(page.Rows, rows[i])
+	}
+	return page
+}
+
 func (p Page[Row]) span() string {
 	start := (p.Number - 1) * p.size
 	return fmt.Sprintf("%d–%d of %d", start+1, start+len(p.Rows), p.Total)

@@ -25,15 +25,11 @@ func (s *Service) Rejections(ctx context.Context, index *manifest.Index) (map[st
 	if err != nil || len(stored) == 0 {
 		return nil, err
 	}
-	filesOf := map[string][]string{}
-	for _, w := range index.Workloads {
-		filesOf[w.ID] = append(filesOf[w.ID], w.File)
-	}
 	rejected := make(map[store.Rejection]bool, len(stored))
 	for _, rejection := range stored {
 		rejected[rejection] = true
-		if files := filesOf[rejection.Workload]; len(files) == 1 {
-			rejection.File = files[0]
+		if namesakes := index.WithID(rejection.Workload); len(namesakes) == 1 {
+			rejection.File = namesakes[0].File
 			rejected[rejection] = true
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -21,33 +23,50 @@ type entry struct {
 type catalog struct {
 	entries  []entry
 	problems []Problem
-	// byName has each resource under its ID with and without the namespace, each
-	// with and without its file.
-	byName map[Target][]entry
+	// byID and byShortID, which lacks the namespace, keep the entries' order: by file, then line.
+	byID, byShortID func() map[string][]entry
 }
 
 func newCatalog(summaries []*summary, problems []Problem) *catalog {
-	c := &catalog{problems: problems, byName: map[Target][]entry{}}
+	c := &catalog{problems: problems}
 	for _, s := range summaries {
 		for ordinal, r := range s.resources {
-			e := entry{r, ordinal}
-			c.entries = append(c.entries, e)
-			for _, name := range r.names() {
-				for _, key := range []Target{{name, ""}, {name, r.file}} {
-					c.byName[key] = append(c.byName[key], e)
-				}
-			}
+			c.entries = append(c.entries, entry{r, ordinal})
 		}
 	}
+	c.byID, c.byShortID = c.groupedBy(func(r *resource) string { return r.id }), c.groupedBy((*resource).shortID)
 	return c
 }
 
-func (r *resource) names() []string {
-	short := strings.ToLower(r.kind) + "/" + r.name
+func (c *catalog) groupedBy(key func(*resource) string) func() map[string][]entry {
+	return sync.OnceValue(func() map[string][]entry {
+		groups := make(map[string][]entry, len(c.entries))
+		for _, e := range c.entries {
+			name := key(e.resource)
+			groups[name] = append(groups[name], e)
+		}
+		return groups
+	})
+}
+
+func (r *resource) shortID() string {
 	if r.isFile {
-		return []string{r.id}
+		return r.id
 	}
-	return []string{r.id, short}
+	return strings.ToLower(r.kind) + "/" + r.name
+}
+
+// at returns the resources with an ID, short or full, in a file or, given none, in any.
+func (c *catalog) at(id, file string) []entry {
+	found := c.byID()[id]
+	if len(found) == 0 {
+		found = c.byShortID()[id]
+	}
+	if file == "" {
+		return found
+	}
+	found = found[sort.Search(len(found), func(i int) bool { return found[i].file >= file }):]
+	return found[:sort.Search(len(found), func(i int) bool { return found[i].file > file })]
 }
 
 // normalID lowers the kind. A name may hold colons, so only one before the
@@ -102,11 +121,11 @@ func (c *catalog) find(id, file string, accept accepts) (entry, error) {
 func (c *catalog) named(id, file string) []entry {
 	lookup := func(file string) []entry {
 		if rest, ok := strings.CutPrefix(id, filePrefix); ok {
-			if found := c.byName[Target{filePrefix + path.Clean(rest), file}]; len(found) > 0 {
+			if found := c.at(filePrefix+path.Clean(rest), file); len(found) > 0 {
 				return found
 			}
 		}
-		return c.byName[Target{normalID(id), file}]
+		return c.at(normalID(id), file)
 	}
 	if file == "" {
 		return lookup("")
@@ -162,8 +181,8 @@ func (c *catalog) notFound(id, file string, accept accepts) *Error {
 		if accept == onlyWorkloads && !e.isWorkload() {
 			continue
 		}
-		near.offer(e.id, append(e.names(), e.name)...)
-		if hasNamespace && !e.isFile && (e.names()[1] == short || strings.HasSuffix(typed, "/"+e.name)) {
+		near.offer(e.id, e.id, e.shortID(), e.name)
+		if hasNamespace && !e.isFile && (e.shortID() == short || strings.HasSuffix(typed, "/"+e.name)) {
 			near.add(e.id, 1)
 		}
 	}

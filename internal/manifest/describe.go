@@ -63,6 +63,16 @@ func (x *Index) describe(r *resource) Workload {
 	return w
 }
 
+// describeOnce does the work of describe ahead, for the workloads that will be the same in every index.
+func (s *summary) describeOnce() {
+	alone := &Index{byPath: map[string]*summary{s.path: s}}
+	for _, r := range s.resources {
+		if r.isWorkload() && !r.isFile && !r.hasMarker() && !slices.ContainsFunc(r.sites, func(s *site) bool { return s.repository == nil }) {
+			r.described = new(alone.describe(r))
+		}
+	}
+}
+
 // imageAt reads a site. Where only a tag or digest is marked, the name is that
 // of the marker's policy, if the tree defines it.
 func (x *Index) imageAt(file string, s *site, read reader) Image {

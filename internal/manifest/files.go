@@ -25,8 +25,10 @@ func (c charts) reads(file string) bool {
 	if !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(file)) && !isKustomizationFile(file) {
 		return false
 	}
-	for folder := path.Dir(file); folder != "." && folder != "/"; folder = path.Dir(folder) {
-		if name := path.Base(folder); strings.HasPrefix(name, ".") || name == "templates" && c[path.Dir(folder)] {
+	for folder, _ := path.Split(file); folder != ""; {
+		var name string
+		folder, name = path.Split(strings.TrimSuffix(folder, "/"))
+		if strings.HasPrefix(name, ".") || name == "templates" && c[path.Clean(folder)] {
 			return false
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
+	"sort"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -38,6 +40,7 @@ type Index struct {
 	flux        fluxObjects
 	rendered    []renderedFlux
 	catalog     func() *catalog
+	overview    func() *Overview
 	// whole is set when this index is a part of another.
 	whole *Index
 }
@@ -51,7 +54,7 @@ func (x *Indexer) Index(ctx context.Context, tree Tree) (*Index, error) {
 	}
 	found := findCharts(listed)
 	files := slices.DeleteFunc(slices.Clone(listed), func(f File) bool { return f.Unlisted || !found.reads(f.Path) })
-	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 
 	x.mu.Lock()
 	recent, older := x.recent, x.older
@@ -61,7 +64,10 @@ func (x *Indexer) Index(ctx context.Context, tree Tree) (*Index, error) {
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range files {
-		if summaries[i] = cmp.Or(recent[file], older[file]); summaries[i] == nil && groupCtx.Err() == nil {
+		if summaries[i] = recent[file]; summaries[i] != nil {
+			continue
+		}
+		if summaries[i] = older[file]; summaries[i] == nil && groupCtx.Err() == nil {
 			group.Go(func() (err error) {
 				summaries[i], err = readSummary(tree, file.Path)
 				return err
@@ -106,7 +112,9 @@ func readSummary(tree Tree, path string) (*summary, error) {
 	case err != nil:
 		return nil, err
 	}
-	return summarize(path, src), nil
+	s := summarize(path, src)
+	s.describeOnce()
+	return s, nil
 }
 
 func newIndex(summaries []*summary, found charts, problems []Problem) *Index {
@@ -119,7 +127,7 @@ func newIndex(summaries []*summary, found charts, problems []Problem) *Index {
 			if r.automation != nil {
 				index.automations = append(index.automations, r)
 			}
-			if r.isWorkload() {
+			if r.described != nil || r.isWorkload() {
 				workloads = append(workloads, r)
 			}
 		}
@@ -128,16 +136,24 @@ func newIndex(summaries []*summary, found charts, problems []Problem) *Index {
 	index.flux = newFluxObjects(summaries)
 	index.settings = cmp.Or(index.byPath[SettingsFile], &summary{path: SettingsFile})
 	slices.SortFunc(workloads, func(a, b *resource) int {
-		return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.file, b.file), cmp.Compare(a.start, b.start))
+		if order := strings.Compare(a.id, b.id); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.start, b.start))
 	})
 	index.Workloads = make([]Workload, len(workloads))
 	for i, r := range workloads {
-		index.Workloads[i] = index.describe(r)
+		if r.described != nil {
+			index.Workloads[i] = *r.described
+		} else {
+			index.Workloads[i] = index.describe(r)
+		}
 		if i > 0 && workloads[i-1].target() == r.target() {
 			index.Workloads[i-1].twin, index.Workloads[i].twin = true, true
 		}
 	}
 	index.catalog = sync.OnceValue(func() *catalog { return newCatalog(summaries, index.Problems) })
+	index.overview = overviewOf(index.Workloads)
 	return index
 }
 
@@ -155,6 +171,12 @@ func (x *Index) Find(id, file string) (Workload, error) {
 	})
 	w.twin = x.Workloads[first].twin
 	return w, nil
+}
+
+// WithID returns the workloads that have exactly this ID.
+func (x *Index) WithID(id string) []Workload {
+	found := x.Workloads[sort.Search(len(x.Workloads), func(i int) bool { return x.Workloads[i].ID >= id }):]
+	return found[:sort.Search(len(found), func(i int) bool { return found[i].ID > id })]
 }
 
 // IsManifest reports whether the tree has this file and Intact reads it. Files

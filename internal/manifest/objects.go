@@ -52,7 +52,7 @@ func (x *Index) Objects() []Object {
 		o := Object{
 			ID: e.id, File: e.file, Line: e.line, Group: e.group, Kind: e.kind, Namespace: e.namespace.value, Name: e.name,
 			Document: e.document, ClusterScoped: known.of(e.resource) == scopeCluster, Encrypted: x.byPath[e.file].encrypted,
-			twin: len(x.catalog().byName[e.target()]) > 1,
+			twin: len(x.catalog().at(e.id, e.file)) > 1,
 		}
 		for _, s := range e.path {
 			if s.item {

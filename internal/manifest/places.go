@@ -171,6 +171,7 @@ func (x *Index) Only(visible func(file string) bool) *Index {
 	part.Workloads = slices.DeleteFunc(slices.Clone(x.Workloads), func(w Workload) bool { return !part.IsManifest(w.File) })
 	part.Problems = slices.DeleteFunc(slices.Clone(x.Problems), func(p Problem) bool { return !part.IsManifest(p.File) })
 	part.catalog = sync.OnceValue(func() *catalog { return newCatalog(part.summaries, part.Problems) })
+	part.overview = overviewOf(part.Workloads)
 	return &part
 }
 

@@ -104,6 +104,7 @@ func (x *Index) WithRendered(environments []Rendered) *Index {
 			with.Workloads[i] = again
 		}
 	}
+	with.overview = overviewOf(with.Workloads)
 	return &with
 }
 

@@ -77,6 +77,8 @@ type resource struct {
 	labels map[string]string
 	// deploys is the folder that a Flux Kustomization applies.
 	deploys string
+	// described is set for an indexed workload about which no other file has a say.
+	described *Workload
 }
 
 func (r *resource) target() Target { return Target{Workload: r.id, File: r.file} }
