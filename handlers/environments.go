@@ -25,7 +25,7 @@ func (s *Server) showEnvironments(c echo.Context) (err error) {
 		page.Matrix = page.State.Matrix()
 		words := strings.Fields(strings.ToLower(page.Filter.Search))
 		rows := slices.DeleteFunc(slices.Clone(page.Matrix.Rows), func(row overlay.Row) bool {
-			text, behind := row.Workload+" "+row.Container, false
+			text, behind := row.Workload+" "+row.Copy+" "+row.Container, false
 			for _, cell := range row.Cells {
 				text, behind = text+" "+cell.ID+" "+cell.Image, behind || cell.Behind != ""
 			}

@@ -110,3 +110,15 @@ func TestReleaseAndPolicyInOneEnvironment(t *testing.T) {
 func TestReleaseToAnEnvironmentFromASubfolder(t *testing.T) {
 	intact(t, "release", "-C", folderOf(t, overlayFiles())+"/dev", "--env", "staging", "--all", "-i", "example.com/search:2.2.0").succeeds("In staging:", "2.1.0 → 2.2.0")
 }
+
+func TestAFreezeOfAClusterHoldsWhatItDeclares(t *testing.T) {
+	const declaration = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps}\nspec:\n  path: base\n"
+	dir := folderOf(t, map[string]string{
+		"base/cart.yaml":                cartYAML,
+		"clusters/staging/apps.yaml":    declaration + "  images: [{name: example.com/cart, newTag: 1.1.0}]\n",
+		"clusters/production/apps.yaml": declaration,
+		".intact.yaml":                  "automation:\n  freezes:\n  - {from: 2020-01-01, reason: stocktaking, paths: [clusters/production]}\n",
+	})
+	intact(t, "promote", "-C", dir, "--from", "staging", "--to", "production").exits(1, "stocktaking")
+	intact(t, "set-image", "-C", dir, "--env", "staging", "-w", "deployment/cart", "--image", "example.com/cart:1.2.0").succeeds()
+}

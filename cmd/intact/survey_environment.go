@@ -126,7 +126,7 @@ func renderedStanding(w *overlay.Workload, c overlay.Container, written map[writ
 			Why: "its image or its filter comes from more than one file, so its tags were not read; name one with --update-image"}
 	}
 	s.Workload, s.Container, s.Image, s.File, s.line = w.ID, c.Name, c.Image, c.At.File, c.At.Line
-	s.Automated = w.Automated && !c.Manual && (c.Policy != "" || !slices.ContainsFunc(w.Containers, func(other overlay.Container) bool { return other.Policy != "" }))
+	s.Automated = w.Automates(c)
 	s.Locked, s.lockedBy, s.lockReason, s.ignored = w.Locked, w.LockedBy, w.LockReason, w.Ignored
 	s.rendered, s.written = w, line
 	return s

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (e *Effect) noteImages(t *transition, objects []diff.File, files []manifest
 	if !released && len(arrived) == 0 {
 		return
 	}
-	e.Releases = append(e.Releases, t.root().Path)
+	e.Releases = append(e.Releases, t.root().Path, cmp.Or(t.root().File, t.root().Path))
 	for _, file := range files {
 		if t.reads(file.Path) {
 			e.Releases = append(e.Releases, file.Path)

@@ -17,12 +17,13 @@ import (
 type Effect struct {
 	// Environments has those whose rendering changes.
 	Environments []Reach `json:"environments,omitempty"`
-	// Roots has the folders of the roots whose rendering changes, or may.
+	// Roots has the folders of the roots whose rendering changes, or may,
+	// and the declaration of each that is an environment's by that alone.
 	Roots    []string       `json:"roots,omitempty"`
 	Cautions []diff.Caution `json:"cautions,omitempty"`
 	// Locks has the workloads that are locked as rendered, and whose images change.
 	Locks []Lock `json:"locks,omitempty"`
-	// Releases lists the roots whose images change, and the changed files that go into them.
+	// Releases lists the roots whose images change, their declarations, and the changed files that go into them.
 	// Windows and freezes apply to these paths.
 	Releases []string `json:"releases,omitempty"`
 }
@@ -121,25 +122,34 @@ func (v *View) Effect(ctx context.Context, files []manifest.FileChange, inView s
 		return nil, err
 	}
 	effect := &Effect{}
-	changed := map[string][]diff.File{}
+	changed, shown := map[string][]diff.File{}, map[nameIn]diff.File{}
 	var order []string
 	for _, t := range transitions {
 		order = append(order, t.environments...)
 		if t.after.fault != nil {
 			problem := unbuilt(t.root(), listed(t.environments), t.after.fault)
 			effect.caution(CautionUnbuilt, Place{problem.File, problem.Line}, "The effect is not known, since %s.", problem.Message)
-			effect.Roots = append(effect.Roots, t.root().Path)
+			effect.Roots = append(effect.Roots, t.root().paths()...)
 			continue
 		}
 		objects := t.changed()
 		if len(objects) > 0 {
-			effect.Roots = append(effect.Roots, t.root().Path)
+			effect.Roots = append(effect.Roots, t.root().paths()...)
 		}
 		effect.noteImages(t, objects, files)
 		for _, o := range objects {
-			o.Path = path.Join(t.root().Path, o.Path)
 			for _, name := range t.environments {
-				changed[name] = append(changed[name], o)
+				// Two clusters of an environment may build one folder.
+				file := diff.File{Path: path.Join(t.root().Path, o.Path), Before: o.Before, After: o.After}
+				switch twin, found := shown[nameIn{name, file.Path}]; {
+				case !found:
+					shown[nameIn{name, file.Path}] = file
+				case bytes.Equal(twin.Before, o.Before) && bytes.Equal(twin.After, o.After):
+					continue
+				default:
+					file.Path = path.Join(t.root().File, t.root().Name, o.Path)
+				}
+				changed[name] = append(changed[name], file)
 			}
 		}
 	}

@@ -88,6 +88,7 @@ func assign(named []namedEnvironment, declared []Root) []Environment {
 				roots = []Root{{Path: folder, Kind: RootFolder}}
 			}
 			for _, root := range roots {
+				root.byDeclaration = root.Path != folder || slices.ContainsFunc(declared, func(r Root) bool { return r.Path == folder && r.File != root.File })
 				if !taken[root.key()] {
 					taken[root.key()], environments[i].Roots = true, append(environments[i].Roots, root)
 				}
@@ -108,6 +109,7 @@ func group(roots []Root) []Environment {
 	byFolder := map[string][]Root{}
 	for _, root := range roots {
 		folder, home := root.Path, path.Dir(root.File)
+		root.byDeclaration = uses[folder] > 1
 		switch {
 		case root.declared == nil:
 		case usesFromHome[use{folder, home}] > 1:

@@ -25,7 +25,7 @@ func (t fatalTrap) Write(message []byte) (int, error) {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		if fatal && strings.HasPrefix(frame.Function, "sigs.k8s.io/kustomize/") {
-			panic(string(message))
+			panic(strings.TrimLeft(string(message), "0123456789/:. ")) // without the time
 		}
 		fatal = strings.HasPrefix(frame.Function, "log.Fatal")
 	}

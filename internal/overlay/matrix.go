@@ -11,12 +11,16 @@ import (
 type Matrix struct {
 	Environments []string `json:"environments"`
 	Rows         []Row    `json:"rows"`
+	// Unbuilt names the environments with a root that does not build, whose empty cells say nothing.
+	Unbuilt []string `json:"unbuilt,omitempty"`
 }
 
 // Row is one container of a workload, across the environments.
 type Row struct {
-	// Workload is its "kind/name" as written, with more where two share that, or an environment has copies.
-	Workload  string `json:"workload"`
+	// Workload is its "kind/name" as written, with more where two share that.
+	Workload string `json:"workload"`
+	// Copy tells the rows of a workload apart, where an environment has it more than once.
+	Copy      string `json:"copy,omitempty"`
 	Container string `json:"container"`
 	// Cells has one for each environment.
 	Cells []Cell `json:"cells"`
@@ -39,13 +43,18 @@ func (s *State) Matrix() Matrix {
 	for _, environment := range s.Environments {
 		m.Environments = append(m.Environments, environment.Name)
 	}
+	for _, b := range s.builds {
+		if b.fault != nil {
+			m.Unbuilt = slices.Compact(append(m.Unbuilt, b.environment))
+		}
+	}
 	kin, placed := s.kin(), map[*Workload]bool{}
 	for i := range s.Workloads {
 		first := &s.Workloads[i]
 		if placed[first] {
 			continue
 		}
-		name, across := kin.lineage[first], make([]*Workload, len(m.Environments))
+		row, across := Row{Workload: kin.lineage[first]}, make([]*Workload, len(m.Environments))
 		for column, environment := range m.Environments {
 			choices := []*Workload{first}
 			if environment != first.Environment {
@@ -56,18 +65,18 @@ func (s *State) Matrix() Matrix {
 			}
 			w := choices[max(0, slices.IndexFunc(choices, func(w *Workload) bool { return !placed[w] }))]
 			if copies := kin.copiesIn(environment, w); len(copies) > 1 && !placed[w] {
-				name = kin.lineage[w] + " (" + w.among(copies) + ")"
+				row.Copy = w.among(copies)
 			}
 			across[column], placed[w] = w, true
 		}
-		m.addRows(name, across)
+		m.addRows(row, across)
 	}
 	slices.SortStableFunc(m.Rows, func(a, b Row) int { return cmp.Compare(a.Workload, b.Workload) })
 	return m
 }
 
 // addRows takes a workload of each environment, or nil.
-func (m *Matrix) addRows(name string, across []*Workload) {
+func (m *Matrix) addRows(row Row, across []*Workload) {
 	rows := map[string][]Cell{}
 	for column, w := range across {
 		if w == nil {
@@ -76,10 +85,10 @@ func (m *Matrix) addRows(name string, across []*Workload) {
 		for _, c := range w.Containers {
 			if rows[c.Name] == nil {
 				rows[c.Name] = make([]Cell, len(across))
-				m.Rows = append(m.Rows, Row{name, c.Name, rows[c.Name]})
+				m.Rows = append(m.Rows, Row{row.Workload, row.Copy, c.Name, rows[c.Name]})
 			}
 			cells := rows[c.Name]
-			cells[column] = Cell{ID: w.ID, Image: c.Image, At: c.At, Automated: w.Automated, Locked: w.Locked}
+			cells[column] = Cell{ID: w.ID, Image: c.Image, At: c.At, Automated: w.Automates(c), Locked: w.Locked}
 			for earlier, cell := range slices.Backward(cells[:column]) {
 				if cell.Image == "" {
 					continue

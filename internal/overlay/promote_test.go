@@ -20,7 +20,7 @@ func (f files) promote(t *testing.T, workloads ...string) (*manifest.Result, err
 
 func (f files) rows(t *testing.T) (rows []string) {
 	for _, row := range f.state(t).Matrix().Rows {
-		text := row.Workload
+		text := row.Workload + " (" + row.Copy + ")"
 		for _, cell := range row.Cells {
 			text += " |" + manifest.SplitImage(cell.Image).Tag + strings.TrimRight(" "+cell.Behind, " ")
 		}
@@ -39,7 +39,11 @@ func TestAnEnvironmentOfTwoClusters(t *testing.T) {
 	})
 	wantList(t, f.rows(t), "deployment/web (clusters/eu/a.yaml) |v2 |1.0 staging |1.0", "deployment/web (clusters/us/a.yaml) |v2 |1.0 staging |1.0")
 	want := f.with(files{k: f[k] + tagged("v2")})
-	wantFiles(t, f.after(ok(f.promote(t))(t)), want)
+	result := ok(f.promote(t))(t)
+	wantFiles(t, f.after(result), want)
+	effect := ok(f.view(t).Effect(t.Context(), result.Files, "production"))(t)
+	wantList(t, outline(effect), "production changed production:deployment/web")
+	wantList(t, effect.Roots, "production", "clusters/eu/a.yaml", "clusters/us/a.yaml")
 	wantFiles(t, f.after(ok(f.promote(t, "production:deployment/web"))(t)), want)
 	wantFiles(t, f.carryOut(t, release("production", "deployment/web", "example.com/web:v2").overriding()), want)
 
@@ -132,4 +136,13 @@ func TestVersionsInUnusualPlaces(t *testing.T) {
 		"  targets: [{select: {kind: Deployment}, fieldPaths: [spec.template.spec.containers.0.image], options: {delimiter: ':', index: 1}}]\n"})
 	_, err := f.view(t).Plan(t.Context(), request)
 	wantRefusal(t, err, manifest.ReasonRefused, "staging/v.env: line 2")
+}
+
+func TestTheMatrixClaimsNoMoreThanItKnows(t *testing.T) {
+	marked := deployment("web", `example.com/web:1.0 # {"$imagepolicy": "a:web"}`) + "      - {name: proxy, image: 'proxy:1'}\n"
+	matrix := shop().with(files{"base/web.yaml": marked, "dev/kustomization.yaml": onBase + "- gone.yaml\n"}).state(t).Matrix()
+	wantList(t, matrix.Unbuilt, "dev")
+	if web, proxy := matrix.Rows[0].Cells[1], matrix.Rows[1].Cells[1]; !web.Automated || proxy.Automated {
+		t.Errorf("%+v, %+v", web, proxy)
+	}
 }

@@ -33,6 +33,16 @@ type Root struct {
 	declared *declaration
 	// repeat counts the earlier roots of its file with the same path and name.
 	repeat int
+	// byDeclaration is set where its declaration, and not its folder, makes it an environment's.
+	byDeclaration bool
+}
+
+// paths are those by which review rules know it.
+func (r Root) paths() []string {
+	if r.byDeclaration {
+		return []string{r.Path, r.File}
+	}
+	return []string{r.Path}
 }
 
 // key stays the same when lines move.

@@ -41,6 +41,11 @@ type Workload struct {
 	rendered manifest.Workload
 }
 
+// Automates reports whether a container has its part in the workload's automation. Where a marker alone automates that, it needs its own.
+func (w *Workload) Automates(c Container) bool {
+	return w.Automated && !c.Manual && (c.Policy != "" || !slices.ContainsFunc(w.Containers, func(other Container) bool { return other.Policy != "" && other.At == w.AutomatedAt }))
+}
+
 // Source is a document in a file. One without an image is no [manifest.Workload].
 type Source struct {
 	ID string `json:"id"`

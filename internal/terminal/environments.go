@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/api"
@@ -39,8 +40,15 @@ func (p *Printer) matrix(m overlay.Matrix) {
 	rows := [][]cell{heading(append([]string{"WORKLOAD", "CONTAINER"}, m.Environments...)...)}
 	for _, r := range m.Rows {
 		row := []cell{{plain, r.Workload}, {plain, r.Container}}
-		for _, c := range r.Cells {
-			row = append(row, versionCell(c))
+		if r.Copy != "" {
+			row[0].text += " (" + r.Copy + ")"
+		}
+		for column, c := range r.Cells {
+			if c.Image == "" && slices.Contains(m.Unbuilt, m.Environments[column]) {
+				row = append(row, cell{faint, "?"})
+			} else {
+				row = append(row, versionCell(c))
+			}
 		}
 		rows = append(rows, row)
 	}
