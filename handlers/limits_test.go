@@ -109,3 +109,14 @@ func TestNamespaceRoleWritesOnlyObjectsOfItsNamespace(t *testing.T) {
 	clerk.proposeJSON(s.uploading("new.yaml", "---\n# Nothing yet.\n---\n"+own+"---\n"))
 	clerk.proposeJSON(s.uploading("new.yaml", "apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: own, namespace: shop}\n"))
 }
+
+func TestNewKustomizationDoesNotGetRoundALock(t *testing.T) {
+	s := newSite(t, twoTeams())
+	s.land(asking("lock", webID))
+	const override = "resources: [web.yaml]\nimages: [{name: example.com/web, newTag: \"2.0\"}]\n"
+	s.postJSON("/changes", s.uploading("shop/kustomization.yaml", override)).is(http.StatusConflict, "is locked", "shop/kustomization.yaml")
+	s.proposeJSON(s.uploading("payments/kustomization.yaml", strings.ReplaceAll(override, "web", "ledger")))
+
+	s.land(s.uploading("shop/kustomization.yaml", "resources: [web.yaml]\n"))
+	s.postJSON("/changes", s.uploading("shop/kustomization.yaml", override)).is(http.StatusConflict, "is locked")
+}

@@ -16,6 +16,9 @@ func CheckLocks(index *Index, files []FileChange) error {
 	for _, change := range files {
 		before := index.byPath[change.Path]
 		if before == nil {
+			if err := checkTakeover(index, change); err != nil {
+				return err
+			}
 			continue
 		}
 		var old, updated map[string][]*resource
