@@ -122,3 +122,11 @@ func TestAFreezeOfAClusterHoldsWhatItDeclares(t *testing.T) {
 	intact(t, "promote", "-C", dir, "--from", "staging", "--to", "production").exits(1, "stocktaking")
 	intact(t, "set-image", "-C", dir, "--env", "staging", "-w", "deployment/cart", "--image", "example.com/cart:1.2.0").succeeds()
 }
+
+func TestReleaseToAllOfAnEnvironmentThatDoesNotBuild(t *testing.T) {
+	files := overlayFiles()
+	files["dev/kustomization.yaml"] += "- gone.yaml\n"
+	release := []string{"release", "-C", folderOf(t, files), "--all", "-i", "example.com/cart:1.2.0", "--env"}
+	intact(t, append(release, "dev")...).exits(1, "dev does not build")
+	intact(t, append(release, "staging")...).succeeds("In staging:")
+}

@@ -30,6 +30,12 @@ func (o *changeOptions) standings(ctx context.Context, ask survey) ([]standing, 
 	if err != nil {
 		return nil, err
 	}
+	// "All" of an environment is not known while a part of it is missing.
+	for _, problem := range state.Problems {
+		if len(ask.named) == 0 && slices.ContainsFunc(state.Environments[0].Roots, func(r overlay.Root) bool { return r.FailsWith(problem) }) {
+			return nil, &manifest.Error{Reason: manifest.ReasonRefused, File: problem.File, Line: problem.Line, Message: problem.Message}
+		}
+	}
 	chosen, err := ask.chooseRendered(state, prefix)
 	if err != nil {
 		return nil, err
@@ -135,7 +141,7 @@ func renderedStanding(w *overlay.Workload, c overlay.Container, written map[writ
 // stateOfRendered has what the policy command shows.
 func stateOfRendered(w *overlay.Workload) manifest.Workload {
 	shown := manifest.Workload{
-		ID: w.ID, File: w.Root, Automated: w.Automated, Locked: w.Locked, LockedBy: w.LockedBy, LockReason: w.LockReason,
+		ID: w.ID, File: cmp.Or(w.DeclaredIn, w.Root), Automated: w.Automated, Locked: w.Locked, LockedBy: w.LockedBy, LockReason: w.LockReason,
 		Ignored: w.Ignored, MinimumAge: w.MinimumAge,
 	}
 	for _, c := range w.Containers {

@@ -9,10 +9,15 @@ import (
 	"github.com/intact/intact/internal/manifest"
 )
 
-// overlayOf returns the mapping whose "images" and "patches" apply to this root alone.
-func (p *planner) overlayOf(b *builtRoot, readers map[string][]string) (file string, at address, err error) {
+// overlayOf returns the mapping whose "images" and "patches" apply to a workload's root, and to no copy of it that must stay as it is.
+func (p *planner) overlayOf(w *Workload, readers map[string][]string) (file string, at address, err error) {
+	b := w.build
+	spared := slices.ContainsFunc(p.state.builds, func(other *builtRoot) bool {
+		twin := other.object(w.rendered.File)
+		return other.in.roles[b.in.own] != 0 && p.workloads[twin] != nil && p.wanted[twin] == nil
+	})
 	switch d := b.in.root.declared; {
-	case b.in.own != "" && len(readers[b.in.own]) == 0:
+	case b.in.own != "" && len(readers[b.in.own]) == 0 && !spared:
 		return b.in.own, address{}, nil
 	// Argo CD's settings for kustomize are for a folder that has a kustomization.
 	case d != nil && (d.kind == RootFlux || b.in.own != ""):
@@ -25,8 +30,7 @@ func (p *planner) addOverrides(wishes []*wish, readers map[string][]string) erro
 	var workloads []*Workload
 	patched := map[*Workload][]*wish{}
 	for _, w := range wishes {
-		b := w.workload.build
-		file, at, err := p.overlayOf(b, readers)
+		file, at, err := p.overlayOf(w.workload, readers)
 		if err != nil {
 			return err
 		}
@@ -39,7 +43,7 @@ func (p *planner) addOverrides(wishes []*wish, readers map[string][]string) erro
 		workloads, patched[w.workload] = append(workloads, w.workload), append(patched[w.workload], w)
 	}
 	for _, w := range distinct(workloads) {
-		file, at, _ := p.overlayOf(w.build, readers)
+		file, at, _ := p.overlayOf(w, readers)
 		if err := p.addPatch(w, patched[w], file, at); err != nil {
 			return err
 		}

@@ -52,6 +52,10 @@ func TestAnEnvironmentOfTwoClusters(t *testing.T) {
 		t.Errorf("%+v\n%s", w, locked[k])
 	}
 
+	// A lock in one cluster holds neither the other nor the promotion.
+	locked = f.carryOut(t, Request{Environment: "production", Override: true, Operations: []manifest.Operation{{Action: manifest.ActionLock, Workload: "deployment/web", File: "clusters/eu"}}})
+	wantList(t, locked.after(ok(locked.promote(t))(t)).images(t)[1:3], "production web example.com/web:1.0", "production web example.com/web:v2")
+
 	f["clusters/eu/a.yaml"] += "  images: [{name: example.com/web, newTag: v1}]\n"
 	one := release("production", "deployment/web", "example.com/web:v3")
 	one.Operations[0].File = "clusters/eu"

@@ -125,8 +125,15 @@ func (v *View) build(ctx context.Context, environments []Environment, wanted fun
 
 func unbuilt(root Root, environment string, cause *fault) manifest.Problem {
 	problem := manifest.Problem(*cause)
-	problem.Message = fmt.Sprintf("%s does not build for %s: %s", root.Path, environment, cause.Message)
+	problem.Message = root.Path + doesNotBuild + environment + ": " + cause.Message
 	return problem
+}
+
+const doesNotBuild = " does not build for "
+
+// FailsWith reports whether one of a state's problems is that of this root's build.
+func (r Root) FailsWith(problem manifest.Problem) bool {
+	return strings.HasPrefix(problem.Message, r.Path+doesNotBuild)
 }
 
 // State renders the named environments, or all of them. It does not need the view afterwards.

@@ -93,7 +93,7 @@ func (p *planner) grant(ctx context.Context, wishes []*wish) error {
 			p.drafts.edit(own.File, own.join(w.path...), func(path editor.Path) editor.Edit { return editor.Set(path, w.value()) })
 		default:
 			var file string
-			file, _, err = p.overlayOf(w.workload.build, readers)
+			file, _, err = p.overlayOf(w.workload, readers)
 			p.noteOverride(w, at, sharing, file)
 			overrides = append(overrides, w)
 		}
