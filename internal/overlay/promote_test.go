@@ -20,11 +20,11 @@ func (f files) promote(t *testing.T, workloads ...string) (*manifest.Result, err
 
 func (f files) rows(t *testing.T) (rows []string) {
 	for _, row := range f.state(t).Matrix().Rows {
-		text := row.Workload + " (" + row.Copy + ")"
+		cells := []string{row.Workload + " (" + row.Copy + ")"}
 		for _, cell := range row.Cells {
-			text += " |" + manifest.SplitImage(cell.Image).Tag + strings.TrimRight(" "+cell.Behind, " ")
+			cells = append(cells, strings.TrimSpace(manifest.SplitImage(cell.Image).Tag+" "+cell.Behind))
 		}
-		rows = append(rows, text)
+		rows = append(rows, strings.Join(cells, " |"))
 	}
 	return rows
 }
