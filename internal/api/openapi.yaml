@@ -1104,6 +1104,8 @@ components:
         source_container: {type: string}
         policy: {type: string}
         filter: {type: string}
+        manual: {type: boolean}
+        follow_digest: {type: boolean}
     OverlayEffect:
       type: object
       properties:
@@ -1132,6 +1134,7 @@ components:
       properties:
         environments: {type: array, items: {type: string}, nullable: true}
         rows: {type: array, items: {$ref: "#/components/schemas/OverlayRow"}, nullable: true}
+        unbuilt: {type: array, items: {type: string}}
     OverlayPlace:
       type: object
       required: [file, line]
@@ -1169,6 +1172,7 @@ components:
       required: [workload, container, cells]
       properties:
         workload: {type: string}
+        copy: {type: string}
         container: {type: string}
         cells: {type: array, items: {$ref: "#/components/schemas/OverlayCell"}, nullable: true}
     OverlaySource:
@@ -1184,6 +1188,7 @@ components:
       properties:
         environment: {type: string}
         root: {type: string}
+        declared_in: {type: string}
         id: {type: string}
         namespace: {type: string}
         namespace_at: {$ref: "#/components/schemas/OverlayPlace"}
@@ -1197,6 +1202,8 @@ components:
         locked_at: {$ref: "#/components/schemas/OverlayPlace"}
         locked_by: {type: string}
         lock_reason: {type: string}
+        ignored: {type: boolean}
+        minimum_age: {type: string}
     PolicyUpdate:
       type: object
       additionalProperties: false
