@@ -50,7 +50,7 @@ func buildManualsOverlay(t *testing.T) string {
 	}
 	writeText(t, filepath.Join(dir, "mine/kustomization.yaml"), fromManual(t, "deploy/mine/kustomization.yaml"))
 	writeText(t, filepath.Join(dir, "mine/intact.yaml"), readText(t, "../deploy/base/intact.yaml"))
-	kustomize := exec.Command(filepath.Join(os.Getenv("INTACT_CLUSTER_BIN"), "kustomize"), "build", filepath.Join(dir, "mine"))
+	kustomize := exec.Command("kustomize", "build", filepath.Join(dir, "mine"))
 	kustomize.Stderr = os.Stderr
 	built, err := kustomize.Output()
 	if err != nil {

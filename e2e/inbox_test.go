@@ -23,7 +23,7 @@ func TestInboxFromOfferToCommit(t *testing.T) {
 	offer := func(name, selector string) string { return row("default:deployment/"+name, selector) }
 
 	b.open(f.url + "/inbox")
-	b.see("#results", "Nothing is waiting")
+	b.see("#results", "No update is waiting")
 	for _, tag := range []string{"1.1.0", "1.2.0"} {
 		push(t, registry, tag)
 		f.hook("{}")
@@ -57,7 +57,7 @@ func TestInboxFromOfferToCommit(t *testing.T) {
 		t.Errorf("the last commit is\n%s", got)
 	}
 	b.press(kb.Escape)
-	b.see("#results", "Nothing is waiting")
+	b.see("#results", "No update is waiting")
 }
 
 func TestAutomateNamesTheWinnerAndOffersAFilter(t *testing.T) {
@@ -106,7 +106,7 @@ func TestDemoShowsTheWholeLoop(t *testing.T) {
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	b.press(kb.Escape)
-	b.see("#results", "Nothing is waiting")
+	b.see("#results", "No update is waiting")
 	b.click("#resume")
 	b.see("dialog .verdict", verdict)
 	b.read()

@@ -70,7 +70,9 @@
   };
   // What the page showed may have left the branch, and the answer says so.
   document.addEventListener("htmx:beforeSwap", (event) => {
-    if (event.detail.target.id === "live" && [404, 409].includes(event.detail.xhr.status)) event.detail.shouldSwap = true;
+    if (event.detail.target.id !== "live" || ![404, 409].includes(event.detail.xhr.status)) return;
+    event.detail.shouldSwap = true;
+    event.detail.isError = false;
   });
   document.addEventListener("htmx:load", (event) => {
     if (event.target.id !== "repository" || document.querySelector("dialog[open]")) return;
