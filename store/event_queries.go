@@ -111,16 +111,23 @@ func (s *Store) Event(ctx context.Context, id int64) (Event, error) {
 
 // LatestEvents returns up to limit events, newest first.
 func (s *Store) LatestEvents(ctx context.Context, filter EventFilter, limit int) ([]Event, error) {
-	return s.events(ctx, filter, "DESC", limit)
+	return s.events(ctx, filter, "DESC", limit, true)
 }
 
 // EarliestEvents returns up to limit events, oldest first.
 func (s *Store) EarliestEvents(ctx context.Context, filter EventFilter, limit int) ([]Event, error) {
-	return s.events(ctx, filter, "ASC", limit)
+	return s.events(ctx, filter, "ASC", limit, true)
 }
 
-func (s *Store) events(ctx context.Context, filter EventFilter, direction string, limit int) ([]Event, error) {
+func (s *Store) events(ctx context.Context, filter EventFilter, direction string, limit int, guided bool) ([]Event, error) {
 	where, args := filter.where()
+	if guided {
+		conditions, err := s.guidance(ctx, filter, args)
+		if err != nil {
+			return nil, err
+		}
+		where += conditions
+	}
 	rows, _ := s.pool.Query(ctx,
 		`SELECT `+eventColumns+eventTables+where+` ORDER BY e.id `+direction+` LIMIT `+strconv.Itoa(limit), args)
 	events, err := pgx.CollectRows(rows, pgx.RowToStructByNameLax[Event])
@@ -128,12 +135,13 @@ func (s *Store) events(ctx context.Context, filter EventFilter, direction string
 }
 
 // AllEvents yields every matching event, oldest first. It reads in batches, so
-// a slow reader holds neither much memory nor a connection.
+// a slow reader holds neither much memory nor a connection. It is for exports,
+// and so relies on nothing but the log, which the hash chain covers.
 func (s *Store) AllEvents(ctx context.Context, filter EventFilter) iter.Seq2[Event, error] {
 	const batchSize = 500
 	return func(yield func(Event, error) bool) {
 		for rest := filter; ; {
-			batch, err := s.EarliestEvents(ctx, rest, batchSize)
+			batch, err := s.events(ctx, rest, "ASC", batchSize, false)
 			if err != nil {
 				yield(Event{}, err)
 				return

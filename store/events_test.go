@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -181,6 +182,29 @@ func TestFilters(t *testing.T) {
 	must(t, err)
 	slices.Sort(actors)
 	equal(t, "actors", actors, []string{"a\uFFFD\uFFFD", "o%s", "ops"})
+}
+
+// The database's clock may have been set back, so times need not rise with IDs.
+func TestDatesFindEventsThatAreOutOfOrder(t *testing.T) {
+	d := newDatabase(t)
+	d.exec(`INSERT INTO audit_events (id, time, actor, action, state, change_id, commit_hash, summary, message, reason, detail,
+			workloads, files, losses, loss_accepted, previous_hash, hash)
+		SELECT id, time::timestamptz, '', '', '', '', '', '', '', '', '', '{}', '{}', 0, false, id, ''
+		FROM unnest(ARRAY['2024-03-02 23:30Z', '2024-03-09 00:00Z', '2024-03-01 00:00Z', '2024-03-02 00:00Z']) WITH ORDINALITY AS times (time, id)`)
+	march := func(day, hour int) time.Time { return time.Date(2024, 3, day, hour, 0, 0, 0, time.FixedZone("", 3600)) }
+	for _, test := range []struct {
+		filter store.EventFilter
+		want   []int64
+	}{
+		{store.EventFilter{Since: march(3, 0)}, []int64{2, 1}},
+		{store.EventFilter{Until: march(2, 1)}, []int64{3}},
+		{store.EventFilter{Since: march(2, 1), Until: march(3, 1)}, []int64{4, 1}},
+		{store.EventFilter{Since: march(10, 0)}, nil},
+	} {
+		events, err := d.LatestEvents(t.Context(), test.filter, 10)
+		must(t, err)
+		equal(t, fmt.Sprint(test.filter.Since, test.filter.Until), ids(events), test.want)
+	}
 }
 
 func ids(events []store.Event) (ids []int64) {
