@@ -1,81 +1,12 @@
 package editor_test
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"testing"
 
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
 	"github.com/intact/intact/editor"
 )
-
-const deployment = `# Owned by the release-team.
-apiVersion: apps/v1
-kind: Deployment
-metadata:
-  name: web
-  labels: {app: web, tier: front}
-spec:
-  replicas: 2  # peak
-  template:
-    spec:
-      containers:
-      - name: app
-        image: example.com/web:1.4.0
-        args: ["--port", "8080"]
-        env:
-        - name: MODE
-          value: 'live'
-
-      - name: proxy
-        image: example.com/proxy:2.1
-`
-
-// BenchmarkSetImage compares an edit, with its second parse and its check, to
-// decoding, setting and encoding with kyaml.
-func BenchmarkSetImage(b *testing.B) {
-	for _, documents := range []int{1, 100} {
-		src := strings.Repeat(deployment+"---\n", documents-1) + deployment
-		b.Run(fmt.Sprintf("documents=%d/editor", documents), func(b *testing.B) {
-			b.SetBytes(int64(len(src)))
-			for b.Loop() {
-				if _, err := editor.Apply([]byte(src), set("spec.template.spec.containers[name=app].image", v)); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-		b.Run(fmt.Sprintf("documents=%d/kyaml", documents), func(b *testing.B) {
-			b.SetBytes(int64(len(src)))
-			for b.Loop() {
-				setWithKyaml(b, src)
-			}
-		})
-	}
-}
-
-func setWithKyaml(b *testing.B, src string) {
-	var out strings.Builder
-	decoder, encoder := yaml.NewDecoder(strings.NewReader(src)), yaml.NewEncoder(&out)
-	for first := true; ; first = false {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			return
-		}
-		if err == nil && first {
-			err = yaml.NewRNode(&document).PipeE(yaml.Lookup("spec", "template", "spec", "containers", "[name=app]"), yaml.SetField("image", yaml.NewStringRNode("v")))
-		}
-		if err == nil {
-			err = encoder.Encode(&document)
-		}
-		if err != nil {
-			b.Fatal(err)
-		}
-	}
-}
 
 // numbered repeats a format, which holds one %d.
 func numbered(n int, format string) string {

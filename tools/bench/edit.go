@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/editor"
@@ -44,7 +45,8 @@ func (b bench) edit(ctx context.Context) (results []result, err error) {
 			}
 		}
 		all, err := interleave(ctx, 40,
-			batch(func() ([]byte, error) { return setWithKyaml(src, image) }),
+			batch(func() ([]byte, error) { return setWithKio(src, image) }),
+			batch(func() ([]byte, error) { return setWithEncoder(src, image) }),
 			batch(func() ([]byte, error) {
 				edited, err := editor.Apply(src, editor.Set(path, editor.String(image)))
 				return edited.Bytes, err
@@ -52,7 +54,9 @@ func (b bench) edit(ctx context.Context) (results []result, err error) {
 		if err != nil {
 			return nil, err
 		}
-		results = append(results, compare(fmt.Sprintf("edit and verify %d documents / kyaml", 2*apps), 1, median, all[0], all[1]))
+		results = append(results,
+			compare(fmt.Sprintf("edit and verify %d documents / kyaml's kio", 2*apps), 1, median, all[0], all[2]),
+			compare(fmt.Sprintf("edit and verify %d documents / kyaml's bare encoder", 2*apps), 1, median, all[1], all[2]))
 	}
 	return results, nil
 }
@@ -69,12 +73,28 @@ func parseWithKyaml(src []byte) (documents []*yaml.Node, err error) {
 	}
 }
 
-func setWithKyaml(src []byte, image string) ([]byte, error) {
+func setImage(document *yaml.RNode, image string) error {
+	return document.PipeE(yaml.Lookup("spec", "template", "spec", "containers", "[name=app]"), yaml.SetField("image", yaml.NewStringRNode(image)))
+}
+
+// setWithKio reads and writes as the tools that are built on kyaml do.
+func setWithKio(src []byte, image string) ([]byte, error) {
+	var out bytes.Buffer
+	file := kio.ByteReadWriter{Reader: bytes.NewReader(src), Writer: &out}
+	documents, err := file.Read()
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(setImage(documents[0], image), file.Write(documents))
+	return out.Bytes(), err
+}
+
+func setWithEncoder(src []byte, image string) ([]byte, error) {
 	documents, err := parseWithKyaml(src)
 	if err != nil {
 		return nil, err
 	}
-	err = yaml.NewRNode(documents[0]).PipeE(yaml.Lookup("spec", "template", "spec", "containers", "[name=app]"), yaml.SetField("image", yaml.NewStringRNode(image)))
+	err = setImage(yaml.NewRNode(documents[0]), image)
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	for _, document := range documents {
