@@ -1,4 +1,4 @@
-.PHONY: build demo test e2e soak generate lint bench screenshots snapshot released ci
+.PHONY: build demo test e2e soak generate lint bench microbench screenshots snapshot released ci
 
 # The tag keeps Go's plugin loader out of kustomize, which lets the linker drop unused code.
 build:
@@ -24,7 +24,10 @@ generate:
 lint:
 	golangci-lint run ./...
 
-bench:
+bench: build
+	go run ./tools/bench
+
+microbench:
 	go test -tags e2e -run '^$$' -bench . ./...
 
 screenshots:

@@ -24,6 +24,7 @@ const (
 )
 
 func main() {
+	limitHeapGrowth(growthOfCommand)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal a second one ends the process at once.
 	context.AfterFunc(ctx, stop)

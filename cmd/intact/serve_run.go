@@ -58,7 +58,11 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	if err != nil {
 		return err
 	}
+	limitHeapGrowth(growthWhileCloning)
+	fetched := tellWhileWaiting(ctx, log, "still fetching; only the first start downloads the whole history")
 	connected, err := options.connectAll(ctx, file.Repositories)
+	fetched()
+	limitHeapGrowth(growthOfServer)
 	if err != nil {
 		return err
 	}
@@ -146,6 +150,22 @@ func runSite(ctx context.Context, site handlers.Config, listener net.Listener, p
 		background.Go(func() { r.Live.Run(ctx, pollInterval) })
 	}
 	return serveHTTP(ctx, listener, dashboard, site.Log)
+}
+
+// tellWhileWaiting logs a message every few seconds until done is called.
+func tellWhileWaiting(ctx context.Context, log *slog.Logger, message string) (done func()) {
+	ctx, done = context.WithCancel(ctx)
+	go func() {
+		for start, ticks := time.Now(), time.Tick(3*time.Second); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+				log.Info(message, "elapsed", time.Since(start).Round(time.Second))
+			}
+		}
+	}()
+	return done
 }
 
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {

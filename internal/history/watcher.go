@@ -18,8 +18,9 @@ import (
 
 const (
 	// New commits wait for at most this many old ones.
-	batchSize  = 50
-	retryDelay = 15 * time.Second
+	batchSize        = 50
+	retryDelay       = 15 * time.Second
+	progressInterval = 10 * time.Second
 )
 
 // Watcher indexes one repository. Several processes may share the database.
@@ -65,7 +66,7 @@ func (w *Watcher) CatchUp(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	for followed := ""; ; {
+	for followed, told := "", time.Now(); ; {
 		if followed != w.changes.View().Tip {
 			if followed, err = w.follow(ctx); err != nil {
 				return err
@@ -75,6 +76,10 @@ func (w *Watcher) CatchUp(ctx context.Context) error {
 		if err != nil || len(pending) == 0 {
 			return err
 		}
+		if time.Since(told) > progressInterval {
+			told = time.Now()
+			w.tellProgress(ctx)
+		}
 		if pending[0].Arrived {
 			// A merge of one of Intact's pull requests is no outsider's commit. If the host is down, it passes for one.
 			_ = w.changes.FollowPullRequests(ctx)
@@ -82,6 +87,12 @@ func (w *Watcher) CatchUp(ctx context.Context) error {
 		if err := w.index(ctx, pending); err != nil {
 			return err
 		}
+	}
+}
+
+func (w *Watcher) tellProgress(ctx context.Context) {
+	if progress, err := w.store.HistoryProgress(ctx, w.changes.Repository().ID); err == nil {
+		w.log.Info("indexing the history", "commits", progress.Indexed, "of", progress.Total)
 	}
 }
 
