@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -12,11 +13,17 @@ const mostGuidedWorkloads = 200
 
 // guidance returns conditions that leave a filter's result as it is, and spare Postgres a walk through the whole log.
 func (s *Store) guidance(ctx context.Context, f EventFilter, args pgx.NamedArgs) (conditions string, err error) {
-	if !f.Since.IsZero() {
-		conditions += ` AND e.id >= (SELECT min(first_id) FROM audit_days WHERE day >= (@since::timestamptz AT TIME ZONE 'UTC')::date)`
-	}
-	if !f.Until.IsZero() {
-		conditions += ` AND e.id <= (SELECT max(last_id) FROM audit_days WHERE day < @until::timestamptz AT TIME ZONE 'UTC')`
+	if !f.Since.IsZero() || !f.Until.IsZero() {
+		var first, last int64
+		err := s.pool.QueryRow(ctx, `
+			SELECT coalesce(min(first_id), 0), coalesce(max(last_id), 0) FROM audit_days
+			WHERE day >= ($1::timestamptz AT TIME ZONE 'UTC')::date AND ($2 OR day < $3::timestamptz AT TIME ZONE 'UTC')`,
+			f.Since, f.Until.IsZero(), f.Until).Scan(&first, &last)
+		if err != nil {
+			return "", translate(err)
+		}
+		// Only with the numbers in sight does the planner walk the IDs, and not sort the whole period.
+		conditions = fmt.Sprintf(" AND e.id BETWEEN %d AND %d", first, last)
 	}
 	if f.Workload == "" || strings.Contains(f.Workload, ":") {
 		return conditions, nil
