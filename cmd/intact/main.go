@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/config"
 	"github.com/intact/intact/internal/terminal"
 )
@@ -28,11 +29,11 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, rootFor(os.Args[1:])))
+	os.Exit(run(ctx, rootFor(os.Args[1:]), os.Args[1:]))
 }
 
 // run executes a command line and returns the exit status.
-func run(ctx context.Context, root *cobra.Command) int {
+func run(ctx context.Context, root *cobra.Command, args []string) int {
 	// Whatever fails before this hook has passed is a fault of usage.
 	understood := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -40,6 +41,7 @@ func run(ctx context.Context, root *cobra.Command) int {
 		understood = err == nil
 		return err
 	}
+	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -47,6 +49,10 @@ func run(ctx context.Context, root *cobra.Command) int {
 	fmt.Fprintln(root.ErrOrStderr(), "intact:", terminal.EscapeLines(strings.TrimSpace(err.Error())))
 	if _, misused := errors.AsType[usageError](err); misused || !understood {
 		fmt.Fprintf(root.ErrOrStderr(), "See '%s --help'.\n", cmd.CommandPath())
+		if asksForJSON(cmd, args) {
+			// Standard error has the same words, should this write fail.
+			_ = terminal.JSON(root.OutOrStdout(), api.Error{Code: codeUsage, Message: strings.TrimSpace(err.Error())}, true)
+		}
 		return exitUsage
 	}
 	return exitRefused

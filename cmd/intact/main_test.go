@@ -74,11 +74,10 @@ func intactReading(t *testing.T, stdin string, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	root := rootFor(args)
-	root.SetArgs(args)
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(&stdout)
 	root.SetErr(&stderr)
-	status := run(t.Context(), root)
+	status := run(t.Context(), root, args)
 	return outcome{t, status, stdout.String(), stderr.String()}
 }
 

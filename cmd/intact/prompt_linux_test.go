@@ -45,13 +45,12 @@ func intactAtTerminal(t *testing.T, args ...string) *console {
 	check(screen.SetReadDeadline(time.Now().Add(time.Minute)))
 
 	root := newRootCommand()
-	root.SetArgs(args)
 	root.SetIn(tty)
 	root.SetOut(tty)
 	root.SetErr(tty)
 	ctx, interrupt := context.WithCancel(t.Context())
 	c := &console{t: t, screen: screen, interrupt: interrupt, status: make(chan int, 1)}
-	go func() { c.status <- run(ctx, root) }()
+	go func() { c.status <- run(ctx, root, args) }()
 	return c
 }
 

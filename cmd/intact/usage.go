@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -10,10 +12,39 @@ import (
 	"github.com/spf13/pflag"
 )
 
+const codeUsage = "usage"
+
 // usageError is a fault in the command line itself.
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// asksForJSON reads a faulty command line again, since the first reading may have stopped before --json.
+func asksForJSON(cmd *cobra.Command, args []string) (asked bool) {
+	// Every line that audit prints is an event.
+	if cmd.Flags().Lookup("json") == nil || cmd.Name() == "audit" {
+		return false
+	}
+	lenient := pflag.NewFlagSet("", pflag.ContinueOnError)
+	lenient.ParseErrorsAllowlist.UnknownFlags = true
+	lenient.SetOutput(io.Discard)
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		lenient.FuncP(flag.Name, flag.Shorthand, "", func(value string) error {
+			switch flag.Name {
+			case "json":
+				asked, _ = strconv.ParseBool(value)
+			case "output", "output-format", "format":
+				asked = asked || value == formatJSON
+			}
+			return nil
+		})
+		twin := lenient.Lookup(flag.Name)
+		twin.NoOptDefVal, twin.Annotations = flag.NoOptDefVal, flag.Annotations
+	})
+	// The fault has been reported already.
+	_, _ = lenient.Parse(args), readVariables(lenient)
+	return asked
+}
 
 func init() {
 	// Help lists commands in the order of a day's work.

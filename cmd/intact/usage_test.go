@@ -1,11 +1,13 @@
 package main
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/store"
 )
 
@@ -51,20 +53,20 @@ func TestWrongUsageExitsWith2AndChangesNothing(t *testing.T) {
 		"--k8s-fwd-ns flux list-workloads":                  "--server URL",
 		"list -o yaml":                                      "json or tab",
 		"set-image -i cart:2 --everywhere -n shop":          "release --all",
-		"policy":                                              "--workload",
-		"policy -w x --lock --unlock":                         "does not go with",
-		"policy -w x --automate --deautomate":                 "does not go with",
-		"policy -w x --tag app":                               "CONTAINER=PATTERN",
-		"policy -w x --tag app=":                              "CONTAINER=PATTERN",
-		"policy -w x --tag app=a --tag app=b":                 "two patterns",
-		"policy -w x --tag-all=":                              "is empty",
-		"policy -w x --manual app --no-manual app":            "both name app",
-		"policy -w x --minimum-age soon":                      "not an age",
-		"rollback -w x":                                       `"image"`,
-		"inbox":                                               "--server",
-		"inbox approve":                                       "an offer's ID",
-		"inbox approve abc --all":                             "either",
-		"lock --json --workload= --server http://127.0.0.1:0": "--workload is empty",
+		"policy":                                       "--workload",
+		"policy -w x --lock --unlock":                  "does not go with",
+		"policy -w x --automate --deautomate":          "does not go with",
+		"policy -w x --tag app":                        "CONTAINER=PATTERN",
+		"policy -w x --tag app=":                       "CONTAINER=PATTERN",
+		"policy -w x --tag app=a --tag app=b":          "two patterns",
+		"policy -w x --tag-all=":                       "is empty",
+		"policy -w x --manual app --no-manual app":     "both name app",
+		"policy -w x --minimum-age soon":               "not an age",
+		"rollback -w x":                                `"image"`,
+		"inbox":                                        "--server",
+		"inbox approve":                                "an offer's ID",
+		"inbox approve abc --all":                      "either",
+		"lock --workload= --server http://127.0.0.1:0": "--workload is empty",
 	} {
 		t.Run(line, func(t *testing.T) {
 			if got := intact(t, strings.Fields(line)...).exits(exitUsage, phrase, "--help"); got.stdout != "" {
@@ -74,6 +76,37 @@ func TestWrongUsageExitsWith2AndChangesNothing(t *testing.T) {
 	}
 	intact(t, "set-namespace", "store", "").exits(exitUsage, "PATH is empty")
 	wantFolder(t, ".", shopFiles())
+}
+
+func TestWrongUsageIsJSONWhenThatIsAskedFor(t *testing.T) {
+	t.Chdir(folderOf(t, shopFiles()))
+	wantJSON := func(line, phrase string) {
+		t.Helper()
+		got := intact(t, strings.Fields(line)...).exits(exitUsage, phrase)
+		var failure api.Error
+		if err := json.Unmarshal([]byte(got.stdout), &failure); err != nil || failure.Code != "usage" || !strings.Contains(failure.Message, phrase) {
+			t.Errorf("%s printed %q: %v", line, got.stdout, err)
+		}
+	}
+	for line, phrase := range map[string]string{
+		"lock --json":                      "--workload",
+		"lock --workloda x --json":         "did you mean",
+		"lock --dry-run=perhaps -o json":   "perhaps",
+		"list extra --json":                "extra",
+		"set-image --json -w x":            `"image"`,
+		"inbox approve --json":             "an offer's ID",
+		"audit verify --json":              "--server",
+		"check --format json --allow typo": "typo",
+	} {
+		wantJSON(line, phrase)
+	}
+	for _, line := range []string{"lock -m --json", "lock --json=false", "lock -- --json", "audit --json", "serve --json"} {
+		if got := intact(t, strings.Fields(line)...).exits(exitUsage); got.stdout != "" {
+			t.Errorf("%s printed %q", line, got.stdout)
+		}
+	}
+	t.Setenv("INTACT_JSON", "true")
+	wantJSON("lock --workloda x", "did you mean")
 }
 
 func TestVariablesFillFlagsThatWereNotGiven(t *testing.T) {
