@@ -28,10 +28,14 @@ func (s *Store) guidance(ctx context.Context, f EventFilter, args pgx.NamedArgs)
 	if f.Workload == "" || strings.Contains(f.Workload, ":") {
 		return conditions, nil
 	}
-	rows, _ := s.pool.Query(ctx, `SELECT id FROM audit_workloads WHERE strpos(folded, lower($1)) > 0 LIMIT $2`, key(f.Workload), mostGuidedWorkloads)
-	workloads, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	var workloads []string
+	var newest int64
+	err = s.pool.QueryRow(ctx, `
+		SELECT ARRAY(SELECT id FROM audit_workloads WHERE strpos(folded, lower($1)) > 0 LIMIT $2), coalesce(max(id), 0) FROM audit_events`,
+		key(f.Workload), mostGuidedWorkloads).Scan(&workloads, &newest)
 	if len(workloads) < mostGuidedWorkloads {
-		args["workloads"], conditions = workloads, conditions+` AND e.workloads && @workloads::text[]`
+		// A later event may name a workload that is not in the list. Whoever pages on from one after it would never see it.
+		args["workloads"], conditions = workloads, conditions+fmt.Sprintf(" AND e.workloads && @workloads::text[] AND e.id <= %d", newest)
 	}
 	return conditions, translate(err)
 }

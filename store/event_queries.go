@@ -48,6 +48,8 @@ func (f EventFilter) where() (string, pgx.NamedArgs) {
 		{f.RepositoryID != 0, "e.repository_id = @repository"},
 		{wholeID, "e.workloads @> ARRAY[@workload::text]"},
 		{f.Workload != "" && !wholeID, "strpos(lower(array_to_string(e.workloads, ' ')), lower(@workload)) > 0"},
+		// A space must not match the one that joins two IDs.
+		{strings.Contains(f.Workload, " ") && !wholeID, "EXISTS (SELECT FROM unnest(e.workloads) AS workload WHERE strpos(lower(workload), lower(@workload)) > 0)"},
 		{f.File != "", "@file = ANY (e.files)"},
 		{f.Actor != "", "e.actor = @actor"},
 		{f.Action != "", "e.action = @action"},

@@ -151,6 +151,7 @@ func TestFilters(t *testing.T) {
 		{store.EventFilter{Workload: "_"}, []int64{3}},
 		{store.EventFilter{Workload: `\`}, []int64{3}},
 		{store.EventFilter{Workload: "w_b"}, nil},
+		{store.EventFilter{Workload: "yaml shop"}, nil},
 		{store.EventFilter{Workload: "shop:%"}, nil},
 		{store.EventFilter{Workload: "it's @actor"}, nil},
 		{store.EventFilter{File: "web.yaml"}, []int64{1, 2}},
@@ -168,6 +169,12 @@ func TestFilters(t *testing.T) {
 		events, err := d.EarliestEvents(t.Context(), test.filter, 10)
 		must(t, err)
 		equal(t, fmt.Sprintf("%+.40v", test.filter), ids(events), test.want)
+		var exported []store.Event
+		for event, err := range d.AllEvents(t.Context(), test.filter) {
+			must(t, err)
+			exported = append(exported, event)
+		}
+		equal(t, fmt.Sprintf("the export of %+.40v", test.filter), ids(exported), test.want)
 	}
 
 	latest, err := d.LatestEvents(t.Context(), store.EventFilter{}, 2)
@@ -182,6 +189,36 @@ func TestFilters(t *testing.T) {
 	must(t, err)
 	slices.Sort(actors)
 	equal(t, "actors", actors, []string{"a\uFFFD\uFFFD", "o%s", "ops"})
+}
+
+func TestPagingSkipsNoEventThatArrivesDuringASearch(t *testing.T) {
+	d := newDatabase(t)
+	add := func(id int, workload string) {
+		d.exec(fmt.Sprintf(`INSERT INTO audit_events (id, time, actor, action, state, change_id, commit_hash, summary, message, reason, detail,
+				workloads, files, losses, loss_accepted, previous_hash, hash)
+			VALUES (%d, now(), '', '', '', '', '', '', '', '', '', '{%s}', '{}', 0, false, '%[1]d', '')`, id, workload))
+	}
+	add(1, "shop:job/web")
+	// The lock stops the search between its guide and its page.
+	d.exec("BEGIN; LOCK repositories")
+	filter, page := store.EventFilter{Workload: "web"}, make(chan []store.Event, 1)
+	go func() {
+		events, err := d.EarliestEvents(t.Context(), filter, 10)
+		wantError(t, err, nil)
+		page <- events
+	}()
+	for len(page) == 0 && d.count("pg_locks WHERE pg_backend_pid() = ANY (pg_blocking_pids(pid))") == 0 {
+		time.Sleep(5 * time.Millisecond)
+	}
+	add(2, "shop:job/web-new")
+	add(3, "shop:job/web")
+	d.exec("COMMIT")
+
+	seen := ids(<-page)
+	filter.AfterID = slices.Max(append(seen, 0))
+	rest, err := d.EarliestEvents(t.Context(), filter, 10)
+	must(t, err)
+	equal(t, "both pages", append(seen, ids(rest)...), []int64{1, 2, 3})
 }
 
 // The database's clock may have been set back, so times need not rise with IDs.
