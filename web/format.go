@@ -37,6 +37,17 @@ func place(file string, line int) string {
 	return file + ":" + strconv.Itoa(line)
 }
 
+// pathSteps cuts a field's path after each dot and slash, and before each bracket.
+func pathSteps(path string) (steps []string) {
+	start := 0
+	for i := 1; i < len(path); i++ {
+		if path[i] == '[' || path[i-1] == '.' || path[i-1] == '/' {
+			steps, start = append(steps, path[start:i]), i
+		}
+	}
+	return append(steps, path[start:])
+}
+
 func ago(t time.Time) string {
 	switch age := time.Since(t); {
 	case age < time.Minute:
