@@ -78,12 +78,15 @@ func TestGoneDropsTheNotice(t *testing.T) {
 func TestHangingTargetHoldsUpNoOther(t *testing.T) {
 	w, release := newWorld(t), make(chan struct{})
 	defer close(release)
-	hanging, sound := newReceiver(t, func(http.ResponseWriter, *http.Request) { <-release }), newReceiver(t)
+	hang := func(http.ResponseWriter, *http.Request) { <-release }
+	hanging, sound := newReceiver(t, hang, hang), newReceiver(t)
 	n := w.start(generic("hanging", hanging.URL), generic("sound", sound.URL))
 	w.release("a")
 	w.release("b")
 	w.wantSummaries(n, 1, sound, "a", "b")
-	if status := w.status(n, 0); status.Waiting != 2 || status.LastFailure != nil {
+	// Each target's notices are queued apart from the others'.
+	w.await("both notices to wait", func() bool { return w.status(n, 0).Waiting == 2 })
+	if status := w.status(n, 0); status.LastFailure != nil {
 		t.Errorf("the status is %+v", status)
 	}
 }
