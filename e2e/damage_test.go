@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/programtest"
 )
 
 func TestDamageByYqIsSeenAndRepaired(t *testing.T) {
@@ -21,7 +22,7 @@ func TestDamageByYqIsSeenAndRepaired(t *testing.T) {
 	b.see("#results", "No damage found", "1 commit")
 
 	checkout := f.remote.Clone(t)
-	if out, err := exec.Command("yq", "-i", `.spec.template.spec.containers[0].image = "stefanprodan/podinfo:3.1.5" |
+	if out, err := exec.Command(programtest.Yq(t), "-i", `.spec.template.spec.containers[0].image = "stefanprodan/podinfo:3.1.5" |
 		del(.spec.template.metadata.annotations["prometheus.io/port"])`, filepath.Join(checkout, podinfoFile)).CombinedOutput(); err != nil {
 		t.Fatalf("yq: %v: %s", err, out)
 	}

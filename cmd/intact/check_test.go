@@ -11,6 +11,7 @@ import (
 
 	"github.com/intact/intact/internal/folder"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/programtest"
 )
 
 // workCopy is a real checkout that a test edits as a person would.
@@ -67,18 +68,9 @@ func (w workCopy) replace(name, old, text string) {
 	w.write(name, strings.Replace(content, old, text, 1))
 }
 
-// needProgram skips a test that lacks a program, except in CI, where running it then fails.
-func needProgram(t *testing.T, name string) {
-	t.Helper()
-	if _, err := exec.LookPath(name); err != nil && os.Getenv("INTACT_CI") == "" {
-		t.Skipf("%s is not installed", name)
-	}
-}
-
 func (w workCopy) yq(expression, name string) {
 	w.t.Helper()
-	needProgram(w.t, "yq")
-	if out, err := exec.CommandContext(w.t.Context(), "yq", "-i", expression, filepath.Join(w.dir, name)).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(w.t.Context(), programtest.Yq(w.t), "-i", expression, filepath.Join(w.dir, name)).CombinedOutput(); err != nil {
 		w.t.Fatalf("yq: %v\n%s", err, out)
 	}
 }

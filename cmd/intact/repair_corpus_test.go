@@ -17,6 +17,7 @@ import (
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/folder"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/programtest"
 	"github.com/intact/intact/internal/sharedtest"
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -173,7 +174,7 @@ func TestRepairOverTheCorpus(t *testing.T) {
 			t.Run("kyaml keeping list indents", func(t *testing.T) { proveRepair(t, all, byKyaml(true, false)) })
 			t.Run("kyaml unwrapping Lists", func(t *testing.T) { proveRepair(t, all, byKyaml(false, true)) })
 			t.Run("yq", func(t *testing.T) {
-				needProgram(t, "yq")
+				programtest.Yq(t)
 				proveRepair(t, all, byYq)
 			})
 		})

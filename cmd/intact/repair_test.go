@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/programtest"
 )
 
 func (w workCopy) wantFile(name, want string) {
@@ -40,8 +41,7 @@ func TestRepairAfterYqLeavesOnlyTheIntendedLine(t *testing.T) {
 }
 
 func TestRepairAfterKustomizeEdit(t *testing.T) {
-	kustomize := filepath.Join(os.Getenv("INTACT_CLUSTER_BIN"), "kustomize")
-	needProgram(t, kustomize)
+	kustomize := programtest.Path(t, "kustomize")
 	const before = `# Production.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization

@@ -2,7 +2,6 @@ package diff
 
 import (
 	"bytes"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -10,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/intact/intact/internal/programtest"
 	"github.com/intact/intact/internal/sharedtest"
 )
 
@@ -32,10 +32,7 @@ func rewrittenByKyaml(_ *testing.T, src []byte) ([]byte, error) {
 }
 
 func rewrittenByYq(t *testing.T, src []byte) ([]byte, error) {
-	if _, err := exec.LookPath("yq"); err != nil && os.Getenv("INTACT_CI") == "" {
-		t.Skip("yq is not installed")
-	}
-	yq := exec.CommandContext(t.Context(), "yq", ".")
+	yq := exec.CommandContext(t.Context(), programtest.Yq(t), ".")
 	yq.Stdin = bytes.NewReader(src)
 	return yq.Output()
 }

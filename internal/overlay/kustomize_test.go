@@ -11,25 +11,12 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/programtest"
 	"github.com/intact/intact/internal/sharedtest"
 )
 
-func kustomizeProgram(t testing.TB) string {
-	t.Helper()
-	for _, name := range []string{filepath.Join(os.Getenv("INTACT_CLUSTER_BIN"), "kustomize"), "kustomize"} {
-		if program, err := exec.LookPath(name); err == nil {
-			return program
-		}
-	}
-	if os.Getenv("INTACT_CI") != "" {
-		t.Fatal("kustomize is not installed")
-	}
-	t.Skip("kustomize is not installed")
-	return ""
-}
-
 func realBuild(t testing.TB, dir, folder string) ([]byte, error) {
-	return exec.CommandContext(t.Context(), kustomizeProgram(t), "build", "--load-restrictor=LoadRestrictionsNone", filepath.Join(dir, folder)).Output()
+	return exec.CommandContext(t.Context(), programtest.Path(t, "kustomize"), "build", "--load-restrictor=LoadRestrictionsNone", filepath.Join(dir, folder)).Output()
 }
 
 func (f files) onDisk(t testing.TB) string {

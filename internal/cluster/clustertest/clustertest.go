@@ -22,6 +22,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/intact/intact/internal/programtest"
 	"k8s.io/client-go/rest"
 )
 
@@ -108,16 +109,7 @@ func find(t testing.TB, program string) string {
 	module, err := exec.Command("go", "env", "GOMOD").Output()
 	check(t, err)
 	installed := filepath.Join(filepath.Dir(string(module)), "bin", "cluster", "bin")
-	path, err := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("INTACT_CLUSTER_BIN"), installed), program))
-	check(t, err)
-	if _, err := exec.LookPath(path); err != nil {
-		stop := t.Skipf
-		if os.Getenv("INTACT_CI") != "" {
-			stop = t.Fatalf
-		}
-		stop("%v; run .ci/install, or set INTACT_CLUSTER_BIN", err)
-	}
-	return path
+	return programtest.Path(t, filepath.Join(cmp.Or(os.Getenv("INTACT_CLUSTER_BIN"), installed), program))
 }
 
 func freePorts(t testing.TB, n int) []string {

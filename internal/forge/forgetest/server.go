@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/programtest"
 )
 
 // nobody is the customary id of the user who owns nothing. Gitea refuses to run as root.
@@ -99,7 +99,7 @@ func findGitea(t testing.TB) string {
 	module, err := exec.Command("go", "env", "GOMOD").Output()
 	check(t, err)
 	installed := filepath.Join(filepath.Dir(strings.TrimSpace(string(module))), "bin", "gitea", "bin")
-	return gittest.Program(t, filepath.Join(cmp.Or(os.Getenv("INTACT_GITEA_BIN"), installed), "gitea"))
+	return programtest.Path(t, filepath.Join(cmp.Or(os.Getenv("INTACT_GITEA_BIN"), installed), "gitea"))
 }
 
 func (in installation) command(program string, args ...string) *exec.Cmd {

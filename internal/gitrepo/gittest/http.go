@@ -18,6 +18,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/intact/intact/internal/programtest"
 )
 
 // HTTPServer is git http-backend on loopback. It wants a token as the password, with any user name.
@@ -61,7 +63,7 @@ func (s *HTTPServer) SetDown(down bool) { s.down.Store(down) }
 func (r *Remote) Backend(t testing.TB) http.Handler {
 	t.Helper()
 	return &cgi.Handler{
-		Path: Program(t, "git"), Args: []string{"http-backend"}, Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
+		Path: programtest.Path(t, "git"), Args: []string{"http-backend"}, Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
 		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Dir(r.Path), "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=ops", "GIT_CONFIG_NOSYSTEM=1"},
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/intact/intact/internal/programtest"
 )
 
 // Key is a private key made by ssh-keygen or gpg.
@@ -28,7 +30,7 @@ func NewSSHKey(t testing.TB, kind, passphrase string) Key {
 // NewGPGKey makes and exports a key of an algorithm that gpg knows, such as ed25519. The passphrase may be "".
 func NewGPGKey(t testing.TB, algorithm, passphrase string) Key {
 	t.Helper()
-	Program(t, "gpg")
+	programtest.Path(t, "gpg")
 	// The agent's socket goes here, and a test's own folder can be too long a path for one.
 	home, err := os.MkdirTemp("", "gpg")
 	check(t, err)

@@ -6,25 +6,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
-)
 
-// Program returns the absolute path of a program, given by name or path. Without it the test is skipped, or fails
-// if INTACT_CI is set.
-func Program(t testing.TB, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil && os.Getenv("INTACT_CI") == "" {
-		t.Skipf("%s is not installed; run .ci/install", name)
-	}
-	check(t, err)
-	path, err = filepath.Abs(path)
-	check(t, err)
-	return path
-}
+	"github.com/intact/intact/internal/programtest"
+)
 
 func output(t testing.TB, program string, args ...string) string {
 	t.Helper()
-	cmd := exec.Command(Program(t, program), args...)
+	cmd := exec.Command(programtest.Path(t, program), args...)
 	printed, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		t.Fatalf("%s: %v\n%s", cmd, err, exit.Stderr)

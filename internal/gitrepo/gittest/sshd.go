@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+
+	"github.com/intact/intact/internal/programtest"
 )
 
 // SSHServer is OpenSSH's sshd on loopback. It lets one key in, as the current user, to run git and nothing else.
@@ -25,7 +27,7 @@ type SSHServer struct {
 // ServeSSH serves the repository until the test ends. The passphrase is the client key's, and may be "".
 func (r *Remote) ServeSSH(t testing.TB, passphrase string) *SSHServer {
 	t.Helper()
-	sshd := Program(t, "/usr/sbin/sshd")
+	sshd := programtest.Path(t, "/usr/sbin/sshd")
 	current, err := user.Current()
 	check(t, err)
 	if os.Geteuid() == 0 {
@@ -44,7 +46,7 @@ DisableForwarding yes
 PermitUserRC no
 SetEnv %q GIT_CONFIG_NOSYSTEM=1
 ForceCommand exec %q shell -c "$SSH_ORIGINAL_COMMAND"
-`, known.File, other.File, client.File+".pub", "HOME="+home, Program(t, "git")))
+`, known.File, other.File, client.File+".pub", "HOME="+home, programtest.Path(t, "git")))
 	output(t, sshd, "-t", "-f", config)
 
 	// One sshd for each connection, as under inetd: no port is raced for, and no process outlives its client.

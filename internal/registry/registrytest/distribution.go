@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/intact/intact/internal/programtest"
 	"golang.org/x/crypto/bcrypt"
 )
 
@@ -39,17 +40,12 @@ func WithTLS() Option { return func(o *options) { o.tls = true } }
 // the program the test is skipped, or fails if INTACT_CI is set.
 func Start(t testing.TB, with ...Option) *Registry {
 	t.Helper()
-	program, err := exec.LookPath("docker-registry")
-	if err != nil {
-		if os.Getenv("INTACT_CI") != "" {
-			t.Fatal("docker-registry is not installed")
-		}
-		t.Skip("install docker-registry to run this test")
-	}
+	program := programtest.Path(t, "docker-registry")
 	var o options
 	for _, option := range with {
 		option(&o)
 	}
+	var err error
 	// Another test may take the port between its choice and its use.
 	for range 3 {
 		var address string
