@@ -141,22 +141,24 @@ func byKyaml(keepIndent, unwrap bool) func(corpusRelease) ([]byte, error) {
 	}
 }
 
-func byYq(r corpusRelease) ([]byte, error) {
-	var target strings.Builder
-	for _, s := range r.steps {
-		if s.key == "" {
-			fmt.Fprintf(&target, "[%d]", s.index)
-		} else {
-			fmt.Fprintf(&target, "[%q]", s.key)
+func byYq(program string) func(corpusRelease) ([]byte, error) {
+	return func(r corpusRelease) ([]byte, error) {
+		var target strings.Builder
+		for _, s := range r.steps {
+			if s.key == "" {
+				fmt.Fprintf(&target, "[%d]", s.index)
+			} else {
+				fmt.Fprintf(&target, "[%q]", s.key)
+			}
 		}
+		format := "yaml"
+		if path.Ext(r.path) == ".json" {
+			format = "json"
+		}
+		cmd := exec.Command(program, "-p", format, "-o", format, fmt.Sprintf("(select(documentIndex == %d) | .%s) = %q", r.document, target.String(), r.value))
+		cmd.Stdin = bytes.NewReader(r.text)
+		return cmd.Output()
 	}
-	format := "yaml"
-	if path.Ext(r.path) == ".json" {
-		format = "json"
-	}
-	cmd := exec.Command("yq", "-p", format, "-o", format, fmt.Sprintf("(select(documentIndex == %d) | .%s) = %q", r.document, target.String(), r.value))
-	cmd.Stdin = bytes.NewReader(r.text)
-	return cmd.Output()
 }
 
 // TestRepairOverTheCorpus has real tools change one image in each file. What else they
@@ -173,10 +175,7 @@ func TestRepairOverTheCorpus(t *testing.T) {
 			t.Run("kyaml", func(t *testing.T) { proveRepair(t, all, byKyaml(false, false)) })
 			t.Run("kyaml keeping list indents", func(t *testing.T) { proveRepair(t, all, byKyaml(true, false)) })
 			t.Run("kyaml unwrapping Lists", func(t *testing.T) { proveRepair(t, all, byKyaml(false, true)) })
-			t.Run("yq", func(t *testing.T) {
-				programtest.Yq(t)
-				proveRepair(t, all, byYq)
-			})
+			t.Run("yq", func(t *testing.T) { proveRepair(t, all, byYq(programtest.Yq(t))) })
 		})
 	}
 }

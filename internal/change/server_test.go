@@ -3,12 +3,8 @@ package change_test
 import (
 	"bytes"
 	"io"
-	"log"
 	"net/http"
-	"net/http/cgi"
 	"net/http/httptest"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 )
@@ -34,12 +30,7 @@ type push struct {
 func (s *gitServer) onPush(handle func(push)) { s.intercept.Store(&handle) }
 
 func (s *gitServer) serve(w *world) {
-	git, err := exec.LookPath("git")
-	must(w.t, err)
-	backend := &cgi.Handler{
-		Path: git, Args: []string{"http-backend"}, Stderr: io.Discard, Logger: log.New(io.Discard, "", 0),
-		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Dir(w.remote.Path), "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=ops", "GIT_CONFIG_NOSYSTEM=1"},
-	}
+	backend := w.remote.Backend(w.t)
 	s.onPush(nil)
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		pushing := strings.Contains(r.URL.String(), "git-receive-pack")

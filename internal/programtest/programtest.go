@@ -4,6 +4,7 @@ package programtest
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +22,18 @@ func Path(t testing.TB, name string) string {
 		missing(t, err.Error())
 	}
 	return path
+}
+
+// Installed returns a program that .ci/install keeps off PATH, in bin/<prefix>/bin,
+// or from the folder that the environment variable names.
+func Installed(t testing.TB, variable, prefix, name string) string {
+	t.Helper()
+	module, err := exec.CommandContext(t.Context(), "go", "env", "GOMOD").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	installed := filepath.Join(filepath.Dir(string(bytes.TrimSpace(module))), "bin", prefix, "bin")
+	return Path(t, filepath.Join(cmp.Or(os.Getenv(variable), installed), name))
 }
 
 // Yq returns mikefarah/yq. Debian's package of that name is an unrelated program.

@@ -22,8 +22,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/intact/intact/internal/programtest"
 	"k8s.io/client-go/rest"
+
+	"github.com/intact/intact/internal/programtest"
 )
 
 // patience bounds the wait for the server. It is no speed requirement.
@@ -45,7 +46,8 @@ type Cluster struct {
 // is skipped, or fails if INTACT_CI is set.
 func Start(t testing.TB) *Cluster {
 	t.Helper()
-	etcd, apiserver := find(t, "etcd"), find(t, "kube-apiserver")
+	etcd := programtest.Installed(t, "INTACT_CLUSTER_BIN", "cluster", "etcd")
+	apiserver := programtest.Installed(t, "INTACT_CLUSTER_BIN", "cluster", "kube-apiserver")
 	dir := t.TempDir()
 	write := func(name string, content []byte) string {
 		check(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
@@ -102,14 +104,6 @@ func check(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-func find(t testing.TB, program string) string {
-	t.Helper()
-	module, err := exec.Command("go", "env", "GOMOD").Output()
-	check(t, err)
-	installed := filepath.Join(filepath.Dir(string(module)), "bin", "cluster", "bin")
-	return programtest.Path(t, filepath.Join(cmp.Or(os.Getenv("INTACT_CLUSTER_BIN"), installed), program))
 }
 
 func freePorts(t testing.TB, n int) []string {

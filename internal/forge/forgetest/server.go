@@ -3,7 +3,6 @@
 package forgetest
 
 import (
-	"cmp"
 	"crypto/rand"
 	"fmt"
 	"net"
@@ -69,7 +68,7 @@ type installation struct {
 // start returns the address of a Gitea that has one administrator.
 func start(t testing.TB, admin, password string) string {
 	t.Helper()
-	program := findGitea(t)
+	program := programtest.Installed(t, "INTACT_GITEA_BIN", "gitea", "gitea")
 	// Not t.TempDir, whose parent is closed to other users. The program's own folder may be too.
 	dir, err := os.MkdirTemp("", "gitea")
 	check(t, err)
@@ -91,15 +90,6 @@ func start(t testing.TB, admin, password string) string {
 	listener.Close()
 	in.serve(t, address)
 	return address
-}
-
-// findGitea looks in the folder that INTACT_GITEA_BIN names, or else where .ci/install puts it.
-func findGitea(t testing.TB) string {
-	t.Helper()
-	module, err := exec.Command("go", "env", "GOMOD").Output()
-	check(t, err)
-	installed := filepath.Join(filepath.Dir(strings.TrimSpace(string(module))), "bin", "gitea", "bin")
-	return programtest.Path(t, filepath.Join(cmp.Or(os.Getenv("INTACT_GITEA_BIN"), installed), "gitea"))
 }
 
 func (in installation) command(program string, args ...string) *exec.Cmd {

@@ -16,8 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/intact/intact/internal/programtest"
 	"golang.org/x/crypto/bcrypt"
+
+	"github.com/intact/intact/internal/programtest"
 )
 
 // Option changes how Start sets the registry up.
