@@ -28,14 +28,17 @@ linters:
         leaves:
           list-mode: lax
           files: ["**/internal/yamlsrc/*.go", "**/internal/fieldpath/*.go", "**/internal/gitrepo/*.go", "**/internal/forge/*.go", "**/internal/registry/*.go", "**/internal/webhook/*.go", "**/internal/postgres/*.go", "**/internal/demo/*.go", "**/migrations/*.go", "**/static/*.go", "!$test"]
+          allow:
+            - github.com/intact/intact/internal/lazy
           deny:
             - pkg: github.com/intact/intact
-              desc: these import nothing else of Intact
+              desc: these import nothing of Intact but lazy
         store:
           list-mode: lax
           files: ["**/store/*.go", "!$test"]
           allow:
             - github.com/intact/intact/migrations
+            - github.com/intact/intact/internal/lazy
           deny:
             - pkg: github.com/intact/intact
               desc: store knows only its schema
@@ -43,6 +46,7 @@ linters:
           list-mode: lax
           files: ["**/editor/*.go", "**/internal/diff/*.go", "!$test"]
           allow:
+            - github.com/intact/intact/internal/lazy
             - github.com/intact/intact/internal/yamlsrc
           deny:
             - pkg: github.com/intact/intact
@@ -52,6 +56,7 @@ linters:
           files: ["**/internal/manifest/*.go", "!$test"]
           allow:
             - github.com/intact/intact/editor
+            - github.com/intact/intact/internal/lazy
             - github.com/intact/intact/internal/yamlsrc
           deny:
             - pkg: github.com/intact/intact
@@ -61,6 +66,7 @@ linters:
           files: ["**/internal/policy/*.go", "**/internal/access/*.go", "**/internal/repair/*.go", "**/internal/drift/*.go", "**/internal/overlay/*.go", "!$test"]
           allow:
             - github.com/intact/intact/editor
+            - github.com/intact/intact/internal/lazy
             - github.com/intact/intact/internal/yamlsrc
             - github.com/intact/intact/internal/fieldpath
             - github.com/intact/intact/internal/diff

@@ -1,8 +1,9 @@
 package diff
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/intact/intact/internal/lazy"
 )
 
 // The types here are stored in the audit log and served by the API, so a JSON name or
@@ -108,13 +109,13 @@ func (l Loss) Subject() string {
 	case l.Kind == LossType:
 		return l.Path
 	case l.Kind == LossFormat:
-		return placeCount.ReplaceAllString(l.Text, "")
+		return placeCount().ReplaceAllString(l.Text, "")
 	default:
 		return l.Text
 	}
 }
 
-var placeCount = regexp.MustCompile(` \(\d+ places, .*`)
+var placeCount = lazy.Regexp(` \(\d+ places, .*`)
 
 // CautionKind says why a change deserves a second look. Other packages add their own kinds.
 type CautionKind string

@@ -2,12 +2,12 @@ package diff
 
 import (
 	"hash/maphash"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -157,7 +157,7 @@ func (v *version) render(out *strings.Builder, n *yaml.Node) {
 func (v *version) showScalar(n *yaml.Node) string {
 	switch how := v.secrets[n]; {
 	case how == secretLiteral:
-		return literalName.FindString(n.Value) + Placeholder
+		return literalName().FindString(n.Value) + Placeholder
 	case how != public:
 		return Placeholder
 	case yamlsrc.IsEmpty(n):
@@ -200,7 +200,7 @@ func (p *path) lastKey() string {
 	return p.key
 }
 
-var bareKey = regexp.MustCompile(`^[\pL\pN_-]+$`)
+var bareKey = lazy.Regexp(`^[\pL\pN_-]+$`)
 
 func (p *path) String() string {
 	var out strings.Builder
@@ -216,7 +216,7 @@ func (p *path) write(out *strings.Builder) {
 	switch {
 	case p.item != "":
 		out.WriteString("[" + p.item + "]")
-	case !bareKey.MatchString(p.key):
+	case !bareKey().MatchString(p.key):
 		out.WriteString("[" + strconv.Quote(p.key) + "]")
 	case p.parent != nil:
 		out.WriteString("." + p.key)

@@ -2,12 +2,12 @@ package manifest
 
 import (
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/intact/intact/internal/lazy"
 )
 
 const reviewKey = "review"
@@ -42,7 +42,7 @@ func (s *summary) reviewRules() Review {
 }
 
 // mentionsReview tells, of a settings file that cannot be read, whether it may hold rules.
-var mentionsReview = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)reviews?["']?\s*:|\x00`) })
+var mentionsReview = lazy.Regexp(`(?i)reviews?["']?\s*:|\x00`)
 
 // ChangesReview reports whether the changes may alter a review rule.
 func ChangesReview(files []FileChange) bool {

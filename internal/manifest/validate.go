@@ -1,9 +1,10 @@
 package manifest
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/intact/intact/internal/lazy"
 )
 
 // Kubernetes' limits.
@@ -14,12 +15,14 @@ const (
 )
 
 var (
-	namePattern   = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9])?$`)
-	labelPattern  = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
-	domainPattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`)
+	namePattern   = lazy.Regexp(`^[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9])?$`)
+	labelPattern  = lazy.Regexp(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
+	domainPattern = lazy.Regexp(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`)
 )
 
-func validName(name string) bool { return len(name) <= maxNameLength && namePattern.MatchString(name) }
+func validName(name string) bool {
+	return len(name) <= maxNameLength && namePattern().MatchString(name)
+}
 
 func checkAnnotationKey(key string) error {
 	if key == "" {
@@ -28,7 +31,7 @@ func checkAnnotationKey(key string) error {
 	prefix, name, hasPrefix := strings.Cut(key, "/")
 	if !hasPrefix {
 		name = prefix
-	} else if len(prefix) > maxPrefixLength || !domainPattern.MatchString(strings.ToLower(prefix)) {
+	} else if len(prefix) > maxPrefixLength || !domainPattern().MatchString(strings.ToLower(prefix)) {
 		return invalid("%q is not a valid annotation key: the part before '/' must be a domain name, such as example.com", key)
 	}
 	if !validName(name) {
@@ -51,7 +54,7 @@ func checkNamespace(name string) error {
 	if name == "" {
 		return invalid("no namespace given")
 	}
-	if len(name) > maxNameLength || !labelPattern.MatchString(name) {
+	if len(name) > maxNameLength || !labelPattern().MatchString(name) {
 		return invalid("%q is not a valid namespace: use up to 63 lowercase letters, digits and '-', starting and ending with a letter or digit", name)
 	}
 	return nil
