@@ -5,13 +5,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"runtime"
 	"slices"
 	"sort"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Indexer builds indexes, and parses a version of a file only once while the
@@ -61,20 +58,20 @@ func (x *Indexer) Index(ctx context.Context, tree Tree) (*Index, error) {
 	x.mu.Unlock()
 
 	summaries := make([]*summary, len(files))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	var missing []int
 	for i, file := range files {
 		if summaries[i] = recent[file]; summaries[i] != nil {
 			continue
 		}
-		if summaries[i] = older[file]; summaries[i] == nil && groupCtx.Err() == nil {
-			group.Go(func() (err error) {
-				summaries[i], err = readSummary(tree, file.Path)
-				return err
-			})
+		if summaries[i] = older[file]; summaries[i] == nil {
+			missing = append(missing, i)
 		}
 	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+	err = onAllCores(ctx, missing, func(i int) (err error) {
+		summaries[i], err = readSummary(tree, files[i].Path)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 
