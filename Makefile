@@ -1,8 +1,8 @@
 .PHONY: build demo test e2e soak generate lint bench microbench screenshots snapshot released ci
 
-# The tag keeps Go's plugin loader out of kustomize, which lets the linker drop unused code.
+# As a release is built. The tag keeps Go's plugin loader out of kustomize, which lets the linker drop unused code.
 build:
-	go build -tags kustomize_disable_go_plugin_support -o bin/intact ./cmd/intact
+	CGO_ENABLED=0 go build -tags kustomize_disable_go_plugin_support -o bin/intact ./cmd/intact
 
 demo:
 	go run ./cmd/intact serve --demo

@@ -4,10 +4,10 @@ import (
 	"hash/maphash"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -200,7 +200,12 @@ func (p *path) lastKey() string {
 	return p.key
 }
 
-var bareKey = lazy.Regexp(`^[\pL\pN_-]+$`)
+// isBareKey reports whether a path can hold key without quotes.
+func isBareKey(key string) bool {
+	return key != "" && !strings.ContainsFunc(key, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '-'
+	})
+}
 
 func (p *path) String() string {
 	var out strings.Builder
@@ -216,7 +221,7 @@ func (p *path) write(out *strings.Builder) {
 	switch {
 	case p.item != "":
 		out.WriteString("[" + p.item + "]")
-	case !bareKey().MatchString(p.key):
+	case !isBareKey(p.key):
 		out.WriteString("[" + strconv.Quote(p.key) + "]")
 	case p.parent != nil:
 		out.WriteString("." + p.key)

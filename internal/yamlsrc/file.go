@@ -54,6 +54,10 @@ type Comment struct {
 
 // Parse reads every document in src, which it keeps. Any error is an *Error.
 func Parse(src []byte) (*File, error) {
+	if len(src) == 0 {
+		// A decoder takes several kilobytes, whatever its input.
+		return newFile(src), nil
+	}
 	if err := CheckText(src); err != nil {
 		return nil, err
 	}
