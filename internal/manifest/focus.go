@@ -7,33 +7,60 @@ import (
 )
 
 // bearing is text that a file has if it can affect a workload without naming it. A backslash can spell any name.
-var bearing = []string{`\`, "Kustomization", "Component", "Application", "ArtifactGenerator", "ImagePolicy", "ImageRepository", "ImageUpdateAutomation"}
+var bearing = []string{
+	`\`, groupKustomize, "Kustomization", "Component", "Application", "ArtifactGenerator", "ImagePolicy", "ImageRepository", "ImageUpdateAutomation",
+}
 
 // Focus returns the tree with every file empty that cannot bear on the operations, which spares its parsing.
 // An index of it gives the same plan as the whole tree's, but not the same refusals or problems.
 // ok is false unless each operation is on one named workload.
 func Focus(tree Tree, operations []Operation) (_ Tree, ok bool) {
 	const mostNames = 16 // each is a search of every file
-	words := slices.Clone(bearing)
+	var names []string
 	for _, op := range operations {
-		_, name, named := strings.Cut(op.Workload, "/")
-		if !named || strings.HasPrefix(op.Workload, filePrefix) || strings.ContainsAny(name, " '") || op.Action == ActionSetNamespace {
+		_, name, _ := strings.Cut(op.Workload, "/")
+		if name == "" || strings.HasPrefix(op.Workload, filePrefix) || strings.ContainsAny(name, " '") || op.Action == ActionSetNamespace {
 			return tree, false
 		}
-		words = append(words, name)
+		names = append(names, name)
 	}
-	return focused{tree, words}, len(operations) <= mostNames
+	return focused{tree, names}, len(operations) <= mostNames
 }
+
+// FocusOnBuilds is [Focus] on no workload. The settings, kustomizations and declared roots are all still there.
+func FocusOnBuilds(tree Tree) Tree { return focused{Tree: tree} }
 
 type focused struct {
 	Tree
-	words []string
+	names []string
 }
 
 func (f focused) Read(path string) ([]byte, error) {
 	src, err := f.Tree.Read(path)
-	if path == SettingsFile || isKustomizationFile(path) || slices.ContainsFunc(f.words, func(word string) bool { return bytes.Contains(src, []byte(word)) }) {
+	if path == SettingsFile || isKustomizationFile(path) ||
+		slices.ContainsFunc(bearing, func(text string) bool { return bytes.Contains(src, []byte(text)) }) ||
+		slices.ContainsFunc(f.names, func(name string) bool { return hasWord(src, name) }) {
 		return src, err
 	}
 	return []byte{}, err
+}
+
+// hasWord reports whether src has name other than inside a longer word, as "api" is in every "apiVersion".
+func hasWord(src []byte, name string) bool {
+	inWord := func(at int) bool {
+		return at >= 0 && at < len(src) && strings.IndexByte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.", src[at]) >= 0
+	}
+	for from := 0; ; {
+		found := bytes.Index(src[from:], []byte(name))
+		if found < 0 {
+			return false
+		}
+		start := from + found
+		if !inWord(start-1) && !inWord(start+len(name)) {
+			return true
+		}
+		for from = start + 1; from < len(src) && inWord(from-1); {
+			from++
+		}
+	}
 }

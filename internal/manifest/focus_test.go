@@ -68,3 +68,26 @@ func wantSamePlans(t *testing.T, tree files) {
 		}
 	}
 }
+
+func TestFocusGoesByWholeNames(t *testing.T) {
+	operation := release("deployment/api", "", "example.com/web:2")
+	tree := files{"api.yaml": deployment("api", "", "example.com/web:1"), "longer.yaml": deployment("api-gateway", "", "example.com/rapid:1")}
+	if built, _, err := focusOn(t, tree, operation); err != nil || len(built.Workloads) != 1 {
+		t.Errorf("got %+v, %v", built.Workloads, err)
+	}
+	for _, metadata := range []string{"{name: api}", `{"name":"api"}`, "{name: 'api'}", "{x: &n api, name: *n}", "\n  name:\tapi\r\n", "\n  name: >-\n    api\n", "\n  name: api"} {
+		tree["twin.yaml"] = "apiVersion: apps/v1\nkind: Deployment\nspec: {containers: [{name: c, image: x}]}\nmetadata: " + metadata
+		_, _, err := focusOn(t, tree, operation)
+		wantRefusal(t, err, manifest.ReasonAmbiguous, "twin.yaml")
+	}
+}
+
+func TestFocusKeepsAKustomizationKnownOnlyByItsGroup(t *testing.T) {
+	tree := files{
+		"a.yaml":    deployment("cart", "", "example.com/web:1"),
+		"pins.yaml": "apiVersion: kustomize.config.k8s.io/v1beta1\nresources: [a.yaml]\nimages: [{name: example.com/web, newTag: \"5\"}]\n",
+	}
+	if _, result, err := focusOn(t, tree, release("deployment/cart", "", "example.com/web:2")); err != nil || len(result.Cautions) != 1 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
