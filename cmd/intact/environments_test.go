@@ -130,3 +130,44 @@ func TestReleaseToAllOfAnEnvironmentThatDoesNotBuild(t *testing.T) {
 	intact(t, append(release, "dev")...).exits(1, "dev does not build")
 	intact(t, append(release, "staging")...).succeeds("In staging:")
 }
+
+func TestAnEnvironmentsGuardsHoldFromEveryFolder(t *testing.T) {
+	const freeze = "automation:\n  freezes:\n  - {from: 2020-01-01, reason: stocktaking, paths: [production]}\n"
+	for name, test := range map[string]struct {
+		around  map[string]string
+		refusal string
+	}{
+		"a freeze of a Flux Kustomization": {map[string]string{
+			"production/apps.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps}\nspec:\n  path: app\n",
+			".intact.yaml":         freeze,
+		}, "stocktaking"},
+		"a freeze of an Argo CD Application": {map[string]string{
+			"production/apps.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: apps}\nspec:\n  source: {path: app/plain}\n",
+			".intact.yaml":         freeze,
+		}, "stocktaking"},
+		"a freeze of an overlay": {map[string]string{
+			"app/kustomization.yaml":        "resources: [plain/cart.yaml]\n",
+			"production/kustomization.yaml": "resources: [../app]\n",
+			".intact.yaml":                  freeze,
+		}, "stocktaking"},
+		"a lock in a patch": {map[string]string{
+			"app/kustomization.yaml":        "resources: [plain/cart.yaml]\n",
+			"production/kustomization.yaml": "resources: [../app]\npatches:\n- {path: lock.yaml, target: {kind: Deployment}}\n",
+			"production/lock.yaml":          "- {op: add, path: /metadata/annotations, value: {fluxcd.io/locked: \"true\"}}\n",
+		}, "locked in production"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := map[string]string{".git/HEAD": "", "app/plain/cart.yaml": cartYAML}
+			maps.Copy(files, test.around)
+			dir := folderOf(t, files)
+			delete(files, ".git/HEAD")
+			for _, from := range []string{"", "/app", "/app/plain"} {
+				release := []string{"set-image", "-C", dir + from, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0"}
+				intact(t, release...).exits(1, test.refusal)
+				intact(t, "set-image", "-C", dir+from, "--everywhere", "--image", "example.com/cart:1.2.0").exits(1, test.refusal)
+				intact(t, append(release, "--force", "--dry-run", "--json")...).succeeds(`"effect"`)
+				wantFolder(t, dir, files)
+			}
+		})
+	}
+}

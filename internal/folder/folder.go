@@ -5,8 +5,8 @@
 // the old bytes or the new; a crash between two renames leaves some of each.
 // Other hard links to a file, and its extended attributes, stay with the old bytes.
 //
-// Paths are relative to the folder. The one file outside it that counts is the
-// settings file at the root of the git checkout around it.
+// Paths are relative to the folder. Of the git checkout around it, the settings
+// file at the root counts too, and so do the environments that a change reaches.
 package folder
 
 import (
@@ -100,16 +100,16 @@ type Plan struct {
 	folder *Folder
 	// prefix leads from the checkout's root to where the result's paths start.
 	prefix string
-	// environments gives those of the whole checkout. It is nil in a folder that has no builds.
+	// environments gives those of the whole checkout. A repair has none.
 	environments func(context.Context) (*overlay.View, error)
 }
 
 // Plan works out what the operations do, and writes nothing. When they change
 // the settings file above the folder, the result's paths start there.
 func (f *Folder) Plan(ctx context.Context, operations []manifest.Operation) (*Plan, error) {
-	// Most edits need few files parsed. Environments and the advice in a refusal need them all.
+	// Most edits need few files parsed. The advice in a refusal needs them all.
 	if part, ok := manifest.Focus(manifest.Dir(f.dir()), operations); ok {
-		if plan, err := f.planOn(ctx, part, operations); err == nil && plan.environments == nil {
+		if plan, err := f.planOn(ctx, part, operations); err == nil {
 			return plan, nil
 		}
 	}
@@ -122,7 +122,8 @@ func (f *Folder) planOn(ctx context.Context, files manifest.Tree, operations []m
 		return nil, err
 	}
 	operations = mapPaths(operations, f.relative)
-	plan := &Plan{Problems: index.Problems, folder: f, prefix: f.prefix, environments: f.environmentsAround(tree, index)}
+	plan := &Plan{Problems: index.Problems, folder: f, prefix: f.prefix}
+	plan.environments = func(ctx context.Context) (*overlay.View, error) { return f.environmentsAround(ctx, tree, index) }
 	if plan.Result, err = manifest.Plan(tree, index, operations); err != nil {
 		return nil, err
 	}
@@ -131,11 +132,12 @@ func (f *Folder) planOn(ctx context.Context, files manifest.Tree, operations []m
 		return plan, nil
 	}
 	fromRoot := f.fromRoot(tree.files)
-	if index, err = new(manifest.Indexer).Index(ctx, fromRoot); err != nil {
+	rootIndex, err := new(manifest.Indexer).Index(ctx, fromRoot)
+	if err != nil {
 		return nil, err
 	}
 	plan.prefix = "."
-	plan.Result, err = manifest.Plan(fromRoot, index, mapPaths(operations, f.rooted))
+	plan.Result, err = manifest.Plan(fromRoot, rootIndex, mapPaths(operations, f.rooted))
 	return plan, err
 }
 

@@ -24,6 +24,7 @@ type View struct {
 }
 
 // Open finds the environments of a tree, of which index must be the index. It renders nothing.
+// For [View.Effect] alone, the index of a [manifest.Focus] will do.
 func (r *Renderer) Open(tree manifest.Tree, index *manifest.Index) (*View, error) {
 	files, err := newSnapshot(tree)
 	if err != nil {
