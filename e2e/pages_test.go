@@ -14,7 +14,8 @@ var screenshots = flag.String("screenshots", "", "a `folder` to save a picture o
 
 // TestEveryPageFitsItsScreen walks the demo in each look, and finds no page that scrolls sideways
 // or, in either theme, has a serious fault of accessibility.
-func TestEveryPageFitsItsScreen(t *testing.T) {
+// inEveryLook gives visit a browser for each screen and theme, and a function that checks the page on show.
+func inEveryLook(t *testing.T, visit func(t *testing.T, b *browser, look func(page string))) {
 	for _, look := range []struct {
 		name, scheme  string
 		width, height int64
@@ -25,10 +26,9 @@ func TestEveryPageFitsItsScreen(t *testing.T) {
 		{"narrow", "light", 390, 844},
 	} {
 		t.Run(look.name, func(t *testing.T) {
-			s := start(t, nil, "serve", "--demo", "--listen", "127.0.0.1:0", "--data-dir", dataDir(t), "--database-url", pgtest.URL(t))
 			b := newBrowser(t)
 			b.emulate(look.width, look.height, look.scheme)
-			tour(b, s.url, func(page string) {
+			visit(t, b, func(page string) {
 				if *screenshots != "" {
 					b.screenshot(filepath.Join(*screenshots, page+"-"+look.name+".png"))
 				}
@@ -41,6 +41,13 @@ func TestEveryPageFitsItsScreen(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestEveryPageFitsItsScreen(t *testing.T) {
+	inEveryLook(t, func(t *testing.T, b *browser, look func(page string)) {
+		s := start(t, nil, "serve", "--demo", "--listen", "127.0.0.1:0", "--data-dir", dataDir(t), "--database-url", pgtest.URL(t))
+		tour(b, s.url, look)
+	})
 }
 
 func tour(b *browser, url string, look func(page string)) {

@@ -78,8 +78,17 @@ func command(env []string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// start runs a server in a process group of its own, as a shell would, and waits until it is ready.
+// start runs a server, and waits until it is ready.
 func start(t testing.TB, env []string, args ...string) *server {
+	t.Helper()
+	s := launch(t, env, args...)
+	s.url = s.await(t, `Intact is running at (\S+)\n`)
+	eventually(t, "the server is ready", func() bool { return status(s.url+"/readyz") == http.StatusOK })
+	return s
+}
+
+// launch runs a server in a process group of its own, as a shell would.
+func launch(t testing.TB, env []string, args ...string) *server {
 	t.Helper()
 	s := &server{cmd: command(env, args...), log: &output{}, exited: make(chan struct{})}
 	s.cmd.Stdout, s.cmd.Stderr = s.log, s.log
@@ -97,8 +106,6 @@ func start(t testing.TB, env []string, args ...string) *server {
 			t.Logf("server log:\n%s", s.log)
 		}
 	})
-	s.url = s.await(t, `Intact is running at (\S+)\n`)
-	eventually(t, "the server is ready", func() bool { return status(s.url+"/readyz") == http.StatusOK })
 	return s
 }
 

@@ -22,9 +22,13 @@ const (
 )
 
 func (s *Server) render(c echo.Context, status int, component templ.Component) error {
+	return writePage(c, status, s.visit(c), component)
+}
+
+func writePage(c echo.Context, status int, visit web.Visit, component templ.Component) error {
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
 	c.Response().WriteHeader(status)
-	return component.Render(web.WithVisit(c.Request().Context(), s.visit(c)), c.Response())
+	return component.Render(web.WithVisit(c.Request().Context(), visit), c.Response())
 }
 
 func (s *Server) visit(c echo.Context) web.Visit {

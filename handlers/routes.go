@@ -20,7 +20,7 @@ func (s *Server) route(e *echo.Echo) {
 	probes := []string{http.MethodGet, http.MethodHead}
 	e.Match(probes, "/healthz", s.healthz)
 	e.Match(probes, "/readyz", s.readyz)
-	e.GET(static.Prefix+"*", echo.StaticDirectoryHandler(static.Files(), false), cacheForGood)
+	routeAssets(e)
 	e.POST(hooksPath, s.receiveHook, s.limitRate)
 	e.GET(metricsPath, echo.WrapHandler(s.metrics.Handler()), s.authenticate, s.everywhere(access.Viewer, "read the metrics"))
 
@@ -120,4 +120,8 @@ func (s *Server) apiRoutes(root *echo.Group, guard guards) {
 	all.GET("/tokens", s.apiTokens)
 	all.POST("/tokens", s.apiCreateToken)
 	all.DELETE("/tokens/:token", s.apiRevokeToken)
+}
+
+func routeAssets(e *echo.Echo) {
+	e.GET(static.Prefix+"*", echo.StaticDirectoryHandler(static.Files(), false), cacheForGood)
 }

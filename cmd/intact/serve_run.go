@@ -7,7 +7,6 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/http"
 	"path/filepath"
 	"sync"
 	"time"
@@ -24,9 +23,6 @@ import (
 	"github.com/intact/intact/store"
 )
 
-// A commit that outlasts this is settled at the next start.
-const drainTimeout = 20 * time.Second
-
 // serve takes the quick steps that can fail first, so that a typing error costs no wait.
 func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.Logger) (err error) {
 	file, err := options.loadConfig()
@@ -42,6 +38,8 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	if err != nil {
 		return err
 	}
+	front := startFront(listener, log)
+	defer front.server.Close()
 	if err := options.prepareFolders(ctx); err != nil {
 		return err
 	}
@@ -58,6 +56,7 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	if err != nil {
 		return err
 	}
+	front.gate.Doing("Fetching the repository. Only the first start downloads the whole history.")
 	limitHeapGrowth(growthWhileCloning)
 	fetched := tellWhileWaiting(ctx, log, "still fetching; only the first start downloads the whole history")
 	connected, err := options.connectAll(ctx, file.Repositories)
@@ -67,6 +66,7 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 		return err
 	}
 
+	front.gate.Doing("Preparing the database.")
 	databaseURL := options.databaseURL
 	if databaseURL == "" {
 		builtIn, startErr := postgres.Start(ctx, postgres.Options{DataDir: options.dataDir, Log: log})
@@ -100,7 +100,7 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	}
 	site.RateLimit = options.rateLimitFor(site.Auth.Method())
 	site.Settings = describeSettings(options, file, site, connected)
-	return runSite(ctx, site, listener, options.pollInterval, out)
+	return runSite(ctx, site, front, options.pollInterval, out)
 }
 
 func notifyTargets(file *config.File) []notify.Target {
@@ -130,7 +130,7 @@ func (o *serveOptions) prepareFolders(ctx context.Context) (err error) {
 	return err
 }
 
-func runSite(ctx context.Context, site handlers.Config, listener net.Listener, pollInterval time.Duration, out io.Writer) error {
+func runSite(ctx context.Context, site handlers.Config, front *front, pollInterval time.Duration, out io.Writer) error {
 	dashboard := handlers.New(site)
 	fmt.Fprintf(out, "Intact is running at %s\n", site.PublicURL)
 	if site.Auth.Method() == auth.Link {
@@ -149,7 +149,8 @@ func runSite(ctx context.Context, site handlers.Config, listener net.Listener, p
 		background.Go(func() { r.History.Run(ctx) })
 		background.Go(func() { r.Live.Run(ctx, pollInterval) })
 	}
-	return serveHTTP(ctx, listener, dashboard, site.Log)
+	front.gate.Open(dashboard)
+	return front.serveUntilDone(ctx, site.Log)
 }
 
 // tellWhileWaiting logs a message every few seconds until done is called.
@@ -166,28 +167,4 @@ func tellWhileWaiting(ctx context.Context, log *slog.Logger, message string) (do
 		}
 	}()
 	return done
-}
-
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
-	server := &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       2 * time.Minute,
-		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	log.Info("stopping")
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer cancel()
-	if server.Shutdown(drain) != nil {
-		return server.Close()
-	}
-	return nil
 }
