@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -102,45 +101,4 @@ func setWithEncoder(src []byte, image string) ([]byte, error) {
 	}
 	err = errors.Join(err, encoder.Close())
 	return out.Bytes(), err
-}
-
-// process sets an image from the command line: in a folder of one file, and by --file among 1,000.
-func (b bench) process(ctx context.Context) (results []result, err error) {
-	const a = app(0)
-	b.kustomize = false
-	for _, files := range []int{1, 1000} {
-		bare, err := b.generate(ctx, fmt.Sprint("files-", files), files, 1)
-		if err != nil {
-			return nil, err
-		}
-		dir, err := checkout(ctx, bare)
-		if err != nil {
-			return nil, err
-		}
-		file := filepath.Join(dir, a.path())
-		setWith := func(name string, args ...string) trial {
-			return func(int) (sample, error) {
-				if err := os.WriteFile(file, []byte(a.text(0)), 0o644); err != nil {
-					return sample{}, err
-				}
-				took, err := execute(command(ctx, dir, name, args...))
-				if text, _ := os.ReadFile(file); err == nil && !bytes.Contains(text, []byte(a.image(1))) {
-					err = fmt.Errorf("%s did not set the image", name)
-				}
-				return took, err
-			}
-		}
-		work, args := "set-image / yq -i", []string{"set-image", "--workload", a.id(), "--container", "app", "--image", a.image(1)}
-		if files > 1 {
-			work, args = fmt.Sprintf("set-image --file, among %d files / yq -i", files), append(args, "--file", a.path())
-		}
-		all, err := interleave(ctx, 100,
-			setWith("yq", "-i", fmt.Sprintf(`(select(.kind == "Deployment") | .spec.template.spec.containers[] | select(.name == "app")).image = %q`, a.image(1)), a.path()),
-			setWith(b.intact, args...))
-		if err != nil {
-			return nil, err
-		}
-		results = append(results, compare(work, 1, median, all[0], all[1]))
-	}
-	return results, nil
 }
