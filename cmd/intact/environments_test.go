@@ -150,6 +150,11 @@ func TestAnEnvironmentsGuardsHoldFromEveryFolder(t *testing.T) {
 			"production/kustomization.yaml": "resources: [../app]\n",
 			".intact.yaml":                  freeze,
 		}, "stocktaking"},
+		"a freeze of an overlay that is not rendered": {map[string]string{
+			"app/kustomization.yaml":        "resources: [plain/cart.yaml]\n",
+			"production/kustomization.yaml": "resources: [../app]\nhelmCharts: [{name: redis}]\n",
+			".intact.yaml":                  freeze,
+		}, "stocktaking"},
 		"a lock in a patch": {map[string]string{
 			"app/kustomization.yaml":        "resources: [plain/cart.yaml]\n",
 			"production/kustomization.yaml": "resources: [../app]\npatches:\n- {path: lock.yaml, target: {kind: Deployment}}\n",
@@ -168,6 +173,31 @@ func TestAnEnvironmentsGuardsHoldFromEveryFolder(t *testing.T) {
 				intact(t, append(release, "--force", "--dry-run", "--json")...).succeeds(`"effect"`)
 				wantFolder(t, dir, files)
 			}
+		})
+	}
+}
+
+func TestAFreezeHoldsValuesThatNoRenderingShowsAsAnImage(t *testing.T) {
+	for name, around := range map[string]map[string]string{
+		"in a ConfigMap": {
+			"app/kustomization.yaml":        "configMapGenerator: [{name: values, files: [values.yaml]}]\n",
+			"production/kustomization.yaml": "resources: [../app]\n",
+		},
+		"of a chart": {
+			"app/Chart.yaml":      "name: app\n",
+			"production/app.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: app}\nspec:\n  source: {path: app}\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			around["app/values.yaml"] = "image:\n  repository: example.com/cart\n  tag: 1.0.0\n"
+			around["app/cart.yaml"] = cartYAML
+			around[".intact.yaml"] = "automation:\n  freezes:\n  - {from: 2020-01-01, reason: stocktaking, paths: [production]}\n"
+			dir := folderOf(t, around)
+			release := []string{"set-image", "-C", dir, "-w", "file:app/values.yaml", "--image", "example.com/cart:1.2.0"}
+			intact(t, release...).exits(1, "stocktaking")
+			wantFolder(t, dir, around)
+			intact(t, "lock", "-C", dir, "-w", "deployment/cart").succeeds()
+			intact(t, append(release, "--force")...).succeeds("goes ahead all the same")
 		})
 	}
 }

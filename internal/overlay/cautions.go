@@ -50,12 +50,24 @@ func (e *Effect) noteImages(t *transition, objects []diff.File, files []manifest
 	if !released && len(arrived) == 0 {
 		return
 	}
-	e.Releases = append(e.Releases, t.root().Path, cmp.Or(t.root().File, t.root().Path))
+	e.noteRelease(t.root())
 	for _, file := range files {
 		if t.reads(file.Path) {
 			e.Releases = append(e.Releases, file.Path)
 		}
 	}
+}
+
+// noteUnseenImages goes by the images as they are written, where a rendering cannot show
+// them: in a root that does not build, or in Helm values that end up inside a ConfigMap.
+func (e *Effect) noteUnseenImages(t *transition, written func() []manifest.Target, hidden func(*inputs, string) bool) {
+	if slices.ContainsFunc(written(), func(w manifest.Target) bool { return t.anySide(hidden, w.File) }) {
+		e.noteRelease(t.root())
+	}
+}
+
+func (e *Effect) noteRelease(root Root) {
+	e.Releases = append(e.Releases, root.Path, cmp.Or(root.File, root.Path))
 }
 
 // noteOverridden cautions about each edit that does not show in an environment which reads it:

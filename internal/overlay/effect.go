@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/manifest"
@@ -89,7 +90,11 @@ func (t *transition) root() Root { return cmp.Or(t.inputs[1], t.inputs[0]).root 
 func (t *transition) builds() bool { return t.before.fault == nil && t.after.fault == nil }
 
 func (t *transition) reads(file string) bool {
-	return slices.ContainsFunc(t.inputs[:], func(in *inputs) bool { return in != nil && in.roles[file] != 0 })
+	return t.anySide(func(in *inputs, file string) bool { return in.roles[file] != 0 }, file)
+}
+
+func (t *transition) anySide(holds func(*inputs, string) bool, file string) bool {
+	return slices.ContainsFunc(t.inputs[:], func(in *inputs) bool { return in != nil && holds(in, file) })
 }
 
 // changed returns the objects that differ.
@@ -124,17 +129,22 @@ func (v *View) Effect(ctx context.Context, files []manifest.FileChange, inView s
 	effect := &Effect{}
 	changed, shown := map[string][]diff.File{}, map[nameIn]diff.File{}
 	var order []string
+	written := sync.OnceValue(func() []manifest.Target { return manifest.ChangedImages(v.index, files) })
 	for _, t := range transitions {
 		order = append(order, t.environments...)
 		if t.after.fault != nil {
 			problem := unbuilt(t.root(), listed(t.environments), t.after.fault)
 			effect.caution(CautionUnbuilt, Place{problem.File, problem.Line}, "The effect is not known, since %s.", problem.Message)
 			effect.Roots = append(effect.Roots, t.root().paths()...)
+			effect.noteUnseenImages(t, written, (*inputs).reaches)
 			continue
 		}
 		objects := t.changed()
 		if len(objects) > 0 {
 			effect.Roots = append(effect.Roots, t.root().paths()...)
+			if slices.ContainsFunc(files, func(f manifest.FileChange) bool { return t.anySide((*inputs).embeds, f.Path) }) {
+				effect.noteUnseenImages(t, written, (*inputs).embeds)
+			}
 		}
 		effect.noteImages(t, objects, files)
 		for _, o := range objects {

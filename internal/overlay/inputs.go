@@ -49,6 +49,9 @@ func (in *inputs) reaches(file string) bool {
 	return in.roles[file] != 0 || in.missed[file] || in.scanned != "" && within(file, in.scanned)
 }
 
+// embeds reports whether the file's text goes into an object, as a generator's does.
+func (in *inputs) embeds(file string) bool { return in.roles[file]&asData != 0 }
+
 // gatherer follows kustomizations as kustomize would. It goes on after a fault,
 // so that a broken root still knows which files concern it.
 type gatherer struct {
