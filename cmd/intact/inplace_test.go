@@ -199,3 +199,11 @@ func TestFilesCannotActOnTheTerminal(t *testing.T) {
 	intact(t, "set-image", "-C", dir, "-w", cartID, "-i", "example.com/cart:2").exits(exitRefused, "locked").omits(controls...)
 	intact(t, "unlock", "-C", dir, "-w", cartID).succeeds().omits(controls...)
 }
+
+func TestAReleaseSaysWhenTheFreezesCannotBeRead(t *testing.T) {
+	dir := folderOf(t, map[string]string{".git/HEAD": "", "app/cart.yaml": cartYAML, ".intact.yaml": "automation:\n  freezes: [\n"})
+	for _, from := range []string{dir, dir + "/app"} {
+		intact(t, "set-image", "-C", from, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0", "--dry-run", "--json").succeeds("A freeze or a window may be missed")
+		intact(t, "lock", "-C", from, "-w", "deployment/cart", "--dry-run", "--json").succeeds().omits("A freeze")
+	}
+}

@@ -12,6 +12,9 @@ import (
 // ReasonFrozen refuses an image change during a freeze, or outside the release windows.
 const ReasonFrozen manifest.Reason = "frozen"
 
+// cautionCalendar is for a release while the freezes and windows cannot all be read.
+const cautionCalendar = "calendar"
+
 // CheckCalendar refuses a plan that changes an image while releases to its file
 // are closed. If the request is forced, it adds a caution to the plan instead.
 func CheckCalendar(index *manifest.Index, request Request, plan *manifest.Result, now time.Time) error {
@@ -24,6 +27,10 @@ func CheckCalendar(index *manifest.Index, request Request, plan *manifest.Result
 		if err := refuseClosed(request, plan, path, why); err != nil {
 			return err
 		}
+	}
+	if fault := index.Automation().Fault; fault != nil && len(manifest.ChangedImages(index, plan.Files)) > 0 {
+		plan.Cautions = append(plan.Cautions, manifest.Caution{Kind: cautionCalendar, File: fault.File, Line: fault.Line,
+			Text: "A freeze or a window may be missed, since the settings have a fault: " + fault.Message + "."})
 	}
 	return nil
 }
