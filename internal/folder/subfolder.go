@@ -46,7 +46,7 @@ func (f *Folder) read(ctx context.Context, disk manifest.Tree) (view, *manifest.
 			problems = append(problems, manifest.Problem{File: file.Path, Message: "settings count only at the repository's root; move them to " + f.settingsPath()})
 		} else {
 			// With a version, a file is parsed once for both indexes below.
-			tree.files = append(tree.files, manifest.File{Path: file.Path, Version: "disk"})
+			tree.files = append(tree.files, manifest.File{Path: file.Path, Version: "disk", Unlisted: file.Unlisted})
 		}
 	}
 	var indexer manifest.Indexer

@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // Indexer builds indexes, and parses a version of a file only once while the
@@ -91,10 +92,17 @@ func unlistedFolders(files []File) []Problem {
 	var problems []Problem
 	for _, file := range files {
 		if file.Unlisted {
-			problems = append(problems, Problem{File: file.Path, Message: "permission to read the folder is denied"})
+			problems = append(problems, Problem{File: file.Path, Message: cmp.Or(misnamed(file.Path), "permission to read the folder is denied")})
 		}
 	}
 	return problems
+}
+
+func misnamed(path string) string {
+	if utf8.ValidString(path) {
+		return ""
+	}
+	return "its name is not valid UTF-8; rename it"
 }
 
 func readSummary(tree Tree, path string) (*summary, error) {
@@ -105,7 +113,7 @@ func readSummary(tree Tree, path string) (*summary, error) {
 	case errors.Is(err, fs.ErrPermission):
 		return unreadable(path, 0, "permission to read the file is denied"), nil
 	case errors.Is(err, fs.ErrNotExist):
-		return unreadable(path, 0, "the file was removed while it was being read"), nil
+		return unreadable(path, 0, cmp.Or(misnamed(path), "the file was removed while it was being read")), nil
 	case err != nil:
 		return nil, err
 	}

@@ -44,7 +44,9 @@ func (d dir) Files() ([]File, error) {
 	var files []File
 	err := fs.WalkDir(os.DirFS(string(d)), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case errors.Is(err, fs.ErrPermission) && path != ".":
+		case errors.Is(err, fs.ErrNotExist) && path != ".":
+			// Another program removed the folder meanwhile.
+		case (errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrInvalid)) && path != ".":
 			files = append(files, File{Path: path, Unlisted: true})
 		case err != nil:
 			return err
