@@ -60,10 +60,19 @@ func (g *Gate) serveWhileShut(w http.ResponseWriter, r *http.Request) {
 	}
 	select {
 	case <-g.opened:
+		renewReadDeadline(w, r)
 		g.dashboard.ServeHTTP(w, r)
 	case <-patience:
 		g.starting.ServeHTTP(w, r)
 	case <-r.Context().Done():
+	}
+}
+
+// renewReadDeadline keeps the wait from counting against the time that a body may take.
+func renewReadDeadline(w http.ResponseWriter, r *http.Request) {
+	if server, ok := r.Context().Value(http.ServerContextKey).(*http.Server); ok && server.ReadTimeout > 0 && r.Body != http.NoBody {
+		// It fails only on a closed connection, as reading then will.
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(server.ReadTimeout))
 	}
 }
 
