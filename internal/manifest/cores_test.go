@@ -27,13 +27,16 @@ func TestOnAllCoresDoesEachItemOnce(t *testing.T) {
 
 func TestOnAllCoresStopsEarly(t *testing.T) {
 	broken := errors.New("broken")
-	for want, stop := range map[error]func(context.CancelFunc) error{
-		broken:           func(context.CancelFunc) error { return broken },
-		context.Canceled: func(cancel context.CancelFunc) error { cancel(); return nil },
-	} {
+	for _, want := range []error{broken, context.Canceled} {
 		ctx, cancel := context.WithCancel(t.Context())
 		var done atomic.Int32
-		err := onAllCores(ctx, make([]int, 10_000), func(int) error { done.Add(1); return stop(cancel) })
+		err := onAllCores(ctx, make([]int, 10_000), func(int) error {
+			if done.Add(1); errors.Is(want, broken) {
+				return broken
+			}
+			cancel()
+			return nil
+		})
 		cancel()
 		if !errors.Is(err, want) || int(done.Load()) > runtime.GOMAXPROCS(0) {
 			t.Errorf("got %v after %d items, want %v after one for each core", err, done.Load(), want)

@@ -3,13 +3,16 @@ package manifest
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
-// bearing is text that a file has if it can affect a workload without naming it. A backslash can spell any name.
-var bearing = []string{
-	`\`, groupKustomize, "Kustomization", "Component", "Application", "ArtifactGenerator", "ImagePolicy", "ImageRepository", "ImageUpdateAutomation",
-}
+// bearing is text that a file has if it can affect a workload without naming it.
+var bearing = []string{groupKustomize, "Kustomization", "ArtifactGenerator", "ImagePolicy", "ImageRepository", "ImageUpdateAutomation"}
+
+// wordBytes make up the names that can be focused on, and the text in bearing.
+const wordBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 
 // Focus returns the tree with every file empty that cannot bear on the operations, which spares its parsing.
 // An index of it gives the same plan as the whole tree's, but not the same refusals or problems.
@@ -19,7 +22,7 @@ func Focus(tree Tree, operations []Operation) (_ Tree, ok bool) {
 	var names []string
 	for _, op := range operations {
 		_, name, _ := strings.Cut(op.Workload, "/")
-		if name == "" || strings.HasPrefix(op.Workload, filePrefix) || strings.ContainsAny(name, " '") || op.Action == ActionSetNamespace {
+		if name == "" || strings.HasPrefix(op.Workload, filePrefix) || strings.Trim(name, wordBytes) != "" || op.Action == ActionSetNamespace {
 			return tree, false
 		}
 		names = append(names, name)
@@ -37,9 +40,9 @@ type focused struct {
 
 func (f focused) Read(path string) ([]byte, error) {
 	src, err := f.Tree.Read(path)
-	if path == SettingsFile || isKustomizationFile(path) ||
-		slices.ContainsFunc(bearing, func(text string) bool { return bytes.Contains(src, []byte(text)) }) ||
-		slices.ContainsFunc(f.names, func(name string) bool { return hasWord(src, name) }) {
+	has := func(text string) bool { return bytes.Contains(src, []byte(text)) }
+	if path == SettingsFile || isKustomizationFile(path) || slices.ContainsFunc(bearing, has) || has("argoproj.io") && has("Application") ||
+		slices.ContainsFunc(f.names, func(name string) bool { return hasWord(src, name) }) || escapesWord(src) {
 		return src, err
 	}
 	return []byte{}, err
@@ -47,9 +50,7 @@ func (f focused) Read(path string) ([]byte, error) {
 
 // hasWord reports whether src has name other than inside a longer word, as "api" is in every "apiVersion".
 func hasWord(src []byte, name string) bool {
-	inWord := func(at int) bool {
-		return at >= 0 && at < len(src) && strings.IndexByte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.", src[at]) >= 0
-	}
+	inWord := func(at int) bool { return at >= 0 && at < len(src) && strings.IndexByte(wordBytes, src[at]) >= 0 }
 	for from := 0; ; {
 		found := bytes.Index(src[from:], []byte(name))
 		if found < 0 {
@@ -63,4 +64,21 @@ func hasWord(src []byte, name string) bool {
 			from++
 		}
 	}
+}
+
+// escapesWord reports whether a backslash may hide a word from a search, by spelling
+// one of its letters as a number or by breaking it over two lines.
+func escapesWord(src []byte) bool {
+	for _, rest, found := bytes.Cut(src, []byte(`\`)); found && len(rest) > 0; _, rest, found = bytes.Cut(rest, []byte(`\`)) {
+		switch next, _ := utf8.DecodeRune(rest); next {
+		case '\r', '\n', '\u0085', '\u2028', '\u2029':
+			return true
+		case 'x', 'u', 'U':
+			escape := `\` + string(rest[:min(len(rest), len("U00000000"))])
+			if letter, _, _, err := strconv.UnquoteChar(escape, '"'); err == nil && strings.ContainsRune(wordBytes, letter) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -33,9 +33,9 @@ func TestFocusParsesOnlyWhatBearsOnTheWorkload(t *testing.T) {
 	_, _, err = focusOn(t, tree, operation)
 	wantRefusal(t, err, manifest.ReasonAmbiguous, "escaped.yaml")
 
-	for _, wide := range []op{release("", "", "example.com/web:2"), {Action: manifest.ActionSetNamespace, Workload: "deployment/web"}} {
+	for _, wide := range []op{release("", "", "example.com/web:2"), release("role/a:b", "", "example.com/web:2"), {Action: manifest.ActionSetNamespace, Workload: "deployment/web"}} {
 		if _, ok := manifest.Focus(tree, []op{wide}); ok {
-			t.Errorf("%+v reaches other workloads", wide)
+			t.Errorf("%+v cannot be focused on", wide)
 		}
 	}
 }
@@ -71,11 +71,13 @@ func wantSamePlans(t *testing.T, tree files) {
 
 func TestFocusGoesByWholeNames(t *testing.T) {
 	operation := release("deployment/api", "", "example.com/web:2")
-	tree := files{"api.yaml": deployment("api", "", "example.com/web:1"), "longer.yaml": deployment("api-gateway", "", "example.com/rapid:1")}
+	tree := files{"api.yaml": deployment("api", "", "example.com/web:1"), "longer.yaml": deployment("api-gateway", "", "example.com/rapid:1"),
+		"escapes.yaml": deployment("other", "", "example.com/web:1") + `# Application "\"caf\u00e9\" \u003c\n\x\`}
 	if built, _, err := focusOn(t, tree, operation); err != nil || len(built.Workloads) != 1 {
 		t.Errorf("got %+v, %v", built.Workloads, err)
 	}
-	for _, metadata := range []string{"{name: api}", `{"name":"api"}`, "{name: 'api'}", "{x: &n api, name: *n}", "\n  name:\tapi\r\n", "\n  name: >-\n    api\n", "\n  name: api"} {
+	for _, metadata := range []string{"{name: api}", `{"name":"api"}`, "{name: 'api'}", "{x: &n api, name: *n}", "\n  name:\tapi\r\n", "\n  name: >-\n    api\n", "\n  name: api",
+		`{name: "\u0061pi"}`, `{name: "ap\U00000069"}`, `{x: "\\", name: "a\x70i"}`, "\n  name: \"a\\\n    pi\"", "\n  name: \"a\\\r\n    pi\""} {
 		tree["twin.yaml"] = "apiVersion: apps/v1\nkind: Deployment\nspec: {containers: [{name: c, image: x}]}\nmetadata: " + metadata
 		_, _, err := focusOn(t, tree, operation)
 		wantRefusal(t, err, manifest.ReasonAmbiguous, "twin.yaml")
