@@ -16,7 +16,7 @@ const wordBytes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012345678
 
 // Focus returns the tree with every file empty that cannot bear on the operations, which spares its parsing.
 // An index of it gives the same plan as the whole tree's, but not the same refusals or problems.
-// ok is false unless each operation is on one named workload.
+// ok is false unless each operation is on one workload, whose name is a plain word.
 func Focus(tree Tree, operations []Operation) (_ Tree, ok bool) {
 	const mostNames = 16 // each is a search of every file
 	var names []string

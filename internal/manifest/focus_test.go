@@ -57,7 +57,8 @@ func TestFocusGivesTheSamePlansOnTheCorpus(t *testing.T) {
 func wantSamePlans(t *testing.T, tree files) {
 	whole := index(t, tree)
 	for _, w := range whole.Workloads {
-		if strings.HasPrefix(w.ID, "file:") {
+		// Neither is focused on, so both get the whole index.
+		if strings.HasPrefix(w.ID, "file:") || strings.Contains(w.ID, "{{") {
 			continue
 		}
 		operations := []op{release(w.ID, w.Containers[0].Name, "example.com/other:9"), {Action: manifest.ActionLock, Workload: w.ID}}
