@@ -27,7 +27,7 @@ linters:
               desc: only internal/gitrepo uses go-git
         leaves:
           list-mode: lax
-          files: ["**/internal/yamlsrc/*.go", "**/internal/fieldpath/*.go", "**/internal/gitrepo/*.go", "**/internal/forge/*.go", "**/internal/registry/*.go", "**/internal/webhook/*.go", "**/internal/postgres/*.go", "**/internal/demo/*.go", "**/migrations/*.go", "**/static/*.go", "!$test"]
+          files: ["**/internal/cores/*.go", "**/internal/yamlsrc/*.go", "**/internal/fieldpath/*.go", "**/internal/gitrepo/*.go", "**/internal/forge/*.go", "**/internal/registry/*.go", "**/internal/webhook/*.go", "**/internal/postgres/*.go", "**/internal/demo/*.go", "**/migrations/*.go", "**/static/*.go", "!$test"]
           allow:
             - github.com/intact/intact/internal/lazy
           deny:
@@ -56,6 +56,7 @@ linters:
           files: ["**/internal/manifest/*.go", "!$test"]
           allow:
             - github.com/intact/intact/editor
+            - github.com/intact/intact/internal/cores
             - github.com/intact/intact/internal/lazy
             - github.com/intact/intact/internal/yamlsrc
           deny:
@@ -66,6 +67,7 @@ linters:
           files: ["**/internal/policy/*.go", "**/internal/access/*.go", "**/internal/repair/*.go", "**/internal/drift/*.go", "**/internal/overlay/*.go", "!$test"]
           allow:
             - github.com/intact/intact/editor
+            - github.com/intact/intact/internal/cores
             - github.com/intact/intact/internal/lazy
             - github.com/intact/intact/internal/yamlsrc
             - github.com/intact/intact/internal/fieldpath

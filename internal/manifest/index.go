@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/intact/intact/internal/cores"
 )
 
 // Indexer builds indexes, and parses a version of a file only once while the
@@ -68,7 +70,7 @@ func (x *Indexer) Index(ctx context.Context, tree Tree) (*Index, error) {
 			missing = append(missing, i)
 		}
 	}
-	err = onAllCores(ctx, missing, func(i int) (err error) {
+	err = cores.Each(ctx, missing, func(i int) (err error) {
 		summaries[i], err = readSummary(tree, files[i].Path)
 		return err
 	})

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/intact/intact/internal/cores"
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/manifest"
 )
@@ -201,7 +202,7 @@ func (v *View) transitions(ctx context.Context, files []manifest.FileChange) ([]
 	if err != nil {
 		return nil, err
 	}
-	transitions, err := v.pair(next, files)
+	transitions, err := v.pair(ctx, next, files)
 	if err != nil {
 		return nil, err
 	}
@@ -216,7 +217,7 @@ func (v *View) transitions(ctx context.Context, files []manifest.FileChange) ([]
 			}
 		}
 	}
-	if _, err := each(renders, func(render func() error) (struct{}, error) { return struct{}{}, render() }); err != nil {
+	if err := cores.Each(ctx, renders, func(render func() error) error { return render() }); err != nil {
 		return nil, err
 	}
 	for _, t := range transitions {
@@ -251,10 +252,12 @@ func (v *View) whyGone(t *transition) *fault {
 }
 
 // pair matches the roots of two views, and keeps those that the files can reach.
-func (v *View) pair(next *View, files []manifest.FileChange) ([]*transition, error) {
+func (v *View) pair(ctx context.Context, next *View, files []manifest.FileChange) ([]*transition, error) {
 	type pairing struct {
 		roots [2]*Root
 		names [2][]string
+		// reached is set if the files can reach the root.
+		reached *transition
 	}
 	var pairings []*pairing
 	byKey := map[string]*pairing{}
@@ -281,25 +284,31 @@ func (v *View) pair(next *View, files []manifest.FileChange) ([]*transition, err
 	reached := func(in *inputs) bool {
 		return in != nil && slices.ContainsFunc(files, func(f manifest.FileChange) bool { return in.reaches(f.Path) })
 	}
-	transitions, err := each(pairings, func(p *pairing) (t *transition, err error) {
-		t = &transition{environments: p.names[0]}
+	err := cores.Each(ctx, pairings, func(p *pairing) (err error) {
+		t := &transition{environments: p.names[0]}
 		if p.roots[0] != nil {
 			if t.inputs[0], err = v.inputs(*p.roots[0]); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		moved := p.roots[0] != nil && p.roots[1] != nil && p.roots[0].Path != p.roots[1].Path
 		if p.roots[1] != nil && (p.roots[0] == nil || moved || reached(t.inputs[0])) {
 			t.environments = p.names[1]
 			if t.inputs[1], err = next.inputs(*p.roots[1]); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		// A root that only starts or stops counting as one, as when the settings name others, changes no cluster.
-		if !moved && !reached(t.inputs[0]) && !reached(t.inputs[1]) {
-			return nil, nil
+		if moved || reached(t.inputs[0]) || reached(t.inputs[1]) {
+			p.reached = t
 		}
-		return t, nil
+		return nil
 	})
-	return slices.DeleteFunc(transitions, func(t *transition) bool { return t == nil }), err
+	var transitions []*transition
+	for _, p := range pairings {
+		if p.reached != nil {
+			transitions = append(transitions, p.reached)
+		}
+	}
+	return transitions, err
 }

@@ -5,12 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -123,18 +121,4 @@ func (r *Renderer) build(ctx context.Context, files *snapshot, in *inputs, keep 
 	case <-time.After(longestBuild):
 		return nil, &fault{File: cmp.Or(in.own, in.root.File, in.root.Path), Message: "kustomize did not finish in a minute; split the root"}
 	}
-}
-
-// each maps items on all cores.
-func each[T, R any](items []T, work func(T) (R, error)) ([]R, error) {
-	results := make([]R, len(items))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, item := range items {
-		group.Go(func() (err error) {
-			results[i], err = work(item)
-			return err
-		})
-	}
-	return results, group.Wait()
 }

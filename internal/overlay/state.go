@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/cores"
 	"github.com/intact/intact/internal/manifest"
 )
 
@@ -112,14 +113,14 @@ func (v *View) build(ctx context.Context, environments []Environment, wanted fun
 			}
 		}
 	}
-	return each(builds, func(b *builtRoot) (_ *builtRoot, err error) {
+	return builds, cores.Each(ctx, builds, func(b *builtRoot) (err error) {
 		if b.rendering, err = v.renderer.render(ctx, v.files, b.in); err != nil || b.fault != nil {
-			return b, err
+			return err
 		}
 		if b.trace = (&trace{}); slices.ContainsFunc(b.index().Workloads, runs) {
 			b.trace, err = v.renderer.trace(ctx, v.files, b.in, b.rendering)
 		}
-		return b, err
+		return err
 	})
 }
 

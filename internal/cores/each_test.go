@@ -1,4 +1,4 @@
-package manifest
+package cores
 
 import (
 	"context"
@@ -8,13 +8,13 @@ import (
 	"testing"
 )
 
-func TestOnAllCoresDoesEachItemOnce(t *testing.T) {
+func TestEachDoesEveryItemOnce(t *testing.T) {
 	for _, count := range []int{0, 1, 2, 1000} {
 		items := make([]*atomic.Int32, count)
 		for i := range items {
 			items[i] = new(atomic.Int32)
 		}
-		if err := onAllCores(t.Context(), items, func(done *atomic.Int32) error { done.Add(1); return nil }); err != nil {
+		if err := Each(t.Context(), items, func(done *atomic.Int32) error { done.Add(1); return nil }); err != nil {
 			t.Fatal(err)
 		}
 		for i, done := range items {
@@ -25,12 +25,12 @@ func TestOnAllCoresDoesEachItemOnce(t *testing.T) {
 	}
 }
 
-func TestOnAllCoresStopsEarly(t *testing.T) {
+func TestEachStopsEarly(t *testing.T) {
 	broken := errors.New("broken")
 	for _, want := range []error{broken, context.Canceled} {
 		ctx, cancel := context.WithCancel(t.Context())
 		var done atomic.Int32
-		err := onAllCores(ctx, make([]int, 10_000), func(int) error {
+		err := Each(ctx, make([]int, 10_000), func(int) error {
 			if done.Add(1); errors.Is(want, broken) {
 				return broken
 			}

@@ -1,4 +1,5 @@
-package manifest
+// Package cores spreads work over the processor's cores.
+package cores
 
 import (
 	"cmp"
@@ -9,9 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// onAllCores does work for each item, and stops at the first error. Each goroutine takes many items, and the
+// Each does work for each item, and stops at the first error. Each goroutine takes many items, and the
 // caller's is one of them: for a small file, starting one and growing its stack costs as much as the parse.
-func onAllCores[T any](ctx context.Context, items []T, work func(T) error) error {
+func Each[T any](ctx context.Context, items []T, work func(T) error) error {
 	var taken atomic.Int64
 	count := int64(len(items))
 	worker := func() error {
