@@ -60,9 +60,20 @@ func (e *Effect) noteImages(t *transition, objects []diff.File, files []manifest
 
 // noteUnseenImages goes by the images as they are written, where a rendering cannot show
 // them: in a root that does not build, or in Helm values that end up inside a ConfigMap.
-func (e *Effect) noteUnseenImages(t *transition, written func() []manifest.Target, hidden func(*inputs, string) bool) {
-	if slices.ContainsFunc(written(), func(w manifest.Target) bool { return t.anySide(hidden, w.File) }) {
+func (e *Effect) noteUnseenImages(t *transition, files []manifest.FileChange, hidden func(*inputs, string) bool, released func(manifest.FileChange) bool) {
+	if slices.ContainsFunc(files, func(f manifest.FileChange) bool { return t.anySide(hidden, f.Path) && released(f) }) {
 		e.noteRelease(t.root())
+	}
+}
+
+// releasesAsWritten tells whether a file's own images change. It parses each file once, however many roots ask.
+func (v *View) releasesAsWritten() func(manifest.FileChange) bool {
+	known := map[string]bool{}
+	return func(f manifest.FileChange) bool {
+		if _, asked := known[f.Path]; !asked {
+			known[f.Path] = len(manifest.ChangedImages(v.index, []manifest.FileChange{f})) > 0
+		}
+		return known[f.Path]
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"sync"
 
 	"github.com/intact/intact/internal/cores"
 	"github.com/intact/intact/internal/diff"
@@ -130,22 +129,20 @@ func (v *View) Effect(ctx context.Context, files []manifest.FileChange, inView s
 	effect := &Effect{}
 	changed, shown := map[string][]diff.File{}, map[nameIn]diff.File{}
 	var order []string
-	written := sync.OnceValue(func() []manifest.Target { return manifest.ChangedImages(v.index, files) })
+	released := v.releasesAsWritten()
 	for _, t := range transitions {
 		order = append(order, t.environments...)
 		if t.after.fault != nil {
 			problem := unbuilt(t.root(), listed(t.environments), t.after.fault)
 			effect.caution(CautionUnbuilt, Place{problem.File, problem.Line}, "The effect is not known, since %s.", problem.Message)
 			effect.Roots = append(effect.Roots, t.root().paths()...)
-			effect.noteUnseenImages(t, written, (*inputs).reaches)
+			effect.noteUnseenImages(t, files, (*inputs).reaches, released)
 			continue
 		}
 		objects := t.changed()
 		if len(objects) > 0 {
 			effect.Roots = append(effect.Roots, t.root().paths()...)
-			if slices.ContainsFunc(files, func(f manifest.FileChange) bool { return t.anySide((*inputs).embeds, f.Path) }) {
-				effect.noteUnseenImages(t, written, (*inputs).embeds)
-			}
+			effect.noteUnseenImages(t, files, (*inputs).embeds, released)
 		}
 		effect.noteImages(t, objects, files)
 		for _, o := range objects {
