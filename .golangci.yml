@@ -28,17 +28,14 @@ linters:
         leaves:
           list-mode: lax
           files: ["**/internal/cores/*.go", "**/internal/yamlsrc/*.go", "**/internal/fieldpath/*.go", "**/internal/gitrepo/*.go", "**/internal/forge/*.go", "**/internal/registry/*.go", "**/internal/webhook/*.go", "**/internal/postgres/*.go", "**/internal/demo/*.go", "**/migrations/*.go", "**/static/*.go", "!$test"]
-          allow:
-            - github.com/intact/intact/internal/lazy
           deny:
             - pkg: github.com/intact/intact
-              desc: these import nothing of Intact but lazy
+              desc: these import nothing of Intact
         store:
           list-mode: lax
           files: ["**/store/*.go", "!$test"]
           allow:
             - github.com/intact/intact/migrations
-            - github.com/intact/intact/internal/lazy
           deny:
             - pkg: github.com/intact/intact
               desc: store knows only its schema
@@ -46,7 +43,6 @@ linters:
           list-mode: lax
           files: ["**/editor/*.go", "**/internal/diff/*.go", "!$test"]
           allow:
-            - github.com/intact/intact/internal/lazy
             - github.com/intact/intact/internal/yamlsrc
           deny:
             - pkg: github.com/intact/intact
@@ -57,7 +53,6 @@ linters:
           allow:
             - github.com/intact/intact/editor
             - github.com/intact/intact/internal/cores
-            - github.com/intact/intact/internal/lazy
             - github.com/intact/intact/internal/yamlsrc
           deny:
             - pkg: github.com/intact/intact
@@ -68,7 +63,6 @@ linters:
           allow:
             - github.com/intact/intact/editor
             - github.com/intact/intact/internal/cores
-            - github.com/intact/intact/internal/lazy
             - github.com/intact/intact/internal/yamlsrc
             - github.com/intact/intact/internal/fieldpath
             - github.com/intact/intact/internal/diff

@@ -2,28 +2,27 @@ package editor
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 var (
 	// The words that YAML 1.1 or 1.2 gives a meaning.
-	typedWord = lazy.Regexp(`^(?:|~|=|<<|[yYnN]|(?i:null|true|false|yes|no|on|off|[-+]?\.inf|\.nan))$`)
+	typedWord = regexp.MustCompile(`^(?:|~|=|<<|[yYnN]|(?i:null|true|false|yes|no|on|off|[-+]?\.inf|\.nan))$`)
 	// Numbers in every base, once the underscores that some parsers allow are gone.
-	typedNumber = lazy.Regexp(`^[-+]?(?i:0x[0-9a-f]+|0o[-+]?[0-7]+|0b[-+]?[01]+|` +
+	typedNumber = regexp.MustCompile(`^[-+]?(?i:0x[0-9a-f]+|0o[-+]?[0-7]+|0b[-+]?[01]+|` +
 		`(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:e[-+]?[0-9]+)?|[0-9]+(?::[0-5]?[0-9])+(?:\.[0-9]*)?)$`)
-	typedDate = lazy.Regexp(`^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:$|(?:[Tt]| +)[0-9]{1,2}:[0-9]{1,2}:[0-9]{1,2})`)
+	typedDate = regexp.MustCompile(`^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:$|(?:[Tt]| +)[0-9]{1,2}:[0-9]{1,2}:[0-9]{1,2})`)
 )
 
 // looksTyped reports whether some parser reads the plain scalar s as anything
 // but a string.
 func looksTyped(s string) bool {
 	if s != "" && strings.IndexByte("+-.0123456789", s[0]) >= 0 &&
-		(typedNumber().MatchString(strings.ReplaceAll(s, "_", "")) || typedDate().MatchString(s)) {
+		(typedNumber.MatchString(strings.ReplaceAll(s, "_", "")) || typedDate.MatchString(s)) {
 		return true
 	}
-	return len(s) <= len("false") && typedWord().MatchString(s)
+	return len(s) <= len("false") && typedWord.MatchString(s)
 }
 
 // needsEscape reports whether r can be written safely only in double quotes.

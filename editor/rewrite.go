@@ -2,10 +2,10 @@ package editor
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -44,14 +44,14 @@ func Rewrite(original []byte, text string) (Result, error) {
 	return result, nil
 }
 
-var sopsChecksum = lazy.Regexp(`(?m)^\s*"?mac"?: *"?ENC\[`)
+var sopsChecksum = regexp.MustCompile(`(?m)^\s*"?mac"?: *"?ENC\[`)
 
 // sopsLine also knows a sops file that no longer parses, by its checksum.
 func sopsLine(src []byte, parsed *yamlsrc.File) int {
 	if len(parsed.Documents) > 0 {
 		return parsed.SopsLine()
 	}
-	if found := sopsChecksum().FindIndex(src); found != nil {
+	if found := sopsChecksum.FindIndex(src); found != nil {
 		return bytes.Count(src[:found[1]], []byte("\n")) + 1
 	}
 	return 0

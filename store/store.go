@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"regexp"
 	"strings"
 	"time"
 
@@ -20,7 +21,6 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/migrations"
 )
 
@@ -45,7 +45,7 @@ const (
 
 // spillsPassword matches a URL whose password has an unescaped /, ? or #. It may parse, with
 // parts of the password as the port or the database, which errors name.
-var spillsPassword = lazy.Regexp(`^postgres(?:ql)?://[^/?#]*:[^/?#]*(?:/[^?]*|[?#][^=]*)@`)
+var spillsPassword = regexp.MustCompile(`^postgres(?:ql)?://[^/?#]*:[^/?#]*(?:/[^?]*|[?#][^=]*)@`)
 
 // Store is a pool of connections to one database. It is safe for concurrent use.
 type Store struct {
@@ -56,7 +56,7 @@ type Store struct {
 func Open(ctx context.Context, url string) (*Store, error) {
 	config, err := pgxpool.ParseConfig(url)
 	// The driver's message quotes the URL, and can miss the password in a malformed one.
-	if err != nil || spillsPassword().MatchString(url) {
+	if err != nil || spillsPassword.MatchString(url) {
 		return nil, errors.New("the database URL is not valid; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded")
 	}
 	config.MaxConns = max(config.MaxConns, minPoolSize)

@@ -2,9 +2,9 @@ package change
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/store"
 )
@@ -15,7 +15,7 @@ const (
 )
 
 // A refusal quotes what was typed, which may be a URL pasted with its password.
-var passwordInURL = lazy.Regexp(`(//[^/\s:@]*):[^\s@]+@`)
+var passwordInURL = regexp.MustCompile(`(//[^/\s:@]*):[^\s@]+@`)
 
 // eventOf records a change as it now stands.
 func eventOf(c store.Change, actor Actor) store.Event {
@@ -135,5 +135,5 @@ func (a Actor) NamingToken(detail string) string {
 }
 
 func auditText(text string) string {
-	return shorten(passwordInURL().ReplaceAllString(text, "$1:***@"), maxDetailSize)
+	return shorten(passwordInURL.ReplaceAllString(text, "$1:***@"), maxDetailSize)
 }

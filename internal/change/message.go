@@ -2,11 +2,11 @@ package change
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/manifest"
 )
 
@@ -18,7 +18,7 @@ const maxDetailLines = 100
 
 // misleading matches a line that looks like one of Intact's trailers, and the
 // patch divider and scissors line, after which git looks for none.
-var misleading = lazy.Regexp(`(?im)^([\t\pZ\p{Cf}]*Intact-[a-z-]+[\t\pZ]*:|---(?:[ \t]|$)|.+ -+ >8 -+$)`)
+var misleading = regexp.MustCompile(`(?im)^([\t\pZ\p{Cf}]*Intact-[a-z-]+[\t\pZ]*:|---(?:[ \t]|$)|.+ -+ >8 -+$)`)
 
 func suggestedMessage(plan *manifest.Result, lockReason string) string {
 	details := plan.Details
@@ -56,7 +56,7 @@ func tidyMessage(message string) string {
 // quoted, so that only Intact can write a trailer and nobody can hide one.
 func withTrailers(message, changeID string, accepted []diff.LossKind) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n\nIntact-Change: %s\n", misleading().ReplaceAllString(message, "> $1"), changeID)
+	fmt.Fprintf(&text, "%s\n\nIntact-Change: %s\n", misleading.ReplaceAllString(message, "> $1"), changeID)
 	for _, kind := range accepted {
 		fmt.Fprintf(&text, "Intact-Accept: %s\n", kind)
 	}

@@ -96,7 +96,7 @@ func (r *Reader) View() View { return r.narrow(r.service.View()) }
 
 // ViewAt returns a view for reading a file as it was in a commit, given by its full hash.
 func (r *Reader) ViewAt(ctx context.Context, commit, file string) (View, error) {
-	if !fullHash().MatchString(commit) {
+	if !fullHash.MatchString(commit) {
 		return View{}, errNoBase
 	}
 	view := r.narrow(r.service.viewAfter(ctx, commit))

@@ -3,10 +3,10 @@ package change
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/intact/intact/internal/drift"
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/overlay"
 )
@@ -224,7 +224,7 @@ var (
 	errOneKind = invalid(`a change needs exactly one of "operations", "promote", "edit", "upload", "revert", "repair", "adopt" and "ignore"`)
 	errNoBase  = invalid(`an edit needs "base", the full hash of the commit that the file was read from`)
 
-	fullHash = lazy.Regexp(`^[0-9a-f]{40}$`)
+	fullHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
 )
 
 func (r Request) validate() error {
@@ -244,7 +244,7 @@ func (r Request) validate() error {
 		return invalid(`"environment" goes with "operations", and "override" with "environment"`)
 	case r.Promote != nil && len(r.Promote.Workloads) > MaxOperations:
 		return invalid(fmt.Sprintf("a promotion may name at most %d workloads", MaxOperations))
-	case r.Edit != nil && !fullHash().MatchString(r.Edit.Base):
+	case r.Edit != nil && !fullHash.MatchString(r.Edit.Base):
 		return errNoBase
 	case len(r.Operations) > MaxOperations:
 		return invalid(fmt.Sprintf("a change may hold at most %d operations", MaxOperations))

@@ -3,11 +3,11 @@ package change
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/store"
 )
@@ -19,19 +19,19 @@ import (
 const minHiddenSize = 4
 
 var (
-	secretID   = lazy.Regexp(`(?i)(?:^|:)secret/`)
-	quotedText = lazy.Regexp(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`")
+	secretID   = regexp.MustCompile(`(?i)(?:^|:)secret/`)
+	quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`")
 )
 
 // withoutSecrets hides what a refusal quotes if the request annotates a Secret,
 // since a mistyped KEY=VALUE can put the value anywhere.
 func (r Request) withoutSecrets(refusal string) string {
 	if !slices.ContainsFunc(r.Operations, func(op manifest.Operation) bool {
-		return op.Action == manifest.ActionAnnotate && secretID().MatchString(op.Workload)
+		return op.Action == manifest.ActionAnnotate && secretID.MatchString(op.Workload)
 	}) {
 		return refusal
 	}
-	return quotedText().ReplaceAllLiteralString(refusal, diff.Placeholder)
+	return quotedText.ReplaceAllLiteralString(refusal, diff.Placeholder)
 }
 
 // hideValuesOf hides the files' secret values in words. A hook that scans for

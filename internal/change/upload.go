@@ -31,7 +31,7 @@ type UploadedFile struct {
 }
 
 func (u Upload) validate() error {
-	if !fullHash().MatchString(u.Base) {
+	if !fullHash.MatchString(u.Base) {
 		return invalid(`an upload needs "base", the full hash of the commit that the files were made from`)
 	}
 	if len(u.Files) == 0 || len(u.Files) > MaxOperations {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +17,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/intact/intact/internal/drift"
-	"github.com/intact/intact/internal/lazy"
 )
 
 const (
@@ -27,8 +27,8 @@ const (
 
 // Both come from git and go into a URL.
 var (
-	validAPIVersion = lazy.Regexp(`^([a-z0-9][a-z0-9.-]*/)?[a-z0-9]+$`)
-	validNamespace  = lazy.Regexp(`^[a-z0-9][a-z0-9-]*$`)
+	validAPIVersion = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*/)?[a-z0-9]+$`)
+	validNamespace  = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
 )
 
 // collection is the objects of one kind in one namespace, which one list request covers.
@@ -103,7 +103,7 @@ func (r *reading) locate(ctx context.Context, wanted []drift.Ref) (map[string]*c
 		}
 		path, label := rootOf(ref.APIVersion), resources[i].Name
 		if namespace := cmp.Or(ref.Namespace, r.namespace); resources[i].Namespaced {
-			if !validNamespace().MatchString(namespace) {
+			if !validNamespace.MatchString(namespace) {
 				r.warn("Objects in %q are not compared: that is not a valid namespace.", namespace)
 				continue
 			}
@@ -119,7 +119,7 @@ func (r *reading) locate(ctx context.Context, wanted []drift.Ref) (map[string]*c
 }
 
 func (r *reading) discover(ctx context.Context, apiVersion string) ([]resource, error) {
-	if resources, asked := r.served[apiVersion]; asked || !validAPIVersion().MatchString(apiVersion) {
+	if resources, asked := r.served[apiVersion]; asked || !validAPIVersion.MatchString(apiVersion) {
 		return resources, nil
 	}
 	list, err := get[struct{ Resources []resource }](ctx, r.Client, rootOf(apiVersion), nil)

@@ -2,12 +2,11 @@ package diff
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
-var warning = lazy.Regexp(`(?i)\b(?:do[ _-]+not|don['’]t)[ _-]+(?:edit|modify|change)|\b(?:auto)?generated\b|\bdanger`)
+var warning = regexp.MustCompile(`(?i)\b(?:do[ _-]+not|don['’]t)[ _-]+(?:edit|modify|change)|\b(?:auto)?generated\b|\bdanger`)
 
 // maxBanners bounds the cautions of one file: more would only repeat the point.
 const maxBanners = 5
@@ -26,7 +25,7 @@ func (c *comparison) cautionBanners(f *filePair) {
 		var warnings []*comment
 		for _, x := range block {
 			// A warning that comes with this change is not a warning against it.
-			if x.partner != nil && warning().MatchString(x.Text) {
+			if x.partner != nil && warning.MatchString(x.Text) {
 				warnings = append(warnings, x)
 			}
 		}
@@ -102,7 +101,7 @@ func (v *version) entryEnd(line int) int {
 		switch {
 		case text == "" || text[0] == '#':
 			// Another warning speaks for what follows it.
-			if indent == absent && warning().MatchString(text) {
+			if indent == absent && warning.MatchString(text) {
 				return line
 			}
 		case indent == absent:

@@ -129,7 +129,7 @@ func sentence(block []*comment) string { return strings.Join(mapped(block, (*com
 // must also keep half of the words of each.
 func rewords(olds, news []*comment) bool {
 	was, now := sentence(olds), sentence(news)
-	if 2*len(now) < len(was) || warning().MatchString(was) != warning().MatchString(now) {
+	if 2*len(now) < len(was) || warning.MatchString(was) != warning.MatchString(now) {
 		return false
 	}
 	if len(news) >= len(olds) {

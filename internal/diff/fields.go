@@ -2,12 +2,12 @@ package diff
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -160,13 +160,13 @@ func lostType(older, newer *yaml.Node, key string) string {
 }
 
 // surelyPlain matches only strings that no YAML reader would need quotes for.
-var surelyPlain = lazy.Regexp(`^(?:[A-Za-z][\w./:@-]{4,}\w|\d+\.\d+\.\d+(?:-[\w.]+)?)$`)
+var surelyPlain = regexp.MustCompile(`^(?:[A-Za-z][\w./:@-]{4,}\w|\d+\.\d+\.\d+(?:-[\w.]+)?)$`)
 
 // requoted reports whether a changed value also changed its quotes, with no need to.
 func requoted(older, newer *yaml.Node) bool {
 	quotes := yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
 	return older.Style&quotes != newer.Style&quotes && !isBlockScalar(older) && !isBlockScalar(newer) &&
-		surelyPlain().MatchString(older.Value) && surelyPlain().MatchString(newer.Value)
+		surelyPlain.MatchString(older.Value) && surelyPlain.MatchString(newer.Value)
 }
 
 // inFlow reports whether n is inside brackets or braces, where more values need quotes.

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -94,7 +94,7 @@ func (v *version) maskSecrets() []byte {
 			out.WriteString(maskEachLine(raw, block.Indent))
 		default:
 			if how == secretLiteral {
-				out.WriteString(literalName().FindString(raw))
+				out.WriteString(literalName.FindString(raw))
 			}
 			first, rest := raw, ""
 			if i := strings.IndexAny(raw, "\r\n"); i >= 0 {
@@ -110,11 +110,11 @@ func (v *version) maskSecrets() []byte {
 	return out.Bytes()
 }
 
-var lineText = lazy.Regexp(`[^\r\n]+`)
+var lineText = regexp.MustCompile(`[^\r\n]+`)
 
 // maskEachLine keeps blank lines, and at most maxIndent of each other line's indentation.
 func maskEachLine(text string, maxIndent int) string {
-	return lineText().ReplaceAllStringFunc(text, func(line string) string {
+	return lineText.ReplaceAllStringFunc(text, func(line string) string {
 		if trim(line) == "" {
 			return line
 		}

@@ -1,24 +1,23 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 // Text that does not parse has no reliable structure, so here the rule is turned round:
 // in a document that may be a Secret, all is hidden but what is known to be harmless.
 
 var (
-	secretMention = lazy.Regexp(`kind["']?\s*:?\s*(?:[&!]\S*\s+)*["']?Secret(?:List)?\b|secretGenerator`)
-	dataPointer   = lazy.Regexp(`path["']?\s*:\s*["']?/(?:data|stringData)(?:[/\s"',}]|$)`)
-	patchOp       = lazy.Regexp(`\bop["']?\s*:`)
-	dataKey       = lazy.Regexp(`(?m)(?:^|[\s{,"'])(?:data|stringData|literals)["']?[ \t]*(?::|\r?$)`)
-	topLevelKind  = lazy.Regexp(`(?m)^kind:[ \t]+["']?(\w+)`)
-	leadingKey    = lazy.Regexp(`^(?:- +)*["']?([\w./-]+)["']?[ \t]*:(?:[ \t]+|$)`)
-	harmlessValue = lazy.Regexp(`^["']?[\w./-]*["']?,?(?:[ \t]+#.*)?$`)
-	bareValue     = lazy.Regexp(`^(?:[|>][-+0-9]*|[][{},]*)$`)
+	secretMention = regexp.MustCompile(`kind["']?\s*:?\s*(?:[&!]\S*\s+)*["']?Secret(?:List)?\b|secretGenerator`)
+	dataPointer   = regexp.MustCompile(`path["']?\s*:\s*["']?/(?:data|stringData)(?:[/\s"',}]|$)`)
+	patchOp       = regexp.MustCompile(`\bop["']?\s*:`)
+	dataKey       = regexp.MustCompile(`(?m)(?:^|[\s{,"'])(?:data|stringData|literals)["']?[ \t]*(?::|\r?$)`)
+	topLevelKind  = regexp.MustCompile(`(?m)^kind:[ \t]+["']?(\w+)`)
+	leadingKey    = regexp.MustCompile(`^(?:- +)*["']?([\w./-]+)["']?[ \t]*:(?:[ \t]+|$)`)
+	harmlessValue = regexp.MustCompile(`^["']?[\w./-]*["']?,?(?:[ \t]+#.*)?$`)
+	bareValue     = regexp.MustCompile(`^(?:[|>][-+0-9]*|[][{},]*)$`)
 
 	harmlessKeys = []string{"apiVersion", "kind", "metadata", "name", "namespace", "type", "immutable"}
 )
@@ -26,12 +25,12 @@ var (
 // mentionsSecret ignores NULs so as to see into UTF-16 too.
 func mentionsSecret(text string) bool {
 	text = strings.ReplaceAll(text, "\x00", "")
-	return strings.Contains(text, "ecret") && secretMention().MatchString(text) || patchesData(text)
+	return strings.Contains(text, "ecret") && secretMention.MatchString(text) || patchesData(text)
 }
 
 // patchesData reports whether text may hold a JSON patch to the data of a Secret.
 func patchesData(text string) bool {
-	return (strings.Contains(text, "/data") || strings.Contains(text, "/stringData")) && dataPointer().MatchString(text) && patchOp().MatchString(text)
+	return (strings.Contains(text, "/data") || strings.Contains(text, "/stringData")) && dataPointer.MatchString(text) && patchOp.MatchString(text)
 }
 
 // maskText masks each document that may be a Secret.
@@ -53,8 +52,8 @@ func maskText(lines []string) []string {
 }
 
 func mayBeSecret(document string) bool {
-	kinds := topLevelKind().FindAllStringSubmatch(document, -1)
-	return len(kinds) == 0 || dataKey().MatchString(document) || patchesData(document) ||
+	kinds := topLevelKind.FindAllStringSubmatch(document, -1)
+	return len(kinds) == 0 || dataKey.MatchString(document) || patchesData(document) ||
 		slices.ContainsFunc(kinds, func(m []string) bool { return strings.HasPrefix(m[1], "Secret") })
 }
 
@@ -79,22 +78,22 @@ func (m *lineMasker) mask(text string, indent int) string {
 	if m.valueIndent != absent && indent > m.valueIndent {
 		return Placeholder
 	}
-	if entry := commentedEntry().FindStringSubmatch(text); entry != nil && m.dataIndent != absent {
+	if entry := commentedEntry.FindStringSubmatch(text); entry != nil && m.dataIndent != absent {
 		return entry[1] + Placeholder
 	}
 	if text[0] == '#' && m.dataIndent != absent && indent > m.dataIndent {
 		return maskComment(text)
 	}
-	if text[0] == '#' || text == "---" || text == "..." || bareValue().MatchString(text) {
+	if text[0] == '#' || text == "---" || text == "..." || bareValue.MatchString(text) {
 		return text
 	}
 	if startsWithMarker(text, "---") {
 		return "--- " + Placeholder
 	}
 	m.valueIndent = absent
-	match := leadingKey().FindStringSubmatch(text)
+	match := leadingKey.FindStringSubmatch(text)
 	if match == nil {
-		if dataKey().MatchString(text) {
+		if dataKey.MatchString(text) {
 			m.dataIndent = indent
 		}
 		return Placeholder
@@ -105,14 +104,14 @@ func (m *lineMasker) mask(text string, indent int) string {
 		m.dataIndent = absent
 	}
 	inData := m.dataIndent != absent
-	if dataKey().MatchString(text) && (!inData || indent <= m.dataIndent) {
+	if dataKey.MatchString(text) && (!inData || indent <= m.dataIndent) {
 		m.dataIndent, inData = indent, false
 	}
-	if !inData && (value == "" || value[0] == '#' || value == "{" || value == "[" || harmless && harmlessValue().MatchString(value)) {
+	if !inData && (value == "" || value[0] == '#' || value == "{" || value == "[" || harmless && harmlessValue.MatchString(value)) {
 		return text
 	}
 	m.valueIndent = indent + len(prefix) - len(strings.TrimLeft(prefix, "- "))
-	if bareValue().MatchString(value) {
+	if bareValue.MatchString(value) {
 		return text
 	}
 	return prefix + Placeholder

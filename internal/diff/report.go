@@ -1,9 +1,8 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 // The types here are stored in the audit log and served by the API, so a JSON name or
@@ -109,13 +108,13 @@ func (l Loss) Subject() string {
 	case l.Kind == LossType:
 		return l.Path
 	case l.Kind == LossFormat:
-		return placeCount().ReplaceAllString(l.Text, "")
+		return placeCount.ReplaceAllString(l.Text, "")
 	default:
 		return l.Text
 	}
 }
 
-var placeCount = lazy.Regexp(` \(\d+ places, .*`)
+var placeCount = regexp.MustCompile(` \(\d+ places, .*`)
 
 // CautionKind says why a change deserves a second look. Other packages add their own kinds.
 type CautionKind string

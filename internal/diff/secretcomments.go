@@ -1,19 +1,19 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // A secret value that was commented out is still a secret, and the comment beside or above
 // a value often tells it in the clear, as in "# echo -n VALUE | base64".
 
-var commentedEntry = lazy.Regexp(`^(#+[ \t]*([\w./-]+):[ \t]+)\S`)
+var commentedEntry = regexp.MustCompile(`^(#+[ \t]*([\w./-]+):[ \t]+)\S`)
 
 // hideCommentedData covers the comments in a Secret's data, and those after its last entry.
 func (v *version) hideCommentedData(data *yaml.Node) {
@@ -84,7 +84,7 @@ func (v *version) hideCommentedEntries(comments []yamlsrc.Comment, except []stri
 	keyAt := absent
 	for _, x := range comments {
 		start := len(x.Text) - len(strings.TrimLeft(x.Text, "# \t"))
-		match := commentedEntry().FindStringSubmatch(x.Text)
+		match := commentedEntry.FindStringSubmatch(x.Text)
 		switch {
 		case x.Trailing || start == len(x.Text):
 		case keyAt != absent && start > keyAt:

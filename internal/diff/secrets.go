@@ -1,12 +1,12 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -27,14 +27,14 @@ var secretCopies = []string{
 	lastApplied, "kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied", "openshift.io/token-secret.value",
 }
 
-var literalName = lazy.Regexp(`^[\w.-]+=`)
+var literalName = regexp.MustCompile(`^[\w.-]+=`)
 
 // HoldsSecret reports whether text, such as a string in another object, may be a manifest
 // with a Secret's values or a JSON patch to them.
 func HoldsSecret(text string) bool { return holdsSecretManifest(text) || patchesData(text) }
 
 func holdsSecretManifest(text string) bool {
-	return mentionsSecret(text) && dataKey().MatchString(text)
+	return mentionsSecret(text) && dataKey.MatchString(text)
 }
 
 // findSecrets notes the secret values under root, and returns the names of its Secrets.
@@ -74,9 +74,9 @@ func (v *version) findSecrets(root *yaml.Node) (names []string) {
 }
 
 var (
-	dataPath = lazy.Regexp(`^/(?:data|stringData)(?:/|$)`)
+	dataPath = regexp.MustCompile(`^/(?:data|stringData)(?:/|$)`)
 	// A target's kind is a regular expression, which may match Secret unless it is one word.
-	plainKind = lazy.Regexp(`^\w+$`)
+	plainKind = regexp.MustCompile(`^\w+$`)
 )
 
 // hidePatch hides what a kustomization's patch, or a step of a JSON patch, may write to a
@@ -87,12 +87,12 @@ func (v *version) hidePatch(n *yaml.Node, entries []yamlsrc.Entry, harmless map[
 		switch kind := textAt(n, "target", "kind"); {
 		case kind == "Secret":
 			v.hide(patch, secretInside)
-		case plainKind().MatchString(kind):
+		case plainKind.MatchString(kind):
 			walk(patch, func(step *yaml.Node) { harmless[step] = true })
 		}
 	}
 	pointer := textAt(n, "path")
-	if !dataPath().MatchString(pointer) || strings.HasPrefix(pointer, "/data") && (harmless[n] || len(valuesOf(entries, "op")) == 0) {
+	if !dataPath.MatchString(pointer) || strings.HasPrefix(pointer, "/data") && (harmless[n] || len(valuesOf(entries, "op")) == 0) {
 		return
 	}
 	for _, value := range valuesOf(entries, "value") {

@@ -2,9 +2,8 @@ package diff
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 // compareText does what it can for a file of which one version or both do not parse.
@@ -86,7 +85,7 @@ type textKey struct {
 	row      int
 }
 
-var blockHeader = lazy.Regexp(`(?:^|\s)[|>][-+0-9]*$`)
+var blockHeader = regexp.MustCompile(`(?:^|\s)[|>][-+0-9]*$`)
 
 func scanText(v *version) []textItem {
 	var (
@@ -117,7 +116,7 @@ func scanText(v *version) []textItem {
 		if code == "" {
 			continue
 		}
-		if blockHeader().MatchString(code) {
+		if blockHeader.MatchString(code) {
 			blockParent = indent
 		}
 		key := textualKey(code)
@@ -133,11 +132,11 @@ func scanText(v *version) []textItem {
 	return items
 }
 
-var roughKey = lazy.Regexp(`^["']?([\w./-]+)["']?(?:\s*:|\s*$)`)
+var roughKey = regexp.MustCompile(`^["']?([\w./-]+)["']?(?:\s*:|\s*$)`)
 
 // textualKey forgives the missing space or colon that may be why the file is broken.
 func textualKey(code string) string {
-	if m := roughKey().FindStringSubmatch(code); m != nil {
+	if m := roughKey.FindStringSubmatch(code); m != nil {
 		return m[1]
 	}
 	return ""

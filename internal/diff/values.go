@@ -157,7 +157,7 @@ func (v *version) render(out *strings.Builder, n *yaml.Node) {
 func (v *version) showScalar(n *yaml.Node) string {
 	switch how := v.secrets[n]; {
 	case how == secretLiteral:
-		return literalName().FindString(n.Value) + Placeholder
+		return literalName.FindString(n.Value) + Placeholder
 	case how != public:
 		return Placeholder
 	case yamlsrc.IsEmpty(n):

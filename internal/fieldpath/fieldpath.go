@@ -7,11 +7,10 @@ package fieldpath
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 // MaxLength is the most bytes that a path may have.
@@ -177,11 +176,11 @@ func parseIndex(text string) (int, bool) {
 var (
 	unescapeToken = strings.NewReplacer("~1", "/", "~0", "~")
 	escapeToken   = strings.NewReplacer("/", "~1", "~", "~0")
-	badEscape     = lazy.Regexp(`~([^01]|$)`)
+	badEscape     = regexp.MustCompile(`~([^01]|$)`)
 )
 
 func (p *parser) pointer() (Path, error) {
-	if bad := badEscape().FindStringIndex(p.text); bad != nil {
+	if bad := badEscape.FindStringIndex(p.text); bad != nil {
 		return nil, p.fail(bad[0], "in a JSON pointer, write ~0 for a tilde and ~1 for a slash")
 	}
 	var path Path

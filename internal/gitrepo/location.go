@@ -8,15 +8,14 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/transport"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
-var terminalCodes = lazy.Regexp(`\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]`)
+var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]`)
 
 // location is a parsed Config.Location.
 type location struct {
@@ -196,7 +195,7 @@ func (l location) scrubbed(ctx context.Context, err error) error {
 // readable makes a server's text fit to store and show: scrubbed, valid UTF-8, without terminal codes, and short.
 func (l location) readable(text string) string {
 	const limit = 4000
-	text = l.scrub(terminalCodes().ReplaceAllString(strings.ReplaceAll(text, "\r", "\n"), ""))
+	text = l.scrub(terminalCodes.ReplaceAllString(strings.ReplaceAll(text, "\r", "\n"), ""))
 	var lines []string
 	for line := range strings.Lines(text) {
 		if line = strings.TrimRight(line, " \t\n"); line != "" {

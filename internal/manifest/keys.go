@@ -3,12 +3,11 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 // MinimumAgeKey is the annotation that makes automation wait until a tag has
@@ -38,7 +37,7 @@ func FollowDigestKey(container string) string {
 
 func filterSetting(container string) string { return containerSetting(settingTag, container) }
 
-var notInKey = lazy.Regexp(`[^A-Za-z0-9_.-]`)
+var notInKey = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
 
 // containerSetting names a setting of one container. Some container names, such
 // as a kustomization's "ghcr.io/shop/web", cannot be part of a key as they are.
@@ -46,7 +45,7 @@ func containerSetting(setting, container string) string {
 	if validName(setting + container) {
 		return setting + container
 	}
-	name := strings.TrimRight(notInKey().ReplaceAllString(container, "_"), "_.-")
+	name := strings.TrimRight(notInKey.ReplaceAllString(container, "_"), "_.-")
 	return setting + name[max(0, len(name)-(maxNameLength-len(setting))):]
 }
 
@@ -105,7 +104,7 @@ func (w *Workload) readSwitches(state annotations, set annotationSet) {
 	}
 }
 
-var agePattern = lazy.Regexp(`^(?:(\d{1,4})d)?(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,6})s)?$`)
+var agePattern = regexp.MustCompile(`^(?:(\d{1,4})d)?(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,6})s)?$`)
 
 // ParseAge reads a minimum age: whole days, hours, minutes and seconds in that
 // order, such as "3d", "90m" or "1d12h", or "0". A day is 24 hours.
@@ -113,7 +112,7 @@ func ParseAge(text string) (time.Duration, error) {
 	if text == "0" {
 		return 0, nil
 	}
-	counts := agePattern().FindStringSubmatch(text)
+	counts := agePattern.FindStringSubmatch(text)
 	if text == "" || counts == nil {
 		return 0, invalid("%q is not an age: write it as 45m, 2h, 3d or 1d12h", text)
 	}

@@ -3,11 +3,11 @@ package manifest
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/intact/intact/internal/lazy"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -194,10 +194,10 @@ func (s *site) slot(p part) **field {
 
 var (
 	// An own-line comment that is anything more is prose, or YAML switched off.
-	loneMarker = lazy.Regexp(`^#+\s*\{?\s*["']?\$imagepolicy["']?\s*:`)
-	textMarker = lazy.Regexp(`#\s*\{\s*"\$imagepolicy"`)
+	loneMarker = regexp.MustCompile(`^#+\s*\{?\s*["']?\$imagepolicy["']?\s*:`)
+	textMarker = regexp.MustCompile(`#\s*\{\s*"\$imagepolicy"`)
 	// This forgives the faults that make Flux ignore a marker.
-	policyMention = lazy.Regexp(`\$imagepolicy["']?\s*:\s*["']?([\w.-]+:[\w.-]+)`)
+	policyMention = regexp.MustCompile(`\$imagepolicy["']?\s*:\s*["']?([\w.-]+:[\w.-]+)`)
 )
 
 // reportDeadMarkers names the markers that Flux would pass over in silence.
@@ -208,7 +208,7 @@ func (s *scanner) reportDeadMarkers() {
 	const ignored = "Flux ignores this $imagepolicy marker: "
 	for _, comment := range s.source.Comments() {
 		if s.markerComments[comment.Span.Start] || !strings.Contains(comment.Text, markerKey) ||
-			!comment.Trailing && !loneMarker().MatchString(comment.Text) {
+			!comment.Trailing && !loneMarker.MatchString(comment.Text) {
 			continue
 		}
 		_, fault := parseMarker(comment.Text)
@@ -217,7 +217,7 @@ func (s *scanner) reportDeadMarkers() {
 		}
 		s.missMarkers([]byte(comment.Text), *s.report(comment.Line, ignored+fault))
 	}
-	for _, match := range textMarker().FindAllIndex(s.source.Source, -1) {
+	for _, match := range textMarker.FindAllIndex(s.source.Source, -1) {
 		before := s.source.CommentsIn(yamlsrc.Span{End: match[0] + 1})
 		if len(before) == 0 || before[len(before)-1].Span.End <= match[0] {
 			problem := s.report(s.source.Line(match[0]), ignored+"it is part of a string, not a comment; move the value out of the string, or put a space before '#'")
@@ -230,7 +230,7 @@ func (s *scanner) reportDeadMarkers() {
 
 // missMarkers notes the policies that text mentions, whose markers a problem puts out of reach.
 func (s *summary) missMarkers(text []byte, problem Problem) {
-	for _, match := range policyMention().FindAllSubmatch(text, -1) {
+	for _, match := range policyMention.FindAllSubmatch(text, -1) {
 		if s.missed == nil {
 			s.missed = map[string][]Problem{}
 		}

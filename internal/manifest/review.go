@@ -2,12 +2,11 @@ package manifest
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 const reviewKey = "review"
@@ -42,7 +41,7 @@ func (s *summary) reviewRules() Review {
 }
 
 // mentionsReview tells, of a settings file that cannot be read, whether it may hold rules.
-var mentionsReview = lazy.Regexp(`(?i)reviews?["']?\s*:|\x00`)
+var mentionsReview = regexp.MustCompile(`(?i)reviews?["']?\s*:|\x00`)
 
 // ChangesReview reports whether the changes may alter a review rule.
 func ChangesReview(files []FileChange) bool {

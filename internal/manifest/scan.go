@@ -36,7 +36,7 @@ type scanner struct {
 
 func summarize(file string, src []byte) *summary {
 	s := scanFile(file, src)
-	s.lacksReview = file == SettingsFile && s.unreadable != nil && !mentionsReview().Match(src)
+	s.lacksReview = file == SettingsFile && s.unreadable != nil && !mentionsReview.Match(src)
 	return s
 }
 

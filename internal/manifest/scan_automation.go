@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,8 +10,6 @@ import (
 	_ "time/tzdata" // a container image may have no zone files
 
 	"github.com/agnivade/levenshtein"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 const (
@@ -163,10 +162,10 @@ func weekday(name string) int {
 	return -1
 }
 
-var clockPattern = lazy.Regexp(`^(\d\d?):([0-5]\d)$`)
+var clockPattern = regexp.MustCompile(`^(\d\d?):([0-5]\d)$`)
 
 func (r *automationReader) clockTime(c *cursor) time.Duration {
-	if parts := clockPattern().FindStringSubmatch(c.text()); parts != nil {
+	if parts := clockPattern.FindStringSubmatch(c.text()); parts != nil {
 		hours, _ := strconv.Atoi(parts[1])
 		minutes, _ := strconv.Atoi(parts[2])
 		if at := time.Duration(hours*60+minutes) * time.Minute; at <= day {

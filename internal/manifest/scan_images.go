@@ -3,10 +3,9 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 const chartImage = "chart-image"
@@ -137,7 +136,7 @@ func (s *scanner) valuesSite(holder *cursor) *site {
 		tag = part("imageTag") // a tag written into "image" would come out twice
 	}
 	hexDigest := false
-	if sha := part("sha"); digest == nil && sha != nil && shaPattern().MatchString(sha.text()) {
+	if sha := part("sha"); digest == nil && sha != nil && shaPattern.MatchString(sha.text()) {
 		digest, hexDigest = sha, !strings.HasPrefix(sha.text(), digestPrefix)
 	}
 	x := s.newSite("", layoutValues, tag, repository, registry, digest)
@@ -152,7 +151,7 @@ func (s *scanner) valuesSite(holder *cursor) *site {
 }
 
 // Some charts call the digest "sha", mostly without its prefix.
-var shaPattern = lazy.Regexp(`^((sha256:)?[0-9a-f]{64})?$`)
+var shaPattern = regexp.MustCompile(`^((sha256:)?[0-9a-f]{64})?$`)
 
 func (s *scanner) optional(c *cursor) *field {
 	if c == nil {
@@ -161,11 +160,11 @@ func (s *scanner) optional(c *cursor) *field {
 	return s.field(c)
 }
 
-var picturePattern = lazy.Regexp(`(?i)://|^/|^data:|^[^:]*\.(png|jpe?g|gif|svg|webp|ico)$`)
+var picturePattern = regexp.MustCompile(`(?i)://|^/|^data:|^[^:]*\.(png|jpe?g|gif|svg|webp|ico)$`)
 
 // mayBeImage rules out the switches and pictures that charts also call "image".
 func mayBeImage(c *cursor) bool {
-	return c.text() != "" && !c.isBare() && !picturePattern().MatchString(c.text())
+	return c.text() != "" && !c.isBare() && !picturePattern.MatchString(c.text())
 }
 
 // The annotations that map a HelmRelease's images. Each holds a dotted path.

@@ -1,10 +1,9 @@
 package manifest
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 // Kubernetes' limits.
@@ -15,13 +14,13 @@ const (
 )
 
 var (
-	namePattern   = lazy.Regexp(`^[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9])?$`)
-	labelPattern  = lazy.Regexp(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
-	domainPattern = lazy.Regexp(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`)
+	namePattern   = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9])?$`)
+	labelPattern  = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
+	domainPattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`)
 )
 
 func validName(name string) bool {
-	return len(name) <= maxNameLength && namePattern().MatchString(name)
+	return len(name) <= maxNameLength && namePattern.MatchString(name)
 }
 
 func checkAnnotationKey(key string) error {
@@ -31,7 +30,7 @@ func checkAnnotationKey(key string) error {
 	prefix, name, hasPrefix := strings.Cut(key, "/")
 	if !hasPrefix {
 		name = prefix
-	} else if len(prefix) > maxPrefixLength || !domainPattern().MatchString(strings.ToLower(prefix)) {
+	} else if len(prefix) > maxPrefixLength || !domainPattern.MatchString(strings.ToLower(prefix)) {
 		return invalid("%q is not a valid annotation key: the part before '/' must be a domain name, such as example.com", key)
 	}
 	if !validName(name) {
@@ -54,7 +53,7 @@ func checkNamespace(name string) error {
 	if name == "" {
 		return invalid("no namespace given")
 	}
-	if len(name) > maxNameLength || !labelPattern().MatchString(name) {
+	if len(name) > maxNameLength || !labelPattern.MatchString(name) {
 		return invalid("%q is not a valid namespace: use up to 63 lowercase letters, digits and '-', starting and ending with a letter or digit", name)
 	}
 	return nil

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/Masterminds/semver/v3"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 // order is what tags are sorted by.
@@ -66,11 +64,11 @@ type entry struct {
 
 // Signatures, attestations and lists of referrers are tagged after the digest
 // that they describe. They are no images.
-var attachment = lazy.Regexp(`^sha(256|512)-[0-9a-f]{64}|^sha(256|512)-[0-9a-f]+\.(sig|att|sbom)$`)
+var attachment = regexp.MustCompile(`^sha(256|512)-[0-9a-f]{64}|^sha(256|512)-[0-9a-f]+\.(sig|att|sbom)$`)
 
 // rank places a tag, if the selector takes it.
 func (s selector) rank(tag Tag) (entry, bool) {
-	if s.key == nil || tag.Name == "" || strings.HasPrefix(tag.Name, "sha") && attachment().MatchString(tag.Name) {
+	if s.key == nil || tag.Name == "" || strings.HasPrefix(tag.Name, "sha") && attachment.MatchString(tag.Name) {
 		return entry{}, false
 	}
 	key, taken := s.key(tag.Name)

@@ -6,26 +6,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 const digits = "0123456789"
 
 var (
-	numberPattern = lazy.Regexp(`\d+`)
-	wordPattern   = lazy.Regexp(`[A-Za-z0-9]+`)
+	numberPattern = regexp.MustCompile(`\d+`)
+	wordPattern   = regexp.MustCompile(`[A-Za-z0-9]+`)
 	// "g" is how git describe opens a hash.
-	hashPattern = lazy.Regexp(`^g?[0-9a-f]{7,64}$`)
+	hashPattern = regexp.MustCompile(`^g?[0-9a-f]{7,64}$`)
 	// versionPattern splits a tag around its first dotted number.
-	versionPattern = lazy.Regexp(`^(\D*?)v?(\d+(?:\.\d+)+)(.*)$`)
-	preRelease     = lazy.Regexp(`(?i)^[-._]?(alpha|beta|rc|pre|preview)([-._]?\d+)?$`)
+	versionPattern = regexp.MustCompile(`^(\D*?)v?(\d+(?:\.\d+)+)(.*)$`)
+	preRelease     = regexp.MustCompile(`(?i)^[-._]?(alpha|beta|rc|pre|preview)([-._]?\d+)?$`)
 )
 
 // isHash reports whether a word looks like a commit's hash. One with digits
 // only is taken for a date or a counter, unless it has a hash's usual length.
 func isHash(word string) bool {
-	return len(word) >= 7 && hashPattern().MatchString(word) && strings.ContainsAny(word, digits) &&
+	return len(word) >= 7 && hashPattern.MatchString(word) && strings.ContainsAny(word, digits) &&
 		(strings.Trim(word, digits) != "" || len(word) == 7 || len(word) == 40)
 }
 
@@ -82,7 +80,7 @@ func compareNumbers(a, b string) int {
 // prefix, and tag's is the lower. What follows the version counts only when it
 // names a pre-release, since it is as often a hash or a variant.
 func isLowerVersion(tag, than string) bool {
-	a, b := versionPattern().FindStringSubmatch(tag), versionPattern().FindStringSubmatch(than)
+	a, b := versionPattern.FindStringSubmatch(tag), versionPattern.FindStringSubmatch(than)
 	if a == nil || b == nil || a[1] != b[1] {
 		return false
 	}
@@ -91,10 +89,10 @@ func isLowerVersion(tag, than string) bool {
 	if order := slices.CompareFunc(own[:shared], others[:shared], compareNumbers); order != 0 || len(own) != len(others) {
 		return order < 0
 	}
-	return preRelease().MatchString(a[3]) && (b[3] == "" || shapeOf(a[3]).isBelow(shapeOf(b[3]), 1))
+	return preRelease.MatchString(a[3]) && (b[3] == "" || shapeOf(a[3]).isBelow(shapeOf(b[3]), 1))
 }
 
-var plainVersion = lazy.Regexp(`^v?0*(\d+)\.0*(\d+)(?:\.\d+)?$`)
+var plainVersion = regexp.MustCompile(`^v?0*(\d+)\.0*(\d+)(?:\.\d+)?$`)
 
 // SuggestFilter returns a filter that takes the tag and its likely successors,
 // or "" for a tag such as "latest", whose form says nothing about others.
@@ -102,14 +100,14 @@ func SuggestFilter(currentTag string) string {
 	if !strings.ContainsAny(currentTag, digits) || isPlaceholder(currentTag) {
 		return ""
 	}
-	if parts := plainVersion().FindStringSubmatch(currentTag); parts != nil && len(currentTag) < 20 {
+	if parts := plainVersion.FindStringSubmatch(currentTag); parts != nil && len(currentTag) < 20 {
 		if len(parts[1]) >= 4 { // a calendar's numbers promise nothing about compatibility
 			return fmt.Sprintf("semver:>=%s.%s", parts[1], parts[2])
 		}
 		return fmt.Sprintf("semver:~%s.%s", parts[1], parts[2])
 	}
 	kept := 0
-	if parts := versionPattern().FindStringSubmatchIndex(currentTag); parts != nil {
+	if parts := versionPattern.FindStringSubmatchIndex(currentTag); parts != nil {
 		// Of a version, all but the last number stay, unless it opens with a year.
 		if version := currentTag[parts[4]:parts[5]]; strings.Index(version, ".") < 4 {
 			kept = parts[4] + strings.LastIndex(version, ".") + 1
@@ -118,12 +116,12 @@ func SuggestFilter(currentTag string) string {
 	var pattern strings.Builder
 	pattern.WriteString(regexp.QuoteMeta(currentTag[:kept]))
 	rest, done := currentTag[kept:], 0
-	for _, span := range wordPattern().FindAllStringIndex(rest, -1) {
+	for _, span := range wordPattern.FindAllStringIndex(rest, -1) {
 		word, before := rest[span[0]:span[1]], currentTag[:kept+span[0]]
 		pattern.WriteString(regexp.QuoteMeta(rest[done:span[0]]))
 		switch done = span[1]; {
 		case !isHash(word):
-			pattern.WriteString(numberPattern().ReplaceAllLiteralString(word, `\d+`))
+			pattern.WriteString(numberPattern.ReplaceAllLiteralString(word, `\d+`))
 		case before != "" && !strings.ContainsAny(before, digits):
 			return "glob:" + before + "*"
 		case word[0] == 'g':

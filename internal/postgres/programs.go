@@ -11,14 +11,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	embedded "github.com/fergusstrange/embedded-postgres/v2"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 const (
@@ -30,7 +29,7 @@ const (
 var (
 	downloads = map[int]embedded.PostgresVersion{15: embedded.V15, 16: embedded.V16, 17: embedded.V17, 18: embedded.V18}
 
-	versionPattern = lazy.Regexp(`\(PostgreSQL\) (\d+)`)
+	versionPattern = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 
 	// Tests replace these two, to stand for a machine without Postgres and for a finished download.
 	installedDirs = searchDirs
@@ -143,7 +142,7 @@ func inspect(ctx context.Context, dir string, user account, wanted int) (install
 	if err != nil {
 		return installation{}, fmt.Errorf("the postgres in %s does not run (%w): %s", dir, err, bytes.TrimSpace(output))
 	}
-	match := versionPattern().FindSubmatch(output)
+	match := versionPattern.FindSubmatch(output)
 	if match == nil {
 		return installation{}, fmt.Errorf("the postgres in %s did not tell its version", dir)
 	}

@@ -3,12 +3,11 @@ package yamlsrc
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 // Reason is the kind of an Error.
@@ -44,13 +43,13 @@ type fault struct {
 	context int // the start of what it was reading
 }
 
-var parserMessage = lazy.Regexp(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+var parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
 // faultOf recovers the position of err. The error's text holds only the line
 // of the enclosing block, so the exact marks are read from the decoder's
 // private state; the tests of error lines fail if an upgrade moves them.
 func faultOf(decoder *yaml.Decoder, err error, input []byte) fault {
-	parts := parserMessage().FindStringSubmatch(err.Error())
+	parts := parserMessage.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	state := field(reflect.ValueOf(decoder), "parser")
 	offsetOf := func(path ...string) int {

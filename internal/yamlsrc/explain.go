@@ -3,10 +3,9 @@ package yamlsrc
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/intact/intact/internal/lazy"
 )
 
 // The parser's words for the problems that get an explanation of their own.
@@ -30,11 +29,11 @@ var certainFaults = []string{unknownAnchor, controlCharacter, missingColon, uncl
 const colonInValue = "a value holds a colon and a space; put the value in quotes"
 
 var (
-	conflictMarker = lazy.Regexp(`(?m)^<{7}( |\r?$)`)
-	crampedColon   = lazy.Regexp(`^[ \t]*(- +)*[\pL\pN_./-]+:[^\s/]`)
+	conflictMarker = regexp.MustCompile(`(?m)^<{7}( |\r?$)`)
+	crampedColon   = regexp.MustCompile(`^[ \t]*(- +)*[\pL\pN_./-]+:[^\s/]`)
 	// A template that starts a line, item or value, or that holds ": ".
-	bareTemplate = lazy.Regexp(`^[ \t]*(- +)*([^\s#"']+:[ \t]+)?\{[{%]|^[^"'#]*\{\{[^}]*: `)
-	openQuote    = lazy.Regexp(`(^[ \t]*(- +)*|:[ \t]+)("([^"\\]|\\.)*|'([^']|'')*)$`)
+	bareTemplate = regexp.MustCompile(`^[ \t]*(- +)*([^\s#"']+:[ \t]+)?\{[{%]|^[^"'#]*\{\{[^}]*: `)
+	openQuote    = regexp.MustCompile(`(^[ \t]*(- +)*|:[ \t]+)("([^"\\]|\\.)*|'([^']|'')*)$`)
 )
 
 // explain turns the parser's failure into the line to fix and what to do there.
@@ -42,14 +41,14 @@ func (f *File) explain(found fault) *Error {
 	if strings.HasPrefix(found.problem, "exceeded max depth") {
 		return f.errorAt(found.at, ReasonLimit, fmt.Sprintf("nesting is deeper than the limit of %d levels; flatten it", MaxDepth))
 	}
-	if marker := conflictMarker().FindIndex(f.Source); marker != nil {
+	if marker := conflictMarker.FindIndex(f.Source); marker != nil {
 		return f.errorAt(marker[0], ReasonSyntax, "invalid YAML: a merge conflict starts here; resolve it and remove its markers")
 	}
 	at, advice := f.diagnose(found)
 	// A template on a line of its own parses, and trips up the line after it.
 	for _, suspect := range []int{at, f.previousLine(at)} {
 		line := f.lineAt(suspect)
-		if suspect == at && bareTemplate().Match(line) || hasPrefix(bytes.TrimSpace(line), "{{") {
+		if suspect == at && bareTemplate.Match(line) || hasPrefix(bytes.TrimSpace(line), "{{") {
 			return f.errorAt(f.LineStart(suspect)+bytes.IndexByte(line, '{'), ReasonTemplate,
 				"invalid YAML: an unquoted template; put it in quotes, or render the file first")
 		}
@@ -76,7 +75,7 @@ func (f *File) diagnose(found fault) (at int, advice string) {
 	case "found unknown escape character", "did not find expected hexdecimal number", "found invalid Unicode character escape code":
 		return at, `an unknown escape in double quotes; write \\ for a backslash, or use single quotes`
 	case missingColon:
-		if crampedColon().Match(f.lineAt(found.context)) {
+		if crampedColon.Match(f.lineAt(found.context)) {
 			return found.context, "a space is missing after the colon; write key: value"
 		}
 		return found.context, "this line is not a key and its value; add the colon, or indent it under the value that it continues"
@@ -96,7 +95,7 @@ func (f *File) diagnose(found fault) (at int, advice string) {
 // diagnoseBlock explains the faults whose cause is often on the line before.
 func (f *File) diagnoseBlock(found fault, at int) (int, string) {
 	previous := f.previousLine(at)
-	if previous != at && openQuote().Match(f.lineAt(previous)) {
+	if previous != at && openQuote.Match(f.lineAt(previous)) {
 		return previous, "the quote on this line is not closed; add the closing quote"
 	}
 	before := f.Source[f.LineStart(at):max(at, f.LineStart(at))]
@@ -105,7 +104,7 @@ func (f *File) diagnoseBlock(found fault, at int) (int, string) {
 		switch {
 		case bytes.Contains(before, []byte(": ")):
 			return at, colonInValue
-		case previous != at && crampedColon().Match(f.lineAt(previous)):
+		case previous != at && crampedColon.Match(f.lineAt(previous)):
 			return at, fmt.Sprintf("this key cannot be read because line %d has no space after its colon; write key: value there", f.Line(previous))
 		}
 		return at, fmt.Sprintf("this key continues the value on line %d; check its indentation, and that line's colon", f.Line(previous))
