@@ -33,6 +33,21 @@ func TestBuildCommitIsDeterministic(t *testing.T) {
 	equal(t, "message", info.Message, "Change the manifests\n")
 }
 
+// A change that an older release recorded is rebuilt by a newer one, and must get the recorded hash.
+func TestCommitBytesAreStable(t *testing.T) {
+	t.Parallel()
+	remote := newRemote(t)
+	r := open(t, remote.Path)
+	for signature, header := range map[string]string{"": "", "\nBEGIN\n\nEND\n": "gpgsig BEGIN\n \n END\n"} {
+		s := spec(remote.Tip(t))
+		s.Signature, s.Message = signature, "Subject\n\nBody\n\n"
+		commit, err := r.BuildCommit(s)
+		must(t, err)
+		equal(t, "commit", gittest.Run(t, r.clone.dir, "cat-file", "commit", commit), "tree "+remote.Git(t, "rev-parse", "main^{tree}")+"\nparent "+s.Parent+
+			"\nauthor release-team <release@example.com> 1800000000 +0000\ncommitter Intact <intact@example.com> 1800000000 +0000\n"+header+"\nSubject\n\nBody")
+	}
+}
+
 func TestBuildCommitKeepsModesAndOtherEntries(t *testing.T) {
 	t.Parallel()
 	remote := mixedRemote(t)

@@ -1,7 +1,6 @@
 package gitrepo
 
 import (
-	"fmt"
 	"io/fs"
 	"strings"
 	"testing"
@@ -84,45 +83,4 @@ func TestFilesOfOneCommitAfterAnother(t *testing.T) {
 		}
 		equal(t, "paths", strings.Join(paths, " "), want[commit])
 	}
-}
-
-func BenchmarkTenThousandFiles(b *testing.B) {
-	manifests := files{}
-	for i := range 10_000 {
-		manifests[fmt.Sprintf("apps/team-%d/app-%d.yaml", i%100, i)] = fmt.Sprintf("name: app-%d\n", i) + strings.Repeat("key: value\n", 100)
-	}
-	remote := gittest.New(b, manifests)
-	r := open(b, remote.Path)
-	tip := fetch(b, r)
-	each := func(name string, work func(b *testing.B)) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				work(b)
-			}
-		})
-	}
-	list := func(b *testing.B, visit func(*Snapshot, File)) {
-		s, err := r.Snapshot(tip)
-		must(b, err)
-		defer s.Close()
-		listed, err := s.Files()
-		must(b, err)
-		for _, file := range listed {
-			visit(s, file)
-		}
-	}
-	each("clone", func(b *testing.B) { open(b, remote.Path) })
-	each("idle fetch", func(b *testing.B) { fetch(b, r) })
-	each("list", func(b *testing.B) { list(b, func(*Snapshot, File) {}) })
-	each("read all", func(b *testing.B) {
-		list(b, func(s *Snapshot, file File) {
-			_, err := s.Read(file.Path, 1<<20)
-			must(b, err)
-		})
-	})
-	count := 0
-	each("fetch, build and push", func(b *testing.B) {
-		count++
-		must(b, r.Push(b.Context(), build(b, r, put("apps/team-1/app-1.yaml", fmt.Sprint(count)))))
-	})
 }
