@@ -25,7 +25,7 @@ func (r *Repository) PushBranch(ctx context.Context, branch, commit, expected st
 	} else if err != nil {
 		return err
 	}
-	if update.to, update.pack, err = r.packBeyond(tip, commit); err != nil {
+	if update.to, update.pack, err = r.packMissing(tip, commit); err != nil {
 		return err
 	}
 	return r.inTurn(ctx, func(ctx context.Context) error { return host.update(ctx, update) })

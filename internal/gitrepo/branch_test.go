@@ -97,7 +97,7 @@ func TestSideBranchSendsNoMoreThanItsCommit(t *testing.T) {
 	r := open(t, remote.Path)
 	commit := build(t, r, put("a", "a"))
 	remote.Commit(t, "Later", files{"b": "b"})
-	_, pack, err := r.packBeyond(fetch(t, r), commit)
+	_, pack, err := r.packMissing(fetch(t, r), commit)
 	must(t, err)
 	equal(t, "objects in the pack's header", pack[11], 3) // commit, tree and blob
 }

@@ -14,9 +14,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/storage/memory"
 )
 
 // CommitSpec is everything that decides a commit's hash.
@@ -52,31 +50,30 @@ func (r *Repository) BuildCommit(spec CommitSpec) (hash string, err error) {
 		return "", err
 	}
 	defer o.close()
-	b := newBuilder(o)
-	text, err := b.commitText(spec)
+	commit, err := o.buildCommit(spec)
 	if err != nil {
 		return "", err
 	}
-	commit, err := b.made.add(plumbing.CommitObject, text)
+	stored, err := o.store(commit.Encode)
 	if err != nil {
 		return "", err
 	}
-	if o.find(commit) == nil {
-		if err := r.clone.addPack(b.made.writePack); err != nil {
+	if o.find(stored) == nil {
+		if err := r.clone.addPack(func(w io.Writer) error { return o.writePack(w, slices.Collect(maps.Keys(o.Objects))) }); err != nil {
 			return "", failure(ErrClone, "storing a commit in %s: %v", r.clone.dir, err)
 		}
 	}
-	return commit.String(), nil
+	return stored.String(), nil
 }
 
-func (p Person) header(when time.Time) string {
+func (p Person) signature(when time.Time) object.Signature {
 	clean := func(text string) string {
 		return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
 			return r == ' ' || r == '<' || r == '>' || unicode.IsControl(r)
 		}), " ")
 	}
 	email := clean(p.Email)
-	return fmt.Sprintf("%s <%s> %d +0000", cmp.Or(clean(p.Name), email, "unknown"), email, when.Unix())
+	return object.Signature{Name: cmp.Or(clean(p.Name), email, "unknown"), Email: email, When: when.UTC()}
 }
 
 func checkPath(path string) error {
@@ -105,38 +102,28 @@ func namesGitDir(name string) bool {
 	return name == ".git" || name == "git~1"
 }
 
-// batch is objects on their way into one pack.
-type batch struct {
-	storage *memory.Storage
-}
-
-func (b batch) add(kind plumbing.ObjectType, content []byte) (plumbing.Hash, error) {
-	var encoded plumbing.MemoryObject
-	encoded.SetType(kind)
-	if _, err := encoded.Write(content); err != nil {
+// store adds the object that encode writes, in memory.
+func (o *objects) store(encode func(plumbing.EncodedObject) error) (plumbing.Hash, error) {
+	encoded := o.NewEncodedObject()
+	if err := encode(encoded); err != nil {
 		return plumbing.ZeroHash, err
 	}
-	return b.storage.SetEncodedObject(&encoded)
+	return o.SetEncodedObject(encoded)
 }
 
-func (b batch) writePack(w io.Writer) error {
-	_, err := packfile.NewEncoder(w, b.storage, false).Encode(slices.Collect(maps.Keys(b.storage.Objects)), 0)
-	return err
+func (o *objects) storeBlob(content []byte) (plumbing.Hash, error) {
+	var blob plumbing.MemoryObject
+	blob.SetType(plumbing.BlobObject)
+	_, _ = blob.Write(content) // it appends to a slice
+	return o.SetEncodedObject(&blob)
 }
 
-type builder struct {
-	objects *objects
-	made    batch
-}
-
-func newBuilder(o *objects) builder { return builder{o, batch{memory.NewStorage()}} }
-
-// commitText makes the commit's trees and blobs, and returns the commit object's content.
-func (b builder) commitText(spec CommitSpec) ([]byte, error) {
+// buildCommit stores the commit's trees and blobs, but not the commit itself.
+func (o *objects) buildCommit(spec CommitSpec) (*object.Commit, error) {
 	if spec.Time.Unix() < 0 {
 		return nil, errors.New("a commit needs a time, in 1970 or later")
 	}
-	parent, err := b.objects.commitNamed(spec.Parent)
+	parent, err := o.commitNamed(spec.Parent)
 	if err != nil {
 		return nil, err
 	}
@@ -145,27 +132,29 @@ func (b builder) commitText(spec CommitSpec) ([]byte, error) {
 			return nil, err
 		}
 	}
-	root, err := b.editTree(parent.TreeHash, "", spec.Files)
+	root, err := o.editTree(parent.TreeHash, "", spec.Files)
 	if err != nil {
 		return nil, err
 	}
 	if root.IsZero() {
-		if root, err = b.made.add(plumbing.TreeObject, nil); err != nil {
+		if root, err = o.store(new(object.Tree).Encode); err != nil {
 			return nil, err
 		}
 	}
-	text := fmt.Appendf(nil, "tree %s\nparent %s\nauthor %s\ncommitter %s\n", root, parent.Hash,
-		spec.Author.header(spec.Time), cmp.Or(spec.Committer, spec.Author).header(spec.Time))
-	if signature := strings.TrimSpace(spec.Signature); signature != "" {
-		text = fmt.Appendf(text, "gpgsig %s\n", strings.ReplaceAll(signature, "\n", "\n "))
-	}
-	return fmt.Appendf(text, "\n%s\n", strings.TrimRight(strings.ReplaceAll(spec.Message, "\x00", ""), "\n")), nil
+	return &object.Commit{
+		TreeHash:     root,
+		ParentHashes: []plumbing.Hash{parent.Hash},
+		Author:       spec.Author.signature(spec.Time),
+		Committer:    cmp.Or(spec.Committer, spec.Author).signature(spec.Time),
+		PGPSignature: strings.TrimSpace(spec.Signature),
+		Message:      strings.TrimRight(strings.ReplaceAll(spec.Message, "\x00", ""), "\n") + "\n",
+	}, nil
 }
 
 // editTree applies the changes, whose paths all begin with prefix, to the folder at that prefix. The zero hash
 // stands for no folder, before and after.
-func (b builder) editTree(tree plumbing.Hash, prefix string, changes []FileChange) (plumbing.Hash, error) {
-	old, err := b.objects.tree(tree)
+func (o *objects) editTree(tree plumbing.Hash, prefix string, changes []FileChange) (plumbing.Hash, error) {
+	old, err := o.tree(tree)
 	if err != nil {
 		return tree, err
 	}
@@ -200,7 +189,7 @@ func (b builder) editTree(tree plumbing.Hash, prefix string, changes []FileChang
 		if exists && entry.Mode != filemode.Dir {
 			return tree, inTheWay(changes[0].Path, prefix+name, entry)
 		}
-		edited, err := b.editTree(entry.Hash, prefix+name+"/", changes)
+		edited, err := o.editTree(entry.Hash, prefix+name+"/", changes)
 		if err != nil {
 			return tree, err
 		}
@@ -217,7 +206,7 @@ func (b builder) editTree(tree plumbing.Hash, prefix string, changes []FileChang
 		if exists && !isFile(entry) {
 			return tree, inTheWay(change.Path, change.Path, entry)
 		}
-		blob, err := b.made.add(plumbing.BlobObject, change.Content)
+		blob, err := o.storeBlob(change.Content)
 		if err != nil {
 			return tree, err
 		}
@@ -229,11 +218,7 @@ func (b builder) editTree(tree plumbing.Hash, prefix string, changes []FileChang
 	}
 	edited := object.Tree{Entries: slices.Collect(maps.Values(entries))}
 	sort.Sort(object.TreeEntrySorter(edited.Entries))
-	var encoded plumbing.MemoryObject
-	if err := edited.Encode(&encoded); err != nil {
-		return tree, err
-	}
-	return b.made.storage.SetEncodedObject(&encoded)
+	return o.store(edited.Encode)
 }
 
 func inTheWay(path, obstacle string, entry object.TreeEntry) error {

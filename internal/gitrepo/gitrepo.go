@@ -282,7 +282,7 @@ func (l listing) describe() string {
 // In a checkout this is a local commit, which runs no commit hooks. The work tree and the index follow for the
 // touched files, and the branch moves last: after a crash it is still at the parent, and Push finishes the job.
 func (r *Repository) Push(ctx context.Context, commit string) error {
-	out, err := r.prepare(commit)
+	out, err := r.packCommit(commit)
 	if err != nil {
 		return err
 	}

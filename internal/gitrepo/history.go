@@ -1,7 +1,7 @@
 package gitrepo
 
 import (
-	"errors"
+	"iter"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -44,43 +44,85 @@ func describeCommit(commit *object.Commit) CommitInfo {
 	return info
 }
 
-// Contains reports whether commit is tip or one of its ancestors. An unknown commit is not; an unknown tip is
-// ErrNoCommit. The search does not go behind parent, which is commit's parent or "". It never relies on dates.
-func (r *Repository) Contains(tip, commit, parent string) (bool, error) {
+// History reads many commits through one handle. It is for one goroutine, does not see later fetches, and keeps
+// every tree that it has read until Close.
+type History struct {
+	objects *objects
+}
+
+// ChangedFile is a file's blob before and after a commit. An absent side is "".
+type ChangedFile struct {
+	Path, Before, After string
+}
+
+// History opens the commits that were fetched or built.
+func (r *Repository) History() (*History, error) {
 	o, err := r.clone.open()
+	return &History{objects: o}, err
+}
+
+// Close releases the history's files.
+func (h *History) Close() error { return h.objects.close() }
+
+// Commit describes a commit, leaving out parents that lie behind the end of a shallow history.
+func (h *History) Commit(hash string) (CommitInfo, error) {
+	commit, err := h.objects.commitNamed(hash)
 	if err != nil {
-		return false, err
+		return CommitInfo{}, err
 	}
-	defer o.close()
-	start, err := o.commitNamed(tip)
+	h.objects.dropMissingParents(commit)
+	return describeCommit(commit), nil
+}
+
+// All yields every commit that tip reaches through any parent, once each, nearest first. An error ends the walk.
+func (h *History) All(tip string) iter.Seq2[CommitInfo, error] {
+	return func(yield func(CommitInfo, error) bool) {
+		for commit, err := range h.objects.ancestors(tip, nil) {
+			var info CommitInfo
+			if err == nil {
+				info = describeCommit(commit)
+			}
+			if !yield(info, err) {
+				return
+			}
+		}
+	}
+}
+
+// Changes lists, by path, the regular files that differ between a commit and its first parent.
+func (h *History) Changes(info CommitInfo) ([]ChangedFile, error) {
+	commit, err := h.objects.commitNamed(info.Hash)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	wanted, err := o.commitNamed(commit)
-	if errors.Is(err, ErrNoCommit) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	seen := map[plumbing.Hash]bool{}
-	for _, hash := range wanted.ParentHashes {
-		seen[hash] = hash.String() == parent
-	}
-	for queue := []plumbing.Hash{start.Hash}; len(queue) > 0; queue = queue[1:] {
-		hash := queue[0]
-		if hash == wanted.Hash {
-			return true, nil
+	h.objects.dropMissingParents(commit)
+	changes, err := h.objects.diffCommit(commit)
+	blob := func(entry object.TreeEntry) string {
+		if !isFile(entry) {
+			return ""
 		}
-		// A commit is missing only behind the end of a shallow repository's history.
-		if seen[hash] || o.find(hash) == nil {
-			continue
-		}
-		seen[hash] = true
-		next, err := o.commit(hash)
-		if err != nil {
-			return false, err
-		}
-		queue = append(queue, next.ParentHashes...)
+		return entry.Hash.String()
 	}
-	return false, nil
+	var files []ChangedFile
+	for _, change := range changes {
+		if file := (ChangedFile{change.path, blob(change.before), blob(change.after)}); file.Before != file.After {
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
+// Read returns a blob, or nil for "". One of more than limit bytes is ErrTooLarge.
+func (h *History) Read(blob string, limit int64) ([]byte, error) {
+	if blob == "" {
+		return nil, nil
+	}
+	size, err := h.objects.size(plumbing.NewHash(blob))
+	if err != nil {
+		return nil, err
+	}
+	if size > limit {
+		return nil, ErrTooLarge
+	}
+	return h.objects.content(plumbing.NewHash(blob))
 }

@@ -16,20 +16,25 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/memory"
 	"github.com/gofrs/flock"
 )
 
 const objectCacheSize = 32 * cache.MiByte
 
-// objects reads the packs that a clone had when it was opened. It is for one goroutine at a time.
+// objects is a go-git object storer over the packs that a clone had when it was opened. New objects stay in memory.
+// It is for one goroutine at a time.
+//
+// filesystem.Storage would decode every pack index again at each opening: see BenchmarkTenThousandFiles, "read one".
 type objects struct {
+	*memory.ObjectStorage
 	clone *clone
 	packs []*packfile.Packfile
 	trees map[plumbing.Hash][]object.TreeEntry
 }
 
 func (c *clone) open() (_ *objects, err error) {
-	o := &objects{clone: c, trees: map[plumbing.Hash][]object.TreeEntry{}}
+	o := &objects{ObjectStorage: &memory.NewStorage().ObjectStorage, clone: c, trees: map[plumbing.Hash][]object.TreeEntry{}}
 	defer func() {
 		if err != nil {
 			_ = o.close()
@@ -107,7 +112,11 @@ func (o *objects) find(hash plumbing.Hash) *packfile.Packfile {
 	return nil
 }
 
-func (o *objects) get(hash plumbing.Hash) (plumbing.EncodedObject, error) {
+// EncodedObject checks the content against the hash, so that a damaged pack never gives wrong bytes.
+func (o *objects) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash) (plumbing.EncodedObject, error) {
+	if added, err := o.ObjectStorage.EncodedObject(kind, hash); err == nil {
+		return added, nil
+	}
 	pack := o.find(hash)
 	if pack == nil {
 		return nil, fmt.Errorf("%s: %w", hash, plumbing.ErrObjectNotFound)
@@ -119,7 +128,17 @@ func (o *objects) get(hash plumbing.Hash) (plumbing.EncodedObject, error) {
 	if err != nil {
 		return nil, o.clone.unreadable(err)
 	}
+	if kind != plumbing.AnyObject && kind != encoded.Type() {
+		return nil, fmt.Errorf("%s %s: %w", kind, hash, plumbing.ErrObjectNotFound)
+	}
 	return encoded, nil
+}
+
+// writePack writes each of the objects once, without deltas.
+func (o *objects) writePack(w io.Writer, hashes []plumbing.Hash) error {
+	plumbing.HashesSort(hashes)
+	_, err := packfile.NewEncoder(w, o, false).Encode(slices.Compact(hashes), 0)
+	return err
 }
 
 func (o *objects) size(hash plumbing.Hash) (int64, error) {
@@ -139,7 +158,7 @@ func (o *objects) size(hash plumbing.Hash) (int64, error) {
 }
 
 func (o *objects) content(hash plumbing.Hash) ([]byte, error) {
-	encoded, err := o.get(hash)
+	encoded, err := o.EncodedObject(plumbing.AnyObject, hash)
 	if err != nil {
 		return nil, err
 	}
@@ -173,18 +192,14 @@ func (o *objects) commit(hash plumbing.Hash) (*object.Commit, error) {
 	if len(o.packs) == 0 {
 		return nil, failure(ErrClone, "the clone in %s is empty until the next fetch", o.clone.dir)
 	}
-	encoded, err := o.get(hash)
-	if errors.Is(err, plumbing.ErrObjectNotFound) || err == nil && encoded.Type() != plumbing.CommitObject {
+	commit, err := object.GetCommit(o, hash)
+	if errors.Is(err, plumbing.ErrObjectNotFound) {
 		return nil, failure(ErrNoCommit, "commit %s is not in the branch's history, which may have been rewritten", hash)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading commit %s: %w", hash, err)
 	}
-	var commit object.Commit
-	if err := commit.Decode(encoded); err != nil {
-		return nil, fmt.Errorf("reading commit %s: %w", hash, err)
-	}
-	return &commit, nil
+	return commit, nil
 }
 
 // tree returns a folder's entries, sorted by plain name. The zero hash is an empty folder.
@@ -192,12 +207,8 @@ func (o *objects) tree(hash plumbing.Hash) ([]object.TreeEntry, error) {
 	if entries, ok := o.trees[hash]; ok || hash.IsZero() {
 		return entries, nil
 	}
-	encoded, err := o.get(hash)
+	tree, err := object.GetTree(o, hash)
 	if err != nil {
-		return nil, fmt.Errorf("reading a folder: %w", err)
-	}
-	var tree object.Tree
-	if err := tree.Decode(encoded); err != nil {
 		return nil, fmt.Errorf("reading folder %s: %w", hash, err)
 	}
 	slices.SortFunc(tree.Entries, func(a, b object.TreeEntry) int { return strings.Compare(a.Name, b.Name) })
@@ -245,23 +256,4 @@ func (c *clone) checkComplete(hash plumbing.Hash) error {
 		}
 	}
 	return err
-}
-
-// recentCommits is what to tell a remote that we have. Reaching back keeps the download small after a force-push.
-func (c *clone) recentCommits() ([]plumbing.Hash, error) {
-	const count = 64
-	o, err := c.open()
-	if err != nil {
-		return nil, err
-	}
-	defer o.close()
-	var hashes []plumbing.Hash
-	for next := []plumbing.Hash{c.tip()}; len(next) > 0 && len(hashes) < count && o.find(next[0]) != nil; {
-		commit, err := o.commit(next[0])
-		if err != nil {
-			return nil, err
-		}
-		hashes, next = append(hashes, commit.Hash), commit.ParentHashes
-	}
-	return hashes, nil
 }

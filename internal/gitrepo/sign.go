@@ -3,16 +3,18 @@ package gitrepo
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
 	"github.com/ProtonMail/go-crypto/openpgp"
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/hiddeco/sshsig"
 )
 
 // Signer signs commits with one SSH or GPG key.
 type Signer struct {
-	sign func(commit []byte) (armored string, err error)
+	sign func(commit io.Reader) (armored string, err error)
 }
 
 // NewSigner reads an OpenSSH private key, or a GPG key as `gpg --export-secret-keys --armor` writes it.
@@ -28,8 +30,8 @@ func NewSigner(keyFile, passphrase string) (*Signer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot sign with an SSH or armored GPG key: %w", err)
 	}
-	return &Signer{func(commit []byte) (string, error) {
-		signature, err := sshsig.Sign(bytes.NewReader(commit), signer, sshsig.HashSHA512, "git")
+	return &Signer{func(commit io.Reader) (string, error) {
+		signature, err := sshsig.Sign(commit, signer, sshsig.HashSHA512, "git")
 		if err != nil {
 			return "", err
 		}
@@ -55,9 +57,9 @@ func newGPGSigner(path string, armored []byte, passphrase string) (*Signer, erro
 	case key.PrivateKey.Decrypt([]byte(passphrase)) != nil:
 		return nil, lockedKey(path, passphrase)
 	}
-	return &Signer{func(commit []byte) (string, error) {
+	return &Signer{func(commit io.Reader) (string, error) {
 		var signature strings.Builder
-		if err := openpgp.ArmoredDetachSign(&signature, ring[0], bytes.NewReader(commit), nil); err != nil {
+		if err := openpgp.ArmoredDetachSign(&signature, ring[0], commit, nil); err != nil {
 			return "", fmt.Errorf("%w; check that the GPG key in %s has not expired", err, path)
 		}
 		return signature.String(), nil
@@ -72,11 +74,15 @@ func (r *Repository) Sign(spec CommitSpec, signer *Signer) (signature string, er
 		return "", err
 	}
 	defer o.close()
-	spec.Signature = ""
-	text, err := newBuilder(o).commitText(spec)
+	commit, err := o.buildCommit(spec)
 	if err != nil {
 		return "", err
 	}
+	var unsigned plumbing.MemoryObject
+	if err := commit.EncodeWithoutSignature(&unsigned); err != nil {
+		return "", err
+	}
+	text, _ := unsigned.Reader() // it reads from a slice
 	if signature, err = signer.sign(text); err != nil {
 		return "", fmt.Errorf("signing the commit: %w", err)
 	}
