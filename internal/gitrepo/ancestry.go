@@ -76,13 +76,18 @@ func (c *clone) recentCommits() ([]plumbing.Hash, error) {
 		return nil, err
 	}
 	defer o.close()
+	tip := c.tip()
+	if o.find(tip) == nil {
+		return nil, nil
+	}
 	var hashes []plumbing.Hash
-	for next := []plumbing.Hash{c.tip()}; len(next) > 0 && len(hashes) < count && o.find(next[0]) != nil; {
-		commit, err := o.commit(next[0])
+	for commit, err := range o.ancestors(tip.String(), nil) {
 		if err != nil {
 			return nil, err
 		}
-		hashes, next = append(hashes, commit.Hash), commit.ParentHashes
+		if hashes = append(hashes, commit.Hash); len(hashes) == count {
+			break
+		}
 	}
 	return hashes, nil
 }

@@ -2,7 +2,7 @@ package gitrepo
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,9 +14,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 	"github.com/gofrs/flock"
 )
 
@@ -148,7 +149,7 @@ func (c *clone) sweep() error {
 			continue
 		}
 		// Windows refuses while a snapshot has the pack open; a later sweep gets it.
-		if os.Remove(c.packPath(entry.Name())) != nil {
+		if os.RemoveAll(c.packPath(entry.Name())) != nil {
 			names = append(names, name)
 		}
 	}
@@ -161,70 +162,59 @@ func (c *clone) addPack(write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(pack.path)
+	defer os.RemoveAll(pack.dir)
 	return c.exclusively(func() error { return c.install(pack, nil) })
 }
 
-// stagedPack is a checked pack in a temporary file.
+// stagedPack is a checked pack and its index, in a temporary folder.
 type stagedPack struct {
-	path  string
-	index *idxfile.MemoryIndex
+	dir, name string
 }
 
+func (p stagedPack) path(suffix string) string {
+	return filepath.Join(p.dir, "objects", "pack", p.name+suffix)
+}
+
+// stage gives go-git's writer a folder of its own, because it leaves partial files behind when it fails.
 func (c *clone) stage(write func(io.Writer) error) (pack stagedPack, err error) {
-	file, err := os.CreateTemp(c.packDir(), "tmp_")
-	if err != nil {
+	if pack.dir, err = os.MkdirTemp(c.packDir(), "tmp_"); err != nil {
 		return pack, err
 	}
 	defer func() {
-		if err = errors.Join(err, file.Close()); err != nil {
-			_ = os.Remove(file.Name())
+		if err != nil {
+			_ = os.RemoveAll(pack.dir)
 		}
 	}()
-	buffered := bufio.NewWriter(file)
-	if err := write(buffered); err != nil {
-		return pack, err
-	}
-	if err := buffered.Flush(); err != nil {
-		return pack, err
-	}
-	if err := verifyChecksum(file.Name()); err != nil {
-		return pack, err
-	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return pack, err
-	}
-	var indexer idxfile.Writer
-	parser, err := packfile.NewParser(packfile.NewScanner(file), &indexer)
+	writer, err := dotgit.New(osfs.New(pack.dir)).NewObjectPack()
 	if err != nil {
 		return pack, err
 	}
-	if _, err := parser.Parse(); err != nil {
+	writer.Notify = func(checksum plumbing.Hash, _ *idxfile.Writer) { pack.name = "pack-" + checksum.String() }
+	buffered := bufio.NewWriter(writer)
+	if err := cmp.Or(write(buffered), buffered.Flush(), writer.Close()); err != nil {
 		return pack, err
 	}
-	index, err := indexer.Index()
-	return stagedPack{file.Name(), index}, err
+	// The writer accepts no input at all, and a pack that ends just before its checksum.
+	if pack.name == "" {
+		return pack, errBadChecksum
+	}
+	return pack, verifyChecksum(pack.path(".pack"))
 }
 
-// install lists a staged pack in place of the replaced ones. The caller holds the lock.
+// install lists a staged pack in place of the replaced ones. The caller has the lock.
 func (c *clone) install(pack stagedPack, replaced []string) error {
 	names, err := c.packNames()
 	if err != nil {
 		return err
 	}
-	var index bytes.Buffer
-	if _, err := idxfile.NewEncoder(&index).Encode(pack.index); err != nil {
-		return err
-	}
-	name := fmt.Sprintf("pack-%x", pack.index.PackfileChecksum)
-	if !slices.Contains(names, name) {
-		if err := c.replaceFile(c.packPath(name+".idx"), index.Bytes()); err != nil {
-			return err
-		}
-		if err := os.Rename(pack.path, c.packPath(name+".pack")); err != nil {
-			return err
+	if !slices.Contains(names, pack.name) {
+		for _, suffix := range []string{".idx", ".pack"} {
+			// go-git makes them read-only and readable by all; the clone's other files are the owner's alone.
+			if err := cmp.Or(os.Chmod(pack.path(suffix), 0o600), os.Rename(pack.path(suffix), c.packPath(pack.name+suffix))); err != nil {
+				return err
+			}
 		}
 	}
-	names = slices.DeleteFunc(names, func(old string) bool { return old == name || slices.Contains(replaced, old) })
-	return c.setPackNames(append(names, name))
+	names = slices.DeleteFunc(names, func(old string) bool { return old == pack.name || slices.Contains(replaced, old) })
+	return c.setPackNames(append(names, pack.name))
 }

@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -97,6 +98,21 @@ func TestRottenPackNeverGivesWrongContent(t *testing.T) {
 		if err := readWith(i/8, 1<<(i%8)); err != nil && !errors.Is(err, ErrClone) {
 			t.Errorf("bit %d: %v", i, err)
 		}
+	}
+}
+
+func TestTruncatedPackIsNotInstalled(t *testing.T) {
+	t.Parallel()
+	r := open(t, newRemote(t).Path)
+	whole, err := os.ReadFile(packFiles(t, r, ".pack")[0])
+	must(t, err)
+	before := fmt.Sprint(packFiles(t, r, ""))
+	for size := range len(whole) {
+		wantError(t, r.clone.addPack(func(w io.Writer) error {
+			_, err := w.Write(whole[:size])
+			return err
+		}), nil)
+		equal(t, "files", fmt.Sprint(packFiles(t, r, "")), before)
 	}
 }
 

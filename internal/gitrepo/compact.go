@@ -1,14 +1,12 @@
 package gitrepo
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"maps"
 	"os"
 	"slices"
-	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -25,7 +23,8 @@ const (
 	deltaWindow     = 10
 )
 
-// compact merges the smallest packs when there are too many. It keeps every object.
+// compact merges the smallest packs when there are too many. It keeps every object, where go-git's RepackObjects
+// drops the commits that are not pushed yet: see TestReadersAndBuiltCommitsSurviveFetchesAndMerging.
 func (c *clone) compact() error {
 	if names, err := c.packNames(); err != nil || len(names) <= maxPacks {
 		return err
@@ -46,61 +45,19 @@ func (c *clone) compact() error {
 		pack, err := c.stage(func(w io.Writer) error {
 			storage := filesystem.NewStorage(osfs.New(c.dir), cache.NewObjectLRUDefault())
 			defer storage.Close()
-			_, err := packfile.NewEncoder(w, &serialStorage{Storage: storage}, false).Encode(hashes, deltaWindow)
+			_, err := packfile.NewEncoder(w, storage, false).Encode(hashes, deltaWindow)
 			return err
 		})
 		if err != nil {
 			c.doubt()
 			return err
 		}
-		defer os.Remove(pack.path)
+		defer os.RemoveAll(pack.dir)
 		if err := c.install(pack, merged); err != nil {
 			return err
 		}
 		return c.sweep()
 	})
-}
-
-// serialStorage makes reads take turns. The encoder searches for deltas in a goroutine for each type of object,
-// and a storage that is read by two at once reports objects as missing.
-type serialStorage struct {
-	*filesystem.Storage
-	mu sync.Mutex
-}
-
-func (s *serialStorage) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash) (plumbing.EncodedObject, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	object, err := s.Storage.EncodedObject(kind, hash)
-	return serialObject{object, &s.mu}, err
-}
-
-func (s *serialStorage) DeltaObject(kind plumbing.ObjectType, hash plumbing.Hash) (plumbing.EncodedObject, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	object, err := s.Storage.DeltaObject(kind, hash)
-	if _, inMemory := object.(plumbing.DeltaObject); inMemory {
-		return object, err
-	}
-	return serialObject{object, &s.mu}, err
-}
-
-// serialObject may be read lazily from its pack, through the storage's index.
-type serialObject struct {
-	plumbing.EncodedObject
-	mu *sync.Mutex
-}
-
-func (o serialObject) Reader() (io.ReadCloser, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	reader, err := o.EncodedObject.Reader()
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	content, err := io.ReadAll(reader)
-	return io.NopCloser(bytes.NewReader(content)), err
 }
 
 // smallestPacks picks enough packs to halve their number, then any that are no larger than those together. So

@@ -12,6 +12,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
+var errBadChecksum = errors.New("the pack is incomplete or damaged")
+
 // stamp changes when a file is written to.
 type stamp struct {
 	size, modified int64
@@ -90,7 +92,7 @@ func verifyChecksum(path string) error {
 		return err
 	}
 	if stated, err := io.ReadAll(file); err != nil || !bytes.Equal(stated, sum.Sum(nil)) {
-		return errors.New("the pack is incomplete or damaged")
+		return errBadChecksum
 	}
 	return nil
 }
