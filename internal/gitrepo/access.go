@@ -20,7 +20,7 @@ type Access struct {
 	Username string
 	// Token is the HTTP password. It is asked on each connection, so it can rotate.
 	Token func(context.Context) (string, error)
-	// CAFile holds PEM certificates to trust beside the system's.
+	// CAFile contains PEM certificates to trust beside the system's.
 	CAFile string
 	// ProxyURL begins http://, https:// or socks5://. SSH can use only the last.
 	ProxyURL string
@@ -40,11 +40,11 @@ func (a Access) HTTPClient() (*http.Client, error) {
 		}
 		transport.Proxy = http.ProxyURL(proxy)
 	}
-	transport.OnProxyConnectResponse = func(_ context.Context, proxy *url.URL, _ *http.Request, answer *http.Response) error {
-		if answer.StatusCode == http.StatusOK {
+	transport.OnProxyConnectResponse = func(_ context.Context, proxy *url.URL, _ *http.Request, response *http.Response) error {
+		if response.StatusCode == http.StatusOK {
 			return nil
 		}
-		return fmt.Errorf("the proxy %s answered %d %s", proxy.Host, answer.StatusCode, http.StatusText(answer.StatusCode))
+		return fmt.Errorf("the proxy %s answered %d %s", proxy.Host, response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	if a.CAFile != "" {
 		certificates, err := os.ReadFile(a.CAFile)
@@ -56,7 +56,7 @@ func (a Access) HTTPClient() (*http.Client, error) {
 			return nil, fmt.Errorf("cannot read the system's certificate authorities: %w", err)
 		}
 		if !roots.AppendCertsFromPEM(withoutBOM(certificates)) {
-			return nil, fmt.Errorf("the CA file %s holds no certificate: it must be PEM, beginning -----BEGIN CERTIFICATE-----", a.CAFile)
+			return nil, fmt.Errorf("the CA file %s contains no certificate: it must be PEM, beginning -----BEGIN CERTIFICATE-----", a.CAFile)
 		}
 		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}

@@ -167,9 +167,9 @@ func TestRealSSHServer(t *testing.T) {
 	checkAccess(t, remote, server.URL, access)
 	wantError(t, fetchError(t, server.URL+"-absent", access), ErrNotRepository, "check the address")
 
-	stranger := gittest.NewSSHKey(t, "ed25519", "")
-	wantError(t, fetchError(t, server.URL, Access{SSHKeyFile: stranger.File, KnownHostsFile: server.KnownHostsFile}), ErrAuthentication, stranger.File, "deploy key")
-	access.KnownHostsFile = server.KnownAs(t, stranger)
+	unknownKey := gittest.NewSSHKey(t, "ed25519", "")
+	wantError(t, fetchError(t, server.URL, Access{SSHKeyFile: unknownKey.File, KnownHostsFile: server.KnownHostsFile}), ErrAuthentication, unknownKey.File, "deploy key")
+	access.KnownHostsFile = server.KnownAs(t, unknownKey)
 	wantType[*UnreachableError](t, fetchError(t, server.URL, access), "host key differs", access.KnownHostsFile+":1")
 	access.KnownHostsFile = server.KnownAs(t, gittest.NewSSHKey(t, "rsa", ""))
 	wantType[*UnreachableError](t, fetchError(t, server.URL, access), "host key differs in type", access.KnownHostsFile)
@@ -177,7 +177,7 @@ func TestRealSSHServer(t *testing.T) {
 	wantType[*UnreachableError](t, fetchError(t, server.URL, access), "ssh-keyscan", access.KnownHostsFile)
 }
 
-func TestPrepareOutlastsAHostThatIsDown(t *testing.T) {
+func TestPrepareWorksWhileTheHostIsDown(t *testing.T) {
 	t.Parallel()
 	remote := newRemote(t)
 	server := remote.ServeHTTP(t, token)
@@ -218,7 +218,7 @@ func TestPrepareChecksItsSettings(t *testing.T) {
 	junk, absent := filepath.Join(dir, "junk"), filepath.Join(dir, "absent")
 	for phrase, config := range map[string]Config{
 		"cannot read the CA file":     {Access: Access{CAFile: absent}},
-		"holds no certificate":        {Access: Access{CAFile: junk}},
+		"contains no certificate":     {Access: Access{CAFile: junk}},
 		"not a valid proxy address":   {Access: Access{ProxyURL: "ops:hunter2@127.0.0.1:3128"}},
 		"percent-encode":              {Access: Access{ProxyURL: "http://ops:hunter2/#@127.0.0.1:3128"}},
 		"give a socks5:// proxy":      {Location: over("ssh"), Access: Access{ProxyURL: "http://ops:hunter2@127.0.0.1:3128"}},

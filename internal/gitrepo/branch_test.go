@@ -129,8 +129,9 @@ func TestAllVisitsEachCommitOnce(t *testing.T) {
 }
 
 func TestProtected(t *testing.T) {
+	t.Parallel()
 	const rules = "error: GH013: Repository rule violations found for refs/heads/main.\n- "
-	for words, want := range map[string]bool{
+	for message, want := range map[string]bool{
 		"error: GH006: Protected branch update failed for refs/heads/main.":               true,
 		rules + "Changes must be made through a pull request.":                            true,
 		rules + "Cannot update this protected ref.":                                       true,
@@ -142,6 +143,6 @@ func TestProtected(t *testing.T) {
 		"GitLab: You are not allowed to push code to this project.":                       false,
 		"main is frozen\npre-receive hook declined":                                       false,
 	} {
-		equal(t, words, (&RefusedError{Words: words}).Protected(), want)
+		equal(t, message, (&RefusedError{Words: message}).Protected(), want)
 	}
 }

@@ -82,15 +82,15 @@ func checkPath(path string) error {
 		return fmt.Errorf("cannot commit %.200q: give a file's path from the repository's root, such as apps/web.yaml", path)
 	}
 	for _, name := range strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' }) {
-		if name == "." || name == ".." || namesGitDir(name) {
+		if name == "." || name == ".." || isGitDirName(name) {
 			return fmt.Errorf("cannot commit %q: a path may not contain %q", path, name)
 		}
 	}
 	return nil
 }
 
-// namesGitDir knows the spellings that macOS and Windows take for ".git".
-func namesGitDir(name string) bool {
+// isGitDirName knows the spellings that macOS and Windows take for ".git".
+func isGitDirName(name string) bool {
 	name = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
 			return -1
@@ -179,7 +179,7 @@ func (o *objects) editTree(tree plumbing.Hash, prefix string, changes []FileChan
 	for name, change := range here {
 		if entry, exists := entries[name]; exists && change.Content == nil {
 			if !isFile(entry) {
-				return tree, inTheWay(change.Path, change.Path, entry)
+				return tree, pathConflictError(change.Path, change.Path, entry)
 			}
 			delete(entries, name)
 		}
@@ -187,7 +187,7 @@ func (o *objects) editTree(tree plumbing.Hash, prefix string, changes []FileChan
 	for name, changes := range below {
 		entry, exists := entries[name]
 		if exists && entry.Mode != filemode.Dir {
-			return tree, inTheWay(changes[0].Path, prefix+name, entry)
+			return tree, pathConflictError(changes[0].Path, prefix+name, entry)
 		}
 		edited, err := o.editTree(entry.Hash, prefix+name+"/", changes)
 		if err != nil {
@@ -204,7 +204,7 @@ func (o *objects) editTree(tree plumbing.Hash, prefix string, changes []FileChan
 		}
 		entry, exists := entries[name]
 		if exists && !isFile(entry) {
-			return tree, inTheWay(change.Path, change.Path, entry)
+			return tree, pathConflictError(change.Path, change.Path, entry)
 		}
 		blob, err := o.storeBlob(change.Content)
 		if err != nil {
@@ -221,7 +221,7 @@ func (o *objects) editTree(tree plumbing.Hash, prefix string, changes []FileChan
 	return o.store(edited.Encode)
 }
 
-func inTheWay(path, obstacle string, entry object.TreeEntry) error {
+func pathConflictError(path, obstacle string, entry object.TreeEntry) error {
 	kinds := map[filemode.FileMode]string{filemode.Dir: "a folder", filemode.Symlink: "a symbolic link", filemode.Submodule: "a submodule"}
 	return fmt.Errorf("cannot commit %s: %s is %s; use the file's real path", path, obstacle, cmp.Or(kinds[entry.Mode], "a file"))
 }

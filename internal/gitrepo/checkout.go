@@ -46,17 +46,18 @@ type checkoutConnection struct {
 func (c checkoutConnection) listing() listing { return c.list }
 func (c checkoutConnection) close()           {}
 
+// download avoids go-git's file transport, which fails on a partial clone: see TestCheckoutLayouts.
 func (c checkoutConnection) download(ctx context.Context, want plumbing.Hash, have []plumbing.Hash, pack io.Writer) error {
 	// Commits that were rewritten and collected since cannot be named to pack-objects.
-	var asked, answers strings.Builder
+	var query, replies strings.Builder
 	for _, hash := range have {
-		fmt.Fprintln(&asked, hash)
+		fmt.Fprintln(&query, hash)
 	}
-	if err := c.git.run(ctx, strings.NewReader(asked.String()), &answers, "cat-file", "--batch-check=%(objecttype) %(objectname)"); err != nil {
+	if err := c.git.run(ctx, strings.NewReader(query.String()), &replies, "cat-file", "--batch-check=%(objecttype) %(objectname)"); err != nil {
 		return err
 	}
 	revisions := bytes.NewBufferString(want.String() + "\n")
-	for line := range strings.Lines(answers.String()) {
+	for line := range strings.Lines(replies.String()) {
 		if hash, ok := strings.CutPrefix(line, "commit "); ok {
 			revisions.WriteString("^" + hash)
 		}
@@ -73,10 +74,10 @@ func (c checkout) checkClean(ctx context.Context, branch string, paths []string)
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	return tree.refuseDirty(changes)
+	return tree.dirtyError(changes)
 }
 
-func (c checkout) push(ctx context.Context, branch string, out outgoing) error {
+func (c checkout) push(ctx context.Context, branch string, out packedCommit) error {
 	if done, err := c.checkTip(ctx, branch, out); done || err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func (c checkout) push(ctx context.Context, branch string, out outgoing) error {
 		git = tree.git
 	}
 	if err := git.run(ctx, bytes.NewReader(out.pack), nil, "unpack-objects", "-q"); err != nil {
-		return refusal(err)
+		return asRefused(err)
 	}
 
 	// From here on, stopping would leave more to clear up than finishing.
@@ -101,10 +102,10 @@ func (c checkout) push(ctx context.Context, branch string, out outgoing) error {
 		if done, moved := c.checkTip(ctx, branch, out); done || moved != nil {
 			return moved
 		}
-		return refusal(err)
+		return asRefused(err)
 	}
 	if checkedOut {
-		if err := tree.follow(ctx, out); err != nil {
+		if err := tree.updateFiles(ctx, out); err != nil {
 			_ = update.finish("abort")
 			return err
 		}
@@ -113,9 +114,9 @@ func (c checkout) push(ctx context.Context, branch string, out outgoing) error {
 }
 
 // checkTip is done when the branch is at the commit, and fails unless it is there or at the parent.
-func (c checkout) checkTip(ctx context.Context, branch string, out outgoing) (done bool, err error) {
+func (c checkout) checkTip(ctx context.Context, branch string, out packedCommit) (done bool, err error) {
 	text, err := c.git().text(ctx, "rev-parse", "--verify", "--quiet", branchPrefix+branch)
-	if failed, ok := errors.AsType[*gitError](err); ok && failed.words == "" {
+	if failed, ok := errors.AsType[*gitError](err); ok && failed.message == "" {
 		return false, &RefusedError{Words: fmt.Sprintf("%s no longer has the branch %q", c.root, branch)}
 	} else if err != nil {
 		return false, err
@@ -127,14 +128,14 @@ func (c checkout) checkTip(ctx context.Context, branch string, out outgoing) (do
 	return at == out.commit, nil
 }
 
-// branchUpdate is a branch that git holds locked at its expected value. If this process dies, git sees its input
-// end and lets go.
+// branchUpdate is a branch that git keeps locked at its expected value. If this process dies, git sees its input
+// end and unlocks it.
 type branchUpdate struct {
 	input io.WriteCloser
 	wait  func() error
 }
 
-func lockBranch(ctx context.Context, git gitIn, branch string, out outgoing) (branchUpdate, error) {
+func lockBranch(ctx context.Context, git gitIn, branch string, out packedCommit) (branchUpdate, error) {
 	var stderr bytes.Buffer
 	cmd := git.command(ctx, "update-ref", "-m", "commit: made by Intact", "--stdin")
 	cmd.Stderr = &stderr
@@ -147,16 +148,16 @@ func lockBranch(ctx context.Context, git gitIn, branch string, out outgoing) (br
 		return branchUpdate{}, err
 	}
 	if err := cmd.Start(); err != nil {
-		return branchUpdate{}, git.explain(ctx, "update-ref", err, "")
+		return branchUpdate{}, git.commandError(ctx, "update-ref", err, "")
 	}
 	update := branchUpdate{input, func() error {
 		err := cmd.Wait()
-		return git.explain(ctx, "update-ref", err, stderr.String())
+		return git.commandError(ctx, "update-ref", err, stderr.String())
 	}}
 	// A failed write means that git has ended, which the answer shows.
 	_, _ = fmt.Fprintf(input, "start\nupdate %s%s %s %s\nprepare\n", branchPrefix, branch, out.commit, out.parent)
-	for answers := bufio.NewScanner(output); answers.Scan(); {
-		if answers.Text() == "prepare: ok" {
+	for replies := bufio.NewScanner(output); replies.Scan(); {
+		if replies.Text() == "prepare: ok" {
 			return update, nil
 		}
 	}
@@ -166,8 +167,8 @@ func lockBranch(ctx context.Context, git gitIn, branch string, out outgoing) (br
 	return branchUpdate{}, fmt.Errorf("git update-ref in %s ended without locking %s", git, branch)
 }
 
-func (u branchUpdate) finish(verdict string) error {
-	_, _ = fmt.Fprintln(u.input, verdict)
+func (u branchUpdate) finish(command string) error {
+	_, _ = fmt.Fprintln(u.input, command)
 	_ = u.input.Close()
 	return u.wait()
 }

@@ -27,8 +27,8 @@ func (l local) git(args ...string) string {
 	return gittest.Run(l.t, l.dir, args...)
 }
 
-// gitStops runs a command that must stop half-way.
-func (l local) gitStops(args ...string) {
+// gitFails runs a command that must stop half-way.
+func (l local) gitFails(args ...string) {
 	l.t.Helper()
 	cmd := exec.Command("git", args...)
 	cmd.Dir, cmd.Env = l.dir, gittest.Env()
@@ -46,14 +46,14 @@ func (l local) change() string {
 
 var changedPaths = []string{"apps/web.yaml", "new/[a]*.yaml", "README.md"}
 
-func (l local) wantFollowed(commit, status string) {
+func (l local) wantCheckedOut(commit, status string) {
 	l.t.Helper()
 	equal(l.t, "HEAD", l.git("rev-parse", "HEAD"), commit)
 	equal(l.t, "status", l.status(), status)
 	equal(l.t, "file", l.file("apps/web.yaml"), "replicas: 5\n")
 }
 
-func TestCheckoutFollowsAndKeepsOtherWork(t *testing.T) {
+func TestCheckoutPushUpdatesFilesAndKeepsOtherWork(t *testing.T) {
 	t.Parallel()
 	remote := newRemote(t)
 	first := remote.Tip(t)
@@ -71,7 +71,7 @@ func TestCheckoutFollowsAndKeepsOtherWork(t *testing.T) {
 	commit := l.change()
 	must(t, l.Push(t.Context(), commit))
 	must(t, l.Push(t.Context(), commit))
-	l.wantFollowed(commit, "MM apps/api.yaml\n?? new/a.yaml")
+	l.wantCheckedOut(commit, "MM apps/api.yaml\n?? new/a.yaml")
 	equal(t, "staged", l.git("show", ":apps/api.yaml"), "staged")
 	equal(t, "unstaged", l.file("apps/api.yaml"), "unstaged\n")
 	equal(t, "HEAD's log", l.git("rev-parse", "HEAD@{1}"), first)
@@ -92,43 +92,44 @@ func TestCheckoutRefusals(t *testing.T) {
 		l.git("commit", "--quiet", "-am", "Main")
 	}
 	for name, c := range map[string]struct {
-		spoil func(l local)
+		setup func(l local)
 		says  string
-		// lateOnly is what CheckClean cannot see.
-		lateOnly bool
+		// onlyPush marks what CheckClean cannot see.
+		onlyPush bool
 	}{
-		"unstaged":  {spoil: func(l local) { l.write("apps/web.yaml", "mine\n") }, says: "changes to apps/web.yaml:"},
-		"deleted":   {spoil: func(l local) { must(l.t, os.Remove(filepath.Join(l.dir, "apps/web.yaml"))) }, says: "apps/web.yaml"},
-		"untracked": {spoil: func(l local) { l.write("new/[a]*.yaml", "mine\n") }, says: "new/[a]*.yaml"},
-		"ignored":   {spoil: func(l local) { l.write(".gitignore", "new/\n"); l.write("new/[a]*.yaml", "mine\n") }, says: "new/[a]*.yaml"},
-		"staged":    {spoil: func(l local) { l.write("README.md", "mine\n"); l.git("add", ".") }, says: "README.md"},
-		"staged under the new content": {spoil: func(l local) {
+		"unstaged":  {setup: func(l local) { l.write("apps/web.yaml", "mine\n") }, says: "changes to apps/web.yaml:"},
+		"deleted":   {setup: func(l local) { must(l.t, os.Remove(filepath.Join(l.dir, "apps/web.yaml"))) }, says: "apps/web.yaml"},
+		"untracked": {setup: func(l local) { l.write("new/[a]*.yaml", "mine\n") }, says: "new/[a]*.yaml"},
+		"ignored":   {setup: func(l local) { l.write(".gitignore", "new/\n"); l.write("new/[a]*.yaml", "mine\n") }, says: "new/[a]*.yaml"},
+		"staged":    {setup: func(l local) { l.write("README.md", "mine\n"); l.git("add", ".") }, says: "README.md"},
+		"staged under the new content": {setup: func(l local) {
 			l.write("apps/web.yaml", "mine\n")
 			l.git("add", ".")
 			l.write("apps/web.yaml", "replicas: 5\n")
 		}, says: "apps/web.yaml"},
-		"ignored file where a folder goes": {spoil: func(l local) { l.write(".gitignore", "new\n"); l.write("new", "mine\n") }, says: "changes to new:"},
-		"merge":                            {spoil: func(l local) { conflict(l); l.gitStops("merge", "side") }, says: "a merge is in progress"},
-		"rebase":                           {spoil: func(l local) { conflict(l); l.gitStops("rebase", "side") }, says: "a rebase is in progress"},
-		"assumed unchanged": {spoil: func(l local) {
+		"ignored file where a folder goes": {setup: func(l local) { l.write(".gitignore", "new\n"); l.write("new", "mine\n") }, says: "changes to new:"},
+		"merge":                            {setup: func(l local) { conflict(l); l.gitFails("merge", "side") }, says: "a merge is in progress"},
+		"rebase":                           {setup: func(l local) { conflict(l); l.gitFails("rebase", "side") }, says: "a rebase is in progress"},
+		"assumed unchanged": {setup: func(l local) {
 			l.git("update-index", "--assume-unchanged", "apps/web.yaml")
 			l.write("apps/web.yaml", "mine\n")
-		}, says: "apps/web.yaml", lateOnly: true},
-		"skipped": {spoil: func(l local) {
+		}, says: "apps/web.yaml", onlyPush: true},
+		"skipped": {setup: func(l local) {
 			l.git("update-index", "--skip-worktree", "apps/web.yaml")
 			l.write("apps/web.yaml", "mine\n")
-		}, says: "apps/web.yaml", lateOnly: true},
-		"index locked":  {spoil: func(l local) { l.write(".git/index.lock", "") }, says: "index.lock", lateOnly: true},
-		"branch locked": {spoil: func(l local) { l.write(".git/refs/heads/main.lock", "") }, says: "main.lock", lateOnly: true},
+		}, says: "apps/web.yaml", onlyPush: true},
+		"index locked":  {setup: func(l local) { l.write(".git/index.lock", "") }, says: "index.lock", onlyPush: true},
+		"branch locked": {setup: func(l local) { l.write(".git/refs/heads/main.lock", "") }, says: "main.lock", onlyPush: true},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			l := newLocal(t)
-			c.spoil(l)
+			c.setup(l)
 			state := func() string {
 				return fmt.Sprint(l.git("rev-parse", "main"), l.git("ls-files", "--stage"), gittest.ReadDir(t, l.dir, ""))
 			}
 			before := state()
-			if !c.lateOnly {
+			if !c.onlyPush {
 				wantType[*RefusedError](t, l.CheckClean(t.Context(), changedPaths), c.says)
 			}
 			wantType[*RefusedError](t, l.Push(t.Context(), l.change()), c.says)
@@ -151,11 +152,12 @@ func TestCheckoutPushFinishesAnInterruptedOne(t *testing.T) {
 		"index written too":  func(l local) { writeAll(l); l.git("add", "--all") },
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			l := newLocal(t)
 			commit := l.change()
 			interrupted(l)
 			must(t, l.Push(t.Context(), commit))
-			l.wantFollowed(commit, "")
+			l.wantCheckedOut(commit, "")
 		})
 	}
 }
@@ -223,6 +225,7 @@ func TestCheckoutLayouts(t *testing.T) {
 		"separate .git":       cloneWith("--separate-git-dir=.git"),
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			remote := newRemote(t)
 			remote.Commit(t, "Second", files{"apps/web.yaml": "replicas: 4\n"})
 			location, dir := layout(t, remote)
@@ -232,7 +235,7 @@ func TestCheckoutLayouts(t *testing.T) {
 			l := local{r, t, dir}
 			unpushed, commit := build(t, r, put("a", "a")), l.change()
 			must(t, r.Push(t.Context(), commit))
-			l.wantFollowed(commit, "")
+			l.wantCheckedOut(commit, "")
 			found, err := r.Contains(fetch(t, r), unpushed, "")
 			must(t, err)
 			equal(t, "contains an unpushed commit", found, false)

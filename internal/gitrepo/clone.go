@@ -21,31 +21,31 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// abandonedAfter is the age at which a temporary file can no longer belong to a running fetch.
-const abandonedAfter = 2 * cloneTimeout
+// staleTempFileAge is the age at which a temporary file can no longer belong to a running fetch.
+const staleTempFileAge = 2 * cloneTimeout
 
-// clone is a bare repository that holds nothing but packs, with HEAD at the last fetched tip.
+// clone is a bare repository that contains only packs, with HEAD at the last fetched tip.
 //
 // A pack arrives whole or not at all, and objects/info/packs lists those that must be there, so checksums find any
 // damage. Objects are never pruned. A file lock beside the folder keeps readers from opening packs while they are
 // replaced, in this process and in others; a pack that is open stays readable.
 type clone struct {
-	dir    string
-	listed atomic.Pointer[subtree]
+	dir         string
+	lastListing atomic.Pointer[fileTree]
 
-	mu      sync.Mutex
-	indexes map[string]*idxfile.MemoryIndex // by pack name
-	sound   map[string]stamp                // the files whose checksums were right, by path
+	mu       sync.Mutex
+	indexes  map[string]*idxfile.MemoryIndex // by pack name
+	verified map[string]fileState            // the files whose checksums were right, by path
 }
 
-// openClone creates the clone, or checks it and starts afresh if it is damaged.
+// openClone creates the clone, or checks it and resets it if it is damaged.
 func openClone(dir string) (*clone, error) {
-	c := &clone{dir: dir, indexes: map[string]*idxfile.MemoryIndex{}, sound: map[string]stamp{}}
-	err := c.exclusively(func() error {
+	c := &clone{dir: dir, indexes: map[string]*idxfile.MemoryIndex{}, verified: map[string]fileState{}}
+	err := c.withLock(func() error {
 		if c.verify() != nil {
 			return c.reset()
 		}
-		return c.sweep()
+		return c.removeUnusedFiles()
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep a clone in %s: %w; check --data-dir", dir, err)
@@ -53,7 +53,7 @@ func openClone(dir string) (*clone, error) {
 	return c, nil
 }
 
-func (c *clone) exclusively(work func() error) error {
+func (c *clone) withLock(work func() error) error {
 	if err := os.MkdirAll(filepath.Dir(c.dir), 0o700); err != nil {
 		return err
 	}
@@ -131,8 +131,8 @@ func (c *clone) reset() error {
 	return c.setPackNames(nil)
 }
 
-// sweep removes packs that are no longer listed, and what interrupted fetches left.
-func (c *clone) sweep() error {
+// removeUnusedFiles removes packs that are no longer listed, and what interrupted fetches left.
+func (c *clone) removeUnusedFiles() error {
 	names, err := c.packNames()
 	if err != nil {
 		return err
@@ -145,10 +145,10 @@ func (c *clone) sweep() error {
 	for _, entry := range slices.Backward(entries) {
 		name, _, _ := strings.Cut(entry.Name(), ".")
 		info, err := entry.Info()
-		if err != nil || slices.Contains(names, name) || strings.HasPrefix(name, "tmp_") && time.Since(info.ModTime()) < abandonedAfter {
+		if err != nil || slices.Contains(names, name) || strings.HasPrefix(name, "tmp_") && time.Since(info.ModTime()) < staleTempFileAge {
 			continue
 		}
-		// Windows refuses while a snapshot has the pack open; a later sweep gets it.
+		// Windows refuses while a snapshot has the pack open; it is removed next time.
 		if os.RemoveAll(c.packPath(entry.Name())) != nil {
 			names = append(names, name)
 		}
@@ -163,7 +163,7 @@ func (c *clone) addPack(write func(io.Writer) error) error {
 		return err
 	}
 	defer os.RemoveAll(pack.dir)
-	return c.exclusively(func() error { return c.install(pack, nil) })
+	return c.withLock(func() error { return c.install(pack, nil) })
 }
 
 // stagedPack is a checked pack and its index, in a temporary folder.

@@ -43,6 +43,7 @@ func TestDamagedCloneIsRebuilt(t *testing.T) {
 	} {
 		for when, restart := range map[string]bool{"between runs": true, "while running": false} {
 			t.Run(name+" "+when, func(t *testing.T) {
+				t.Parallel()
 				remote := newRemote(t)
 				config := Config{Location: remote.Path, CacheDir: t.TempDir()}
 				r, err := Open(t.Context(), config)
@@ -64,19 +65,19 @@ func TestDamagedCloneIsRebuilt(t *testing.T) {
 }
 
 // A failing disk changes a file's bytes, and neither its size nor its time.
-func TestRottenPackNeverGivesWrongContent(t *testing.T) {
+func TestCorruptPackNeverGivesWrongContent(t *testing.T) {
 	t.Parallel()
 	remote := gittest.New(t, files{"web.yaml": "replicas: 1\n"})
 	r := open(t, remote.Path)
 	tip, pack := fetch(t, r), packFiles(t, r, ".pack")[0]
-	sound, err := os.ReadFile(pack)
+	intact, err := os.ReadFile(pack)
 	must(t, err)
 	info, err := os.Stat(pack)
 	must(t, err)
 	readWith := func(at int, bit byte) error {
-		rotten := slices.Clone(sound)
-		rotten[at] ^= bit
-		must(t, os.WriteFile(pack, rotten, 0o600))
+		corrupt := slices.Clone(intact)
+		corrupt[at] ^= bit
+		must(t, os.WriteFile(pack, corrupt, 0o600))
 		must(t, os.Chtimes(pack, info.ModTime(), info.ModTime()))
 		s, err := r.Snapshot(tip)
 		if err != nil {
@@ -94,7 +95,7 @@ func TestRottenPackNeverGivesWrongContent(t *testing.T) {
 	equal(t, "after a fetch", read(t, r, fetch(t, r), "web.yaml"), "replicas: 1\n")
 	gittest.Run(t, r.clone.dir, "fsck", "--strict")
 
-	for i := range 8 * len(sound) {
+	for i := range 8 * len(intact) {
 		if err := readWith(i/8, 1<<(i%8)); err != nil && !errors.Is(err, ErrClone) {
 			t.Errorf("bit %d: %v", i, err)
 		}
@@ -134,7 +135,7 @@ func TestReadersAndBuiltCommitsSurviveFetchesAndMerging(t *testing.T) {
 	replica, err := Open(t.Context(), config)
 	must(t, err)
 	first := fetch(t, r)
-	held := snapshot(t, r, first)
+	old := snapshot(t, r, first)
 	unpushed := build(t, r, put("unpushed", "kept"))
 
 	stop := make(chan struct{})
@@ -151,7 +152,7 @@ func TestReadersAndBuiltCommitsSurviveFetchesAndMerging(t *testing.T) {
 					t.Error(err)
 					return
 				}
-				for _, s := range []*Snapshot{s, held} {
+				for _, s := range []*Snapshot{s, old} {
 					if content, err := s.Read("large.yaml", 1<<20); err != nil || !strings.HasPrefix(string(content), large) {
 						t.Errorf("read %d bytes, error %v", len(content), err)
 					}
@@ -179,9 +180,9 @@ func TestReadersAndBuiltCommitsSurviveFetchesAndMerging(t *testing.T) {
 	for i, tip := range tips {
 		equal(t, "old version", read(t, r, tip, "large.yaml") == large+fmt.Sprint(i), true)
 	}
-	content, err := held.Read("count", 100)
+	content, err := old.Read("count", 100)
 	must(t, err)
-	equal(t, "held snapshot", string(content), "start")
+	equal(t, "old snapshot", string(content), "start")
 	gittest.Run(t, r.clone.dir, "fsck", "--strict")
 	remote.Git(t, "update-ref", "refs/heads/main", first)
 	must(t, r.Push(t.Context(), unpushed))

@@ -18,9 +18,9 @@ import (
 const (
 	// maxPacks is how many packs may gather before the small ones are merged.
 	maxPacks = 16
-	// settledPackSize is the size past which a pack is merged only if there are no smaller ones.
-	settledPackSize = 16 << 20
-	deltaWindow     = 10
+	// largePackSize is the size past which a pack is merged only if there are no smaller ones.
+	largePackSize = 16 << 20
+	deltaWindow   = 10
 )
 
 // compact merges the smallest packs when there are too many. It keeps every object, where go-git's RepackObjects
@@ -29,7 +29,7 @@ func (c *clone) compact() error {
 	if names, err := c.packNames(); err != nil || len(names) <= maxPacks {
 		return err
 	}
-	return c.exclusively(func() error {
+	return c.withLock(func() error {
 		names, err := c.packNames()
 		if err != nil || len(names) <= maxPacks {
 			return err
@@ -49,14 +49,14 @@ func (c *clone) compact() error {
 			return err
 		})
 		if err != nil {
-			c.doubt()
+			c.markForRecheck()
 			return err
 		}
 		defer os.RemoveAll(pack.dir)
 		if err := c.install(pack, merged); err != nil {
 			return err
 		}
-		return c.sweep()
+		return c.removeUnusedFiles()
 	})
 }
 
@@ -74,7 +74,7 @@ func (c *clone) smallestPacks(names []string) ([]string, error) {
 	slices.SortFunc(names, func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) })
 	var total int64
 	for i, name := range names {
-		if len(names)-i < maxPacks/2 && sizes[name] > min(total, settledPackSize) {
+		if len(names)-i < maxPacks/2 && sizes[name] > min(total, largePackSize) {
 			return names[:i], nil
 		}
 		total += sizes[name]

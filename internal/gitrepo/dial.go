@@ -50,45 +50,45 @@ func (r remote) withToken(ctx context.Context) (remote, error) {
 
 // dial opens a session and reads what the remote has, which is nil for an empty repository.
 func dial[S transport.Session](ctx context.Context, r remote, open func(transport.Transport, *transport.Endpoint, transport.AuthMethod) (S, error)) (S, *packp.AdvRefs, error) {
-	type greeting struct {
+	type dialResult struct {
 		session S
 		refs    *packp.AdvRefs
 		err     error
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	// An SSH handshake ignores the context, so it runs aside and cleans up after itself if nobody waited.
-	answer := make(chan greeting)
+	// An SSH handshake ignores the context, so it runs in a goroutine, which closes the session if the caller has left.
+	results := make(chan dialResult)
 	go func() {
-		var g greeting
-		g.session, g.err = openSession(r, open)
-		if g.err == nil {
-			g.refs, g.err = g.session.AdvertisedReferencesContext(ctx)
-			if errors.Is(g.err, transport.ErrEmptyRemoteRepository) {
-				g.refs, g.err = packp.NewAdvRefs(), nil
+		var result dialResult
+		result.session, result.err = openSession(r, open)
+		if result.err == nil {
+			result.refs, result.err = result.session.AdvertisedReferencesContext(ctx)
+			if errors.Is(result.err, transport.ErrEmptyRemoteRepository) {
+				result.refs, result.err = packp.NewAdvRefs(), nil
 			}
-			if g.err != nil {
-				_ = g.session.Close()
+			if result.err != nil {
+				_ = result.session.Close()
 			}
 		}
 		select {
-		case answer <- g:
+		case results <- result:
 		case <-ctx.Done():
-			if g.err == nil {
-				_ = g.session.Close()
+			if result.err == nil {
+				_ = result.session.Close()
 			}
 		}
 	}()
-	var g greeting
+	var result dialResult
 	select {
-	case g = <-answer:
+	case result = <-results:
 	case <-ctx.Done():
-		g.err = ctx.Err()
+		result.err = ctx.Err()
 	}
-	if g.err != nil {
-		return g.session, nil, r.explainDial(ctx, g.err)
+	if result.err != nil {
+		return result.session, nil, r.dialError(ctx, result.err)
 	}
-	return g.session, g.refs, nil
+	return result.session, result.refs, nil
 }
 
 func openSession[S transport.Session](r remote, open func(transport.Transport, *transport.Endpoint, transport.AuthMethod) (S, error)) (session S, err error) {
@@ -112,45 +112,45 @@ func openSession[S transport.Session](r remote, open func(transport.Transport, *
 	return open(protocol, &endpoint, auth)
 }
 
-func (r remote) explainDial(ctx context.Context, err error) error {
+func (r remote) dialError(ctx context.Context, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return &UnreachableError{r.display, fmt.Errorf("no answer in time (%w)%s", ctx.Err(), r.networkHint(ctx.Err()))}
 	} else if ctx.Err() != nil {
 		return &UnreachableError{r.display, ctx.Err()}
 	}
-	words := r.readable(err.Error())
-	if page := strings.Index(words, "<"); page > 0 && strings.Contains(strings.ToLower(words), "<html") {
-		words = words[:page]
+	message := r.sanitize(err.Error())
+	if page := strings.Index(message, "<"); page > 0 && strings.Contains(strings.ToLower(message), "<html") {
+		message = message[:page]
 	}
-	words = strings.TrimRight(words, ": \n")
+	message = strings.TrimRight(message, ": \n")
 	_, unexpected := errors.AsType[*packp.ErrUnexpectedData](err)
 	_, errorLine := errors.AsType[*pktline.ErrorLine](err)
-	stderr, spoke := strings.CutPrefix(words, "unknown error: ")
+	stderr, hasStderr := strings.CutPrefix(message, "unknown error: ")
 	switch {
 	case errors.Is(err, transport.ErrAuthenticationRequired) && r.user == "" && r.password == "":
 		return failure(ErrAuthentication, "%s needs authentication, or does not exist: give it a token, or put credentials in the URL, as in https://user:token@host/path, or use its SSH address", r.display)
 	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed):
-		return failure(ErrAuthentication, "authentication to %s failed (%s): check that the token is current and may read and write the repository", r.display, words)
-	case strings.Contains(words, "ssh: unable to authenticate") && r.access.SSHKeyFile != "":
+		return failure(ErrAuthentication, "authentication to %s failed (%s): check that the token is current and may read and write the repository", r.display, message)
+	case strings.Contains(message, "ssh: unable to authenticate") && r.access.SSHKeyFile != "":
 		return failure(ErrAuthentication, "authentication to %s failed: it did not accept the SSH key in %s; add the public half there as a deploy key that may write, and check the user name", r.display, r.access.SSHKeyFile)
-	case strings.Contains(words, "ssh: unable to authenticate"):
+	case strings.Contains(message, "ssh: unable to authenticate"):
 		return failure(ErrAuthentication, "authentication to %s failed: it accepted no SSH key from the agent or ~/.ssh; load the right one with ssh-add", r.display)
 	case errors.Is(err, transport.ErrRepositoryNotFound):
 		return failure(ErrNotRepository, "%s is not a git repository, or is hidden from these credentials: check the address", r.display)
 	case r.endpoint.Protocol != "file" && (unexpected || errors.Is(err, pktline.ErrInvalidPktLen)):
 		return failure(ErrNotRepository, "%s did not answer as a SHA-1 git repository does: use the address that `git clone` takes", r.display)
-	case spoke || errorLine:
+	case hasStderr || errorLine:
 		return failure(errDeclined, "%s answered: %s", r.display, stderr)
 	}
-	return &UnreachableError{r.display, errors.New(cmp.Or(hostKeyHint(err, r.endpoint, r.access), words+r.networkHint(err)))}
+	return &UnreachableError{r.display, errors.New(cmp.Or(hostKeyHint(err, r.endpoint, r.access), message+r.networkHint(err)))}
 }
 
-// networkHint is the way out of a failure to connect, to follow its text.
+// networkHint is advice to append to a connection error.
 func (r remote) networkHint(err error) string {
 	_, unknownCA := errors.AsType[x509.UnknownAuthorityError](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	_, network := errors.AsType[net.Error](err)
-	answer, answered := httpAnswer(err)
+	response, hasResponse := httpStatusError(err)
 	switch {
 	case unknownCA && r.access.CAFile != "":
 		return "; its authority is not in " + r.access.CAFile + ": add that authority's certificate"
@@ -158,7 +158,7 @@ func (r remote) networkHint(err error) string {
 		return "; if a private authority issued it, give that authority's certificate as the repository's CA file"
 	case badCertificate:
 		return "; use the host name that the certificate is for, or have the certificate renewed"
-	case answered && answer.StatusCode() == http.StatusProxyAuthRequired:
+	case hasResponse && response.StatusCode() == http.StatusProxyAuthRequired:
 		return "; put the proxy's user and password in its address"
 	case network && r.access.ProxyURL != "":
 		return "; check the address, and the proxy " + Redact(r.access.ProxyURL) + " with its user and password"

@@ -33,22 +33,22 @@ type RefusedError struct {
 
 func (e *RefusedError) Error() string { return "refused: " + e.Words }
 
-// Protected reports whether the remote's words say that the branch takes no direct pushes, so that a pull request
+// Protected reports whether the remote's message says that the branch takes no direct pushes, so that a pull request
 // is the way in.
 func (e *RefusedError) Protected() bool {
-	words := strings.ToLower(e.Words)
+	message := strings.ToLower(e.Words)
 	return slices.ContainsFunc([]string{
 		"protected branch",  // GitHub's branch protection, GitLab, Gitea and Forgejo
 		"is protected from", // Gitea's and Forgejo's rules on files and signatures
 		// GitHub's rulesets, whose common heading also covers a leaked secret or a missing signature.
 		"must be made through a pull request", "must be made through the merge queue", "cannot update this protected ref", "required status check",
-	}, func(phrase string) bool { return strings.Contains(words, phrase) })
+	}, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
-// Contended reports whether the remote's words say that another push held the branch at that moment.
+// Contended reports whether the remote's message says that another push had locked the branch.
 func (e *RefusedError) Contended() bool { return strings.Contains(e.Words, "cannot lock ref") }
 
-// UnreachableError reports that no conversation with the remote began, so nothing was sent.
+// UnreachableError reports that no connection to the remote was made, so nothing was sent.
 type UnreachableError struct {
 	Location string
 	Err      error

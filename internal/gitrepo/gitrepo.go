@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/sync/semaphore"
 )
 
 const (
@@ -36,7 +37,7 @@ type Config struct {
 	Location string
 	// Branch defaults to the remote's HEAD, or to the branch that is checked out.
 	Branch string
-	// CacheDir holds a clone for each location and branch. Processes may share it.
+	// CacheDir contains a clone for each location and branch. Processes may share it.
 	CacheDir string
 	// Access has no effect on a checkout.
 	Access Access
@@ -48,8 +49,8 @@ type Repository struct {
 	branch   string
 	source   source
 	clone    *clone
-	// fetching and pushing each admit one caller; unlike mutexes they can be waited on with a context.
-	fetching, pushing chan struct{}
+	// Unlike mutexes, these can be waited on with a context.
+	fetchLock, pushLock *semaphore.Weighted
 }
 
 // source is where the branch really lives.
@@ -57,7 +58,7 @@ type source interface {
 	// connect starts a fetch.
 	connect(ctx context.Context) (connection, error)
 	// push moves the branch to the commit if it is at the commit's parent.
-	push(ctx context.Context, branch string, commit outgoing) error
+	push(ctx context.Context, branch string, commit packedCommit) error
 }
 
 // connection is good for one listing and at most one download.
@@ -131,7 +132,7 @@ func newRepository(ctx context.Context, config Config) (*Repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repository{location: where, fetching: make(chan struct{}, 1), pushing: make(chan struct{}, 1)}
+	r := &Repository{location: where, fetchLock: semaphore.NewWeighted(1), pushLock: semaphore.NewWeighted(1)}
 	if where.checkout {
 		r.source = checkout{where.display}
 	} else if r.source, err = remoteAt(where, config.Access); err != nil {
@@ -171,12 +172,10 @@ func (r *Repository) Fetch(ctx context.Context) (tip string, err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	select {
-	case r.fetching <- struct{}{}:
-		defer func() { <-r.fetching }()
-	case <-ctx.Done():
-		return "", fmt.Errorf("waiting to fetch %s: %w", r.Location(), ctx.Err())
+	if err := r.fetchLock.Acquire(ctx, 1); err != nil {
+		return "", fmt.Errorf("waiting to fetch %s: %w", r.Location(), err)
 	}
+	defer r.fetchLock.Release(1)
 	conn, err := r.source.connect(ctx)
 	if err != nil {
 		return "", err
@@ -202,7 +201,7 @@ func (r *Repository) fetch(ctx context.Context, conn connection) (string, error)
 		}
 	}
 	if err := r.clone.compact(); err != nil {
-		return "", fmt.Errorf("tidying the clone in %s: %w", r.clone.dir, err)
+		return "", fmt.Errorf("compacting the clone in %s: %w", r.clone.dir, err)
 	}
 	return tip.String(), nil
 }
@@ -220,7 +219,7 @@ func (r *Repository) download(ctx context.Context, conn connection, tip plumbing
 	if r.clone.checkComplete(tip) == nil {
 		return nil
 	}
-	// Naming a commit claims all of its history, which a clone of a shallow repository lacks. Claim nothing.
+	// A "have" implies all of its history, which a clone of a shallow repository lacks. So fetch again with none.
 	conn, err := r.source.connect(ctx)
 	if err != nil {
 		return err
@@ -286,19 +285,17 @@ func (r *Repository) Push(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	return r.inTurn(ctx, func(ctx context.Context) error { return r.source.push(ctx, r.branch, out) })
+	return r.withPushLock(ctx, func(ctx context.Context) error { return r.source.push(ctx, r.branch, out) })
 }
 
-// inTurn runs one push at a time.
-func (r *Repository) inTurn(ctx context.Context, push func(context.Context) error) error {
+// withPushLock runs one push at a time.
+func (r *Repository) withPushLock(ctx context.Context, push func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, pushTimeout)
 	defer cancel()
-	select {
-	case r.pushing <- struct{}{}:
-		defer func() { <-r.pushing }()
-	case <-ctx.Done():
-		return fmt.Errorf("waiting to push to %s: %w", r.Location(), ctx.Err())
+	if err := r.pushLock.Acquire(ctx, 1); err != nil {
+		return fmt.Errorf("waiting to push to %s: %w", r.Location(), err)
 	}
+	defer r.pushLock.Release(1)
 	return push(ctx)
 }
 

@@ -22,15 +22,15 @@ const password = "hunter2/@:#"
 type httpRemote struct {
 	*httptest.Server
 	backend http.Handler
-	// instead, when set, answers POST requests.
-	instead atomic.Pointer[http.HandlerFunc]
+	// postHandler, when set, answers POST requests.
+	postHandler atomic.Pointer[http.HandlerFunc]
 }
 
 func serveHTTP(t *testing.T, remote *gittest.Remote) *httpRemote {
 	h := &httpRemote{backend: remote.Backend(t)}
 	h.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		user, given, _ := r.BasicAuth()
-		switch instead := h.instead.Load(); {
+		switch postHandler := h.postHandler.Load(); {
 		case given != password:
 			http.Error(w, fmt.Sprintf("bad credentials %s:%s (%s)", user, given, r.Header.Get("Authorization")), http.StatusUnauthorized)
 		case user == "reader" && strings.Contains(r.URL.String(), "receive-pack"):
@@ -39,8 +39,8 @@ func serveHTTP(t *testing.T, remote *gittest.Remote) *httpRemote {
 			fmt.Fprint(w, "<!doctype html><html>Sign in</html>")
 		case strings.HasPrefix(r.URL.Path, "/old.git"):
 			http.Redirect(w, r, strings.Replace(r.URL.String(), "/old.git", "/manifests.git", 1), http.StatusMovedPermanently)
-		case instead != nil && r.Method == http.MethodPost:
-			(*instead)(w, r)
+		case postHandler != nil && r.Method == http.MethodPost:
+			(*postHandler)(w, r)
 		default:
 			h.backend.ServeHTTP(w, r)
 		}
@@ -57,7 +57,7 @@ func (h *httpRemote) asOps(path string) string {
 	return h.location(url.UserPassword("ops", password), path)
 }
 
-func (h *httpRemote) onPost(handler http.HandlerFunc) { h.instead.Store(&handler) }
+func (h *httpRemote) onPost(handler http.HandlerFunc) { h.postHandler.Store(&handler) }
 
 func wantNoSecret(t *testing.T, text, secret string) {
 	t.Helper()
@@ -151,7 +151,7 @@ func TestInterruptedFetchLeavesTheCloneUsable(t *testing.T) {
 	_, err := r.Fetch(t.Context())
 	wantError(t, err, nil, "fetching main")
 	equal(t, "temporary files", len(packFiles(t, r, "tmp_*")), 0)
-	server.instead.Store(nil)
+	server.postHandler.Store(nil)
 	equal(t, "file", read(t, r, fetch(t, r), "a"), "a")
 	equal(t, "tip", fetch(t, r), tip)
 }

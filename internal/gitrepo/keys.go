@@ -32,20 +32,20 @@ func parseSSHKey(path string, key []byte, passphrase string) (ssh.Signer, error)
 	signer, err := ssh.ParsePrivateKey(key)
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
 		if passphrase == "" {
-			return nil, lockedKey(path, passphrase)
+			return nil, passphraseError(path, passphrase)
 		}
 		signer, err = ssh.ParsePrivateKeyWithPassphrase(key, []byte(passphrase))
 	}
 	switch {
 	case errors.Is(err, x509.IncorrectPasswordError):
-		return nil, lockedKey(path, passphrase)
+		return nil, passphraseError(path, passphrase)
 	case err != nil:
 		return nil, fmt.Errorf("%s is not a usable private key (%w): give the private half, not the .pub file", path, err)
 	}
 	return signer, nil
 }
 
-func lockedKey(path, passphrase string) error {
+func passphraseError(path, passphrase string) error {
 	if passphrase == "" {
 		return fmt.Errorf("the key in %s is encrypted: give its passphrase", path)
 	}

@@ -14,10 +14,12 @@ import (
 
 // Local reads the commits, the index and the work tree of a checkout, where they are. It writes nothing to the
 // repository and never fetches. Call Close when done.
+//
+// It runs git, because go-git misreads split and sparse indexes, shallow clones and CRLF: see TestLocalAgreesWithGit.
 type Local struct {
 	root, gitDir string
-	// index and objects are the repository's own, and scratch holds the stand-ins that WorkTree makes.
-	index, objects, scratch string
+	// index and objects are the repository's own, and tempDir contains the temporary ones that WorkTree makes.
+	index, objects, tempDir string
 }
 
 // Version is a commit, the index or the work tree. The zero value has no files.
@@ -47,29 +49,29 @@ func OpenLocal(ctx context.Context, root string) (*Local, error) {
 
 // Close removes the temporary files.
 func (l *Local) Close() {
-	if l.scratch != "" {
-		_ = os.RemoveAll(l.scratch)
+	if l.tempDir != "" {
+		_ = os.RemoveAll(l.tempDir)
 	}
 }
 
 // run runs git with the given index, or the checkout's own for "".
 func (l *Local) run(ctx context.Context, index, stdin string, stdout io.Writer, args ...string) error {
-	// Updating a stand-in index must not fail on line ends, start a hook, or leave a shared index behind.
+	// Updating a temporary index must not fail on line ends, start a hook, or leave a shared index behind.
 	settings := []string{"-c", "core.safecrlf=false", "-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull}
 	cmd := gitIn(l.root).command(ctx, slices.Concat(settings, args)...)
 	if index != "" {
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+index)
 	}
-	if l.scratch != "" {
-		cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+l.scratch)
+	if l.tempDir != "" {
+		cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+l.tempDir)
 	}
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), stdout, &stderr
 	err := cmd.Run()
-	return gitIn(l.root).explain(ctx, args[0], err, stderr.String())
+	return gitIn(l.root).commandError(ctx, args[0], err, stderr.String())
 }
 
-// fields runs a command whose answers each end in a NUL.
+// fields runs a command whose results each end in a NUL.
 func (l *Local) fields(ctx context.Context, index string, args ...string) ([]string, error) {
 	var stdout strings.Builder
 	if err := l.run(ctx, index, "", &stdout, args...); err != nil {
@@ -86,7 +88,7 @@ func (l *Local) Resolve(ctx context.Context, revision string) (Version, error) {
 	for _, suffix := range []string{"", "^{commit}"} {
 		var err error
 		name, err = gitIn(l.root).text(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+suffix)
-		if _, no := errors.AsType[*gitError](err); no || strings.HasPrefix(name, "^") {
+		if _, unknown := errors.AsType[*gitError](err); unknown || strings.HasPrefix(name, "^") {
 			return Version{}, failure(ErrNoCommit, "%q names no commit in %s%s", revision, l.root, l.shallowHint(ctx))
 		} else if err != nil {
 			return Version{}, err
@@ -107,10 +109,10 @@ func (l *Local) Head(ctx context.Context) (Version, error) {
 	return head, err
 }
 
-// MergeBase finds where two commits parted.
+// MergeBase finds the best common ancestor of two commits.
 func (l *Local) MergeBase(ctx context.Context, a, b Version) (Version, error) {
 	hash, err := gitIn(l.root).text(ctx, "merge-base", a.commit, b.commit)
-	if failed, ok := errors.AsType[*gitError](err); ok && failed.words == "" {
+	if failed, ok := errors.AsType[*gitError](err); ok && failed.message == "" {
 		return Version{}, failure(ErrNoCommit, "%.12s and %.12s have no common ancestor%s", a.commit, b.commit, l.shallowHint(ctx))
 	}
 	return Version{commit: hash}, err
@@ -123,7 +125,7 @@ func (l *Local) shallowHint(ctx context.Context) string {
 	return "; the clone is shallow, so run 'git fetch --unshallow', or give actions/checkout 'fetch-depth: 0'"
 }
 
-// Staged is what the next commit would hold.
+// Staged is what the next commit would contain.
 func (l *Local) Staged() Version { return Version{index: l.index} }
 
 // Unstaged lists the paths at which the work tree differs from the index, with the untracked files that are not ignored.
@@ -133,16 +135,16 @@ func (l *Local) Unstaged(ctx context.Context) ([]string, error) {
 	return slices.Compact(paths), err
 }
 
-// WorkTree is what the next commit would hold after "git add" of the paths. Git itself converts line ends and
+// WorkTree is what the next commit would contain after "git add" of the paths. Git itself converts line ends and
 // runs filters, into a temporary index and object folder. It can be called once.
 func (l *Local) WorkTree(ctx context.Context, paths []string) (_ Version, err error) {
 	if len(paths) == 0 {
 		return l.Staged(), nil
 	}
-	if l.scratch, err = os.MkdirTemp("", "intact-index-"); err != nil {
+	if l.tempDir, err = os.MkdirTemp("", "intact-index-"); err != nil {
 		return Version{}, err
 	}
-	index, info := filepath.Join(l.scratch, "index"), filepath.Join(l.scratch, "info")
+	index, info := filepath.Join(l.tempDir, "index"), filepath.Join(l.tempDir, "info")
 	if err := errors.Join(os.Mkdir(info, 0o700), os.WriteFile(filepath.Join(info, "alternates"), []byte(l.objects+"\n"), 0o600), copyIndex(l.index, index)); err != nil {
 		return Version{}, err
 	}

@@ -32,13 +32,13 @@ func (l *Local) Contents(ctx context.Context, hashes []string, limit int) (map[s
 			wanted.WriteString(b.hash + "\n")
 		}
 	}
-	var answers bytes.Buffer
-	if err := l.run(ctx, "", wanted.String(), &answers, "cat-file", "--batch=%(objectname)", "--buffer"); err != nil {
+	var output bytes.Buffer
+	if err := l.run(ctx, "", wanted.String(), &output, "cat-file", "--batch=%(objectname)", "--buffer"); err != nil {
 		return nil, err
 	}
 	for _, b := range blobs {
-		answers.Next(len(b.hash + "\n"))
-		content := answers.Next(b.size + len("\n"))
+		output.Next(len(b.hash + "\n"))
+		content := output.Next(b.size + len("\n"))
 		if len(content) <= b.size {
 			return nil, fmt.Errorf("git cat-file in %s ended before all of %.12s", l.root, b.hash)
 		}

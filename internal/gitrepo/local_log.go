@@ -10,7 +10,7 @@ type LocalCommit struct {
 	Version
 	// Parents is empty for the first commit, and where a shallow clone ends.
 	Parents []Version
-	// ByIntact is set by an Intact-Change trailer. Accepts holds the words of its Intact-Accept trailers.
+	// ByIntact is set by an Intact-Change trailer. Accepts lists the words of its Intact-Accept trailers.
 	ByIntact bool
 	Accepts  []string
 }

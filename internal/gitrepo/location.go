@@ -114,14 +114,14 @@ func locatePath(ctx context.Context, path string) (location, error) {
 	}
 	notRepository := failure(ErrNotRepository, "%s is not a git repository: pass the root of one, or run `git init` there and commit your manifests", path)
 	git := gitIn(path)
-	facts, err := git.lines(ctx, "rev-parse", "--is-bare-repository", "--is-inside-work-tree", "--absolute-git-dir", "--show-object-format")
-	if failed, ok := errors.AsType[*gitError](err); ok && strings.Contains(failed.words, "not a git repository") || err == nil && len(facts) != 4 {
+	fields, err := git.lines(ctx, "rev-parse", "--is-bare-repository", "--is-inside-work-tree", "--absolute-git-dir", "--show-object-format")
+	if failed, ok := errors.AsType[*gitError](err); ok && strings.Contains(failed.message, "not a git repository") || err == nil && len(fields) != 4 {
 		return location{}, notRepository
 	}
 	if err != nil {
 		return location{}, err
 	}
-	bare, inWorkTree, gitDir, format := facts[0] == "true", facts[1] == "true", facts[2], facts[3]
+	bare, inWorkTree, gitDir, format := fields[0] == "true", fields[1] == "true", fields[2], fields[3]
 	if format != "sha1" {
 		return location{}, fmt.Errorf("%s uses %s object names; only SHA-1 repositories are supported", path, format)
 	}
@@ -184,16 +184,16 @@ func (l location) scrub(text string) string {
 	return text
 }
 
-// scrubbed keeps of err its scrubbed text, and whether a context caused it.
-func (l location) scrubbed(ctx context.Context, err error) error {
+// sanitizeError keeps of err its scrubbed text, and whether a context caused it.
+func (l location) sanitizeError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return errors.New(l.readable(err.Error()))
+	return errors.New(l.sanitize(err.Error()))
 }
 
-// readable makes a server's text fit to store and show: scrubbed, valid UTF-8, without terminal codes, and short.
-func (l location) readable(text string) string {
+// sanitize makes a server's text fit to store and show: scrubbed, valid UTF-8, without terminal codes, and short.
+func (l location) sanitize(text string) string {
 	const limit = 4000
 	text = l.scrub(terminalCodes.ReplaceAllString(strings.ReplaceAll(text, "\r", "\n"), ""))
 	var lines []string

@@ -38,7 +38,7 @@ func (c *clone) open() (_ *objects, err error) {
 	defer func() {
 		if err != nil {
 			_ = o.close()
-			err = c.unreadable(err)
+			err = c.readError(err)
 		}
 	}()
 	lock := flock.New(c.dir + ".lock")
@@ -126,7 +126,7 @@ func (o *objects) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash) (p
 		err = fmt.Errorf("object %s has other content", hash)
 	}
 	if err != nil {
-		return nil, o.clone.unreadable(err)
+		return nil, o.clone.readError(err)
 	}
 	if kind != plumbing.AnyObject && kind != encoded.Type() {
 		return nil, fmt.Errorf("%s %s: %w", kind, hash, plumbing.ErrObjectNotFound)
@@ -152,7 +152,7 @@ func (o *objects) size(hash plumbing.Hash) (int64, error) {
 	}
 	size, err := pack.GetSizeByOffset(offset)
 	if err != nil {
-		return 0, o.clone.unreadable(err)
+		return 0, o.clone.readError(err)
 	}
 	return size, nil
 }

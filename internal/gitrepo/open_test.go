@@ -45,6 +45,7 @@ func TestOpenExplainsWhatIsWrong(t *testing.T) {
 		"SHA-256":            {made("--object-format=sha256"), "", nil, "only SHA-1"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			_, err := tryOpen(t, c.location, c.branch)
 			wantError(t, err, c.kind, c.says)
 		})

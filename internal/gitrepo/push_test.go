@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/intact/intact/internal/gitrepo/gittest"
 )
@@ -116,13 +116,17 @@ func TestCancelledPushHasAnUnknownOutcome(t *testing.T) {
 	remote := newRemote(t)
 	r := open(t, remote.Path)
 	commit := build(t, r, put("a", "a"))
-	started := filepath.Join(t.TempDir(), "started")
-	remote.Hook(t, "pre-receive", fmt.Sprintf("touch %[1]q; while [ -e %[1]q ]; do sleep 0.1; done", started))
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	must(t, exec.Command("mkfifo", pipe).Run())
+	remote.Hook(t, "pre-receive", fmt.Sprintf("cat %q; exit 1", pipe))
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
-		defer cancel()
-		for _, err := os.Stat(started); err != nil && ctx.Err() == nil; _, err = os.Stat(started) {
-			time.Sleep(5 * time.Millisecond)
+		// Opening returns once the hook reads the pipe, and the hook runs until it is closed.
+		writer, err := os.OpenFile(pipe, os.O_WRONLY, 0)
+		cancel()
+		if err == nil {
+			<-t.Context().Done()
+			writer.Close()
 		}
 	}()
 	err := r.Push(ctx, commit)

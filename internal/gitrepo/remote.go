@@ -82,7 +82,7 @@ func (c *remoteConnection) download(ctx context.Context, want plumbing.Hash, hav
 	}
 	response, err := c.session.UploadPack(ctx, request)
 	if err != nil {
-		return c.remote.scrubbed(ctx, err)
+		return c.remote.sanitizeError(ctx, err)
 	}
 	var stream io.Reader = response
 	switch {
@@ -95,7 +95,7 @@ func (c *remoteConnection) download(ctx context.Context, want plumbing.Hash, hav
 	if err != nil {
 		// Closing waits for a local git, which cannot end while the rest of its pack is unread.
 		_, _ = io.Copy(io.Discard, response)
-		err = c.remote.scrubbed(ctx, err)
+		err = c.remote.sanitizeError(ctx, err)
 	}
 	_ = response.Close()
 	return err
@@ -110,12 +110,12 @@ type refUpdate struct {
 	side bool
 }
 
-func (r remote) push(ctx context.Context, branch string, out outgoing) error {
+func (r remote) push(ctx context.Context, branch string, out packedCommit) error {
 	return r.update(ctx, refUpdate{branch: branch, from: out.parent, to: out.commit, pack: out.pack})
 }
 
-// notBegun turns the failure to start a push into a refusal, unless the remote was out of reach.
-func notBegun(err error) error {
+// pushStartError turns the failure to start a push into a refusal, unless the remote was unreachable.
+func pushStartError(err error) error {
 	if _, unreachable := errors.AsType[*UnreachableError](err); unreachable {
 		return err
 	}
@@ -125,11 +125,11 @@ func notBegun(err error) error {
 func (r remote) update(ctx context.Context, u refUpdate) error {
 	r, err := r.withToken(ctx)
 	if err != nil {
-		return notBegun(err)
+		return pushStartError(err)
 	}
 	session, refs, err := dial(ctx, r, transport.Transport.NewReceivePackSession)
 	if err != nil {
-		return notBegun(err)
+		return pushStartError(err)
 	}
 	defer session.Close()
 	switch at, exists := refs.References[branchPrefix+u.branch]; {
@@ -141,7 +141,7 @@ func (r remote) update(ctx context.Context, u refUpdate) error {
 		return branchMoved(u.branch, at, u.from)
 	}
 
-	var said tail
+	var hookOutput tailBuffer
 	request := packp.NewReferenceUpdateRequestFromCapabilities(refs.Capabilities)
 	// The remote checks Old again under its own lock, which is what makes the push a compare-and-swap.
 	request.Commands = []*packp.Command{{Name: plumbing.NewBranchReferenceName(u.branch), Old: u.from, New: u.to}}
@@ -150,7 +150,7 @@ func (r remote) update(ctx context.Context, u refUpdate) error {
 	}
 	if refs.Capabilities.Supports(capability.Sideband64k) {
 		_ = request.Capabilities.Set(capability.Sideband64k)
-		request.Progress = &said
+		request.Progress = &hookOutput
 	}
 	report, err := session.ReceivePack(ctx, request)
 	if report != nil {
@@ -162,16 +162,16 @@ func (r remote) update(ctx context.Context, u refUpdate) error {
 			return nil
 		}
 		if report.Error() != nil {
-			return &RefusedError{Words: r.readable(string(said) + "\n" + reason)}
+			return &RefusedError{Words: r.sanitize(string(hookOutput) + "\n" + reason)}
 		}
 	}
 	if err == nil {
 		err = errors.New("it sent no result")
 	}
-	if words, refused := httpRefusal(err); refused {
-		return &RefusedError{Words: r.readable(words), Denied: isDenial(err)}
+	if message, refused := httpRefusal(err); refused {
+		return &RefusedError{Words: r.sanitize(message), Denied: isDenial(err)}
 	}
-	return fmt.Errorf("the outcome of the push to %s is not known: %w", r.display, r.scrubbed(ctx, err))
+	return fmt.Errorf("the outcome of the push to %s is not known: %w", r.display, r.sanitizeError(ctx, err))
 }
 
 func isDenial(err error) bool {
@@ -179,31 +179,31 @@ func isDenial(err error) bool {
 }
 
 // httpRefusal recognises a status that says the request was not carried out.
-func httpRefusal(err error) (words string, refused bool) {
+func httpRefusal(err error) (message string, refused bool) {
 	if isDenial(err) {
 		return err.Error(), true
 	}
-	if answer, ok := httpAnswer(err); ok {
-		switch answer.StatusCode() {
+	if response, ok := httpStatusError(err); ok {
+		switch response.StatusCode() {
 		case http.StatusMethodNotAllowed, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-			return answer.Response.Status + "\n" + answer.Reason, true
+			return response.Response.Status + "\n" + response.Reason, true
 		}
 	}
 	return "", false
 }
 
-// httpAnswer finds a status for which go-git has no error of its own.
-func httpAnswer(err error) (*githttp.Err, bool) {
+// httpStatusError finds a status for which go-git has no error of its own.
+func httpStatusError(err error) (*githttp.Err, bool) {
 	if unexpected, ok := errors.AsType[*plumbing.UnexpectedError](err); ok {
 		err = unexpected.Err
 	}
 	return errors.AsType[*githttp.Err](err)
 }
 
-// tail keeps the end of what a hook prints, however much that is.
-type tail []byte
+// tailBuffer keeps the end of what a hook prints, however much that is.
+type tailBuffer []byte
 
-func (t *tail) Write(p []byte) (int, error) {
+func (t *tailBuffer) Write(p []byte) (int, error) {
 	const keep = 64 << 10
 	if *t = append(*t, p...); len(*t) > 2*keep {
 		*t = bytes.Clone((*t)[len(*t)-keep:])

@@ -46,7 +46,7 @@ func newGPGSigner(path string, armored []byte, passphrase string) (*Signer, erro
 		return nil, fmt.Errorf("%s is not a usable GPG key (%w): %s", path, err, export)
 	}
 	if len(ring) != 1 {
-		return nil, fmt.Errorf("%s holds %d GPG keys, not just the one to sign with: %s", path, len(ring), export)
+		return nil, fmt.Errorf("%s contains %d GPG keys, not just the one to sign with: %s", path, len(ring), export)
 	}
 	key, ok := ring[0].SigningKey(time.Now())
 	switch {
@@ -55,7 +55,7 @@ func newGPGSigner(path string, armored []byte, passphrase string) (*Signer, erro
 	case key.PrivateKey == nil || key.PrivateKey.Dummy():
 		return nil, fmt.Errorf("%s lacks the private half of the GPG key: %s", path, export)
 	case key.PrivateKey.Decrypt([]byte(passphrase)) != nil:
-		return nil, lockedKey(path, passphrase)
+		return nil, passphraseError(path, passphrase)
 	}
 	return &Signer{func(commit io.Reader) (string, error) {
 		var signature strings.Builder

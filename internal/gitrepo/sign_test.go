@@ -90,7 +90,7 @@ func TestUnusableSigningKeys(t *testing.T) {
 		"not a usable GPG key":   "-----BEGIN PGP PRIVATE KEY BLOCK-----\n",
 		"lacks the private half": export(openpgp.PublicKeyType, 0, 1),
 		"has expired":            export(openpgp.PrivateKeyType, 60, 1),
-		"holds 2 GPG keys":       export(openpgp.PrivateKeyType, 0, 2),
+		"contains 2 GPG keys":    export(openpgp.PrivateKeyType, 0, 2),
 	} {
 		dir := t.TempDir()
 		writeFile(t, dir, "key", content)

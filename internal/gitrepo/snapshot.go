@@ -15,7 +15,7 @@ import (
 var errClosed = errors.New("the snapshot is closed")
 
 // Snapshot is the regular files of one commit; symbolic links and submodules count as absent. Later fetches
-// neither change it nor wait for it. It holds files open until Close.
+// neither change it nor wait for it. It keeps files open until Close.
 type Snapshot struct {
 	root plumbing.Hash
 
@@ -89,7 +89,8 @@ func (s *Snapshot) Blob(path string) (string, error) {
 	return blob.String(), nil
 }
 
-// lookUp returns the zero hash for an absent file.
+// lookUp returns the zero hash for an absent file. Tree.FindEntry refuses names that git allows: see
+// TestReadsANameWithAControlCharacter.
 func (s *Snapshot) lookUp(path string) (plumbing.Hash, error) {
 	if s.objects == nil {
 		return plumbing.ZeroHash, errClosed

@@ -63,6 +63,12 @@ func TestSnapshot(t *testing.T) {
 	}
 }
 
+func TestReadsANameWithAControlCharacter(t *testing.T) {
+	t.Parallel()
+	r := open(t, gittest.New(t, files{"a\tb.yaml": "a"}).Path)
+	equal(t, "content", read(t, r, fetch(t, r), "a\tb.yaml"), "a")
+}
+
 func TestFilesOfOneCommitAfterAnother(t *testing.T) {
 	t.Parallel()
 	r := open(t, gittest.New(t, files{"a/b/c": "1", "a/d": "2", "e/f": "3", "g": "4"}).Path)

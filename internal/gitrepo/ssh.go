@@ -119,8 +119,8 @@ func (a *sshAuth) usersKeys() []ssh.Signer {
 	addFile(strings.Trim(sshSetting(a.endpoint.Host, "IdentityFile"), `"`))
 	if agent, conn, err := sshagent.New(); err == nil {
 		a.agent = conn
-		held, _ := agent.Signers()
-		signers = append(signers, held...)
+		agentKeys, _ := agent.Signers()
+		signers = append(signers, agentKeys...)
 	}
 	for _, name := range []string{"id_ed25519", "id_ecdsa", "id_rsa"} {
 		addFile("~/.ssh/" + name)

@@ -140,7 +140,7 @@ func TestSSH(t *testing.T) {
 	must(t, openError())
 }
 
-func TestSilentSSHServerDoesNotOutlastTheContext(t *testing.T) {
+func TestCancellingEndsAHungSSHHandshake(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	writeFile(t, home, ".ssh/known_hosts", "")

@@ -18,8 +18,8 @@ import (
 // pathsPerCommand keeps a command line within the system's limit.
 const pathsPerCommand = 100
 
-// unfinished is the files by which git remembers an operation that is waiting for a person.
-var unfinished = []struct{ marker, operation string }{
+// operationMarkers are the files by which git marks an unfinished operation.
+var operationMarkers = []struct{ marker, operation string }{
 	{"rebase-merge", "a rebase"},
 	{"rebase-apply", "a rebase"},
 	{"MERGE_HEAD", "a merge"},
@@ -56,7 +56,7 @@ func (c checkout) workTreeOf(ctx context.Context, branch string) (tree workTree,
 		if err != nil {
 			return tree, false, err
 		}
-		for _, state := range unfinished {
+		for _, state := range operationMarkers {
 			marker := filepath.Join(gitDir, state.marker)
 			// A rebase detaches HEAD, and moves the branch that it names when it ends.
 			rebasing, _ := os.ReadFile(filepath.Join(marker, "head-name"))
@@ -75,7 +75,7 @@ func (c checkout) workTreeOf(ctx context.Context, branch string) (tree workTree,
 // counts, since a commit of its path would overwrite it.
 func (w workTree) changes(ctx context.Context, paths []string) (map[string]bool, error) {
 	changes := map[string]bool{}
-	for chunk := range slices.Chunk(slices.Concat(paths, w.obstacles(paths)), pathsPerCommand) {
+	for chunk := range slices.Chunk(slices.Concat(paths, w.filesInPlaceOfFolders(paths)), pathsPerCommand) {
 		status, err := w.git.text(ctx, append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored", "--"}, chunk...)...)
 		if err != nil {
 			return nil, err
@@ -90,8 +90,8 @@ func (w workTree) changes(ctx context.Context, paths []string) (map[string]bool,
 	return changes, nil
 }
 
-// obstacles finds files that stand where the paths need a folder.
-func (w workTree) obstacles(paths []string) []string {
+// filesInPlaceOfFolders finds files that stand where the paths need a folder.
+func (w workTree) filesInPlaceOfFolders(paths []string) []string {
 	var found []string
 	seen := map[string]bool{".": true, "/": true}
 	for _, file := range paths {
@@ -105,7 +105,7 @@ func (w workTree) obstacles(paths []string) []string {
 	return found
 }
 
-func (w workTree) refuseDirty(changes map[string]bool) error {
+func (w workTree) dirtyError(changes map[string]bool) error {
 	const shown = 20
 	paths := slices.Sorted(maps.Keys(changes))
 	if len(paths) > shown {
@@ -114,8 +114,8 @@ func (w workTree) refuseDirty(changes map[string]bool) error {
 	return &RefusedError{Words: fmt.Sprintf("%s has uncommitted changes to %s: commit, stash or discard them, then try again", w.git, strings.Join(paths, ", "))}
 }
 
-// follow brings the touched files and their index entries to the commit's versions.
-func (w workTree) follow(ctx context.Context, out outgoing) error {
+// updateFiles brings the touched files and their index entries to the commit's versions.
+func (w workTree) updateFiles(ctx context.Context, out packedCommit) error {
 	changes, err := w.changes(ctx, slices.Collect(maps.Keys(out.touched)))
 	if err != nil {
 		return err
@@ -124,30 +124,30 @@ func (w workTree) follow(ctx context.Context, out outgoing) error {
 	dirty := map[string]bool{}
 	for path, unstaged := range changes {
 		file, touched := out.touched[path]
-		if !touched || !w.isHalfDone(ctx, path, file, unstaged) {
+		if !touched || !w.isAlreadyApplied(ctx, path, file, unstaged) {
 			dirty[path] = true
 		} else if unstaged {
 			written.WriteString(path + "\x00")
 		}
 	}
 	if len(dirty) > 0 {
-		return w.refuseDirty(dirty)
+		return w.dirtyError(dirty)
 	}
 	if written.Len() > 0 {
 		if err := w.git.run(ctx, strings.NewReader(written.String()), nil, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
-			return refusal(err)
+			return asRefused(err)
 		}
 	}
 	// read-tree trusts timestamps, and would take a file that was saved unchanged for a dirty one. If the refresh
 	// fails, read-tree fails too and says why.
 	_ = w.git.run(ctx, nil, nil, "update-index", "-q", "--unmerged", "--refresh")
 	// This is the merge that switches branches: it leaves other files' changes, staged or not, as they are.
-	return refusal(w.git.run(ctx, nil, nil, "read-tree", "-m", "-u", "--no-recurse-submodules", out.parent.String(), out.commit.String()))
+	return asRefused(w.git.run(ctx, nil, nil, "read-tree", "-m", "-u", "--no-recurse-submodules", out.parent.String(), out.commit.String()))
 }
 
-// isHalfDone reports whether the file is already as the commit has it and the index holds nothing but its old or
+// isAlreadyApplied reports whether the file is already as the commit has it and the index contains only its old or
 // new version. That is what an interrupted push leaves, and going on loses nobody's work.
-func (w workTree) isHalfDone(ctx context.Context, path string, file versions, unstaged bool) bool {
+func (w workTree) isAlreadyApplied(ctx context.Context, path string, file versions, unstaged bool) bool {
 	// Git prints nothing, and so gives the zero hash, for what is absent.
 	staged, _ := w.git.text(ctx, "rev-parse", "--verify", "--quiet", ":0:"+path)
 	inIndex := plumbing.NewHash(staged)

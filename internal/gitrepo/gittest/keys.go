@@ -50,8 +50,8 @@ func NewGPGKey(t testing.TB, algorithm, passphrase string) Key {
 func (k Key) VerifyCommit(repository, commit string) error {
 	cmd := exec.Command("git", "verify-commit", commit)
 	cmd.Dir, cmd.Env = repository, append(Env(), k.trust...)
-	if said, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("git verify-commit %s: %w\n%s", commit, err, said)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("git verify-commit %s: %w\n%s", commit, err, output)
 	}
 	return nil
 }

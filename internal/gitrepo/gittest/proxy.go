@@ -60,10 +60,10 @@ func (p *Proxy) serveHTTP(client net.Conn) {
 	case request.Host != p.target:
 		answer("403 Forbidden")
 	case request.Method == http.MethodConnect:
-		p.carry(client, func(net.Conn) { answer("200 OK") })
+		p.forward(client, func(net.Conn) { answer("200 OK") })
 	default:
 		request.Close = true
-		p.carry(client, func(server net.Conn) { _ = request.Write(server) })
+		p.forward(client, func(server net.Conn) { _ = request.Write(server) })
 	}
 }
 
@@ -88,12 +88,12 @@ func (p *Proxy) serveSOCKS(client net.Conn) {
 	send(1, 0)
 	request := read(10)
 	if netip.AddrPortFrom(netip.AddrFrom4([4]byte(request[4:8])), binary.BigEndian.Uint16(request[8:])).String() == p.target {
-		p.carry(client, func(net.Conn) { send(5, 0, 0, 1, 0, 0, 0, 0, 0, 0) })
+		p.forward(client, func(net.Conn) { send(5, 0, 0, 1, 0, 0, 0, 0, 0, 0) })
 	}
 }
 
-// carry connects to the target, calls begin, and copies both ways until either side ends.
-func (p *Proxy) carry(client net.Conn, begin func(server net.Conn)) {
+// forward connects to the target, calls begin, and copies both ways until either side ends.
+func (p *Proxy) forward(client net.Conn, begin func(server net.Conn)) {
 	server, err := net.Dial("tcp", p.target)
 	if err != nil {
 		return

@@ -4,4 +4,4 @@ package gitrepo
 
 import "os/exec"
 
-func shield(*exec.Cmd) {}
+func setProcessGroup(*exec.Cmd) {}

@@ -14,19 +14,19 @@ import (
 
 var errBadChecksum = errors.New("the pack is incomplete or damaged")
 
-// stamp changes when a file is written to.
-type stamp struct {
+// fileState changes when a file is written to.
+type fileState struct {
 	size, modified int64
 }
 
-// repair starts afresh if files have gone or changed since the clone was opened.
+// repair resets the clone if files have gone or changed since it was opened.
 func (c *clone) repair() error {
 	if lock := flock.New(c.dir + ".lock"); lock.RLock() == nil {
 		if err := errors.Join(c.verify(), lock.Close()); err == nil {
 			return nil
 		}
 	}
-	return c.exclusively(func() error {
+	return c.withLock(func() error {
 		if c.verify() == nil {
 			return nil
 		}
@@ -46,32 +46,32 @@ func (c *clone) verify() error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	maps.DeleteFunc(c.sound, func(path string, _ stamp) bool { return !slices.Contains(paths, path) })
+	maps.DeleteFunc(c.verified, func(path string, _ fileState) bool { return !slices.Contains(paths, path) })
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
 			return err
 		}
-		if now := (stamp{info.Size(), info.ModTime().UnixNano()}); c.sound[path] != now {
+		if now := (fileState{info.Size(), info.ModTime().UnixNano()}); c.verified[path] != now {
 			if err := verifyChecksum(path); err != nil {
 				return err
 			}
-			c.sound[path] = now
+			c.verified[path] = now
 		}
 	}
 	_, err = os.ReadDir(c.packDir())
 	return err
 }
 
-// doubt has the next fetch check every file: a failing disk changes no stamp.
-func (c *clone) doubt() {
+// markForRecheck makes the next fetch check every file, since a failing disk changes neither size nor time.
+func (c *clone) markForRecheck() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	clear(c.sound)
+	clear(c.verified)
 }
 
-func (c *clone) unreadable(cause error) error {
-	c.doubt()
+func (c *clone) readError(cause error) error {
+	c.markForRecheck()
 	// Not wrapped: a missing pack must not read as a file that the commit does not have.
 	return failure(ErrClone, "reading the clone in %s, which the next fetch repairs: %v", c.dir, cause)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
-// outgoing is a commit packed for a repository that has its parent.
-type outgoing struct {
+// packedCommit is a commit packed for a repository that has its parent.
+type packedCommit struct {
 	commit, parent plumbing.Hash
 	pack           []byte
 	// touched has each changed path's versions.
@@ -24,22 +24,22 @@ type versions struct {
 }
 
 // packCommit compares the commit with its parent alone, so the cost does not grow with the history.
-func (r *Repository) packCommit(hash string) (outgoing, error) {
+func (r *Repository) packCommit(hash string) (packedCommit, error) {
 	o, err := r.clone.open()
 	if err != nil {
-		return outgoing{}, err
+		return packedCommit{}, err
 	}
 	defer o.close()
 	commit, err := o.commitNamed(hash)
 	if err != nil {
-		return outgoing{}, err
+		return packedCommit{}, err
 	}
 	if len(commit.ParentHashes) != 1 {
-		return outgoing{}, fmt.Errorf("cannot push %s: it has %d parents, not one", hash, len(commit.ParentHashes))
+		return packedCommit{}, fmt.Errorf("cannot push %s: it has %d parents, not one", hash, len(commit.ParentHashes))
 	}
 	changes, err := o.diffCommit(commit)
 	if err != nil {
-		return outgoing{}, err
+		return packedCommit{}, err
 	}
 	touched := map[string]versions{}
 	for _, change := range changes {
@@ -49,7 +49,7 @@ func (r *Repository) packCommit(hash string) (outgoing, error) {
 	}
 	var pack bytes.Buffer
 	err = o.writePack(&pack, newObjects(commit, changes))
-	return outgoing{commit.Hash, commit.ParentHashes[0], pack.Bytes(), touched}, err
+	return packedCommit{commit.Hash, commit.ParentHashes[0], pack.Bytes(), touched}, err
 }
 
 // packMissing packs what a repository that has tip needs in order to have the commit too.
