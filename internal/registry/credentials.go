@@ -19,10 +19,10 @@ import (
 	"golang.org/x/sync/singleflight"
 )
 
-// keychain finds credentials. authn.DefaultKeychain is not used because it
-// runs every host's helper under one lock with no time limit, and ignores
-// podman's file whenever Docker's exists.
+// keychain finds credentials. authn.DefaultKeychain has no time limit for helpers, and ignores podman's file
+// whenever Docker's exists: see TestCredentials.
 type keychain struct {
+	files func() []string
 	// A helper cannot be stopped, so one that hangs is at least not started again.
 	lookups singleflight.Group
 }
@@ -31,32 +31,32 @@ type keychain struct {
 // without any, so a problem matters only once the registry refuses.
 type credentials struct {
 	authn.AuthConfig
-	problem error
+	lookupErr error
 }
 
 func (c credentials) found() bool { return c.AuthConfig != authn.AuthConfig{} }
 
-func (k *keychain) find(ctx context.Context, r repository, patience time.Duration) credentials {
+func (k *keychain) find(ctx context.Context, r repository, timeout time.Duration) credentials {
 	address := r.host.name
 	if r.host.route != nil {
 		address = r.host.route.Host
 	}
-	done := k.lookups.DoChan(r.String(), func() (any, error) { return readCredentials(address, r.path), nil })
+	done := k.lookups.DoChan(r.String(), func() (any, error) { return k.read(address, r.path), nil })
 	select {
 	case result := <-done:
 		return result.Val.(credentials)
-	case <-time.After(patience):
-		return credentials{problem: errors.New("its credential helper did not answer in time")}
+	case <-time.After(timeout):
+		return credentials{lookupErr: errors.New("its credential helper did not answer in time")}
 	case <-ctx.Done():
-		return credentials{problem: ctx.Err()}
+		return credentials{lookupErr: ctx.Err()}
 	}
 }
 
-func readCredentials(address, repositoryPath string) credentials {
-	var problem error
-	for _, file := range credentialFiles() {
+func (k *keychain) read(address, repositoryPath string) credentials {
+	var lookupErr error
+	for _, file := range k.files() {
 		entry, err := readEntry(file, address, repositoryPath)
-		problem = cmp.Or(problem, err)
+		lookupErr = cmp.Or(lookupErr, err)
 		found := credentials{AuthConfig: authn.AuthConfig{
 			Username: entry.Username, Password: entry.Password,
 			IdentityToken: entry.IdentityToken, RegistryToken: entry.RegistryToken,
@@ -65,7 +65,7 @@ func readCredentials(address, repositoryPath string) credentials {
 			return found
 		}
 	}
-	return credentials{problem: problem}
+	return credentials{lookupErr: lookupErr}
 }
 
 // credentialFiles lists Docker's file and then podman's.

@@ -24,21 +24,21 @@ type BusyError struct {
 }
 
 func (e *BusyError) Error() string {
-	return fmt.Sprintf("%s is limiting requests, so it is left alone until %s; lower --registry-rate, or run `docker login %s` for a larger allowance",
+	return fmt.Sprintf("%s is limiting requests, so requests to it are paused until %s; lower --registry-rate, or run `docker login %s` for a larger allowance",
 		e.Host, e.Until.UTC().Format("2006-01-02 15:04:05 UTC"), e.Host)
 }
 
-// sentence is an error that is fit to show as it is.
-type sentence struct {
+// userError is an error that is safe to show to a person.
+type userError struct {
 	text string
 	kind error
 }
 
-func (s *sentence) Error() string { return s.text }
-func (s *sentence) Unwrap() error { return s.kind }
+func (s *userError) Error() string { return s.text }
+func (s *userError) Unwrap() error { return s.kind }
 
 func notFound(r repository, what string) error {
-	return &sentence{fmt.Sprintf("%s has no %s; check the name, or push the image", r.host.name, what), ErrNotFound}
+	return &userError{fmt.Sprintf("%s has no %s; check the name, or push the image", r.host.name, what), ErrNotFound}
 }
 
 var errTimedOut = errors.New("timed out")
@@ -52,34 +52,34 @@ type connectionError struct {
 func (e *connectionError) Error() string { return "no answer from " + e.address }
 func (e *connectionError) Unwrap() error { return e.cause }
 
-// forbiddenTarget is a request that was not sent, because of where it would have gone.
-type forbiddenTarget struct{ address string }
+// forbiddenTargetError is a request that was not sent, because of where it would have gone.
+type forbiddenTargetError struct{ address string }
 
-func (e *forbiddenTarget) Error() string { return "may not contact " + e.address }
+func (e *forbiddenTargetError) Error() string { return "may not contact " + e.address }
 
-// explain turns a failed exchange into a sentence, and reports whether it is
-// the fault of a server that is down. The libraries' own texts hold URLs and
+// toUserError turns a failed exchange into a message for a person, and reports whether it is
+// the fault of a server that is down. The libraries' own texts contain URLs and
 // response bodies, so they are never passed on.
-func (h *host) explain(ctx context.Context, err error) (down bool, explained error) {
+func (h *host) toUserError(ctx context.Context, err error) (down bool, explained error) {
 	if ctx.Err() != nil {
 		return false, fmt.Errorf("the request to %s was stopped: %w", h.name, ctx.Err())
 	}
 	if busy, ok := errors.AsType[*BusyError](err); ok {
 		return false, busy
 	}
-	if known, ok := errors.AsType[*sentence](err); ok {
+	if known, ok := errors.AsType[*userError](err); ok {
 		return false, known
 	}
 	// A first contact may try HTTPS and then HTTP. A bad certificate explains
 	// both failures; otherwise an answer says more than a lost connection.
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
-	if answer, ok := errors.AsType[*transport.Error](err); ok && !badCertificate {
-		return isOutage(answer.StatusCode), h.unexpectedStatus(answer.StatusCode)
+	if status, ok := errors.AsType[*transport.Error](err); ok && !badCertificate {
+		return isOutage(status.StatusCode), h.unexpectedStatus(status.StatusCode)
 	}
-	if failed, ok := errors.AsType[*connectionError](err); ok {
-		return true, &sentence{text: h.describe(failed.address, err)}
+	if cause, ok := errors.AsType[*connectionError](err); ok {
+		return true, &userError{text: h.describeConnectionError(cause.address, err)}
 	}
-	if target, ok := errors.AsType[*forbiddenTarget](err); ok {
+	if target, ok := errors.AsType[*forbiddenTargetError](err); ok {
 		if h.route != nil {
 			return false, fmt.Errorf("%s points to %s, which is not contacted because the demo works offline", h.name, target.address)
 		}
@@ -88,33 +88,33 @@ func (h *host) explain(ctx context.Context, err error) (down bool, explained err
 	return false, h.malformed("an answer")
 }
 
-func (h *host) describe(target string, failed error) string {
-	who, address := h.name, h.name
+func (h *host) describeConnectionError(target string, cause error) string {
+	subject, address := h.name, h.name
 	if target != h.registry.RegistryStr() {
-		who, address = fmt.Sprintf("%s, which %s relies on,", target, h.name), target
+		subject, address = fmt.Sprintf("%s, which %s relies on,", target, h.name), target
 	}
-	if _, ok := errors.AsType[x509.HostnameError](failed); ok {
-		return fmt.Sprintf("%s has a certificate for another name; correct the certificate, or accept it with --insecure-registry %s", who, address)
+	if _, ok := errors.AsType[x509.HostnameError](cause); ok {
+		return fmt.Sprintf("%s has a certificate for another name; correct the certificate, or accept it with --insecure-registry %s", subject, address)
 	}
-	if invalid, ok := errors.AsType[x509.CertificateInvalidError](failed); ok && invalid.Reason == x509.Expired {
-		return fmt.Sprintf("%s has a certificate that has expired or is not valid yet; renew it, or accept it with --insecure-registry %s", who, address)
+	if invalid, ok := errors.AsType[x509.CertificateInvalidError](cause); ok && invalid.Reason == x509.Expired {
+		return fmt.Sprintf("%s has a certificate that has expired or is not valid yet; renew it, or accept it with --insecure-registry %s", subject, address)
 	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](failed); ok {
-		return fmt.Sprintf("%s has a certificate that is not trusted; give its authority with --registry-ca FILE, or accept it with --insecure-registry %s", who, address)
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
+		return fmt.Sprintf("%s has a certificate that is not trusted; give its authority with --registry-ca FILE, or accept it with --insecure-registry %s", subject, address)
 	}
-	if _, ok := errors.AsType[*net.DNSError](failed); ok {
-		return who + " cannot be found in DNS; check the image's name and this server's resolver"
+	if _, ok := errors.AsType[*net.DNSError](cause); ok {
+		return subject + " cannot be found in DNS; check the image's name and this server's resolver"
 	}
-	_, notTLS := errors.AsType[tls.RecordHeaderError](failed)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](cause)
 	switch {
 	case notTLS && !h.client.listedInsecure(address) && !isLoopback(address):
-		return fmt.Sprintf("%s does not speak HTTPS; allow plain HTTP with --insecure-registry %s", who, address)
-	case errors.Is(failed, errTimedOut):
-		return who + " did not answer in time; check that it is running and can be reached from this server"
-	case errors.Is(failed, syscall.ECONNREFUSED):
-		return who + " refused the connection; check that it is running and that the port is right"
+		return fmt.Sprintf("%s does not speak HTTPS; allow plain HTTP with --insecure-registry %s", subject, address)
+	case errors.Is(cause, errTimedOut):
+		return subject + " did not answer in time; check that it is running and can be reached from this server"
+	case errors.Is(cause, syscall.ECONNREFUSED):
+		return subject + " refused the connection; check that it is running and that the port is right"
 	}
-	return who + " could not be reached or broke off its answer; check that it is running, and any proxy on the way"
+	return subject + " could not be reached or closed the connection early; check that it is running, and any proxy on the way"
 }
 
 func isOutage(status int) bool {
@@ -126,7 +126,7 @@ func (h *host) unexpectedStatus(status int) error {
 	if status >= http.StatusInternalServerError {
 		advice = "it is tried again at the next scan, and its own log should say why"
 	}
-	return &sentence{text: fmt.Sprintf("%s answered %d %s; %s", h.name, status, http.StatusText(status), advice)}
+	return &userError{text: fmt.Sprintf("%s answered %d %s; %s", h.name, status, http.StatusText(status), advice)}
 }
 
 func (h *host) malformed(what string) error {

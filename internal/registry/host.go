@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 )
 
@@ -31,11 +32,11 @@ type host struct {
 	route    *url.URL
 	limiter  *rate.Limiter
 
-	pinging   turn
+	pingLock  *semaphore.Weighted
 	challenge atomic.Pointer[transport.Challenge]
 
 	mu          sync.Mutex
-	logins      map[string]*login // by repository path
+	logins      map[string]*cachedLogin // by repository path
 	pausedUntil time.Time
 	longPause   bool // too long to wait out
 	backOff     time.Duration
@@ -43,23 +44,9 @@ type host struct {
 	downCause   error
 }
 
-// turn is a mutex whose wait ends with the context.
-type turn chan struct{}
-
-func (t turn) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turn) release() { <-t }
-
 // RoundTrip sends a request when the host may be asked, and again after a short 429.
 func (h *host) RoundTrip(request *http.Request) (*http.Response, error) {
-	if err := h.permit(request.URL); err != nil {
+	if err := h.checkTarget(request.URL); err != nil {
 		return nil, err
 	}
 	for attempt := 1; ; attempt++ {
@@ -78,8 +65,8 @@ func (h *host) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 }
 
-// permit decides on every URL, since redirects and token services are the registry's choice.
-func (h *host) permit(target *url.URL) error {
+// checkTarget decides on every URL, since redirects and token services are the registry's choice.
+func (h *host) checkTarget(target *url.URL) error {
 	switch {
 	case h.route != nil:
 		if target.Scheme == h.route.Scheme && target.Host == h.route.Host {
@@ -88,12 +75,12 @@ func (h *host) permit(target *url.URL) error {
 	case target.Scheme == "https", h.client.listedInsecure(target.Host), isLoopback(target.Host) && isLoopback(h.name):
 		return nil
 	}
-	return &forbiddenTarget{address: target.Host}
+	return &forbiddenTargetError{address: target.Host}
 }
 
-// available returns the reason why calls to the host fail at once, if there is
+// checkAvailable returns the reason why calls to the host fail at once, if there is
 // one, and otherwise how long they have to wait.
-func (h *host) available() (time.Duration, error) {
+func (h *host) checkAvailable() (time.Duration, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if time.Now().Before(h.downUntil) {
@@ -108,7 +95,7 @@ func (h *host) available() (time.Duration, error) {
 
 func (h *host) wait(ctx context.Context) error {
 	for reserved := false; ; {
-		pause, err := h.available()
+		pause, err := h.checkAvailable()
 		if err != nil {
 			return err
 		}
@@ -142,17 +129,17 @@ func sleep(ctx context.Context, duration time.Duration) error {
 }
 
 // pause stops requests for as long as the registry asked, or else for twice as long as last time.
-func (h *host) pause(asked time.Duration) time.Time {
+func (h *host) pause(duration time.Duration) time.Time {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	now := time.Now()
 	// Requests that were in flight together count as one refusal.
-	if asked <= 0 && !now.Before(h.pausedUntil) {
+	if duration <= 0 && !now.Before(h.pausedUntil) {
 		h.backOff = min(max(2*h.backOff, h.client.timing.firstBackOff), maxBackOff)
-		asked = h.backOff
+		duration = h.backOff
 	}
-	if until := now.Add(asked); until.After(h.pausedUntil) {
-		h.longPause = asked > h.client.timing.shortPause || h.longPause && now.Before(h.pausedUntil)
+	if until := now.Add(duration); until.After(h.pausedUntil) {
+		h.longPause = duration > h.client.timing.shortPause || h.longPause && now.Before(h.pausedUntil)
 		h.pausedUntil = until
 	}
 	return h.pausedUntil
@@ -190,67 +177,67 @@ func retryAfter(header http.Header) time.Duration {
 	return min(until.Sub(now), maxRetryAfter)
 }
 
-// send makes one request, which fails if the other side falls silent at any point.
+// send makes one request, which fails if the server stops sending at any point.
 func (h *host) send(original *http.Request) (*http.Response, error) {
-	patience := h.client.timing
-	ctx, cancel := context.WithTimeout(original.Context(), patience.request)
-	watched := &watchedBody{
+	timing := h.client.timing
+	ctx, cancel := context.WithTimeout(original.Context(), timing.request)
+	limited := &timeoutBody{
 		ctx: ctx, cancel: cancel, address: original.URL.Host,
-		silence: patience.silence, watchdog: time.AfterFunc(patience.silence, cancel),
+		idle: timing.idle, idleTimer: time.AfterFunc(timing.idle, cancel),
 	}
 	request := original.Clone(ctx)
 	request.Header.Set("User-Agent", "intact")
 	if original.GetBody != nil {
 		request.Body, _ = original.GetBody() // bodies here are strings
 	}
-	carrier := h.client.verified
+	base := h.client.verified
 	if h.client.listedInsecure(request.URL.Host) {
-		carrier = h.client.unverified
+		base = h.client.unverified
 	}
-	response, err := carrier.RoundTrip(request)
+	response, err := base.RoundTrip(request)
 	if err != nil {
-		defer watched.stop()
-		return nil, watched.failure(err)
+		defer limited.stop()
+		return nil, limited.failure(err)
 	}
-	watched.watchdog.Reset(patience.silence)
-	watched.body, response.Body = response.Body, watched
+	limited.idleTimer.Reset(timing.idle)
+	limited.body, response.Body = response.Body, limited
 	return response, nil
 }
 
-type watchedBody struct {
-	body     io.ReadCloser
-	ctx      context.Context
-	cancel   context.CancelFunc
-	address  string
-	silence  time.Duration
-	watchdog *time.Timer
-	size     int
+type timeoutBody struct {
+	body      io.ReadCloser
+	ctx       context.Context
+	cancel    context.CancelFunc
+	address   string
+	idle      time.Duration
+	idleTimer *time.Timer
+	size      int
 }
 
-func (w *watchedBody) Read(buffer []byte) (int, error) {
+func (w *timeoutBody) Read(buffer []byte) (int, error) {
 	if w.size > maxResponse {
 		return 0, io.EOF // for a reader that only drains; ours stop at their own limit and say so
 	}
 	n, err := w.body.Read(buffer)
 	w.size += n
-	w.watchdog.Reset(w.silence)
+	w.idleTimer.Reset(w.idle)
 	if err != nil && err != io.EOF {
 		return n, w.failure(err)
 	}
 	return n, err
 }
 
-func (w *watchedBody) Close() error {
+func (w *timeoutBody) Close() error {
 	defer w.stop()
 	return w.body.Close()
 }
 
-func (w *watchedBody) stop() {
-	w.watchdog.Stop()
+func (w *timeoutBody) stop() {
+	w.idleTimer.Stop()
 	w.cancel()
 }
 
-func (w *watchedBody) failure(cause error) error {
+func (w *timeoutBody) failure(cause error) error {
 	if w.ctx.Err() != nil {
 		cause = errTimedOut
 	}

@@ -32,12 +32,12 @@ func (c *Client) Digest(ctx context.Context, repository, tag string) (string, er
 		return "", notFound(r, fmt.Sprintf("tag %.130q, which is not a valid tag name", tag))
 	}
 	q := query{http.MethodHead, "/v2/" + r.path + "/manifests/" + tag, manifestTypes, maxManifest, "image " + r.path + ":" + tag}
-	got, err := r.ask(ctx, q)
+	got, err := r.fetchAnyStatus(ctx, q)
 	if err != nil {
 		return "", err
 	}
-	if stated, err := godigest.Parse(got.header.Get("Docker-Content-Digest")); err == nil && got.status == http.StatusOK {
-		return stated.String(), nil
+	if reported, err := godigest.Parse(got.header.Get("Docker-Content-Digest")); err == nil && got.status == http.StatusOK {
+		return reported.String(), nil
 	}
 	q.method = http.MethodGet
 	if got, err = r.fetch(ctx, q); err != nil {
@@ -46,8 +46,8 @@ func (c *Client) Digest(ctx context.Context, repository, tag string) (string, er
 	if _, err := r.parseManifest(got.body); err != nil {
 		return "", err
 	}
-	if stated, err := godigest.Parse(got.header.Get("Docker-Content-Digest")); err == nil {
-		return stated.String(), nil
+	if reported, err := godigest.Parse(got.header.Get("Docker-Content-Digest")); err == nil {
+		return reported.String(), nil
 	}
 	return godigest.FromBytes(got.body).String(), nil
 }
@@ -64,7 +64,7 @@ func (c *Client) Built(ctx context.Context, repository, digest string) (time.Tim
 	if godigest.Digest(digest).Validate() != nil {
 		return time.Time{}, notFound(r, fmt.Sprintf("digest %.140q, which is not a valid digest", digest))
 	}
-	times, err := r.statedTimes(ctx, godigest.Digest(digest), 0)
+	times, err := r.creationTimes(ctx, godigest.Digest(digest), 0)
 	for _, text := range times {
 		// Reproducible builds state 1970, or 1980 in the case of buildpacks.
 		if built, err := time.Parse(time.RFC3339, text); err == nil && built.Year() > 1980 {
@@ -103,8 +103,8 @@ func (r repository) parseManifest(body []byte) (manifest, error) {
 	return m, nil
 }
 
-// statedTimes returns the times that an artifact gives for itself, the most telling first.
-func (r repository) statedTimes(ctx context.Context, digest godigest.Digest, depth int) ([]string, error) {
+// creationTimes returns the times that an artifact gives for itself, the most reliable first.
+func (r repository) creationTimes(ctx context.Context, digest godigest.Digest, depth int) ([]string, error) {
 	if depth > maxIndexDepth {
 		return nil, fmt.Errorf("an image of %s nests its indexes deeper than the limit of %d; push it with fewer", r, maxIndexDepth)
 	}
@@ -121,7 +121,7 @@ func (r repository) statedTimes(ctx context.Context, digest godigest.Digest, dep
 		return nil, err
 	}
 	if chosen, ok := choosePlatform(m.Manifests); ok {
-		times, err := r.statedTimes(ctx, chosen.Digest, depth+1)
+		times, err := r.creationTimes(ctx, chosen.Digest, depth+1)
 		if err != nil {
 			return nil, err
 		}

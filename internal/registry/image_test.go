@@ -18,6 +18,7 @@ func imageWith(config, annotations string) string {
 }
 
 func TestBuilt(t *testing.T) {
+	t.Parallel()
 	var stored sync.Map
 	store := func(content string) string {
 		digest := godigest.FromString(content).String()
@@ -93,6 +94,7 @@ func TestBuilt(t *testing.T) {
 }
 
 func TestDigestWhenHeadGivesNone(t *testing.T) {
+	t.Parallel()
 	manifest := imageWith("{}", "")
 	for _, status := range []int{http.StatusOK, http.StatusMethodNotAllowed} {
 		host := serveOpen(t, func(w http.ResponseWriter, r *http.Request) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -38,6 +39,14 @@ func newClient(t *testing.T, config Config) *Client {
 	return c
 }
 
+// newClientWithLogin reads credentials from dir alone. It leaves the environment as it is, so its test can be parallel.
+func newClientWithLogin(t *testing.T, config Config, dir string) *Client {
+	t.Helper()
+	c := newClient(t, config)
+	c.keychain.files = func() []string { return []string{filepath.Join(dir, "config.json")} }
+	return c
+}
+
 func wantError(t *testing.T, err error, parts ...string) {
 	t.Helper()
 	if err == nil {
@@ -50,7 +59,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 	}
 	for _, leak := range []string{registrytest.Password, "SECRET", "://", "\n", "%!"} {
 		if strings.Contains(err.Error(), leak) {
-			t.Errorf("error %q holds %q", err, leak)
+			t.Errorf("error %q contains %q", err, leak)
 		}
 	}
 }
@@ -65,14 +74,15 @@ func writeFile(t *testing.T, dir, name, text string) string {
 }
 
 func TestReadsARegistry(t *testing.T) {
+	t.Parallel()
 	for name, start := range map[string]func(testing.TB) *registrytest.Registry{
 		"docker-registry": func(t testing.TB) *registrytest.Registry { return registrytest.Start(t) },
 		"in process":      registrytest.StartInProcess,
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			r := start(t)
-			t.Setenv("DOCKER_CONFIG", r.DockerConfigDir)
-			c, repo, ctx := newClient(t, Config{}), r.Host+"/shop/web", t.Context()
+			c, repo, ctx := newClientWithLogin(t, Config{}, r.DockerConfigDir), r.Host+"/shop/web", t.Context()
 			pushed := map[string]string{"1.0.0": r.Push(t, "shop/web", "1.0.0", noon), "multi": r.PushIndex(t, repo, "multi", noon)}
 			for tag, want := range pushed {
 				if got, err := c.Digest(ctx, repo, tag); got != want {
@@ -118,8 +128,8 @@ func TestReadsARegistry(t *testing.T) {
 }
 
 func TestPrivateAuthority(t *testing.T) {
+	t.Parallel()
 	r := registrytest.Start(t, registrytest.WithTLS())
-	t.Setenv("DOCKER_CONFIG", r.DockerConfigDir)
 	r.Push(t, "web", "1", noon)
 	_, err := newClient(t, Config{}).Tags(t.Context(), r.Host+"/web")
 	wantError(t, err, r.Host, "--registry-ca", "--insecure-registry")
@@ -130,12 +140,30 @@ func TestPrivateAuthority(t *testing.T) {
 	}
 	fromWindows := writeFile(t, t.TempDir(), "ca.pem", "\uFEFF"+strings.ReplaceAll(string(pem), "\n", "\r\n"))
 	for _, config := range []Config{{CAFiles: []string{r.CAFile}}, {CAFiles: []string{fromWindows}}, {Insecure: []string{r.Host}}, {Insecure: []string{"127.0.0.1"}}} {
-		if tags, err := newClient(t, config).Tags(t.Context(), r.Host+"/web"); !slices.Equal(tags, []string{"1"}) {
+		if tags, err := newClientWithLogin(t, config, r.DockerConfigDir).Tags(t.Context(), r.Host+"/web"); !slices.Equal(tags, []string{"1"}) {
 			t.Errorf("%+v: %q, %v", config, tags, err)
 		}
 	}
 	_, err = newClient(t, Config{Insecure: []string{"127.0.0.1:1"}}).Tags(t.Context(), r.Host+"/web")
 	wantError(t, err, "not trusted")
+}
+
+// openPipe returns a named pipe whose readers wait until the test ends.
+func openPipe(t *testing.T) string {
+	t.Helper()
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	if err := exec.Command("mkfifo", pipe).Run(); err != nil {
+		t.Fatal(err)
+	}
+	writer, err := os.OpenFile(pipe, os.O_RDWR, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		os.Remove(pipe)
+		writer.Close()
+	})
+	return pipe
 }
 
 func TestCredentials(t *testing.T) {
@@ -149,7 +177,7 @@ func TestCredentials(t *testing.T) {
 	writeFile(t, bin, "docker-credential-good", fmt.Sprintf("#!/bin/sh\n[ \"$(cat)\" = %s ] || { echo credentials not found in native keychain; exit 1; }\necho '{\"Username\":%q,\"Secret\":%q}'\n",
 		r.Host, registrytest.User, registrytest.Password))
 	writeFile(t, bin, "docker-credential-broken", "#!/bin/sh\necho SECRET; exit 1\n")
-	writeFile(t, bin, "docker-credential-slow", "#!/bin/sh\nexec sleep 1 2>/dev/null\n")
+	writeFile(t, bin, "docker-credential-slow", fmt.Sprintf("#!/bin/sh\nexec cat %q 2>/dev/null\n", openPipe(t)))
 	entry := func(key, password string) string {
 		return fmt.Sprintf(`{"auths":{%q:{"auth":%q}}}`, key, base64.StdEncoding.EncodeToString([]byte(registrytest.User+":"+password)))
 	}
@@ -163,7 +191,7 @@ func TestCredentials(t *testing.T) {
 		"podman beside Docker":   {docker: entry("other.example.com", "SECRET"), podman: good},
 		"podman for a namespace": {podman: entry(r.Host+"/shop", registrytest.Password)},
 		"namespace before host":  {podman: strings.TrimSuffix(entry(r.Host, "SECRET"), "}}") + "," + strings.TrimPrefix(entry(r.Host+"/shop", registrytest.Password), `{"auths":{`)},
-		"none":                   {want: "wants a login"},
+		"none":                   {want: "requires a login"},
 		"wrong password":         {docker: entry(r.Host, "SECRET"), want: "refused the stored credentials"},
 		"damaged file":           {docker: `{"auths":SECRET`, want: "config.json is not a valid"},
 		"helper that fails":      {docker: `{"credsStore":"broken"}`, want: "docker-credential-broken"},
@@ -197,6 +225,7 @@ func TestCredentials(t *testing.T) {
 }
 
 func TestDockerHubKeys(t *testing.T) {
+	t.Parallel()
 	for _, key := range []string{"https://index.docker.io/v1/", "docker.io", "docker.io/library"} {
 		file := writeFile(t, t.TempDir(), "config.json", fmt.Sprintf(`{"auths":{%q:{"auth":"b3BzOnB3"}}}`, key))
 		if entry, err := readEntry(file, "docker.io", "library/nginx"); entry.Username != "ops" || entry.Password != "pw" {
@@ -206,6 +235,7 @@ func TestDockerHubKeys(t *testing.T) {
 }
 
 func TestBadConfig(t *testing.T) {
+	t.Parallel()
 	for want, config := range map[string]Config{
 		"--registry-rate":     {RequestsPerSecond: -1},
 		"--insecure-registry": {Insecure: []string{"https://ops:SECRET@registry.example.com"}},

@@ -2,7 +2,7 @@
 // registries. It never writes to one.
 //
 // Each host has its own rate limit, back-off and record of failure, so a host
-// that is slow or down holds up no other. Every error is one sentence that may
+// that is slow or down delays no other. Every error is one sentence that may
 // be shown to a person: it is built from the host, the image and the kind of
 // failure, never from a URL, a response body or a credential helper's output.
 //
@@ -28,6 +28,7 @@ import (
 
 	"github.com/distribution/reference"
 	"github.com/google/go-containerregistry/pkg/name"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 )
 
@@ -42,7 +43,7 @@ type Config struct {
 	CAFiles []string
 	// RequestsPerSecond is the limit for each host; 0 means 20.
 	RequestsPerSecond float64
-	// Routes maps a registry host to the base URL that stands in for it. If it
+	// Routes maps a registry host to the base URL that is used in its place. If it
 	// is not nil, every other host is refused without a lookup or connection.
 	Routes map[string]string
 }
@@ -60,12 +61,12 @@ type Client struct {
 	hosts map[string]*host
 }
 
-// timing holds the client's patience. Tests shorten it.
+// timing is the client's timeouts and pauses. Tests shorten them.
 type timing struct {
-	silence      time.Duration // a request fails when nothing has arrived for this long
+	idle         time.Duration // a request fails when nothing has arrived for this long
 	request      time.Duration // and when it has taken this long in all
 	helper       time.Duration // for a credential helper
-	down         time.Duration // a host that failed is left alone for this long
+	down         time.Duration // a host that failed is not contacted for this long
 	shortPause   time.Duration // a pause up to this long is waited out
 	firstBackOff time.Duration
 }
@@ -77,7 +78,7 @@ func New(config Config) (*Client, error) {
 	if !(config.RequestsPerSecond >= 0) {
 		return nil, fmt.Errorf("--registry-rate is %v; give a number of requests a second above 0", config.RequestsPerSecond)
 	}
-	roots, err := authorities(config.CAFiles)
+	roots, err := loadCAs(config.CAFiles)
 	if err != nil {
 		return nil, err
 	}
@@ -87,8 +88,9 @@ func New(config Config) (*Client, error) {
 		verified:   newTransport(&tls.Config{RootCAs: roots}, config.Routes == nil),
 		unverified: newTransport(&tls.Config{InsecureSkipVerify: true}, config.Routes == nil),
 		hosts:      map[string]*host{},
+		keychain:   keychain{files: credentialFiles},
 		timing: timing{
-			silence: 12 * time.Second, request: time.Minute, helper: 10 * time.Second,
+			idle: 12 * time.Second, request: time.Minute, helper: 10 * time.Second,
 			down: 3 * time.Second, shortPause: 5 * time.Second, firstBackOff: 500 * time.Millisecond,
 		},
 	}
@@ -111,8 +113,8 @@ func New(config Config) (*Client, error) {
 	return c, nil
 }
 
-// authorities returns nil, which means the system's, when there are no files.
-func authorities(files []string) (*x509.CertPool, error) {
+// loadCAs returns nil, which means the system's, when there are no files.
+func loadCAs(files []string) (*x509.CertPool, error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
@@ -126,7 +128,7 @@ func authorities(files []string) (*x509.CertPool, error) {
 			return nil, fmt.Errorf("--registry-ca: %w", err)
 		}
 		if !pool.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(text), "\uFEFF"))) {
-			return nil, fmt.Errorf("--registry-ca: %s holds no PEM certificate", file)
+			return nil, fmt.Errorf("--registry-ca: %s contains no PEM certificate", file)
 		}
 	}
 	return pool, nil
@@ -171,12 +173,12 @@ func (c *Client) host(hostName string) (*host, error) {
 		return h, nil
 	}
 	h := &host{
-		client:  c,
-		name:    hostName,
-		route:   c.routes[hostName],
-		limiter: rate.NewLimiter(rate.Limit(c.rate), int(min(math.Ceil(c.rate), 1000))),
-		pinging: make(turn, 1),
-		logins:  map[string]*login{},
+		client:   c,
+		name:     hostName,
+		route:    c.routes[hostName],
+		limiter:  rate.NewLimiter(rate.Limit(c.rate), int(min(math.Ceil(c.rate), 1000))),
+		pingLock: semaphore.NewWeighted(1),
+		logins:   map[string]*cachedLogin{},
 	}
 	address := hostName
 	if h.route != nil {

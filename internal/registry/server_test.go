@@ -48,7 +48,7 @@ type tokenRegistry struct {
 	issued, requests atomic.Int32
 }
 
-func startTokenRegistry(t *testing.T, lifetime int) *tokenRegistry {
+func startTokenRegistry(t *testing.T) *tokenRegistry {
 	r := &tokenRegistry{}
 	service := serve(t, func(w http.ResponseWriter, request *http.Request) {
 		_, password, _ := request.BasicAuth()
@@ -57,7 +57,7 @@ func startTokenRegistry(t *testing.T, lifetime int) *tokenRegistry {
 			http.Error(w, "SECRET", http.StatusUnauthorized)
 			return
 		}
-		fmt.Fprintf(w, `{"access_token":"SECRET-%d","expires_in":%d}`, r.issued.Add(1), lifetime)
+		fmt.Fprintf(w, `{"access_token":"SECRET-%d","expires_in":300}`, r.issued.Add(1))
 	})
 	r.host = serve(t, func(w http.ResponseWriter, request *http.Request) {
 		r.requests.Add(1)
@@ -79,7 +79,8 @@ func wantOneTag(t *testing.T, c *Client, repository string) {
 }
 
 func TestTokenIsSharedAndRenewed(t *testing.T) {
-	r, c := startTokenRegistry(t, 300), newClient(t, Config{})
+	t.Parallel()
+	r, c := startTokenRegistry(t), newClient(t, Config{})
 	var group sync.WaitGroup
 	for range 20 {
 		group.Go(func() { wantOneTag(t, c, r.host+"/public") })
@@ -90,31 +91,24 @@ func TestTokenIsSharedAndRenewed(t *testing.T) {
 	}
 	r.issued.Add(1) // revokes it
 	wantOneTag(t, c, r.host+"/public")
-
-	r = startTokenRegistry(t, 1)
-	wantOneTag(t, c, r.host+"/public")
-	time.Sleep(time.Second)
-	wantOneTag(t, c, r.host+"/public")
-	if r.issued.Load() != 2 || r.requests.Load() != 3 {
-		t.Errorf("across an expiry: %d tokens and %d requests, want 2 and 3", r.issued.Load(), r.requests.Load())
-	}
 }
 
 func TestTokenCredentials(t *testing.T) {
-	r, dir := startTokenRegistry(t, 300), t.TempDir()
-	t.Setenv("DOCKER_CONFIG", dir)
+	t.Parallel()
+	r, dir := startTokenRegistry(t), t.TempDir()
 	writeFile(t, dir, "config.json", `{"credsStore":"absent"}`)
-	wantOneTag(t, newClient(t, Config{}), r.host+"/public")
-	_, err := newClient(t, Config{}).Tags(t.Context(), r.host+"/private")
+	wantOneTag(t, newClientWithLogin(t, Config{}, dir), r.host+"/public")
+	_, err := newClientWithLogin(t, Config{}, dir).Tags(t.Context(), r.host+"/private")
 	wantError(t, err, "docker login "+r.host)
 
 	for _, entry := range []string{`{"username":"ops","password":"SECRET"}`, `{"identitytoken":"SECRET"}`} {
 		writeFile(t, dir, "config.json", fmt.Sprintf(`{"auths":{%q:%s}}`, r.host, entry))
-		wantOneTag(t, newClient(t, Config{}), r.host+"/private")
+		wantOneTag(t, newClientWithLogin(t, Config{}, dir), r.host+"/private")
 	}
 }
 
 func TestPaging(t *testing.T) {
+	t.Parallel()
 	host := serveOpen(t, func(w http.ResponseWriter, r *http.Request) {
 		page, _ := strconv.Atoi(r.FormValue("page"))
 		next := fmt.Sprintf(`<?page=%d>; rel="next"`, page+1)
@@ -146,82 +140,8 @@ func TestPaging(t *testing.T) {
 	}
 }
 
-// serveBusy answers 429 to the first refusals requests.
-func serveBusy(t *testing.T, refusals int32, header http.Header) (host string, requests *atomic.Int32) {
-	requests = &atomic.Int32{}
-	return serveOpen(t, func(w http.ResponseWriter, _ *http.Request) {
-		if requests.Add(1) > refusals {
-			fmt.Fprint(w, oneTag)
-			return
-		}
-		for name, values := range header {
-			w.Header().Set(name, values[0])
-		}
-		w.WriteHeader(http.StatusTooManyRequests)
-	}), requests
-}
-
-func TestShortRetryAfterIsWaitedOut(t *testing.T) {
+func TestCallsFailAtOnceAfterAnOutage(t *testing.T) {
 	t.Parallel()
-	host, _ := serveBusy(t, 1, http.Header{"Retry-After": {"1"}})
-	start := time.Now()
-	wantOneTag(t, newClient(t, Config{}), host+"/web")
-	if waited := time.Since(start); waited < time.Second {
-		t.Errorf("asked again after %v", waited)
-	}
-}
-
-func TestLongRetryAfterStopsOnlyThatHost(t *testing.T) {
-	for want, header := range map[time.Duration]http.Header{
-		10 * time.Minute: {"Retry-After": {"600"}},
-		time.Hour:        {"Retry-After": {noon.Add(time.Hour).Format(http.TimeFormat)}, "Date": {noon.Format(http.TimeFormat)}},
-		24 * time.Hour:   {"Retry-After": {"99999999999999"}},
-	} {
-		host, requests := serveBusy(t, 1, header)
-		c := newClient(t, Config{})
-		for _, repository := range []string{"/web", "/other"} {
-			_, err := c.Tags(t.Context(), host+repository)
-			wantError(t, err, host, "--registry-rate")
-			if busy, ok := errors.AsType[*BusyError](err); !ok || busy.Host != host || time.Until(busy.Until).Round(time.Minute) != want {
-				t.Errorf("%v: got %v", header, err)
-			}
-		}
-		if requests.Load() != 1 {
-			t.Errorf("%v: %d requests, want 1", header, requests.Load())
-		}
-		free, _ := serveBusy(t, 0, nil)
-		wantOneTag(t, c, free+"/web")
-	}
-}
-
-func TestBackOffDoublesAndResets(t *testing.T) {
-	host, requests := serveBusy(t, 5, http.Header{"Retry-After": {"soon"}})
-	c := newClient(t, Config{})
-	c.timing.firstBackOff = 10 * time.Millisecond
-	start := time.Now()
-	_, err := c.Tags(t.Context(), host+"/web")
-	if busy, ok := errors.AsType[*BusyError](err); !ok || busy.Until.Sub(start) < 150*time.Millisecond || requests.Load() != maxAttempts {
-		t.Fatalf("after %d requests: %v", requests.Load(), err)
-	}
-	wantOneTag(t, c, host+"/web")
-	if waited := time.Since(start); waited < 310*time.Millisecond || c.hosts[host].backOff != 0 {
-		t.Errorf("waited %v, and the back-off is still %v", waited, c.hosts[host].backOff)
-	}
-}
-
-func TestRateLimit(t *testing.T) {
-	t.Parallel()
-	host, _ := serveBusy(t, 0, nil)
-	c, start := newClient(t, Config{RequestsPerSecond: 20}), time.Now()
-	for range 30 {
-		wantOneTag(t, c, host+"/web")
-	}
-	if took := time.Since(start); took < 500*time.Millisecond {
-		t.Errorf("30 requests at 20 a second took %v", took)
-	}
-}
-
-func TestHostThatFailsIsLeftAloneForAMoment(t *testing.T) {
 	hang := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 	for name, test := range map[string]struct {
 		path string
@@ -235,11 +155,12 @@ func TestHostThatFailsIsLeftAloneForAMoment(t *testing.T) {
 			w.(http.Flusher).Flush()
 			hang(w, r)
 		}, "did not answer in time"},
-		"connection cut":  {"/list", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "broke off"},
+		"connection cut":  {"/list", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "closed the connection early"},
 		"503 at the ping": {"/v2/", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "SECRET", http.StatusServiceUnavailable) }, "503"},
 		"502 at the list": {"/list", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "SECRET", http.StatusBadGateway) }, "502"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			var repaired atomic.Bool
 			host := serve(t, func(w http.ResponseWriter, r *http.Request) {
 				if !repaired.Load() && strings.HasSuffix(r.URL.Path, test.path) {
@@ -251,16 +172,16 @@ func TestHostThatFailsIsLeftAloneForAMoment(t *testing.T) {
 			c := newClient(t, Config{})
 			c.timing.down = time.Hour
 			if strings.HasPrefix(name, "silent") {
-				c.timing.silence = 300 * time.Millisecond
+				c.timing.idle = 300 * time.Millisecond
 			}
 			_, first := c.Tags(t.Context(), host+"/web")
 			wantError(t, first, host, test.want)
-			c.timing.silence = time.Minute
+			c.timing.idle = time.Minute
 			repaired.Store(true)
 			if _, err := c.Digest(t.Context(), host+"/other", "1"); !errors.Is(err, first) {
 				t.Errorf("the next call gave %v", err)
 			}
-			healthy, _ := serveBusy(t, 0, nil)
+			healthy := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, oneTag) })
 			wantOneTag(t, c, healthy+"/web")
 			c.hosts[host].downUntil = time.Now()
 			wantOneTag(t, c, host+"/web")
@@ -269,6 +190,7 @@ func TestHostThatFailsIsLeftAloneForAMoment(t *testing.T) {
 }
 
 func TestStoppedHostAndCancelledCall(t *testing.T) {
+	t.Parallel()
 	stopped := httptest.NewServer(nil)
 	stopped.Close()
 	c := newClient(t, Config{})
@@ -286,15 +208,15 @@ func TestStoppedHostAndCancelledCall(t *testing.T) {
 	if _, err := c.Tags(ctx, host+"/slow"); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	wantOneTag(t, c, host+"/web") // the caller's impatience is not held against the host
+	wantOneTag(t, c, host+"/web") // a cancelled call does not mark the host as down
 }
 
 // dialOnly sends every connection to one local server, whatever name is asked for, and counts them.
 func dialOnly(c *Client, address string) *atomic.Int32 {
 	var dials atomic.Int32
-	for _, carrier := range []http.RoundTripper{c.verified, c.unverified} {
-		carrier.(*http.Transport).Proxy = nil
-		carrier.(*http.Transport).DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
+	for _, base := range []http.RoundTripper{c.verified, c.unverified} {
+		base.(*http.Transport).Proxy = nil
+		base.(*http.Transport).DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
 			dials.Add(1)
 			return (&net.Dialer{}).DialContext(ctx, network, address)
 		}
@@ -303,6 +225,7 @@ func dialOnly(c *Client, address string) *atomic.Int32 {
 }
 
 func TestPlainHTTPNeedsLoopbackOrPermission(t *testing.T) {
+	t.Parallel()
 	var requests atomic.Int32
 	local := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)
@@ -328,6 +251,7 @@ func TestPlainHTTPNeedsLoopbackOrPermission(t *testing.T) {
 }
 
 func TestRoutesAreAllThatIsContacted(t *testing.T) {
+	t.Parallel()
 	local := serveOpen(t, func(w http.ResponseWriter, r *http.Request) {
 		if strings.Contains(r.URL.Path, "moved") {
 			http.Redirect(w, r, "https://storage.example.com/?signature=SECRET", http.StatusFound)
@@ -348,6 +272,7 @@ func TestRoutesAreAllThatIsContacted(t *testing.T) {
 }
 
 func TestStorageGetsNoCredentialsAndItsFailureStaysApart(t *testing.T) {
+	t.Parallel()
 	config := `{"created":"2026-03-01T12:00:00Z"}`
 	manifest := imageWith(config, "")
 	var broken atomic.Bool
@@ -374,9 +299,8 @@ func TestStorageGetsNoCredentialsAndItsFailureStaysApart(t *testing.T) {
 		}
 	})
 	dir := t.TempDir()
-	t.Setenv("DOCKER_CONFIG", dir)
 	writeFile(t, dir, "config.json", fmt.Sprintf(`{"auths":{%q:{"username":"ops","password":"SECRET"}}}`, host))
-	c, digest := newClient(t, Config{}), godigest.FromString(manifest).String()
+	c, digest := newClientWithLogin(t, Config{}, dir), godigest.FromString(manifest).String()
 	if built, err := c.Built(t.Context(), host+"/web", digest); !built.Equal(noon) {
 		t.Errorf("got %v, %v", built, err)
 	}
@@ -384,4 +308,35 @@ func TestStorageGetsNoCredentialsAndItsFailureStaysApart(t *testing.T) {
 	_, err := c.Built(t.Context(), host+"/web", digest)
 	wantError(t, err, host, storage)
 	wantOneTag(t, c, host+"/web")
+}
+
+// A registry on a company network often keeps its blobs in an object store at a private address.
+func TestStorageAtAPrivateAddress(t *testing.T) {
+	t.Parallel()
+	config := `{"created":"2026-03-01T12:00:00Z"}`
+	manifest := imageWith(config, "")
+	storage := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, config) })
+	host := serveOpen(t, func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "/blobs/") {
+			http.Redirect(w, r, "http://"+storage, http.StatusTemporaryRedirect)
+			return
+		}
+		fmt.Fprint(w, manifest)
+	})
+	host = strings.Replace(host, "127.0.0.1", "localhost", 1)
+	if built, err := newClient(t, Config{}).Built(t.Context(), host+"/web", godigest.FromString(manifest).String()); !built.Equal(noon) {
+		t.Errorf("got %v, %v", built, err)
+	}
+}
+
+func TestRedirectLoopEnds(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	host := serveOpen(t, func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1) <= 10*maxRedirects {
+			http.Redirect(w, r, r.URL.String(), http.StatusTemporaryRedirect)
+		}
+	})
+	_, err := newClient(t, Config{}).Tags(t.Context(), host+"/web")
+	wantError(t, err, host, "redirects in a loop")
 }

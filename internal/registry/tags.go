@@ -70,6 +70,8 @@ func validTag(tag string) bool { return tag != "" && reference.TagRegexp.FindStr
 
 // nextPage takes only the path and query of the link: a registry behind a
 // proxy often has the wrong idea of its own address, and credentials must stay with it.
+//
+// remote.Lister follows the first link even if it is rel="prev": see TestPaging.
 func nextPage(current string, header http.Header) (string, error) {
 	for _, link := range strings.Split(strings.Join(header.Values("Link"), ","), "<")[1:] {
 		target, parameters, _ := strings.Cut(link, ">")

@@ -1,20 +1,20 @@
 package registrytest
 
 import (
+	"bufio"
 	"context"
 	"encoding/pem"
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
-	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/crypto/bcrypt"
 
@@ -34,7 +34,7 @@ func WithNotifications(url, secret string) Option {
 	return func(o *options) { o.notifyURL, o.notifySecret = url, secret }
 }
 
-// WithTLS serves HTTPS, with a certificate that only CAFile vouches for.
+// WithTLS serves HTTPS, with a certificate that is trusted only through CAFile.
 func WithTLS() Option { return func(o *options) { o.tls = true } }
 
 // Start runs the docker-registry program with htpasswd authentication. Without
@@ -46,65 +46,42 @@ func Start(t testing.TB, with ...Option) *Registry {
 	for _, option := range with {
 		option(&o)
 	}
-	var err error
-	// Another test may take the port between its choice and its use.
-	for range 3 {
-		var address string
-		if address, err = run(t, program, o); err == nil {
-			return serve(t, proxyTo(t, address), o.tls)
-		}
-	}
-	t.Fatal(err)
-	return nil
+	return serve(t, proxyTo(t, run(t, program, o)), o.tls)
 }
 
-func run(t testing.TB, program string, o options) (address string, err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	address = listener.Addr().String()
-	listener.Close()
+var listeningOn = regexp.MustCompile(`listening on (127\.0\.0\.1:\d+)`)
 
-	dir := t.TempDir()
-	output, err := os.Create(filepath.Join(dir, "log"))
-	if err != nil {
-		return "", err
-	}
-	defer output.Close()
+// run returns once the registry has logged the port that it chose.
+func run(t testing.TB, program string, o options) (address string) {
+	t.Helper()
 	ctx, stop := context.WithCancel(context.Background())
-	command := exec.CommandContext(ctx, program, "serve", configure(t, dir, address, o))
+	t.Cleanup(stop)
+	command := exec.CommandContext(ctx, program, "serve", configure(t, t.TempDir(), o))
 	command.Env = []string{} // it reads every REGISTRY_ variable as a setting
-	command.Stdout, command.Stderr = output, output
-	if err := command.Start(); err != nil {
-		stop()
-		return "", err
+	stderr, err := command.StderrPipe()
+	if err == nil {
+		err = command.Start()
 	}
-	exited := make(chan struct{})
-	go func() {
-		_ = command.Wait()
-		close(exited)
-	}()
+	if err != nil {
+		t.Fatal(err)
+	}
 	t.Cleanup(func() {
 		stop()
-		<-exited
+		_ = command.Wait()
 	})
-	for giveUp := time.After(30 * time.Second); ; {
-		select {
-		case <-exited:
-		case <-giveUp:
-		case <-time.After(10 * time.Millisecond):
-			if connection, err := net.Dial("tcp", address); err == nil {
-				return address, connection.Close()
-			}
-			continue
+	var output strings.Builder
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		if match := listeningOn.FindStringSubmatch(lines.Text()); match != nil {
+			go func() { _, _ = io.Copy(io.Discard, stderr) }()
+			return match[1]
 		}
-		said, _ := os.ReadFile(output.Name())
-		return "", fmt.Errorf("docker-registry did not start: %s", said)
+		output.WriteString(lines.Text() + "\n")
 	}
+	t.Fatalf("docker-registry did not start: %s", &output)
+	return ""
 }
 
-func configure(t testing.TB, dir, address string, o options) (file string) {
+func configure(t testing.TB, dir string, o options) (file string) {
 	hash, err := bcrypt.GenerateFromPassword([]byte(Password), bcrypt.MinCost)
 	if err != nil {
 		t.Fatal(err)
@@ -112,11 +89,11 @@ func configure(t testing.TB, dir, address string, o options) (file string) {
 	passwords := filepath.Join(dir, "htpasswd")
 	write(t, passwords, User+":"+string(hash)+"\n")
 	config := fmt.Sprintf(`version: 0.1
-log: {level: error, accesslog: {disabled: true}}
+log: {level: info, accesslog: {disabled: true}}
 storage: {filesystem: {rootdirectory: %q}}
-http: {addr: %q, secret: test, relativeurls: true}
+http: {addr: "127.0.0.1:0", secret: test, relativeurls: true}
 auth: {htpasswd: {realm: test, path: %q}}
-`, filepath.Join(dir, "storage"), address, passwords)
+`, filepath.Join(dir, "storage"), passwords)
 	if o.notifyURL != "" {
 		config += fmt.Sprintf(`notifications:
   endpoints:

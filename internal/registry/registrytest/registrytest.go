@@ -28,7 +28,7 @@ const (
 type Registry struct {
 	// Host is 127.0.0.1:port.
 	Host string
-	// DockerConfigDir holds a config.json with the credentials for Host.
+	// DockerConfigDir contains a config.json with the credentials for Host.
 	DockerConfigDir string
 	// CAFile is the PEM file to trust, if the registry was started with WithTLS.
 	CAFile string
