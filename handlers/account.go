@@ -22,7 +22,7 @@ func (s *Server) showAccount(c echo.Context) error {
 func (s *Server) renderAccount(c echo.Context, page web.AccountPage, failure error) (err error) {
 	status := http.StatusOK
 	if failure != nil {
-		status, page.Setback = s.setback(c, failure)
+		status, page.FormError = s.setback(c, failure)
 	}
 	page.Actor, page.ServerURL = actor(c), s.publicURL.String()
 	if page.Tokens, err = s.auth.Tokens(c.Request().Context(), actor(c)); err != nil {

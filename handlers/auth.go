@@ -63,7 +63,7 @@ func (s *Server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 			back = c.Request().RequestURI
 		}
 		return s.csrf()(func(c echo.Context) error {
-			return s.render(c, http.StatusUnauthorized, web.SignIn(s.auth.Method(), back, web.Setback{}))
+			return s.render(c, http.StatusUnauthorized, web.SignIn(s.auth.Method(), back, web.FormError{}))
 		})(c)
 	}
 }
@@ -86,7 +86,7 @@ func (s *Server) signIn(c echo.Context) error {
 	case s.auth.Method() == auth.Local:
 		return c.Redirect(http.StatusSeeOther, "/")
 	case link == "":
-		return s.render(c, http.StatusOK, web.SignIn(s.auth.Method(), "/", web.Setback{}))
+		return s.render(c, http.StatusOK, web.SignIn(s.auth.Method(), "/", web.FormError{}))
 	default:
 		session, err := s.auth.RedeemLink(c.Request(), link)
 		return s.admit(c, session, "/", err)
@@ -132,12 +132,12 @@ func (s *Server) requestLink(c echo.Context) error {
 	}
 	last, now := s.lastLink.Load(), time.Now().Unix()
 	if now-last < secondsBetweenLinks || !s.lastLink.CompareAndSwap(last, now) {
-		return s.render(c, http.StatusTooManyRequests, web.SignIn(auth.Link, "/", web.Setback{Message: "a link was written a moment ago; use that one, or wait ten seconds"}))
+		return s.render(c, http.StatusTooManyRequests, web.SignIn(auth.Link, "/", web.FormError{Message: "a link was written a moment ago; use that one, or wait ten seconds"}))
 	}
 	if err := s.LogAdminLink(c.Request().Context()); err != nil {
 		return err
 	}
-	return s.render(c, http.StatusOK, web.SignIn(auth.Link, "/", web.Setback{Message: "a new link is in the log", Harmless: true}))
+	return s.render(c, http.StatusOK, web.SignIn(auth.Link, "/", web.FormError{Message: "a new link is in the log", Informational: true}))
 }
 
 func (s *Server) signOut(c echo.Context) error {

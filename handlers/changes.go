@@ -56,7 +56,7 @@ func (s *Server) showStaleness(c echo.Context) error {
 		return err
 	}
 	if current.State != store.Proposed || len(standing.ApprovedBy) != numberParam(c, "approvals") {
-		return s.render(c, http.StatusOK, web.Redraw(current.ID, "load", dialog))
+		return s.render(c, http.StatusOK, web.ReloadChange(current.ID, "load", dialog))
 	}
 	moved, err := repo(c).Changes.MovedFiles(ctx, current)
 	if err != nil {
@@ -153,7 +153,7 @@ func (s *Server) actOnPreview(c echo.Context, act func(change.Change, web.Previe
 	status, setback := s.setback(c, err)
 	if current, err = repo(c).Change(ctx, id); err != nil {
 		// Without the database there is no preview to show, but the form can still be sent again.
-		return s.render(c, status, web.Resend(c.Request().URL.Path, form, c.Request().PostForm.Has("reason"), setback))
+		return s.render(c, status, web.RetryForm(c.Request().URL.Path, form, c.Request().PostForm.Has("reason"), setback))
 	}
 	form.Message = cmp.Or(form.Message, current.Message)
 	return s.renderChange(c, status, web.ChangePage{Change: current, Form: form, Error: setback.Message})

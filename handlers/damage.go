@@ -21,7 +21,7 @@ func (s *Server) damage(c echo.Context) (page web.DamagePage, matching []store.C
 		return page, nil, err
 	}
 	page.All, err = s.store.DamagingCommits(ctx, repository)
-	return page, slices.DeleteFunc(slices.Clone(page.All), func(commit store.Commit) bool { return !page.Filter.Passes(commit) }), err
+	return page, slices.DeleteFunc(slices.Clone(page.All), func(commit store.Commit) bool { return !page.Filter.Matches(commit) }), err
 }
 
 func (s *Server) listDamage(c echo.Context) error {
@@ -56,7 +56,7 @@ func (s *Server) judgedCommit(c echo.Context) (page web.CommitPage, err error) {
 	if err != nil {
 		return page, err
 	}
-	judgement, err := repo(c).History.Judge(page.Commit.Hash)
+	judgement, err := repo(c).History.Analyze(page.Commit.Hash)
 	if page.Preview = judgement.Preview; err != nil || len(page.Preview.Losses) == 0 {
 		return page, err
 	}

@@ -12,16 +12,16 @@ import (
 )
 
 func (s *Server) showDrift(c echo.Context) error {
-	return s.renderDrift(c, http.StatusOK, web.Setback{})
+	return s.renderDrift(c, http.StatusOK, web.FormError{})
 }
 
-func (s *Server) renderDrift(c echo.Context, status int, setback web.Setback) error {
+func (s *Server) renderDrift(c echo.Context, status int, setback web.FormError) error {
 	state, err := repo(c).Live.Current(c.Request().Context())
 	if err != nil {
 		return err
 	}
 	return s.render(c, status, web.Drift(web.DriftPage{
-		Comparisons: state.For(repo(c).Reader), Only: c.QueryParam("id"), Setback: setback,
+		Comparisons: state.For(repo(c).Reader), Only: c.QueryParam("id"), FormError: setback,
 		HasCluster: repo(c).Live.HasCluster(), ClusterError: repo(c).Live.ClusterError(),
 	}))
 }

@@ -95,12 +95,12 @@ var flagsAsFields = strings.NewReplacer(
 	"`intact list` shows", "the Workloads page shows",
 )
 
-func (s *Server) setback(c echo.Context, err error) (int, web.Setback) {
+func (s *Server) setback(c echo.Context, err error) (int, web.FormError) {
 	status, failure := s.describe(c, err)
-	setback := web.Setback{Message: flagsAsFields.Replace(failure.Message), Locked: failure.Code == string(manifest.ReasonLocked) || failure.Code == string(change.ReasonFrozen)}
+	setback := web.FormError{Message: flagsAsFields.Replace(failure.Message), Locked: failure.Code == string(manifest.ReasonLocked) || failure.Code == string(change.ReasonFrozen)}
 	setback.Shared = failure.Code == string(overlay.ReasonShared)
 	if nothing, ok := errors.AsType[*change.NothingToDo](err); ok {
-		setback.Harmless, setback.Skipped = true, nothing.Skipped
+		setback.Informational, setback.Skipped = true, nothing.Skipped
 	}
 	return status, setback
 }
@@ -117,7 +117,7 @@ func (s *Server) handleError(err error, c echo.Context) {
 			setback.Message = "there is no page at this address"
 		}
 		title := http.StatusText(status)
-		if setback.Harmless {
+		if setback.Informational {
 			title = "Nothing to do"
 		}
 		err = s.render(c, status, web.Failure(title, setback))

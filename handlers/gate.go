@@ -84,5 +84,5 @@ func isNavigation(r *http.Request) bool {
 func (g *Gate) showStarting(c echo.Context) error {
 	c.Response().Header().Set("Refresh", "1")
 	page := web.Starting(*g.step.Load(), time.Since(g.began).Round(time.Second))
-	return writePage(c, http.StatusServiceUnavailable, web.Visit{Theme: cookieValue(c, themeCookie)}, page)
+	return writePage(c, http.StatusServiceUnavailable, web.RequestInfo{Theme: cookieValue(c, themeCookie)}, page)
 }

@@ -21,7 +21,7 @@ func (s *Server) promptForChange(c echo.Context) error {
 	if action := manifest.Action(form.Action); action != manifest.ActionSetImage && action != manifest.ActionSetNamespace {
 		return echo.ErrNotFound
 	}
-	return s.render(c, http.StatusOK, web.Prompt(form, web.Setback{}))
+	return s.render(c, http.StatusOK, web.Prompt(form, web.FormError{}))
 }
 
 func (s *Server) proposeChange(c echo.Context) error {
@@ -41,7 +41,7 @@ func (s *Server) proposeChange(c echo.Context) error {
 	}
 	if form.Ask != "" {
 		form.Action = form.Ask
-		return s.render(c, http.StatusOK, web.Prompt(form, web.Setback{}))
+		return s.render(c, http.StatusOK, web.Prompt(form, web.FormError{}))
 	}
 
 	request, err := requestOf(form)
@@ -62,7 +62,7 @@ func (s *Server) proposeChange(c echo.Context) error {
 func (s *Server) returnForm(c echo.Context, form web.ChangeForm, cause error) error {
 	status, setback := s.setback(c, cause)
 	switch {
-	case form.Action == change.ActionRepair && setback.Harmless:
+	case form.Action == change.ActionRepair && setback.Informational:
 		// With no layout to bring back, what is left to do is on the commit's page.
 		return s.render(c, status, web.NothingToRepair(form.Commit))
 	case form.Action != change.ActionEditFile:
@@ -71,7 +71,7 @@ func (s *Server) returnForm(c echo.Context, form web.ChangeForm, cause error) er
 		// The editor is still there, behind the dialog.
 		return s.render(c, status, web.Failure("Edit "+form.Path, setback))
 	}
-	return s.render(c, status, web.Edit(web.FileEditor{Form: form, Setback: setback}))
+	return s.render(c, status, web.Edit(web.FileEditor{Form: form, FormError: setback}))
 }
 
 func requestOf(form web.ChangeForm) (change.Request, error) {

@@ -25,15 +25,15 @@ func (s *Server) render(c echo.Context, status int, component templ.Component) e
 	return writePage(c, status, s.visit(c), component)
 }
 
-func writePage(c echo.Context, status int, visit web.Visit, component templ.Component) error {
+func writePage(c echo.Context, status int, visit web.RequestInfo, component templ.Component) error {
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
 	c.Response().WriteHeader(status)
-	return component.Render(web.WithVisit(c.Request().Context(), visit), c.Response())
+	return component.Render(web.WithRequestInfo(c.Request().Context(), visit), c.Response())
 }
 
-func (s *Server) visit(c echo.Context) web.Visit {
+func (s *Server) visit(c echo.Context) web.RequestInfo {
 	token, _ := c.Get(csrfContextKey).(string)
-	visit := web.Visit{
+	visit := web.RequestInfo{
 		CSRFToken: token,
 		InDialog:  inDialog(c),
 		URL:       "/",
@@ -102,7 +102,7 @@ func (s *Server) awaitIndex(next echo.HandlerFunc) echo.HandlerFunc {
 }
 
 func (s *Server) repositoryStatus(c echo.Context) error {
-	return s.render(c, http.StatusOK, web.Pulse())
+	return s.render(c, http.StatusOK, web.Heartbeat())
 }
 
 func (s *Server) fetchNow(c echo.Context) error {

@@ -13,8 +13,8 @@ type Link struct {
 	ID                 int64
 	Repository         string
 	PreviousHash, Hash string
-	// Sound says that the event's fields still give its hash.
-	Sound bool
+	// HashValid says that the event's fields still give its hash.
+	HashValid bool
 }
 
 // Chain yields every event's link, oldest first, as of one moment. It holds one event in memory at a time.
@@ -37,7 +37,7 @@ func (s *Store) Chain(ctx context.Context) iter.Seq2[Link, error] {
 				yield(Link{}, translate(err))
 				return
 			}
-			if !yield(Link{ID: e.ID, Repository: e.Repository, PreviousHash: e.PreviousHash, Hash: e.Hash, Sound: storable && e.digest() == e.Hash}, nil) {
+			if !yield(Link{ID: e.ID, Repository: e.Repository, PreviousHash: e.PreviousHash, Hash: e.Hash, HashValid: storable && e.digest() == e.Hash}, nil) {
 				return
 			}
 		}
@@ -93,22 +93,22 @@ type Claim struct {
 	Commit, Change string
 }
 
-// Standing is what the database says to a claim.
-type Standing string
+// ClaimStatus is what the database says to a claim.
+type ClaimStatus string
 
-// The standings of a claim.
+// The statuses of a claim.
 const (
-	// Logged has a committed event with that change and commit.
-	Logged Standing = "logged"
-	// Pending belongs to a change whose outcome is still to be recorded.
-	Pending Standing = "pending"
-	// Unfounded is neither.
-	Unfounded Standing = "unfounded"
+	// ClaimLogged has a committed event with that change and commit.
+	ClaimLogged ClaimStatus = "logged"
+	// ClaimPending belongs to a change whose outcome is still to be recorded.
+	ClaimPending ClaimStatus = "pending"
+	// ClaimUnknown is neither.
+	ClaimUnknown ClaimStatus = "unfounded"
 )
 
-// Standings judges claims, in their order, as of one moment. A change in review may land under any
+// ClaimStatuses judges claims, in their order, as of one moment. A change in review may land under any
 // hash, by a squash or a rebase. One that failed within doubt may still see its push arrive.
-func (s *Store) Standings(ctx context.Context, claims []Claim, doubt time.Duration) ([]Standing, error) {
+func (s *Store) ClaimStatuses(ctx context.Context, claims []Claim, doubt time.Duration) ([]ClaimStatus, error) {
 	commits, changes := make([]string, len(claims)), make([]string, len(claims))
 	for i, claim := range claims {
 		commits[i], changes[i] = claim.Commit, key(claim.Change)
@@ -121,6 +121,6 @@ func (s *Store) Standings(ctx context.Context, claims []Claim, doubt time.Durati
 				FROM changes WHERE id = claim.change) THEN 'pending'
 			ELSE 'unfounded' END
 		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS claim (hash, change, place) ORDER BY place`, commits, changes, doubt)
-	standings, err := pgx.CollectRows(rows, pgx.RowTo[Standing])
+	standings, err := pgx.CollectRows(rows, pgx.RowTo[ClaimStatus])
 	return standings, translate(err)
 }

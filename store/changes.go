@@ -175,9 +175,9 @@ func (s *Store) OpenChangeIDs(ctx context.Context, repositoryID int64, state Sta
 	return ids, translate(err)
 }
 
-// DoubtfulChangeIDs lists a repository's changes that failed within maxAge and
+// FailedPushChangeIDs lists a repository's changes that failed within maxAge and
 // still name a commit, because a push of it may yet arrive.
-func (s *Store) DoubtfulChangeIDs(ctx context.Context, repositoryID int64, maxAge time.Duration) ([]string, error) {
+func (s *Store) FailedPushChangeIDs(ctx context.Context, repositoryID int64, maxAge time.Duration) ([]string, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id FROM changes
 		WHERE repository_id = $1 AND state = 'failed' AND commit_hash <> '' AND settled_at > now() - $2::interval

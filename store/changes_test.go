@@ -55,7 +55,7 @@ func TestSettlingForgetsFilesAndRequests(t *testing.T) {
 	equal(t, "pushing", ids, []string{"pushing"})
 
 	must(t, d.Advance(t.Context(), step(d.propose("never sent"), store.Failed, "")))
-	ids, err = d.DoubtfulChangeIDs(t.Context(), d.repository, time.Hour)
+	ids, err = d.FailedPushChangeIDs(t.Context(), d.repository, time.Hour)
 	must(t, err)
 	equal(t, "doubtful", ids, []string{"failed"})
 }
@@ -112,7 +112,7 @@ func TestExpire(t *testing.T) {
 		c := d.change(id)
 		equal(t, id, fmt.Sprintf("%s (%s), request %t, files %d", c.State, c.Note, c.RequestJSON != nil, d.count("change_files WHERE change_id = '"+id+"'")), want)
 	}
-	ids, err := d.DoubtfulChangeIDs(t.Context(), d.repository, time.Hour)
+	ids, err := d.FailedPushChangeIDs(t.Context(), d.repository, time.Hour)
 	must(t, err)
 	equal(t, "doubtful changes", len(ids), 0)
 }

@@ -75,8 +75,8 @@ func (s *Store) StartSession(ctx context.Context, user User, lifetime time.Durat
 	return session, s.signIn(ctx, "session", session, user, lifetime, event)
 }
 
-// NoteVisit records event for a user whom a proxy vouches for, once in a lifetime or when their groups change.
-func (s *Store) NoteVisit(ctx context.Context, user User, lifetime time.Duration, event Event) error {
+// RecordProxyLogin records event for a user whom a proxy vouches for, once in a lifetime or when their groups change.
+func (s *Store) RecordProxyLogin(ctx context.Context, user User, lifetime time.Duration, event Event) error {
 	visit := strings.Join(append([]string{"visit", user.ID}, user.Groups...), "\n")
 	var noted bool
 	err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM credentials WHERE secret_hash = $1 AND expires_at > now())`, hashSecret(visit)).Scan(&noted)

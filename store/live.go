@@ -42,8 +42,8 @@ func (s *Store) LiveObjects(ctx context.Context, repositoryID int64, source Live
 	return objects, translate(err)
 }
 
-// ForgetLive deletes a source.
-func (s *Store) ForgetLive(ctx context.Context, repositoryID int64, source LiveSource) error {
+// DeleteLiveSource deletes a source.
+func (s *Store) DeleteLiveSource(ctx context.Context, repositoryID int64, source LiveSource) error {
 	_, err := s.pool.Exec(ctx, `DELETE FROM live_states WHERE repository_id = $1 AND from_cluster = $2 AND name = $3`,
 		repositoryID, source.FromCluster, key(source.Name))
 	return translate(err)

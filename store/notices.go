@@ -10,8 +10,8 @@ import (
 
 const newsBatchSize = 200
 
-// News is what has happened since a target was last told.
-type News struct {
+// Updates is what has happened since a target was last told.
+type Updates struct {
 	Events []Event
 	Offers []NewOffer
 }
@@ -42,7 +42,7 @@ func (s *Store) AddNoticeTarget(ctx context.Context, name string) error {
 
 // Announce queues the jobs that compose makes of a target's next news, and moves
 // its cursor past that news, all or none. more says that it should be called again.
-func (s *Store) Announce(ctx context.Context, jobs *river.Client[pgx.Tx], target string, compose func(News) []Announcement) (more bool, err error) {
+func (s *Store) Announce(ctx context.Context, jobs *river.Client[pgx.Tx], target string, compose func(Updates) []Announcement) (more bool, err error) {
 	err = s.inTransaction(ctx, func(tx pgx.Tx) error {
 		news, err := takeNews(ctx, tx, target)
 		if err != nil {
@@ -67,7 +67,7 @@ func (s *Store) Announce(ctx context.Context, jobs *river.Client[pgx.Tx], target
 	return more && err == nil, err
 }
 
-func takeNews(ctx context.Context, tx pgx.Tx, target string) (news News, err error) {
+func takeNews(ctx context.Context, tx pgx.Tx, target string) (news Updates, err error) {
 	var cursor int64
 	var added time.Time
 	// Replicas take turns on the row. Events become visible in the order of their IDs, so none slips behind the cursor.
@@ -139,14 +139,14 @@ func (s *Store) Deliveries(ctx context.Context, target, queue string) (Deliverie
 	return deliveries, translate(err)
 }
 
-// NoteDelivered records that a target took a notice.
-func (s *Store) NoteDelivered(ctx context.Context, target string) error {
+// RecordDelivery records that a target took a notice.
+func (s *Store) RecordDelivery(ctx context.Context, target string) error {
 	_, err := s.pool.Exec(ctx, `UPDATE notice_targets SET last_success = now() WHERE name = $1`, target)
 	return translate(err)
 }
 
-// NoteUndelivered records why a target did not take a notice, and for how long it asked to be left alone.
-func (s *Store) NoteUndelivered(ctx context.Context, target, cause string, pause time.Duration) error {
+// RecordDeliveryFailure records why a target did not take a notice, and for how long it asked to be left alone.
+func (s *Store) RecordDeliveryFailure(ctx context.Context, target, cause string, pause time.Duration) error {
 	_, err := s.pool.Exec(ctx, `
 		UPDATE notice_targets SET last_failure = now(), cause = $2, paused_until = greatest(paused_until, now() + $3::interval)
 		WHERE name = $1`, target, text(cause), pause)

@@ -36,9 +36,9 @@ type AccountPage struct {
 	ServerURL string
 	Tokens    []auth.Token
 	// Created has the secret of a token that was just made.
-	Created *auth.Token
-	Form    TokenForm
-	Setback Setback
+	Created   *auth.Token
+	Form      TokenForm
+	FormError FormError
 }
 
 // Account shows roles and tokens.
@@ -486,7 +486,7 @@ func tokenForm(p AccountPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = setbackNotice(p.Setback).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = setbackNotice(p.FormError).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

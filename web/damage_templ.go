@@ -24,8 +24,8 @@ type DamageFilter struct {
 	Kind   string `query:"kind"`
 }
 
-// Passes reports whether a commit matches.
-func (f DamageFilter) Passes(commit store.Commit) bool {
+// Matches reports whether a commit matches.
+func (f DamageFilter) Matches(commit store.Commit) bool {
 	return (f.Author == "" || f.Author == commit.Author) && (f.Kind == "" || slices.Contains(commit.LossKinds, f.Kind))
 }
 

@@ -25,8 +25,8 @@ type DriftPage struct {
 	Only         string
 	HasCluster   bool
 	ClusterError string
-	// Setback is why an upload was refused.
-	Setback Setback
+	// FormError is why an upload was refused.
+	FormError FormError
 }
 
 const differencesShown = 300
@@ -131,7 +131,7 @@ func Drift(p DriftPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = setbackNotice(p.Setback).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = setbackNotice(p.FormError).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

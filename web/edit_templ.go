@@ -22,8 +22,8 @@ type FileEditor struct {
 	// Masked is set when the text hides the values of Secrets.
 	Masked bool
 	// Outdated is set when the file has changed since the form's base.
-	Outdated bool
-	Setback  Setback
+	Outdated  bool
+	FormError FormError
 }
 
 func lineNumbers(lines int) string {
@@ -96,7 +96,7 @@ func Edit(editor FileEditor) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = setbackNotice(editor.Setback).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = setbackNotice(editor.FormError).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -850,8 +850,8 @@ func inboxCount(replace bool) templ.Component {
 	})
 }
 
-// Pulse is what an open page asks for every few seconds, to learn that it is out of date.
-func Pulse() templ.Component {
+// Heartbeat is what an open page asks for every few seconds, to learn that it is out of date.
+func Heartbeat() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

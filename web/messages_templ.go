@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 // Failure is the page of a request that could not be served.
-func Failure(title string, setback Setback) templ.Component {
+func Failure(title string, setback FormError) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -222,8 +222,8 @@ func Loading() templ.Component {
 	})
 }
 
-// Resend keeps what was typed into a preview that cannot be shown at the moment.
-func Resend(path string, form PreviewForm, hasReason bool, setback Setback) templ.Component {
+// RetryForm keeps what was typed into a preview that cannot be shown at the moment.
+func RetryForm(path string, form PreviewForm, hasReason bool, setback FormError) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

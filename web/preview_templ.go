@@ -941,8 +941,8 @@ func stalenessURL(id string, moved, approvals int, inDialog bool) string {
 	return link(ChangeURL(id)+"/staleness", "moved", strconv.Itoa(moved), "approvals", strconv.Itoa(approvals), "dialog", strconv.FormatBool(inDialog))
 }
 
-// Redraw shows a change again, as it then stands, on an htmx trigger.
-func Redraw(id, trigger string, inDialog bool) templ.Component {
+// ReloadChange shows a change again, as it then stands, on an htmx trigger.
+func ReloadChange(id, trigger string, inDialog bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1691,7 +1691,7 @@ func outcome(c change.Change) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Redraw(c.ID, "every 10s", visit(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ReloadChange(c.ID, "every 10s", visit(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1731,7 +1731,7 @@ func outcome(c change.Change) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Redraw(c.ID, "every 3s", visit(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ReloadChange(c.ID, "every 3s", visit(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1823,7 +1823,7 @@ func outcome(c change.Change) templ.Component {
 	})
 }
 
-func committedHeading(v Visit, c change.Change) string {
+func committedHeading(v RequestInfo, c change.Change) string {
 	if c.PullURL != "" {
 		return "Merged into " + v.Repository.Branch
 	}

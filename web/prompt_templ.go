@@ -47,11 +47,11 @@ type ChangeForm struct {
 	Drift string `form:"drift"`
 }
 
-// Setback is why a form came back instead of a preview.
-type Setback struct {
+// FormError is why a form came back instead of a preview.
+type FormError struct {
 	Message string
-	// Harmless is set when there was simply nothing to do.
-	Harmless bool
+	// Informational is set when there was simply nothing to do.
+	Informational bool
 	// Locked is set when overriding a lock or a freeze would get the change through.
 	Locked bool
 	// Shared is set when an override in the environment's overlay would.
@@ -100,7 +100,7 @@ func (f ChangeForm) title() string {
 }
 
 // Prompt asks for what a change still needs, or shows a form again with what was typed.
-func Prompt(form ChangeForm, setback Setback) templ.Component {
+func Prompt(form ChangeForm, setback FormError) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -250,7 +250,7 @@ func Prompt(form ChangeForm, setback Setback) templ.Component {
 	})
 }
 
-func setbackNotice(setback Setback) templ.Component {
+func setbackNotice(setback FormError) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -269,7 +269,7 @@ func setbackNotice(setback Setback) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		if setback.Message != "" {
 			kind := noticeBad
-			if setback.Harmless {
+			if setback.Informational {
 				kind = noticeInfo
 			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, " ")

@@ -18,7 +18,7 @@ import (
 )
 
 // commitLabel names what confirming will do for this visitor.
-func commitLabel(v Visit, p ChangePage) string {
+func commitLabel(v RequestInfo, p ChangePage) string {
 	action := "Commit"
 	if v.PullRequests {
 		action = "Open pull request"

@@ -20,8 +20,8 @@ import (
 // DialogID is the element that htmx fills with a preview or a form.
 const DialogID = "dialog-body"
 
-// Visit is what every component may need to know about the request.
-type Visit struct {
+// RequestInfo is what every component may need to know about the request.
+type RequestInfo struct {
 	CSRFToken string
 	// InDialog is set when the response goes into the dialog, without a page around it.
 	InDialog bool
@@ -53,18 +53,20 @@ type Visit struct {
 	Drifted map[manifest.Target]int
 }
 
-func (v Visit) area(role access.Role) access.Area { return v.Rights.Area(role, v.Repository.Name) }
+func (v RequestInfo) area(role access.Role) access.Area {
+	return v.Rights.Area(role, v.Repository.Name)
+}
 
-func (v Visit) paused() bool { return v.View.Index != nil && policy.Paused(v.View.Index) }
+func (v RequestInfo) paused() bool { return v.View.Index != nil && policy.Paused(v.View.Index) }
 
 type visitKey struct{}
 
-// WithVisit returns the context to render components in.
-func WithVisit(ctx context.Context, v Visit) context.Context {
+// WithRequestInfo returns the context to render components in.
+func WithRequestInfo(ctx context.Context, v RequestInfo) context.Context {
 	return context.WithValue(ctx, visitKey{}, v)
 }
 
-func visit(ctx context.Context) Visit {
-	v, _ := ctx.Value(visitKey{}).(Visit)
+func visit(ctx context.Context) RequestInfo {
+	v, _ := ctx.Value(visitKey{}).(RequestInfo)
 	return v
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func checkChain(ctx context.Context, db *store.Store, report *Report) error {
-	before := store.Link{Sound: true}
+	before := store.Link{HashValid: true}
 	for link, err := range db.Chain(ctx) {
 		if err != nil {
 			return err
@@ -19,13 +19,13 @@ func checkChain(ctx context.Context, db *store.Store, report *Report) error {
 		case first < last:
 			report.add(Finding{Kind: MissingEvent, Event: first, Message: fmt.Sprintf("Events %d to %d are missing.", first, last)})
 		// Next to an altered event, a broken link is the same finding again.
-		case link.PreviousHash != before.Hash && before.Sound && link.Sound:
+		case link.PreviousHash != before.Hash && before.HashValid && link.HashValid:
 			report.add(Finding{
 				Kind: BrokenLink, Repository: link.Repository, Event: link.ID,
 				Message: fmt.Sprintf("Event %d does not follow from the one before: one of them was replaced, with a new hash.", link.ID),
 			})
 		}
-		if !link.Sound {
+		if !link.HashValid {
 			report.add(Finding{
 				Kind: AlteredEvent, Repository: link.Repository, Event: link.ID,
 				Message: fmt.Sprintf("Event %d was altered: its fields do not give its hash.", link.ID),

@@ -113,7 +113,7 @@ func (c *comparison) checkCommits(ctx context.Context, tip string) error {
 
 // checkClaims takes all of a commit's claims in a row. One that stands accounts for the commit.
 func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) error {
-	standings, err := c.db.Standings(ctx, claims, change.DoubtLifetime)
+	standings, err := c.db.ClaimStatuses(ctx, claims, change.DoubtLifetime)
 	if err != nil {
 		return err
 	}
@@ -123,8 +123,8 @@ func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) erro
 			end++
 		}
 		switch own := standings[start:end]; {
-		case slices.Contains(own, store.Logged):
-		case slices.Contains(own, store.Pending):
+		case slices.Contains(own, store.ClaimLogged):
+		case slices.Contains(own, store.ClaimPending):
 			c.report.Pending++
 		default:
 			c.found(Finding{

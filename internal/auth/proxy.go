@@ -43,5 +43,5 @@ func (a *Authenticator) vouchedFor(r *http.Request) (change.Actor, error) {
 		}
 	}
 	user := newUser(Proxy, names[0], names[0], r.Header.Get(cmp.Or(proxy.EmailHeader, "X-Forwarded-Email")), groups)
-	return a.actorOf(user), a.config.Store.NoteVisit(r.Context(), user, a.SessionLifetime(), loginEvent(r, user))
+	return a.actorOf(user), a.config.Store.RecordProxyLogin(r.Context(), user, a.SessionLifetime(), loginEvent(r, user))
 }

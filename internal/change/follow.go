@@ -146,14 +146,14 @@ func (s *Service) conclude(ctx context.Context, a *attempt, pull forge.PullReque
 	}
 	if !own && pull.State == forge.Merged {
 		// Squashed or rebased: the branch has another commit for this change.
-		landed, err := s.rewrittenCommit(a, pull.Landed)
+		landed, err := s.rewrittenCommit(a, pull.MergeCommit)
 		if err != nil || len(landed.Parents) == 0 {
 			return s.note(ctx, a, "The pull request is merged, and Intact is waiting to see its commit on the branch.")
 		}
 		next.intent.CommitHash, next.intent.ParentHash = landed.Hash, landed.Parents[0]
 	}
 	if pull.Head == pushed {
-		a.PullMerge = pull.Landed
+		a.PullMerge = pull.MergeCommit
 	}
 	if err := s.move(ctx, a, next); err != nil {
 		return err

@@ -26,7 +26,7 @@ func TestARefusalByTheHostLeavesTheProposalOpen(t *testing.T) {
 		"outage, before the push":     {hosttest.Find, errHostDown},
 		"rate limit, before the push": {hosttest.Find, &forge.RateLimitError{Until: time.Now()}},
 		"credential, after the push":  {hosttest.Publish, forge.ErrCredential},
-		"refusal, after the push":     {hosttest.Publish, &forge.RefusedError{Status: http.StatusUnprocessableEntity, Words: "archived"}},
+		"refusal, after the push":     {hosttest.Publish, &forge.RefusedError{Status: http.StatusUnprocessableEntity, Message: "archived"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newPullWorld(t)

@@ -31,7 +31,7 @@ func (s *Service) Reconcile(ctx context.Context) error {
 			return s.settle(ctx, current)
 		}))
 	}
-	doubtful, err := s.store.DoubtfulChangeIDs(ctx, s.repository.ID, DoubtLifetime)
+	doubtful, err := s.store.FailedPushChangeIDs(ctx, s.repository.ID, DoubtLifetime)
 	for _, id := range doubtful {
 		failures = append(failures, s.recordLateArrival(ctx, id))
 	}

@@ -72,7 +72,7 @@ func (v *version) findCommentedSecrets() {
 			end++
 		}
 		text := strings.Join(mapped(rest[:end], func(x yamlsrc.Comment) string { return strings.TrimLeft(x.Text, "#") }), "\n")
-		if HoldsSecret(text) {
+		if ContainsSecret(text) {
 			v.hideCommentedEntries(rest[:end], harmlessKeys)
 		}
 		rest = rest[end:]

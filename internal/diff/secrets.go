@@ -29,9 +29,9 @@ var secretCopies = []string{
 
 var literalName = regexp.MustCompile(`^[\w.-]+=`)
 
-// HoldsSecret reports whether text, such as a string in another object, may be a manifest
+// ContainsSecret reports whether text, such as a string in another object, may be a manifest
 // with a Secret's values or a JSON patch to them.
-func HoldsSecret(text string) bool { return holdsSecretManifest(text) || patchesData(text) }
+func ContainsSecret(text string) bool { return holdsSecretManifest(text) || patchesData(text) }
 
 func holdsSecretManifest(text string) bool {
 	return mentionsSecret(text) && dataKey.MatchString(text)

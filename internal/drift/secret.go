@@ -23,7 +23,7 @@ var publicFields = []string{"apiVersion", "kind", "metadata", "type", "immutable
 // in a string or in a patch. Annotations go too, since tools copy whole Secrets into them.
 func conceal(v *value) {
 	switch {
-	case v.is(kindString) && (v.text == hidden || diff.HoldsSecret(v.text)):
+	case v.is(kindString) && (v.text == hidden || diff.ContainsSecret(v.text)):
 		fingerprint(v, false)
 	case v.str("kind") == "Secret":
 		concealSecret(v)

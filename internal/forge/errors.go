@@ -35,12 +35,12 @@ func (e *UnreachableError) Unwrap() error { return e.Err }
 
 // RefusedError is a definite no, in the host's words.
 type RefusedError struct {
-	Status int
-	Words  string
+	Status  int
+	Message string
 }
 
 func (e *RefusedError) Error() string {
-	return fmt.Sprintf("refused with %d %s: %s", e.Status, http.StatusText(e.Status), e.Words)
+	return fmt.Sprintf("refused with %d %s: %s", e.Status, http.StatusText(e.Status), e.Message)
 }
 
 type credentialError struct {

@@ -56,9 +56,9 @@ type PullRequest struct {
 	State State
 	// Head is the last commit of its branch. A host may take some seconds to notice a push.
 	Head string
-	// Landed is, once it is merged, the commit on the base that completes it: the merge or squash commit, or the
+	// MergeCommit is, once it is merged, the commit on the base that completes it: the merge or squash commit, or the
 	// last one that was rebased or fast-forwarded.
-	Landed string
+	MergeCommit string
 	// MergedBy is a user name on the host, if the host gives one.
 	MergedBy string
 }

@@ -103,7 +103,7 @@ func fromGitea(from *gitea.PullRequest, _ *gitea.Response, err error) (PullReque
 	case from.HasMerged:
 		pull.State = Merged
 		if from.MergedCommitID != nil {
-			pull.Landed = *from.MergedCommitID
+			pull.MergeCommit = *from.MergedCommitID
 		}
 		if from.MergedBy != nil {
 			pull.MergedBy = from.MergedBy.UserName

@@ -104,9 +104,9 @@ func TestGitea(t *testing.T) {
 		for i, style := range styles {
 			branch, want := "intact/"+string(style), pulls[i]
 			g.server.Merge(t, want.Number, style)
-			want.State, want.Landed, want.MergedBy = Merged, g.tip(), forgetest.Maintainer
+			want.State, want.MergeCommit, want.MergedBy = Merged, g.tip(), forgetest.Maintainer
 			equal(t, branch, g.get(want.Number), want)
-			equal(t, branch+" lands as itself", want.Landed == want.Head, style == forgetest.FastForward)
+			equal(t, branch+" lands as itself", want.MergeCommit == want.Head, style == forgetest.FastForward)
 			must(t, g.Close(t.Context(), want.Number))
 			must(t, g.git.DeleteBranch(t.Context(), branch, want.Head))
 			equal(t, branch+" without its branch", g.find(branch, "main"), want)

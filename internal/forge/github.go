@@ -70,7 +70,7 @@ func fromGitHub(from *github.PullRequest, _ *github.Response, err error) (PullRe
 	switch {
 	case from.GetMerged():
 		// Until now merge_commit_sha was a trial merge, which is on no branch.
-		pull.State, pull.Landed, pull.MergedBy = Merged, from.GetMergeCommitSHA(), from.GetMergedBy().GetLogin()
+		pull.State, pull.MergeCommit, pull.MergedBy = Merged, from.GetMergeCommitSHA(), from.GetMergedBy().GetLogin()
 	case from.GetState() == "closed":
 		pull.State = Closed
 	}

@@ -87,7 +87,7 @@ func fromGitLab(from *gitlab.MergeRequest, _ *gitlab.Response, err error) (PullR
 	switch from.State {
 	case "merged":
 		// A fast-forward has no merge commit, and has a squash commit only if it was squashed.
-		pull.State, pull.Landed = Merged, cmp.Or(from.MergeCommitSHA, from.SquashCommitSHA, from.SHA)
+		pull.State, pull.MergeCommit = Merged, cmp.Or(from.MergeCommitSHA, from.SquashCommitSHA, from.SHA)
 		if from.MergeUser != nil {
 			pull.MergedBy = from.MergeUser.Username
 		}

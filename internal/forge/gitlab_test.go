@@ -104,11 +104,11 @@ func TestGitLabLanded(t *testing.T) {
 		"squashed": {state: "merged", squashCommit: "squashed"},
 		fakeHead:   {state: "merged"},
 	} {
-		equal(t, "landed", host.get(f.seed(pull)).Landed, want)
+		equal(t, "landed", host.get(f.seed(pull)).MergeCommit, want)
 	}
 	merging := host.get(f.seed(fakePull{state: "locked", squashCommit: "not there yet"}))
 	equal(t, "state while merging", merging.State, Open)
-	equal(t, "landed while merging", merging.Landed, "")
+	equal(t, "landed while merging", merging.MergeCommit, "")
 }
 
 func TestGitLabRunsNoQuickAction(t *testing.T) {

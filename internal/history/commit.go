@@ -17,8 +17,8 @@ import (
 // An event keeps the rows and the patch of a commit up to this size, and its losses beyond it.
 const maxEventSize = 4 << 20
 
-// Judgement is a commit with its loss report.
-type Judgement struct {
+// Analysis is a commit with its loss report.
+type Analysis struct {
 	gitrepo.CommitInfo
 	// Preview's Losses are the damage. What the commit's trailers own up to is in Intended.
 	Preview change.Preview
@@ -28,16 +28,16 @@ type Judgement struct {
 }
 
 // Subject is the first line of the commit's message.
-func (j Judgement) Subject() string {
+func (j Analysis) Subject() string {
 	subject, _, _ := strings.Cut(strings.TrimSpace(j.Message), "\n")
 	return strings.TrimSpace(subject)
 }
 
-// Judge compares a commit with its first parent.
-func (w *Watcher) Judge(hash string) (Judgement, error) {
+// Analyze compares a commit with its first parent.
+func (w *Watcher) Analyze(hash string) (Analysis, error) {
 	history, err := w.changes.History()
 	if err != nil {
-		return Judgement{}, err
+		return Analysis{}, err
 	}
 	defer history.Close()
 	j, err := w.read(history, hash)
@@ -45,7 +45,7 @@ func (w *Watcher) Judge(hash string) (Judgement, error) {
 	return j, err
 }
 
-func (w *Watcher) read(history *gitrepo.History, hash string) (j Judgement, err error) {
+func (w *Watcher) read(history *gitrepo.History, hash string) (j Analysis, err error) {
 	j.CommitInfo, j.files, err = change.ReadCommit(history, w.changes.View().Index, hash)
 	if refused, ok := errors.AsType[*manifest.Error](err); ok && refused.Reason == manifest.ReasonRefused {
 		j.unread, err = "Not compared: "+refused.Message+".", nil
@@ -59,7 +59,7 @@ func (w *Watcher) read(history *gitrepo.History, hash string) (j Judgement, err 
 	return j, err
 }
 
-func (j *Judgement) compare() {
+func (j *Analysis) compare() {
 	j.Preview = change.NewPreview(&manifest.Result{Files: j.files})
 	previewed, accepted := len(j.trailers("Intact-Change")) > 0, j.trailers("Intact-Accept")
 	j.Preview.Losses = slices.DeleteFunc(j.Preview.Losses, func(loss diff.Loss) bool {
@@ -72,7 +72,7 @@ func (j *Judgement) compare() {
 }
 
 // trailers returns the words of every trailer with a key, from the message's last paragraph.
-func (j Judgement) trailers(key string) []string {
+func (j Analysis) trailers(key string) []string {
 	paragraphs := strings.Split(strings.TrimSpace(j.Message), "\n\n")
 	var words []string
 	for line := range strings.Lines(paragraphs[len(paragraphs)-1]) {
@@ -105,7 +105,7 @@ func (w *Watcher) index(ctx context.Context, pending []store.PendingCommit) erro
 	return w.store.SaveCommits(ctx, w.changes.Repository().ID, indexed)
 }
 
-func (w *Watcher) entryOf(ctx context.Context, pending store.PendingCommit, j Judgement) (entry store.IndexedCommit, err error) {
+func (w *Watcher) entryOf(ctx context.Context, pending store.PendingCommit, j Analysis) (entry store.IndexedCommit, err error) {
 	entry.Commit = store.Commit{Position: pending.Position, Hash: j.Hash, Time: j.Time, Author: j.Author.Name, Subject: j.Subject()}
 	for _, image := range manifest.ImageChanges(j.files) {
 		entry.Images = append(entry.Images, store.ImageChange(image))
@@ -134,7 +134,7 @@ func (w *Watcher) entryOf(ctx context.Context, pending store.PendingCommit, j Ju
 	return entry, err
 }
 
-func (w *Watcher) eventOf(j Judgement) (*store.Event, error) {
+func (w *Watcher) eventOf(j Analysis) (*store.Event, error) {
 	event := &store.Event{
 		RepositoryID: w.changes.Repository().ID, Actor: j.Author.Name, Action: change.ActionOutside, State: store.Observed,
 		CommitHash: j.Hash, Summary: j.Subject(), Message: strings.TrimSpace(j.Message[:min(len(j.Message), change.MaxMessageSize)]),

@@ -14,7 +14,7 @@ const unknownPusher = "unknown"
 
 // ChangeIDs returns the changes that a commit's Intact-Change trailers name.
 func ChangeIDs(commit gitrepo.CommitInfo) []string {
-	return Judgement{CommitInfo: commit}.trailers("Intact-Change")
+	return Analysis{CommitInfo: commit}.trailers("Intact-Change")
 }
 
 // fetchPastRewrites keeps a replica whose view is older than a recorded rewrite

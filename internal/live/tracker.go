@@ -153,7 +153,7 @@ func (t *Tracker) Upload(ctx context.Context, name string, export []byte) error 
 
 // Forget drops an uploaded export.
 func (t *Tracker) Forget(ctx context.Context, name string) error {
-	return t.store.ForgetLive(ctx, t.changes.Repository().ID, store.LiveSource{Name: name})
+	return t.store.DeleteLiveSource(ctx, t.changes.Repository().ID, store.LiveSource{Name: name})
 }
 
 // Current compares every source with the last fetch. It does again only what has changed.

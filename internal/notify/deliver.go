@@ -63,7 +63,7 @@ func (c courier) Work(ctx context.Context, job *river.Job[delivery]) error {
 	err = c.send(ctx, target, job.Args)
 	if err == nil {
 		// To fail the job now would send the notice twice.
-		c.warn(ctx, "record a notification", c.store.NoteDelivered(ctx, target.Name))
+		c.warn(ctx, "record a notification", c.store.RecordDelivery(ctx, target.Name))
 		return nil
 	}
 	if ctx.Err() != nil {
@@ -75,7 +75,7 @@ func (c courier) Work(ctx context.Context, job *river.Job[delivery]) error {
 		err = fmt.Errorf("%w; the notice was dropped", err)
 	}
 	c.log.Warn("cannot deliver a notification", "target", target.Name, "attempt", job.Attempt, "error", err)
-	c.warn(ctx, "record a notification", c.store.NoteUndelivered(ctx, target.Name, err.Error(), refused.pause))
+	c.warn(ctx, "record a notification", c.store.RecordDeliveryFailure(ctx, target.Name, err.Error(), refused.pause))
 	if gone {
 		return river.JobCancel(err)
 	}

@@ -84,7 +84,7 @@ func typeOf(e store.Event) (_ noticeType, worthTelling bool) {
 }
 
 // compose picks from the news what a target is to hear.
-func (n *Notifier) compose(target Target, news store.News) []store.Announcement {
+func (n *Notifier) compose(target Target, news store.Updates) []store.Announcement {
 	job := func(told notice) *river.InsertManyParams {
 		return &river.InsertManyParams{
 			Args:       delivery{ID: "msg_" + rand.Text(), Target: target.Name, Notice: told},

@@ -159,7 +159,7 @@ func (n *Notifier) rescue(ctx context.Context) error {
 
 func (n *Notifier) queueNews(ctx context.Context) (err error) {
 	for _, target := range n.targets {
-		compose := func(news store.News) []store.Announcement { return n.compose(target, news) }
+		compose := func(news store.Updates) []store.Announcement { return n.compose(target, news) }
 		for more := true; more; {
 			if more, err = n.store.Announce(ctx, n.jobs, target.Name, compose); err != nil {
 				return err

@@ -148,7 +148,7 @@ func (h *Host) Get(_ context.Context, number int64) (forge.PullRequest, error) {
 		return int(number - 1)
 	})
 	if behind {
-		pull.State, pull.Landed, pull.MergedBy = forge.Open, "", ""
+		pull.State, pull.MergeCommit, pull.MergedBy = forge.Open, "", ""
 	}
 	return pull, err
 }
@@ -193,6 +193,6 @@ func (h *Host) Merge(number int64, style Style) string {
 		git("cherry-pick", "HEAD.."+pull.Head)
 	}
 	git("push", "--quiet", "origin", "HEAD:main")
-	pull.State, pull.Landed, pull.MergedBy = forge.Merged, h.remote.Tip(h.t), "maintainer"
-	return pull.Landed
+	pull.State, pull.MergeCommit, pull.MergedBy = forge.Merged, h.remote.Tip(h.t), "maintainer"
+	return pull.MergeCommit
 }
