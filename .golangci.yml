@@ -27,10 +27,12 @@ linters:
               desc: only internal/gitrepo uses go-git
         leaves:
           list-mode: lax
-          files: ["**/internal/cores/*.go", "**/internal/yamlsrc/*.go", "**/internal/fieldpath/*.go", "**/internal/gitrepo/*.go", "**/internal/forge/*.go", "**/internal/registry/*.go", "**/internal/webhook/*.go", "**/internal/postgres/*.go", "**/internal/demo/*.go", "**/migrations/*.go", "**/static/*.go", "!$test"]
+          files: ["**/internal/cores/*.go", "**/internal/shorten/*.go", "**/internal/yamlsrc/*.go", "**/internal/fieldpath/*.go", "**/internal/gitrepo/*.go", "**/internal/forge/*.go", "**/internal/registry/*.go", "**/internal/webhook/*.go", "**/internal/postgres/*.go", "**/internal/demo/*.go", "**/migrations/*.go", "**/static/*.go", "!$test"]
+          allow:
+            - github.com/intact/intact/internal/shorten
           deny:
             - pkg: github.com/intact/intact
-              desc: these import nothing of Intact
+              desc: these import nothing of Intact but shorten
         store:
           list-mode: lax
           files: ["**/store/*.go", "!$test"]
@@ -43,10 +45,11 @@ linters:
           list-mode: lax
           files: ["**/editor/*.go", "**/internal/diff/*.go", "!$test"]
           allow:
+            - github.com/intact/intact/internal/shorten
             - github.com/intact/intact/internal/yamlsrc
           deny:
             - pkg: github.com/intact/intact
-              desc: editor and diff know only yamlsrc, so that each can check the other
+              desc: editor and diff know only yamlsrc and shorten, so that each can check the other
         manifest:
           list-mode: lax
           files: ["**/internal/manifest/*.go", "!$test"]
@@ -65,6 +68,7 @@ linters:
             - github.com/intact/intact/internal/cores
             - github.com/intact/intact/internal/yamlsrc
             - github.com/intact/intact/internal/fieldpath
+            - github.com/intact/intact/internal/shorten
             - github.com/intact/intact/internal/diff
             - github.com/intact/intact/internal/manifest
             - github.com/intact/intact/internal/policy

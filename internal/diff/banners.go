@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/intact/intact/internal/shorten"
 )
 
 var warning = regexp.MustCompile(`(?i)\b(?:do[ _-]+not|don['’]t)[ _-]+(?:edit|modify|change)|\b(?:auto)?generated\b|\bdanger`)
@@ -39,7 +41,7 @@ func (c *comparison) cautionBanners(f *filePair) {
 			words := mapped(warnings, (*comment).words)
 			line := warnings[0].line()
 			c.caution(Caution{Kind: CautionBanner, File: f.path, Line: line, Text: fmt.Sprintf(
-				"The comment on line %d says “%s”.", line, shorten(strings.Join(words, " ")))})
+				"The comment on line %d says “%s”.", line, shorten.Bytes(strings.Join(words, " "), maxQuoted))})
 			quoted++
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -141,7 +142,7 @@ func itemStep(names []string, i int) string {
 	if names == nil {
 		return strconv.Itoa(i)
 	}
-	return "name=" + shorten(names[i])
+	return "name=" + shorten.Bytes(names[i], maxQuoted)
 }
 
 // reportOrder reports named items that changed places, which matters for init containers and env.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -114,7 +115,7 @@ func (c *comparison) matchReworded(olds, news []*comment) {
 		for _, each := range was {
 			each.reworded = true
 		}
-		c.cautionComment(x, now[0], "The comment “%s” now says “%s”.", shorten(sentence(was)), shorten(sentence(now)))
+		c.cautionComment(x, now[0], "The comment “%s” now says “%s”.", shorten.Bytes(sentence(was), maxQuoted), shorten.Bytes(sentence(now), maxQuoted))
 	}
 }
 

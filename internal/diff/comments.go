@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -62,7 +63,7 @@ func (v *version) readComments() {
 			subject = next
 			beside = trim(string(v.src[next:yamlsrc.LineEnd(v.src, next)]))
 		}
-		beside = shorten(beside)
+		beside = shorten.Bytes(beside, maxQuoted)
 		c := &comment{Comment: found, in: v, document: v.documentAt(found.Span.Start), identity: commentIdentity(found.Text), beside: beside, subject: subject}
 		v.comments[i] = c
 		if markerPolicy(c.Text) != "" {
@@ -135,7 +136,7 @@ func (c *comparison) compareComments() {
 			c.lose(Loss{Kind: LossFormat, File: older.in.file.path, Line: older.line(), Text: string(commentDisplaced)})
 		}
 		if moved {
-			c.cautionComment(older, older.partner, "The comment “%s” moved here from line %d.", shorten(older.words()), older.line())
+			c.cautionComment(older, older.partner, "The comment “%s” moved here from line %d.", shorten.Bytes(older.words(), maxQuoted), older.line())
 		}
 		if newer := older.partner; kind != "" || moved || newer == nil || older.loose || newer.loose || !comparedTogether(older.in, newer.in, older.document, newer.document) {
 			older.cut()

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/internal/shorten"
 )
 
 // Compare reports what differs between the two versions of each file.
@@ -171,12 +173,12 @@ func missingFrom[T comparable](whole, part []T) int {
 
 func (c *comparison) change(x Change) {
 	x.Resource, x.Path = storable(x.Resource), storable(x.Path)
-	x.Old, x.New = storable(shorten(x.Old)), storable(shorten(x.New))
+	x.Old, x.New = storable(shorten.Bytes(x.Old, maxQuoted)), storable(shorten.Bytes(x.New, maxQuoted))
 	c.report.Changes = append(c.report.Changes, x)
 }
 
 func (c *comparison) lose(x Loss) {
-	x.Resource, x.Path, x.Key, x.Text = storable(x.Resource), storable(x.Path), storable(x.Key), storable(shorten(x.Text))
+	x.Resource, x.Path, x.Key, x.Text = storable(x.Resource), storable(x.Path), storable(x.Key), storable(shorten.Bytes(x.Text, maxQuoted))
 	c.report.Losses = append(c.report.Losses, x)
 }
 

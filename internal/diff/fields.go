@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -259,7 +260,7 @@ func countLeaves(n *yaml.Node, limit int) int {
 
 func (v *version) keyText(key *yaml.Node) string {
 	if key = yamlsrc.Resolve(key); key.Kind == yaml.ScalarNode && v.secrets[key] == public {
-		return shorten(key.Value)
+		return shorten.Bytes(key.Value, maxQuoted)
 	}
 	return v.show(key)
 }

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -106,17 +105,6 @@ func storable(s string) string {
 
 // maxQuoted bounds a value or comment quoted in a report. The rows hold the whole of it.
 const maxQuoted = 400
-
-func shorten(s string) string {
-	if len(s) <= maxQuoted {
-		return s
-	}
-	end := maxQuoted
-	for end > 0 && !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end] + "…"
-}
 
 func lineCount(n int) string {
 	if n == 1 {

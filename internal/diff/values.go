@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -111,7 +112,7 @@ func (h hasher) keySum(key *yaml.Node) uint64 {
 func (v *version) show(n *yaml.Node) string {
 	var out strings.Builder
 	v.render(&out, n)
-	return shorten(out.String())
+	return shorten.Bytes(out.String(), maxQuoted)
 }
 
 func (v *version) render(out *strings.Builder, n *yaml.Node) {
@@ -165,7 +166,7 @@ func (v *version) showScalar(n *yaml.Node) string {
 	case n.Value == "":
 		return `""`
 	default:
-		return shorten(n.Value)
+		return shorten.Bytes(n.Value, maxQuoted)
 	}
 }
 
@@ -175,7 +176,7 @@ func (v *version) showTyped(n *yaml.Node) string {
 	case v.secrets[n] != public:
 		return v.show(n)
 	case n.Kind == yaml.ScalarNode && MeaningOf(n).Tag == yaml.NodeTagString:
-		return strconv.Quote(shorten(n.Value))
+		return strconv.Quote(shorten.Bytes(n.Value, maxQuoted))
 	case n.Style&yaml.TaggedStyle != 0:
 		return n.Tag + " " + v.show(n)
 	default:

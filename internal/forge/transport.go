@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/intact/intact/internal/shorten"
 )
 
 const (
@@ -163,7 +165,7 @@ func hostWords(response *http.Response, token string) string {
 			said = append(said, part)
 		}
 	}
-	return cmp.Or(shorten(strings.Join(said, ": "), maxWords), http.StatusText(response.StatusCode))
+	return cmp.Or(shorten.Runes(strings.Join(said, ": "), maxWords), http.StatusText(response.StatusCode))
 }
 
 // plain reads a string, a list of them or an object's message, and leaves other JSON as it is.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/store"
 )
 
@@ -121,7 +122,7 @@ func (n *Notifier) eventNotice(e store.Event) (_ notice, worthTelling bool) {
 		return notice{}, false
 	}
 	data := facts{
-		Repository: e.Repository, Actor: shorten(e.Actor), Action: e.Action, Summary: shorten(e.Summary), Detail: shorten(e.Detail),
+		Repository: e.Repository, Actor: shorten.Runes(e.Actor, maxTextLength), Action: e.Action, Summary: shorten.Runes(e.Summary, maxTextLength), Detail: shorten.Runes(e.Detail, maxTextLength),
 		Event: e.ID, Change: e.ChangeID, Commit: e.CommitHash, Losses: e.Losses, URL: n.link("audit", strconv.FormatInt(e.ID, 10)),
 	}
 	data.list(e.Workloads)
@@ -138,8 +139,8 @@ func (n *Notifier) eventNotice(e store.Event) (_ notice, worthTelling bool) {
 
 func (n *Notifier) offerNotice(offer store.NewOffer, release change.Release) notice {
 	data := facts{
-		Repository: offer.Repository, Actor: change.Automation.Name, Action: change.ActionAutoRelease, Summary: shorten(offer.Summary),
-		Detail: shorten(release.Held), Change: offer.ID, Losses: offer.Losses, URL: n.link("changes", offer.ID),
+		Repository: offer.Repository, Actor: change.Automation.Name, Action: change.ActionAutoRelease, Summary: shorten.Runes(offer.Summary, maxTextLength),
+		Detail: shorten.Runes(release.Held, maxTextLength), Change: offer.ID, Losses: offer.Losses, URL: n.link("changes", offer.ID),
 	}
 	var workloads []string
 	for _, update := range release.Updates {
@@ -151,7 +152,7 @@ func (n *Notifier) offerNotice(offer store.NewOffer, release change.Release) not
 
 func (f *facts) list(workloads []string) {
 	for _, workload := range workloads[:min(len(workloads), maxWorkloads)] {
-		f.Workloads = append(f.Workloads, shorten(workload))
+		f.Workloads = append(f.Workloads, shorten.Runes(workload, maxTextLength))
 	}
 	f.Unlisted = len(workloads) - len(f.Workloads)
 }
@@ -161,11 +162,4 @@ func (n *Notifier) link(page, id string) string {
 		return ""
 	}
 	return n.publicURL.JoinPath(page, id).String()
-}
-
-func shorten(text string) string {
-	if cut := fmt.Sprintf("%.*s", maxTextLength, text); len(cut) < len(text) {
-		return cut + "…"
-	}
-	return text
 }

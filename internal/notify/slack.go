@@ -3,6 +3,8 @@ package notify
 import (
 	"fmt"
 	"strings"
+
+	"github.com/intact/intact/internal/shorten"
 )
 
 type slackMessage struct {
@@ -61,7 +63,7 @@ func slackMessageOf(n notice) slackMessage {
 	if data.Losses > 0 {
 		about = append(about, fmt.Sprintf("losses: %d", data.Losses))
 	}
-	workloads := shorten(strings.Join(data.Workloads, ", "))
+	workloads := shorten.Runes(strings.Join(data.Workloads, ", "), maxTextLength)
 	if data.Unlisted > 0 {
 		workloads += fmt.Sprintf(" and %d more", data.Unlisted)
 	}
@@ -73,7 +75,7 @@ func slackMessageOf(n notice) slackMessage {
 	headline := "*" + n.Type.title() + ":* "
 	message := slackMessage{Text: strings.TrimSpace(headline + slackEscapes.Replace(bareWordBreaks.Replace(data.Summary)) + " " + links)}
 	for _, text := range []string{
-		headline + slackEscapes.Replace(data.Summary), slackEscapes.Replace(shorten(strings.Join(about, " · "))),
+		headline + slackEscapes.Replace(data.Summary), slackEscapes.Replace(shorten.Runes(strings.Join(about, " · "), maxTextLength)),
 		slackEscapes.Replace(workloads), slackEscapes.Replace(data.Detail), links,
 	} {
 		if strings.TrimSpace(text) != "" {

@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -247,7 +248,7 @@ func (j *job) settleComments(draft *yamlsrc.File, parts []part) ([]splice, map[s
 }
 
 func (j *job) commentGap(n *note, why string) {
-	quoted := " “" + shorten(strings.TrimSpace(n.Text)) + "”"
+	quoted := " “" + shorten.Runes(strings.TrimSpace(n.Text), maxShown) + "”"
 	if j.secret {
 		quoted = "" // it may tell an earlier value
 	}

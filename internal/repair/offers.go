@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -207,15 +208,8 @@ const maxShown = 120
 func (j *job) offerEntry(f field, at *site) bool {
 	text := f.name.key
 	if !j.secret {
-		text += fmt.Sprintf(": %q", shorten(yamlsrc.Resolve(f.Value).Value))
+		text += fmt.Sprintf(": %q", shorten.Runes(yamlsrc.Resolve(f.Value).Value, maxShown))
 	}
 	place := at.String()
 	return j.offer(at.kind(), at.resource, fmt.Sprint(place, f.name, f.Key.Line), text+" in "+place)
-}
-
-func shorten(text string) string {
-	if short := fmt.Sprintf("%.*s", maxShown, text); short != text {
-		return short + "…"
-	}
-	return text
 }
