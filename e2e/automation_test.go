@@ -99,7 +99,7 @@ func TestEachPolicyKindReleasesItsTagInOneCommit(t *testing.T) {
 }
 
 // The free workload shows that a run has happened, and so that the other was passed over.
-func TestLockAndFreezeHoldUntilLifted(t *testing.T) {
+func TestLockAndFreezeBlockReleasesUntilLifted(t *testing.T) {
 	registry := newRegistry(t)
 	push(t, registry, "1.0.0")
 	image := registry.Host + "/web:"
@@ -159,7 +159,7 @@ func TestRollbackStays(t *testing.T) {
 	f.awaitRelease(rolledBack, map[string]string{"free.yaml": semverWorkload("free", image+"1.2.0")})
 }
 
-func TestRegistryThatIsDownHoldsUpNoOther(t *testing.T) {
+func TestRegistryThatIsDownBlocksNoOther(t *testing.T) {
 	down := newRegistry(t)
 	up := newRegistry(t)
 	push(t, down, "1.0.0", "1.1.0")

@@ -100,14 +100,14 @@ func TestBackupAndRestore(t *testing.T) {
 			original := newInstallation(t, config, builtIn)
 			s := original.serve()
 			token := call[auth.Token](s.behindProxy(t, "ops"), http.StatusCreated, "POST /tokens", `{"name": "ci", "role": "admin"}`)
-			ci := s.bearing(t, token.Secret)
+			ci := s.withToken(t, token.Secret)
 			ci.confirm(http.StatusOK, ci.propose("fleet", annotating("before")))
 			open, log := ci.propose("fleet", annotating("open")), ci.exportLog()
 			backup := original.backUp()
 			s.signal(t, syscall.SIGTERM)
 
 			s = newInstallation(t, config, builtIn).restore(backup)
-			ci = s.bearing(t, token.Secret)
+			ci = s.withToken(t, token.Secret)
 			if restored := ci.exportLog(); !bytes.Equal(restored, log) {
 				t.Errorf("the restored log is\n%s\nwant\n%s", restored, log)
 			}
@@ -126,7 +126,7 @@ func TestBackupAndRestore(t *testing.T) {
 
 // goOnFromAnOldBackup takes a token that was revoked, and a proposal that was committed, after the backup.
 func goOnFromAnOldBackup(t *testing.T, s *server, token string, remote *gittest.Remote, proposal string) {
-	ci, tip := s.bearing(t, token), remote.Tip(t)
+	ci, tip := s.withToken(t, token), remote.Tip(t)
 	if found := ci.verify().Findings; len(found) != 1 || found[0].Kind != audit.UnrecordedCommit || found[0].Commit != tip {
 		t.Errorf("the findings are %+v", found)
 	}

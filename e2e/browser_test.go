@@ -108,9 +108,9 @@ func (b *browser) value(selector string) string {
 	return evaluate[string](b, element(selector)+"?.value ?? ''")
 }
 
-func (b *browser) until(what string, holds func() bool) {
+func (b *browser) until(what string, condition func() bool) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !condition(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.t.Fatalf("gave up waiting until %s; the page says:\n%s", what, b.text("body"))
 		}
@@ -179,7 +179,7 @@ func (b *browser) erase(selector, piece string) {
 		e.setSelectionRange(at, at + piece.length);
 		return at >= 0;
 	})(%s, %s)`, element(selector), quoted)) {
-		b.t.Fatalf("%s does not hold %q", selector, piece)
+		b.t.Fatalf("%s does not contain %q", selector, piece)
 	}
 	b.press("\b")
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/intact/intact/internal/postgres/pgtest"
 )
 
-// configured is a server with a --config file. The file's folder holds its secrets.
+// configured is a server with a --config file. The file's folder contains its secrets.
 type configured struct {
 	*server
 	t             *testing.T

@@ -135,14 +135,14 @@ func runAsThePodWould(t *testing.T, c *clustertest.Cluster, pod podSpec) {
 	}
 
 	s := start(t, env, args...)
-	stranger := s.bearing(t, "")
+	stranger := s.withToken(t, "")
 	for _, path := range []string{container.StartupProbe.HTTPGet.Path, container.LivenessProbe.HTTPGet.Path, container.ReadinessProbe.HTTPGet.Path} {
 		stranger.fetch(http.StatusOK, "GET "+path, "")
 	}
 	stranger.fetch(http.StatusUnauthorized, "GET /api/v1/workloads", "")
-	s.bearing(t, hookSecret).fetch(http.StatusAccepted, "POST /hooks", "{}")
+	s.withToken(t, hookSecret).fetch(http.StatusAccepted, "POST /hooks", "{}")
 	link := s.await(t, `"msg":"Sign in .*token=([\w-]+)`)
-	admin := s.bearing(t, call[api.Session](stranger, http.StatusCreated, "POST /sessions", `{"link": "`+link+`"}`).Token)
+	admin := s.withToken(t, call[api.Session](stranger, http.StatusCreated, "POST /sessions", `{"link": "`+link+`"}`).Token)
 	admin.confirm(http.StatusOK, admin.propose("fleet", annotating("deployed")))
 	if !strings.Contains(remote.Read(t, "web.yaml"), "deployed") {
 		t.Error("nothing was pushed")

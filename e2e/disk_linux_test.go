@@ -54,16 +54,16 @@ func TestFullDiskLeavesThePreviewOpen(t *testing.T) {
 func TestFullDiskDuringAPushAndDuringRecovery(t *testing.T) {
 	s := newSite(t, map[string]string{"web.yaml": deploymentYAML}, "--poll-interval", "200ms")
 	first, second := s.start(dataDir(t)), s.start(dataDir(t))
-	// confirmHeld returns while the push waits in the remote's hook.
-	confirmHeld := func(id string) (answer <-chan error, release func()) {
-		await, release := s.holdPush("pre-receive")
+	// confirmBlocked returns while the push waits in the remote's hook.
+	confirmBlocked := func(id string) (answer <-chan error, release func()) {
+		await, release := s.blockPush("pre-receive")
 		result := make(chan error, 1)
 		go func() { _, err := first.Commit(t.Context(), id, change.Confirmation{}); result <- err }()
 		await()
 		return result, release
 	}
 
-	answer, release := confirmHeld(first.preview("2"))
+	answer, release := confirmBlocked(first.preview("2"))
 	free := first.fillDisk(0)
 	release()
 	succeed(t, <-answer)
@@ -72,7 +72,7 @@ func TestFullDiskDuringAPushAndDuringRecovery(t *testing.T) {
 
 	// The second replica has fetched a commit that wins the race, and has no room to build the change again on it.
 	id := first.preview("3")
-	answer, release = confirmHeld(id)
+	answer, release = confirmBlocked(id)
 	s.remote.Commit(t, "Count", map[string]string{"count.txt": "1"})
 	_, err := second.Workloads(t.Context(), "")
 	succeed(t, err)

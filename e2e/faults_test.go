@@ -31,9 +31,9 @@ func (s *site) listenForNotices() *output {
 	return &notices
 }
 
-// holdPush makes the next push wait in a hook. It returns what waits for the push, and what lets it go on.
-func (s *site) holdPush(hook string) (await, release func()) {
-	flag := filepath.Join(s.t.TempDir(), "held")
+// blockPush makes the next push wait in a hook. It returns what waits for the push, and what lets it go on.
+func (s *site) blockPush(hook string) (await, release func()) {
+	flag := filepath.Join(s.t.TempDir(), "blocked")
 	s.remote.Hook(s.t, hook, fmt.Sprintf(`rm "$0"; touch %[1]q; while [ -e %[1]q ]; do sleep 0.05; done`, flag))
 	await = func() {
 		eventually(s.t, "the push is under way", func() bool { _, err := os.Stat(flag); return err == nil })
@@ -64,7 +64,7 @@ func TestPostgresRestartsUnderARunningServer(t *testing.T) {
 
 			// The database goes while a push, which holds the repository's lock, is on its way.
 			id, answer := annotate("1"), make(chan error, 1)
-			awaitPush, releasePush := s.holdPush("pre-receive")
+			awaitPush, releasePush := s.blockPush("pre-receive")
 			go func() { _, err := r.Commit(t.Context(), id, change.Confirmation{}); answer <- err }()
 			awaitPush()
 			// Postgres does not start without this file, and so stays down until it is back.

@@ -20,7 +20,7 @@ import (
 // provider is an OpenID provider that turns away a sign-in without PKCE.
 type provider struct {
 	*mockoidc.MockOIDC
-	// verified counts the exchanges that came with a verifier, which mockoidc holds against the challenge.
+	// verified counts the exchanges that came with a verifier, which mockoidc checks against the challenge.
 	verified atomic.Int64
 }
 
@@ -73,8 +73,8 @@ func (p *provider) signIn(b *browser, name string, groups ...string) {
 	b.click("#sign-in")
 }
 
-// become signs out whoever is signed in, and opens a page as someone else.
-func (p *provider) become(b *browser, c *configured, path, name string, groups ...string) {
+// signInAs signs out whoever is signed in, and opens a page as someone else.
+func (p *provider) signInAs(b *browser, c *configured, path, name string, groups ...string) {
 	b.t.Helper()
 	if b.open(c.url + "/account"); b.has("#sign-out") {
 		b.click("#sign-out")
@@ -136,7 +136,7 @@ func TestOneProposesAndAnotherApproves(t *testing.T) {
 	base := remote.Tip(t)
 	c.serve("repositories:\n- {name: fleet, url: %q, branch: main}\n%s", remote.Path, p.login(c))
 
-	p.become(b, c, "/workload?id=default:deployment/web", "proposer", "shop", "reviewers")
+	p.signInAs(b, c, "/workload?id=default:deployment/web", "proposer", "shop", "reviewers")
 	b.fill(".container [name=image]", "example.com/web:2\r")
 	b.see("#commit", "Ask for approval")
 	b.read()
@@ -155,7 +155,7 @@ func TestOneProposesAndAnotherApproves(t *testing.T) {
 		t.Fatal("the change was pushed without an approval")
 	}
 
-	p.become(b, c, "/inbox", "reviewer", "reviewers")
+	p.signInAs(b, c, "/inbox", "reviewer", "reviewers")
 	b.click("#waiting .review")
 	b.see("#commit", "Approve and commit")
 	b.read()

@@ -59,7 +59,7 @@ func (s *server) behindProxy(t *testing.T, user string) caller {
 	return caller{t, s.url, http.Header{"X-Forwarded-User": {user}, "X-Forwarded-Email": {user + "@example.com"}, "X-Forwarded-Groups": {"platform"}}}
 }
 
-func (s *server) bearing(t *testing.T, token string) caller {
+func (s *server) withToken(t *testing.T, token string) caller {
 	return caller{t, s.url, http.Header{"Authorization": {"Bearer " + token}}}
 }
 

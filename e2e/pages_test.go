@@ -12,8 +12,8 @@ import (
 
 var screenshots = flag.String("screenshots", "", "a `folder` to save a picture of every page in")
 
-// inEveryLook gives visit a browser for each screen and theme, and a function that checks the page on show.
-func inEveryLook(t *testing.T, visit func(t *testing.T, b *browser, look func(page string))) {
+// inEveryScreenAndTheme gives visit a browser for each screen and theme, and a function that checks the page on show.
+func inEveryScreenAndTheme(t *testing.T, visit func(t *testing.T, b *browser, look func(page string))) {
 	for _, look := range []struct {
 		name, scheme  string
 		width, height int64
@@ -44,7 +44,7 @@ func inEveryLook(t *testing.T, visit func(t *testing.T, b *browser, look func(pa
 // TestEveryPageFitsItsScreen walks the demo in each look, and finds no page that scrolls sideways
 // or, in either theme, has a serious fault of accessibility.
 func TestEveryPageFitsItsScreen(t *testing.T) {
-	inEveryLook(t, func(t *testing.T, b *browser, look func(page string)) {
+	inEveryScreenAndTheme(t, func(t *testing.T, b *browser, look func(page string)) {
 		s := start(t, nil, "serve", "--demo", "--listen", "127.0.0.1:0", "--data-dir", dataDir(t), "--database-url", pgtest.URL(t))
 		tour(b, s.url, look)
 	})

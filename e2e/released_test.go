@@ -85,7 +85,7 @@ func TestReleasedStateStillOpens(t *testing.T) {
 	for _, each := range releases {
 		t.Run(each.Name(), func(t *testing.T) {
 			dir := filepath.Join(releasedDir, each.Name())
-			kept := fromJSON[keepsakes](t, []byte(readText(t, filepath.Join(dir, "state.json"))))
+			kept := fromJSON[releasedState](t, []byte(readText(t, filepath.Join(dir, "state.json"))))
 			s, remotes := openReleased(t, dir)
 			author := s.behindProxy(t, "author")
 			readReleasedHistory(author, kept, readText(t, filepath.Join(dir, "audit.jsonl")))
@@ -98,7 +98,7 @@ func TestReleasedStateStillOpens(t *testing.T) {
 			if !slices.ContainsFunc(tags, func(tag api.Tag) bool { return tag.Name == kept.Rejected && tag.Rejected }) {
 				t.Errorf("%s is no longer rejected: %+v", kept.Rejected, tags)
 			}
-			s.bearing(t, kept.Token).confirm(http.StatusOK, kept.Open)
+			s.withToken(t, kept.Token).confirm(http.StatusOK, kept.Open)
 			author.confirm(http.StatusOK, kept.Approved)
 			if verdict := author.verify(); !verdict.OK {
 				t.Errorf("after new commits: %+v", verdict)
@@ -107,7 +107,7 @@ func TestReleasedStateStillOpens(t *testing.T) {
 	}
 }
 
-func readReleasedHistory(c caller, kept keepsakes, log string) {
+func readReleasedHistory(c caller, kept releasedState, log string) {
 	t := c.t
 	if verdict := c.verify(); !verdict.OK || verdict.Events < strings.Count(log, "\n") {
 		t.Errorf("the verdict is %+v", verdict)

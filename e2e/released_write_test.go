@@ -27,8 +27,8 @@ var release = flag.String("release", "", "write the state of this release to tes
 
 const releasedDir = "../testdata/released"
 
-// keepsakes are what a later release needs to go on from this one's database.
-type keepsakes struct {
+// releasedState is what a later release needs to go on from this one's database.
+type releasedState struct {
 	Token string `json:"token"`
 	// Open is a proposal that can be committed, and Approved one that has had its second person.
 	Open     string `json:"open"`
@@ -90,7 +90,7 @@ func TestWriteReleasedState(t *testing.T) {
 	}
 }
 
-func useEverything(author, reviewer caller, direct *gittest.Remote) (kept keepsakes) {
+func useEverything(author, reviewer caller, direct *gittest.Remote) (kept releasedState) {
 	t := author.t
 	post := func(c caller, path string) { c.fetch(http.StatusOK, "POST "+api.Prefix+path, "") }
 	locking := func(name string) string {

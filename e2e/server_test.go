@@ -152,9 +152,9 @@ func status(url string) int {
 	return response.StatusCode
 }
 
-func eventually(t testing.TB, what string, holds func() bool) {
+func eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !condition(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}

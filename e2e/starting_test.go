@@ -39,14 +39,14 @@ func launchBehindSlowHost(t *testing.T) (s *server, release func()) {
 }
 
 func TestEveryPageTellsOfASlowStart(t *testing.T) {
-	inEveryLook(t, func(t *testing.T, b *browser, look func(page string)) {
+	inEveryScreenAndTheme(t, func(t *testing.T, b *browser, look func(page string)) {
 		s, release := launchBehindSlowHost(t)
 		probed := make(chan int, 1)
 		go func() { probed <- status(s.url + "/healthz") }()
 
 		b.open(s.url + "/audit")
 		b.see("main", "Intact is starting", "Fetching the repository")
-		b.until("the page holds still", func() bool { return evaluate[bool](b, `document.readyState === "complete" && (window.stop(), true)`) })
+		b.until("the page has stopped loading", func() bool { return evaluate[bool](b, `document.readyState === "complete" && (window.stop(), true)`) })
 		if !evaluate[bool](b, `document.querySelector(".brand img").naturalWidth > 0`) {
 			t.Error("the page's assets are not served")
 		}

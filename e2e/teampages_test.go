@@ -55,7 +55,7 @@ func TestTeamPagesFitTheirScreens(t *testing.T) {
 	b.see("main", "has no role")
 	look("no-role")
 
-	p.become(b, c, "/", "proposer", "shop")
+	p.signInAs(b, c, "/", "proposer", "shop")
 	release("cart")
 	b.click("#commit")
 	b.see("#outcome", "In review", "Pull request 1")
@@ -67,11 +67,11 @@ func TestTeamPagesFitTheirScreens(t *testing.T) {
 	look("awaiting")
 	preview := "/changes/" + evaluate[string](b, element("#preview")+".dataset.change")
 
-	p.become(b, c, preview, "auditor", "auditors")
+	p.signInAs(b, c, preview, "auditor", "auditors")
 	b.see("#preview", "only read")
 	look("read-only")
 
-	p.become(b, c, "/inbox", "reviewer", "reviewers", "platform")
+	p.signInAs(b, c, "/inbox", "reviewer", "reviewers", "platform")
 	b.see("#waiting", "Pull request 1", "proposer")
 	look("inbox-waiting")
 	b.open(c.url + preview)

@@ -52,7 +52,7 @@ func (d *draft) checkAnchors() (err *Error) {
 	return err
 }
 
-// aliasesThatFollow lists the aliases in after whose anchor holds something
+// aliasesThatFollow lists the aliases in after whose anchor contains something
 // else than it did in before, directly or through an alias inside it.
 func aliasesThatFollow(before, after *yamlsrc.File) []Alias {
 	if !after.HasAliases() {

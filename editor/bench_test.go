@@ -8,7 +8,7 @@ import (
 	"github.com/intact/intact/editor"
 )
 
-// numbered repeats a format, which holds one %d.
+// numbered repeats a format, which contains one %d.
 func numbered(n int, format string) string {
 	var b strings.Builder
 	for i := range n {

@@ -47,7 +47,7 @@ func (d *draft) apply(e Edit) *Error {
 	return d.create(t, e)
 }
 
-func (t *trail) insertBefore(v Value) *Error {
+func (t *resolvedPath) insertBefore(v Value) *Error {
 	depth := len(t.path) - 1
 	parent, next := t.nodes[depth], t.entries[depth]
 	switch {
@@ -61,7 +61,7 @@ func (t *trail) insertBefore(v Value) *Error {
 }
 
 // create adds what is missing between the end of the trail and the new value.
-func (d *draft) create(t *trail, e Edit) *Error {
+func (d *draft) create(t *resolvedPath, e Edit) *Error {
 	parent, depth := t.last(), len(t.entries)
 	path := t.path
 	if e.op == opAppend {
@@ -76,7 +76,7 @@ func (d *draft) create(t *trail, e Edit) *Error {
 		need = KindMapping
 	}
 	switch {
-	case parent.holdsTemplate():
+	case parent.isTemplate():
 		return templateError(parent.src, path[:depth])
 	case parent.kind != need && parent.kind != KindNull:
 		return refuse(t.at, ErrType, "%s is of type %s, not a %s; check the path against the file", path[:depth].describe(), parent.kind, need)
@@ -111,7 +111,7 @@ func (d *draft) set(n *node, v Value, path Path) *Error {
 	switch {
 	case n.isAlias():
 		return aliasError(n.src, path)
-	case n.holdsTemplate():
+	case n.isTemplate():
 		return templateError(n.src, path)
 	case n.kind == KindMapping && v.kind == KindMapping:
 		return d.setMapping(n, v, path)
@@ -121,7 +121,7 @@ func (d *draft) set(n *node, v Value, path Path) *Error {
 	case isTagged(n.src) && strings.HasPrefix(n.src.Tag, "!!") && kindOf(n.src) != v.kind:
 		return refuse(n.src, ErrType, "%s has the tag %s, which does not allow a value of type %s; remove the tag first", path.describe(), n.src.Tag, v.kind)
 	}
-	n.become(v)
+	n.setValue(v)
 	return nil
 }
 

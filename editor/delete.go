@@ -6,7 +6,7 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-func (d *draft) delete(t *trail, prune bool) *Error {
+func (d *draft) delete(t *resolvedPath, prune bool) *Error {
 	depth := len(t.path) - 1
 	if t.complete() {
 		parent, target := t.nodes[depth], t.entries[depth]
@@ -14,7 +14,7 @@ func (d *draft) delete(t *trail, prune bool) *Error {
 		if t.shared != nil && (t.sharedAt <= depth || t.shared.Reason == ErrMerge) {
 			return t.shared
 		}
-		if target.value.holdsTemplate() {
+		if target.value.isTemplate() {
 			return templateError(target.value.src, t.path)
 		}
 		parent.remove(target)
@@ -31,7 +31,7 @@ func (d *draft) delete(t *trail, prune bool) *Error {
 }
 
 // prune removes the emptied collection at the trail's given depth, if it may go.
-func (d *draft) prune(t *trail, depth int) {
+func (d *draft) prune(t *resolvedPath, depth int) {
 	n := t.nodes[depth]
 	if isTagged(n.src) || n.src != nil && n.src.Anchor != "" {
 		return
@@ -47,7 +47,7 @@ func (d *draft) prune(t *trail, depth int) {
 	if hidden, _ := d.merged(owner, e.name); owner.kind == KindList || hidden != nil {
 		return
 	}
-	switch commented := e.slot != added && d.text.holdsComment(owner.src, e.slot); {
+	switch commented := e.slot != added && d.text.containsComment(owner.src, e.slot); {
 	case isFlow(n.src) && (commented || !d.text.looksCreated(owner.src, e.slot)):
 	case commented && !isFlow(owner.src):
 		n.erase()
@@ -57,13 +57,13 @@ func (d *draft) prune(t *trail, depth int) {
 }
 
 func (n *node) erase() {
-	n.become(Null())
+	n.setValue(Null())
 	n.blank = true
 }
 
-// holdsComment reports whether an entry has a comment that is not on the lines
+// containsComment reports whether an entry has a comment that is not on the lines
 // of one of its own entries.
-func (t text) holdsComment(owner *yaml.Node, i int) bool {
+func (t text) containsComment(owner *yaml.Node, i int) bool {
 	s := t.slot(owner, i)
 	whole := t.withComment(s)
 	if !isFlow(owner) {

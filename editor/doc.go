@@ -10,7 +10,7 @@
 // blank lines, indentation, quotes, key order, anchors, document markers, line
 // ends, a byte order mark and a missing final newline. Nothing passes through
 // an encoder. Before a result is returned it is parsed again, and must mean
-// the source with just the requested changes, and hold every comment that was
+// the source with just the requested changes, and contain every comment that was
 // not on a removed entry's own lines. All edits of a call apply or none does.
 //
 // # What to call
@@ -23,7 +23,7 @@
 // # What is written
 //
 // A scalar keeps its style, anchor, tag and trailing comment. It gets double
-// quotes only when its style cannot hold the new text, or when YAML 1.1 or 1.2
+// quotes only when its style cannot represent the new text, or when YAML 1.1 or 1.2
 // would read that text as another type (1.10, 0123, on). While the style stays,
 // so do the line breaks and escapes of the words that do not change.
 //
@@ -43,7 +43,7 @@
 //   - a change made through an alias, or to a key that a merge key supplies,
 //     and removing an anchor that an alias still uses;
 //   - a duplicate key on the way to the target, unless an [Occurrence] picks one;
-//   - a target that holds an unquoted {{ template }};
+//   - a target that contains an unquoted {{ template }};
 //   - a file encrypted by sops, whose checksum any edit would break;
 //   - a file over 16 MiB, nesting over 200 levels, aliases that expand to over
 //     1,000,000 values, or an anchor that contains itself;

@@ -59,11 +59,11 @@ func (d *draft) node(src *yaml.Node) *node {
 
 func newNode(v Value) *node {
 	n := &node{}
-	n.become(v)
+	n.setValue(v)
 	return n
 }
 
-func (n *node) become(v Value) {
+func (n *node) setValue(v Value) {
 	*n = node{src: n.src, kind: v.kind, text: v.text, quoted: v.quoted, literal: v.literal, replaced: true, opened: true}
 	for _, field := range v.fields {
 		n.insert(nil, field.Key, field.Value)

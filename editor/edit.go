@@ -63,7 +63,7 @@ func (e Edit) InDocument(i int) Edit {
 }
 
 // Prune returns a [Delete] that also removes the target's parent key when it is
-// left empty, which undoes a [Set] that created that key. A parent that holds
+// left empty, which undoes a [Set] that created that key. A parent that contains
 // a comment stays as a bare "key:". One with an anchor stays as {}, and so does
 // a flow mapping, unless it is laid out as Set would have created it inside
 // another. Prune has no effect on other edits.

@@ -43,7 +43,7 @@ var scalarCases = []editCase{
 	{"plain", "a:   1.4  # c\n", edits(set("a", v)), "a:   v  # c\n"},
 	{"plain stays plain", "a: b\n", edits(set("a", editor.Quoted("c"))), "a: c\n"},
 	{"single", "a: 'b'\n", edits(set("a", str("it's"))), "a: 'it''s'\n"},
-	{"single cannot hold a newline", "a: 'b'\n", edits(set("a", str("x\ny"))), "a: \"x\\ny\"\n"},
+	{"single cannot represent a newline", "a: 'b'\n", edits(set("a", str("x\ny"))), "a: \"x\\ny\"\n"},
 	{"double", "a: \"b\"\n", edits(set("a", str("名\"\\\x00\u2028😀"))), `a: "名\"\\\u0000\u2028😀"` + "\n"},
 	{"anchor and tag", "a: &x !!str b # c\n", edits(set("a", str("12"))), "a: &x !!str 12 # c\n"},
 	{"own tag", "a: !Ref b\n", edits(set("a", v)), "a: !Ref v\n"},
@@ -58,7 +58,7 @@ var scalarCases = []editCase{
 	{"literal loses its newline", "a: |\n  x\n", edits(set("a", v)), "a: |-\n  v\n"},
 	{"literal gains newlines", "a: |-\n  x\n\nb: 1\n", edits(set("a", str("v\n\n\n"))), "a: |+\n  v\n\n\nb: 1\n"},
 	{"literal starts with a space", "m:\n  a: |\n    x\n", edits(set("m.a", str(" v\n"))), "m:\n  a: |2\n     v\n"},
-	{"literal cannot hold it", "a: | # c\n  x\nb: 1\n", edits(set("a", str("\x07"))), "a: \"\\u0007\" # c\nb: 1\n"},
+	{"literal cannot represent it", "a: | # c\n  x\nb: 1\n", edits(set("a", str("\x07"))), "a: \"\\u0007\" # c\nb: 1\n"},
 	{"indicator at the root", "--- |1\n x\n", edits(set("", v)), "--- \"v\"\n"},
 	{"folded", "a: >-\n  x\n  y\n", edits(set("a", str("p\nq\n r"))), "a: >-\n  p\n\n  q\n   r\n"},
 	{"folded keeps its breaks", "a: >-\n  one two\n  three four \n  five\n\n  six\n  seven\n", edits(set("a", str("one two 3 four  five\nsix seven 8"))), "a: >-\n  one two\n  3 four \n  five\n\n  six\n  seven 8\n"},
@@ -162,8 +162,8 @@ func fromSpans(src string, result editor.Result) string {
 	return b.String() + src[copied:]
 }
 
-// savings are the ways in which people's editors save the same file.
-var savings = map[string]func(string) string{
+// saveStyles are the ways in which people's editors save the same file.
+var saveStyles = map[string]func(string) string{
 	"as is":            func(s string) string { return s },
 	"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
 	"BOM":              func(s string) string { return "\ufeff" + s },
@@ -172,7 +172,7 @@ var savings = map[string]func(string) string{
 
 func TestEdits(t *testing.T) {
 	for _, c := range editCases {
-		for name, save := range savings {
+		for name, save := range saveStyles {
 			if name == "no final newline" && strings.Contains(c.src, "|") {
 				continue // that changes the value; see TestFileEndsInBlockScalar
 			}
@@ -206,7 +206,7 @@ func TestSetThenDeleteRestores(t *testing.T) {
 		"m: {a: 1}\n", "m: {a: 1,}\n", "m: {a: 1,\n    b: 2}\n", "m: {a: 1, b: 2 # c\n  }\n", "m: {\n  a: 1, # c\n  }\n",
 		`{"m":{"a":1}}`, "{\n  \"m\": {\n    \"a\": 1\n  }\n}\n", "{\n  \"m\": {\n    \"ann\": {}\n  }\n}\n",
 	} {
-		for name, save := range savings {
+		for name, save := range saveStyles {
 			locked := apply(t, save(src), lock)
 			if again := apply(t, locked, lock); locked == save(src) || again != locked {
 				t.Errorf("%s: %q gave %q, then %q", name, src, locked, again)

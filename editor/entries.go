@@ -17,7 +17,7 @@ type entry struct {
 
 const added = -1
 
-// entryList holds a collection's entries in order. They are kept in chunks, so
+// entryList contains a collection's entries in order. They are kept in chunks, so
 // that an edit in the middle of a long collection moves only its neighbours.
 type entryList struct {
 	chunks []*chunk

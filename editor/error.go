@@ -19,7 +19,7 @@ const (
 	ErrLimit     Reason = "limit"     // the input or result is too large or too deep
 	ErrSops      Reason = "sops"      // the file is encrypted by sops
 	ErrTemplate  Reason = "template"  // an unquoted {{ ... }} is in the way
-	ErrAlias     Reason = "alias"     // the target is behind an alias, or holds an anchor in use
+	ErrAlias     Reason = "alias"     // the target is behind an alias, or contains an anchor in use
 	ErrMerge     Reason = "merge"     // the target comes from a merge key
 	ErrDuplicate Reason = "duplicate" // a step selects two entries
 	ErrNotFound  Reason = "not found" // no such document, item or key
@@ -32,7 +32,7 @@ const (
 func (r Reason) Error() string { return string(r) }
 
 // Error is a refusal. It names keys and anchors but never quotes a value from
-// the file, so it can be logged when the file holds secrets.
+// the file, so it can be logged when the file contains secrets.
 type Error struct {
 	// Line and Column count from 1, in the text that was passed in; Column
 	// counts characters. They are 0 when the error has no place there.

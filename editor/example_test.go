@@ -155,7 +155,7 @@ func ExampleResult() {
 	// *image on line 2 follows
 }
 
-// Find a document by what it holds, then edit it.
+// Find a document by what it contains, then edit it.
 func ExampleDocuments() {
 	src := []byte("kind: Service\n---\nkind: Deployment\nreplicas: 2\n")
 	roots, err := editor.Documents(src)

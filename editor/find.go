@@ -8,8 +8,8 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// trail is as much of a path as exists in the draft.
-type trail struct {
+// resolvedPath is as much of a path as exists in the draft.
+type resolvedPath struct {
 	path    Path
 	nodes   []*node    // from the root on, with aliases resolved
 	entries []*entry   // entries[i] leads from nodes[i] to nodes[i+1]
@@ -21,20 +21,20 @@ type trail struct {
 	sharedAt int
 }
 
-func (t *trail) last() *node    { return t.nodes[len(t.entries)] }
-func (t *trail) complete() bool { return len(t.entries) == len(t.path) }
+func (t *resolvedPath) last() *node    { return t.nodes[len(t.entries)] }
+func (t *resolvedPath) complete() bool { return len(t.entries) == len(t.path) }
 
 // owns reports whether the trail reaches depth without an alias or a merge.
-func (t *trail) owns(depth int) bool { return t.shared == nil && len(t.entries) >= depth }
+func (t *resolvedPath) owns(depth int) bool { return t.shared == nil && len(t.entries) >= depth }
 
-func (t *trail) share(err *Error) {
+func (t *resolvedPath) share(err *Error) {
 	if t.shared == nil {
 		t.shared, t.sharedAt = err, len(t.nodes)
 	}
 }
 
-func (d *draft) find(root *node, path Path) (*trail, *Error) {
-	t := &trail{path: path}
+func (d *draft) find(root *node, path Path) (*resolvedPath, *Error) {
+	t := &resolvedPath{path: path}
 	for n, depth := root, 0; ; depth++ {
 		if n.src != nil {
 			t.at = n.src
@@ -60,7 +60,7 @@ func (d *draft) find(root *node, path Path) (*trail, *Error) {
 }
 
 // step takes the last step of path from the end of the trail.
-func (d *draft) step(t *trail, path Path) (*entry, *Error) {
+func (d *draft) step(t *resolvedPath, path Path) (*entry, *Error) {
 	n, step := t.last(), path[len(path)-1]
 	entries := d.open(n)
 	switch {
@@ -120,8 +120,8 @@ func (d *draft) merged(n *node, name string) (*entry, *yaml.Node) {
 	return nil, nil
 }
 
-// holdsTemplate reports whether n is still an unquoted template from the source.
-func (n *node) holdsTemplate() bool {
+// isTemplate reports whether n is still an unquoted template from the source.
+func (n *node) isTemplate() bool {
 	if n.replaced {
 		return false
 	}
@@ -135,7 +135,7 @@ func aliasError(alias *yaml.Node, path Path) *Error {
 }
 
 func templateError(at *yaml.Node, path Path) *Error {
-	return refuse(at, ErrTemplate, "%s holds an unquoted template; change what fills it in, or put it in quotes", path.describe())
+	return refuse(at, ErrTemplate, "%s contains an unquoted template; change what fills it in, or put it in quotes", path.describe())
 }
 
 func duplicateError(entries []*entry, path Path) *Error {

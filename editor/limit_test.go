@@ -66,7 +66,7 @@ func TestInputAtALimitIsEdited(t *testing.T) {
 	}
 }
 
-// The list is long enough to be held in several chunks, and to split one.
+// The list is long enough to be stored in several chunks, and to split one.
 func TestBatchInALongList(t *testing.T) {
 	const n = 3000
 	want := slices.Collect(strings.Lines(numbered(n, "- id: n%d\n")))

@@ -5,7 +5,7 @@ import "cmp"
 // matchIndex finds a list's items by the value of one key, so that a batch of
 // matches reads each item once rather than once for each edit.
 type matchIndex struct {
-	// byValue may hold items that have changed since; every hit is checked.
+	// byValue may contain items that have changed since; every hit is checked.
 	byValue map[string][]*entry
 	// unsettled are the items that are new or edited, and those whose value
 	// comes from an anchor, which an edit anywhere may change.
@@ -20,7 +20,7 @@ func (n *node) touched(item *entry) {
 }
 
 // match takes a [Match] step from the list at the end of the trail.
-func (d *draft) match(t *trail, path Path) (*entry, *Error) {
+func (d *draft) match(t *resolvedPath, path Path) (*entry, *Error) {
 	list, step := t.last(), path[len(path)-1]
 	matches := func(item *entry) bool {
 		value, ok := d.matchValue(item, step.key)
@@ -61,7 +61,7 @@ func (d *draft) settledIndex(list *node, key string) *matchIndex {
 	for _, item := range index.unsettled {
 		switch value, ok := d.matchValue(item, key); {
 		case seen[item]:
-		case item.value.borrows(key):
+		case item.value.inheritsKey(key):
 			seen[item], borrowing = true, append(borrowing, item)
 		case ok:
 			index.byValue[value] = append(index.byValue[value], item)
@@ -81,8 +81,8 @@ func (d *draft) matchValue(item *entry, key string) (string, bool) {
 	return v.text, v.kind.hasText()
 }
 
-// borrows reports whether n, which is open, may take key from an anchor.
-func (n *node) borrows(key string) bool {
+// inheritsKey reports whether n, which is open, may take key from an anchor.
+func (n *node) inheritsKey(key string) bool {
 	if own := n.byKey[key]; len(own) > 0 {
 		return own[len(own)-1].value.isAlias()
 	}

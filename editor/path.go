@@ -103,7 +103,7 @@ func endsKey(r rune) bool { return r == '.' || endsInnerWord(r) }
 //	spec.containers[name=app].ports[0].port
 //	metadata.annotations["example.com/owner"]
 //
-// A key that holds a dot, bracket, quote, space or '=' goes in brackets and
+// A key that contains a dot, bracket, quote, space or '=' goes in brackets and
 // double quotes, with Go's escapes. Either side of a match may be quoted too.
 // ["key"#1] is an [Occurrence]. The empty string is the root.
 // Errors are [ErrInvalid].

@@ -122,12 +122,12 @@ func TestEditsMeanWhatWasAskedAndKeepComments(t *testing.T) {
 	})
 }
 
-func TestSavingChangesNoResult(t *testing.T) {
+func TestSaveStyleChangesNoResult(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		src, roots := drawFile(t)
 		all := drawEdits(t, roots)
 		clean := apply(t, src, all...)
-		for name, save := range savings {
+		for name, save := range saveStyles {
 			// A block scalar's value depends on the final newline, and so does a blank last line.
 			if name == "no final newline" && (strings.ContainsAny(src, "|>") || strings.HasSuffix(clean, "\n\n")) {
 				continue
@@ -148,7 +148,7 @@ func TestNewKeyIsIdempotentAndUndone(t *testing.T) {
 		}
 		path = path.Join(editor.Key("new"))
 		add := editor.Set(path, drawModel(t, 2).value())
-		for name, save := range savings {
+		for name, save := range saveStyles {
 			once := apply(t, save(src), add)
 			if twice := apply(t, once, add); twice != once {
 				t.Fatalf("%s: %q became %q", name, once, twice)
@@ -166,8 +166,8 @@ func TestRewriteUndoesATextarea(t *testing.T) {
 		edited := apply(t, src, drawEdits(t, roots)...)
 		for _, name := range []string{"as is", "CRLF", "BOM"} {
 			for _, typed := range []string{src, edited} {
-				save := savings[name]
-				result, err := editor.Rewrite([]byte(save(src)), savings["CRLF"](typed))
+				save := saveStyles[name]
+				result, err := editor.Rewrite([]byte(save(src)), saveStyles["CRLF"](typed))
 				if err != nil || string(result.Bytes) != save(typed) || fromSpans(save(src), result) != save(typed) {
 					t.Fatalf("%s: got %q, %v; want %q", name, result.Bytes, err, save(typed))
 				}

@@ -87,7 +87,7 @@ func (r *renderer) newValue(n *node, in *scope) {
 	r.put(src, st.inline(n), in)
 }
 
-// newString changes a scalar's text, and keeps its style if that can hold it.
+// newString changes a scalar's text, and keeps its style if that can represent it.
 func (r *renderer) newString(n *node, in *scope) {
 	src := n.src
 	if n.text != src.Value && r.respell(src, n.text, in) {

@@ -155,7 +155,7 @@ func escapeLen(letter byte, r rune) int {
 
 // respell writes value in the style of src, a plain or quoted scalar, with the
 // folds and escapes of the text that stays. It reports false when src has none,
-// or its style cannot hold value.
+// or its style cannot represent value.
 func (r *renderer) respell(src *yaml.Node, value string, in *scope) bool {
 	span, mark := r.Span(src), ""
 	switch {
@@ -207,7 +207,7 @@ func (r *renderer) foldedLines(src *yaml.Node, body string) []string {
 	text := strings.TrimLeft(body, whitespace)
 	tokens := carryOver(written, strings.Trim(src.Value, whitespace), text, src.Style)
 
-	// A fold is marked by a CR, which body cannot hold, in place of its space.
+	// A fold is marked by a CR, which body cannot contain, in place of its space.
 	marked, at := []byte(body), len(body)-len(text)
 	flush := at == 0 || body[at-1] == '\n'
 	for i, t := range tokens {

@@ -21,7 +21,7 @@ type style struct {
 	unit         string // one level of a flow collection that is spread over lines
 }
 
-// scope is the collection that holds a node. A document's has no collection.
+// scope is the collection that contains a node. A document's has no collection.
 type scope struct {
 	outer      *scope
 	collection *yaml.Node

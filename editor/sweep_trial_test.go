@@ -11,7 +11,7 @@ import (
 )
 
 // secondLibraryFaults are the suite's files that goccy/go-yaml reads, but then
-// misreads once edited. The first parser alone judges them.
+// misreads once edited. The first parser alone checks them.
 var secondLibraryFaults = map[string]string{
 	"26DV.yaml":    "an alias as a key, with a second key below",
 	"6KGN.yaml":    "an anchor on an empty last value",
@@ -58,7 +58,7 @@ func (s *sweep) try(c trial) {
 		return
 	}
 	if err == nil {
-		err = errors.Join(s.judgeBytes(c, result), s.judgeMeaning(c, result.Bytes))
+		err = errors.Join(s.checkBytes(c, result), s.checkMeaning(c, result.Bytes))
 	}
 	if err != nil {
 		s.wrong++
@@ -68,7 +68,7 @@ func (s *sweep) try(c trial) {
 	s.right[c.kind]++
 }
 
-func (s *sweep) judgeBytes(c trial, result editor.Result) error {
+func (s *sweep) checkBytes(c trial, result editor.Result) error {
 	got := result.Bytes
 	if fromSpans(string(s.src), result) != string(got) {
 		return errors.New("bytes outside the spans changed")
@@ -80,15 +80,15 @@ func (s *sweep) judgeBytes(c trial, result editor.Result) error {
 	}
 	switch c.kind {
 	case "set":
-		return s.judgeSet(c, result)
+		return s.checkSet(c, result)
 	case "insert":
 		return s.undoInsert(got, c.exact)
 	}
 	return nil
 }
 
-// judgeSet requires that what went from a single line was the old scalar alone.
-func (s *sweep) judgeSet(c trial, result editor.Result) error {
+// checkSet requires that what went from a single line was the old scalar alone.
+func (s *sweep) checkSet(c trial, result editor.Result) error {
 	old := result.Spans[0].Old
 	gone := string(s.src[old.Start:old.End])
 	if len(result.Spans) > 1 || gone == "" || gone == c.was || c.block || strings.Contains(gone, "\n") {
@@ -111,7 +111,7 @@ func (s *sweep) undoInsert(got []byte, path editor.Path) error {
 	return err
 }
 
-func (s *sweep) judgeMeaning(c trial, got []byte) error {
+func (s *sweep) checkMeaning(c trial, got []byte) error {
 	roots, err := s.decode(got)
 	if err != nil {
 		return err

@@ -93,7 +93,7 @@ func (t text) endsLine(offset int) bool {
 	return offset == len(t.bytes) || t.bytes[offset] == '#' || yamlsrc.BreakLen(t.bytes, offset) > 0
 }
 
-// indentation returns the blanks that start the line holding offset.
+// indentation returns the blanks that start the line containing offset.
 func (t text) indentation(offset int) string {
 	start := t.LineStart(offset)
 	return string(t.bytes[start:yamlsrc.SkipBlanks(t.bytes, start)])

@@ -134,7 +134,7 @@ func List(items ...Value) Value {
 	return Value{kind: KindList, fields: fields}
 }
 
-// check refuses a value that no file could hold at this depth.
+// check refuses a value that no file could contain at this depth.
 func (v Value) check(depth int) *Error {
 	if depth > yamlsrc.MaxDepth {
 		return refuse(nil, ErrLimit, "the new value would nest deeper than the limit of %d levels", yamlsrc.MaxDepth)

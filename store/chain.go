@@ -17,10 +17,10 @@ type Link struct {
 	HashValid bool
 }
 
-// Chain yields every event's link, oldest first, as of one moment. It holds one event in memory at a time.
+// Chain yields every event's link, oldest first, as of one moment. It keeps one event in memory at a time.
 func (s *Store) Chain(ctx context.Context) iter.Seq2[Link, error] {
 	return func(yield func(Link, error) bool) {
-		// A value that an Event cannot hold is tampering, and must not end the walk.
+		// A value that an Event cannot represent is tampering, and must not end the walk.
 		rows, _ := s.pool.Query(ctx, `
 			SELECT e.id, CASE WHEN isfinite(time) THEN time ELSE 'epoch' END, coalesce(repository_id, 0), coalesce(r.name, ''),
 				actor, action, state, change_id, commit_hash, summary, message, reason, detail,
@@ -88,12 +88,12 @@ func (s *Store) CommitsAfter(ctx context.Context, repositoryID, position int64) 
 	return hashes, translate(err)
 }
 
-// Claim is a commit's word that a change made it.
+// Claim is a commit whose trailer names the change that made it.
 type Claim struct {
 	Commit, Change string
 }
 
-// ClaimStatus is what the database says to a claim.
+// ClaimStatus is whether the database confirms a claim.
 type ClaimStatus string
 
 // The statuses of a claim.
@@ -106,9 +106,9 @@ const (
 	ClaimUnknown ClaimStatus = "unfounded"
 )
 
-// ClaimStatuses judges claims, in their order, as of one moment. A change in review may land under any
-// hash, by a squash or a rebase. One that failed within doubt may still see its push arrive.
-func (s *Store) ClaimStatuses(ctx context.Context, claims []Claim, doubt time.Duration) ([]ClaimStatus, error) {
+// ClaimStatuses checks claims, in their order, as of one moment. A change in review may land under any
+// hash, by a squash or a rebase. One that failed within recheckWindow may still see its push arrive.
+func (s *Store) ClaimStatuses(ctx context.Context, claims []Claim, recheckWindow time.Duration) ([]ClaimStatus, error) {
 	commits, changes := make([]string, len(claims)), make([]string, len(claims))
 	for i, claim := range claims {
 		commits[i], changes[i] = claim.Commit, key(claim.Change)
@@ -120,7 +120,7 @@ func (s *Store) ClaimStatuses(ctx context.Context, claims []Claim, doubt time.Du
 			WHEN (SELECT state = 'in-review' OR commit_hash = claim.hash AND (state = 'pushing' OR state = 'failed' AND settled_at > now() - $3::interval)
 				FROM changes WHERE id = claim.change) THEN 'pending'
 			ELSE 'unfounded' END
-		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS claim (hash, change, place) ORDER BY place`, commits, changes, doubt)
-	standings, err := pgx.CollectRows(rows, pgx.RowTo[ClaimStatus])
-	return standings, translate(err)
+		FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS claim (hash, change, place) ORDER BY place`, commits, changes, recheckWindow)
+	statuses, err := pgx.CollectRows(rows, pgx.RowTo[ClaimStatus])
+	return statuses, translate(err)
 }

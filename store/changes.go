@@ -188,7 +188,7 @@ func (s *Store) FailedPushChangeIDs(ctx context.Context, repositoryID int64, max
 
 // Transition is one step in a change's life.
 type Transition struct {
-	// Change holds the new state, and all else that a change gains on its way.
+	// Change contains the new state, and all else that a change gains on its way.
 	// Of the settled changes, only a failed one keeps a request.
 	Change Change
 	// From and FromCommit are the state and the intended commit that the caller saw.

@@ -57,10 +57,10 @@ func TestSettlingForgetsFilesAndRequests(t *testing.T) {
 	must(t, d.Advance(t.Context(), step(d.propose("never sent"), store.Failed, "")))
 	ids, err = d.FailedPushChangeIDs(t.Context(), d.repository, time.Hour)
 	must(t, err)
-	equal(t, "doubtful", ids, []string{"failed"})
+	equal(t, "failed pushes", ids, []string{"failed"})
 }
 
-func TestOneOfRivalStepsWins(t *testing.T) {
+func TestOneOfConcurrentStepsWins(t *testing.T) {
 	d := newDatabase(t)
 	d.propose("a")
 	// The second round leaves the state as it is, and changes only the commit.
@@ -114,5 +114,5 @@ func TestExpire(t *testing.T) {
 	}
 	ids, err := d.FailedPushChangeIDs(t.Context(), d.repository, time.Hour)
 	must(t, err)
-	equal(t, "doubtful changes", len(ids), 0)
+	equal(t, "failed pushes", len(ids), 0)
 }

@@ -11,8 +11,8 @@ import (
 // So many workloads together have events all along the log, and a page of them is soon found without help.
 const mostGuidedWorkloads = 200
 
-// guidance returns conditions that leave a filter's result as it is, and spare Postgres a walk through the whole log.
-func (s *Store) guidance(ctx context.Context, f EventFilter, args pgx.NamedArgs) (conditions string, err error) {
+// indexHints returns conditions that leave a filter's result as it is, and spare Postgres a walk through the whole log.
+func (s *Store) indexHints(ctx context.Context, f EventFilter, args pgx.NamedArgs) (conditions string, err error) {
 	if !f.Since.IsZero() || !f.Until.IsZero() {
 		var first, last int64
 		err := s.pool.QueryRow(ctx, `

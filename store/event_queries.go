@@ -124,7 +124,7 @@ func (s *Store) EarliestEvents(ctx context.Context, filter EventFilter, limit in
 func (s *Store) events(ctx context.Context, filter EventFilter, direction string, limit int, guided bool) ([]Event, error) {
 	where, args := filter.where()
 	if guided {
-		conditions, err := s.guidance(ctx, filter, args)
+		conditions, err := s.indexHints(ctx, filter, args)
 		if err != nil {
 			return nil, err
 		}
@@ -137,7 +137,7 @@ func (s *Store) events(ctx context.Context, filter EventFilter, direction string
 }
 
 // AllEvents yields every matching event, oldest first. It reads in batches, so
-// a slow reader holds neither much memory nor a connection. It is for exports,
+// a slow reader uses neither much memory nor a connection. It is for exports,
 // and so relies on nothing but the log, which the hash chain covers.
 func (s *Store) AllEvents(ctx context.Context, filter EventFilter) iter.Seq2[Event, error] {
 	const batchSize = 500

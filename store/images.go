@@ -89,9 +89,9 @@ type Scan struct {
 	Error string
 }
 
-// SaveScan stores a scan, and reports whether anything in it was news. A tag
+// SaveScan stores a scan, and reports whether anything in it was new. A tag
 // that has moved to another digest counts as first seen now.
-func (s *Store) SaveScan(ctx context.Context, scan Scan) (news bool, err error) {
+func (s *Store) SaveScan(ctx context.Context, scan Scan) (changed bool, err error) {
 	var names, digests, builtDigests []string
 	var built []time.Time
 	for _, tag := range scan.Tags {
@@ -104,7 +104,7 @@ func (s *Store) SaveScan(ctx context.Context, scan Scan) (news bool, err error) 
 		batch := &pgx.Batch{}
 		watch := func(query *pgx.QueuedQuery) {
 			query.Exec(func(result pgconn.CommandTag) error {
-				news = news || result.RowsAffected() > 0
+				changed = changed || result.RowsAffected() > 0
 				return nil
 			})
 		}
@@ -129,11 +129,11 @@ func (s *Store) SaveScan(ctx context.Context, scan Scan) (news bool, err error) 
 			watch(batch.Queue(`UPDATE image_repositories SET error = $2 WHERE name = $1 AND error <> $2`, scan.Repository, text(scan.Error)))
 			batch.Queue(`UPDATE image_repositories SET scanned_at = clock_timestamp() WHERE name = $1`, scan.Repository)
 		}
-		if err := tx.SendBatch(ctx, batch).Close(); err != nil || !news {
+		if err := tx.SendBatch(ctx, batch).Close(); err != nil || !changed {
 			return err
 		}
 		_, err := tx.Exec(ctx, `UPDATE image_repositories SET revision = revision + 1 WHERE name = $1`, scan.Repository)
 		return err
 	})
-	return news, err
+	return changed, err
 }

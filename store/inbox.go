@@ -53,7 +53,7 @@ func insertRejections(ctx context.Context, tx pgx.Tx, c Change, rejections []Rej
 type Activity struct {
 	// Offers counts those in the inbox, and the changes that wait there for a person.
 	Offers int
-	// Stamp differs after any news from a registry, change to the inbox, audit event or indexed commit.
+	// Stamp differs after any new data from a registry, change to the inbox, audit event or indexed commit.
 	Stamp string
 }
 

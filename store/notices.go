@@ -8,9 +8,9 @@ import (
 	"github.com/riverqueue/river"
 )
 
-const newsBatchSize = 200
+const updateBatchSize = 200
 
-// Updates is what has happened since a target was last told.
+// Updates is what has happened since a target was last notified.
 type Updates struct {
 	Events []Event
 	Offers []NewOffer
@@ -40,18 +40,18 @@ func (s *Store) AddNoticeTarget(ctx context.Context, name string) error {
 	return translate(err)
 }
 
-// Announce queues the jobs that compose makes of a target's next news, and moves
-// its cursor past that news, all or none. more says that it should be called again.
+// Announce queues the jobs that compose makes of a target's next updates, and moves
+// its cursor past those updates, all or none. more says that it should be called again.
 func (s *Store) Announce(ctx context.Context, jobs *river.Client[pgx.Tx], target string, compose func(Updates) []Announcement) (more bool, err error) {
 	err = s.inTransaction(ctx, func(tx pgx.Tx) error {
-		news, err := takeNews(ctx, tx, target)
+		updates, err := takeUpdates(ctx, tx, target)
 		if err != nil {
 			return err
 		}
-		more = len(news.Events) == newsBatchSize || len(news.Offers) == newsBatchSize
+		more = len(updates.Events) == updateBatchSize || len(updates.Offers) == updateBatchSize
 		var due []river.InsertManyParams
-		for _, announcement := range compose(news) {
-			fresh, err := noteSubjects(ctx, tx, target, announcement.Subjects)
+		for _, announcement := range compose(updates) {
+			fresh, err := recordSubjects(ctx, tx, target, announcement.Subjects)
 			if err != nil {
 				return err
 			}
@@ -67,21 +67,21 @@ func (s *Store) Announce(ctx context.Context, jobs *river.Client[pgx.Tx], target
 	return more && err == nil, err
 }
 
-func takeNews(ctx context.Context, tx pgx.Tx, target string) (news Updates, err error) {
+func takeUpdates(ctx context.Context, tx pgx.Tx, target string) (updates Updates, err error) {
 	var cursor int64
 	var added time.Time
 	// Replicas take turns on the row. Events become visible in the order of their IDs, so none slips behind the cursor.
 	err = tx.QueryRow(ctx, `SELECT last_event, added_at FROM notice_targets WHERE name = $1 FOR UPDATE`, target).Scan(&cursor, &added)
 	if err != nil {
-		return news, err
+		return updates, err
 	}
-	rows, _ := tx.Query(ctx, `SELECT `+eventColumns+eventTables+`WHERE e.id > $1 ORDER BY e.id LIMIT $2`, cursor, newsBatchSize)
-	if news.Events, err = pgx.CollectRows(rows, pgx.RowToStructByNameLax[Event]); err != nil {
-		return news, err
+	rows, _ := tx.Query(ctx, `SELECT `+eventColumns+eventTables+`WHERE e.id > $1 ORDER BY e.id LIMIT $2`, cursor, updateBatchSize)
+	if updates.Events, err = pgx.CollectRows(rows, pgx.RowToStructByNameLax[Event]); err != nil {
+		return updates, err
 	}
-	if len(news.Events) > 0 {
-		if _, err := tx.Exec(ctx, `UPDATE notice_targets SET last_event = $2 WHERE name = $1`, target, news.Events[len(news.Events)-1].ID); err != nil {
-			return news, err
+	if len(updates.Events) > 0 {
+		if _, err := tx.Exec(ctx, `UPDATE notice_targets SET last_event = $2 WHERE name = $1`, target, updates.Events[len(updates.Events)-1].ID); err != nil {
+			return updates, err
 		}
 	}
 	rows, _ = tx.Query(ctx, `
@@ -96,12 +96,12 @@ func takeNews(ctx context.Context, tx pgx.Tx, target string) (news Updates, err 
 		), forgotten AS (
 			DELETE FROM noticed_offers USING changes c WHERE target = $1 AND c.id = change_id AND c.settled_at IS NOT NULL
 		)
-		SELECT * FROM unread ORDER BY created_at, id`, target, added, newsBatchSize)
-	news.Offers, err = pgx.CollectRows(rows, pgx.RowToStructByName[NewOffer])
-	return news, err
+		SELECT * FROM unread ORDER BY created_at, id`, target, added, updateBatchSize)
+	updates.Offers, err = pgx.CollectRows(rows, pgx.RowToStructByName[NewOffer])
+	return updates, err
 }
 
-func noteSubjects(ctx context.Context, tx pgx.Tx, target string, subjects []string) (fresh bool, err error) {
+func recordSubjects(ctx context.Context, tx pgx.Tx, target string, subjects []string) (fresh bool, err error) {
 	if len(subjects) == 0 {
 		return true, nil
 	}

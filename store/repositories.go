@@ -46,7 +46,7 @@ func (s *Store) lock(ctx context.Context, class int32, id int64) (unlock func(),
 	if err != nil {
 		return nil, translate(err)
 	}
-	// Outside the pool, a lock neither starves its holder's queries nor holds up Close.
+	// Outside the pool, a lock neither starves its holder's queries nor blocks Close.
 	conn := pooled.Hijack()
 	unlock = func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), connectTimeout)

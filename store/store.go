@@ -43,9 +43,9 @@ const (
 	dropSilentClients = `SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3; SET tcp_user_timeout = 60000`
 )
 
-// spillsPassword matches a URL whose password has an unescaped /, ? or #. It may parse, with
+// unescapedPassword matches a URL whose password has an unescaped /, ? or #. It may parse, with
 // parts of the password as the port or the database, which errors name.
-var spillsPassword = regexp.MustCompile(`^postgres(?:ql)?://[^/?#]*:[^/?#]*(?:/[^?]*|[?#][^=]*)@`)
+var unescapedPassword = regexp.MustCompile(`^postgres(?:ql)?://[^/?#]*:[^/?#]*(?:/[^?]*|[?#][^=]*)@`)
 
 // Store is a pool of connections to one database. It is safe for concurrent use.
 type Store struct {
@@ -56,7 +56,7 @@ type Store struct {
 func Open(ctx context.Context, url string) (*Store, error) {
 	config, err := pgxpool.ParseConfig(url)
 	// The driver's message quotes the URL, and can miss the password in a malformed one.
-	if err != nil || spillsPassword.MatchString(url) {
+	if err != nil || unescapedPassword.MatchString(url) {
 		return nil, errors.New("the database URL is not valid; write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with special characters percent-encoded")
 	}
 	config.MaxConns = max(config.MaxConns, minPoolSize)

@@ -94,7 +94,7 @@ func Audit(log AuditLog) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if visit(ctx).Rights.Everywhere(access.Viewer) {
+			if requestInfo(ctx).Rights.Everywhere(access.Viewer) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<form method=\"post\" action=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -467,7 +467,7 @@ func eventTable(log AuditLog) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if event.RepositoryID != visit(ctx).Repository.ID && event.Repository != "" {
+			if event.RepositoryID != requestInfo(ctx).Repository.ID && event.Repository != "" {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<span class=\"badge\" title=\"Another repository or branch\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -73,7 +73,7 @@ func diffs(preview change.Preview, path string, canUnfold bool) templ.Component 
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		files, wholeURL, foldURL := preview.Files, link(path, "whole", "true"), ""
-		if !visit(ctx).Whole {
+		if !requestInfo(ctx).Whole {
 			files = abridged(preview)
 		}
 		if canUnfold {
@@ -96,7 +96,7 @@ func diffs(preview change.Preview, path string, canUnfold bool) templ.Component 
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if !visit(ctx).Unified {
+		if !requestInfo(ctx).Unified {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, " checked")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -106,7 +106,7 @@ func diffs(preview change.Preview, path string, canUnfold bool) templ.Component 
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if visit(ctx).Unified {
+		if requestInfo(ctx).Unified {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, " checked")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

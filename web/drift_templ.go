@@ -131,7 +131,7 @@ func Drift(p DriftPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = setbackNotice(p.FormError).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = formErrorNotice(p.FormError).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

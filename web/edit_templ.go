@@ -96,7 +96,7 @@ func Edit(editor FileEditor) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = setbackNotice(editor.FormError).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = formErrorNotice(editor.FormError).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -24,7 +24,7 @@ func count(n int, one, many string) string { return strconv.Itoa(n) + " " + noun
 
 // jsonText packs a value for a form's hidden field.
 func jsonText[Value drift.Rule | *drift.Adoption](value Value) string {
-	text, _ := json.Marshal(value) // both hold only what was decoded from JSON or is text
+	text, _ := json.Marshal(value) // both contain only what was decoded from JSON or is text
 	return string(text)
 }
 
@@ -103,8 +103,8 @@ func shortDigest(digest string) string {
 	return "@" + shortHash(strings.TrimPrefix(digest, "sha256:"))
 }
 
-// tone gives a name one of the palette's colours, the same on every page.
-func tone(name string) string { return "tone-" + strconv.Itoa(int(fingerprint(name)%11)) }
+// colourClass gives a name one of the palette's colours, the same on every page.
+func colourClass(name string) string { return "tone-" + strconv.Itoa(int(fingerprint(name)%11)) }
 
 // controlID names a workload's button so that it keeps the focus when the page is redrawn.
 func controlID(w manifest.Workload, control string) string {

@@ -18,7 +18,7 @@ func at(ctx context.Context, address string) string {
 	if !strings.HasPrefix(address, "/") {
 		return address
 	}
-	return visit(ctx).Prefix + address
+	return requestInfo(ctx).Prefix + address
 }
 
 // ChangeURL is the page of a change.

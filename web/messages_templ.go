@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 // Failure is the page of a request that could not be served.
-func Failure(title string, setback FormError) templ.Component {
+func Failure(title string, formError FormError) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -47,11 +47,11 @@ func Failure(title string, setback FormError) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = setbackNotice(setback).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = formErrorNotice(formError).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if setback.Locked {
+			if formError.Locked {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p>To go ahead all the same, tick “Override a lock or freeze” and preview again.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -61,7 +61,7 @@ func Failure(title string, setback FormError) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = leave("Close", true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = closeButton("Close", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -134,7 +134,7 @@ func NothingToRepair(commit string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = leave("Close", true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = closeButton("Close", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -223,7 +223,7 @@ func Loading() templ.Component {
 }
 
 // RetryForm keeps what was typed into a preview that cannot be shown at the moment.
-func RetryForm(path string, form PreviewForm, hasReason bool, setback FormError) templ.Component {
+func RetryForm(path string, form PreviewForm, hasReason bool, formError FormError) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -268,7 +268,7 @@ func RetryForm(path string, form PreviewForm, hasReason bool, setback FormError)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = setbackNotice(setback).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = formErrorNotice(formError).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -304,7 +304,7 @@ func RetryForm(path string, form PreviewForm, hasReason bool, setback FormError)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = leave("Close", false).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = closeButton("Close", false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -115,7 +115,7 @@ func Change(p ChangePage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if visit(ctx).InDialog {
+			if requestInfo(ctx).InDialog {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, " hx-post=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -454,7 +454,7 @@ func openPreview(p ChangePage) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = changeButton(c.ID, "revise", "button", visit(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = changeButton(c.ID, "revise", "button", requestInfo(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -463,7 +463,7 @@ func openPreview(p ChangePage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = Staleness(c.ID, p.Moved, len(p.Standing.ApprovedBy), visit(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Staleness(c.ID, p.Moved, len(p.Standing.ApprovedBy), requestInfo(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -574,7 +574,7 @@ func openPreview(p ChangePage) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = changeButton(c.ID, "revise", "button", visit(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = changeButton(c.ID, "revise", "button", requestInfo(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -729,7 +729,7 @@ func amendButton(id, field string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if visit(ctx).InDialog {
+		if requestInfo(ctx).InDialog {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 47, " hx-post=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -941,7 +941,7 @@ func stalenessURL(id string, moved, approvals int, inDialog bool) string {
 	return link(ChangeURL(id)+"/staleness", "moved", strconv.Itoa(moved), "approvals", strconv.Itoa(approvals), "dialog", strconv.FormatBool(inDialog))
 }
 
-// ReloadChange shows a change again, as it then stands, on an htmx trigger.
+// ReloadChange shows a change again, in its current state, on an htmx trigger.
 func ReloadChange(id, trigger string, inDialog bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -1149,7 +1149,7 @@ func confirmButtons(p ChangePage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if visit(ctx).InDialog && (!AsksForReason(c) || c.Reason != "") {
+			if requestInfo(ctx).InDialog && (!AsksForReason(c) || c.Reason != "") {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 78, " autofocus")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -1170,9 +1170,9 @@ func confirmButtons(p ChangePage) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var50 string
-		templ_7745c5c3_Var50, templ_7745c5c3_Err = templ.JoinStringErrs(commitLabel(visit(ctx), p))
+		templ_7745c5c3_Var50, templ_7745c5c3_Err = templ.JoinStringErrs(commitLabel(requestInfo(ctx), p))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 240, Col: 47}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 240, Col: 53}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var50))
 		if templ_7745c5c3_Err != nil {
@@ -1182,7 +1182,7 @@ func confirmButtons(p ChangePage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if commitLabel(visit(ctx), p) == "Commit" {
+		if commitLabel(requestInfo(ctx), p) == "Commit" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 81, "<kbd class=\"needs-script\">Ctrl ↵</kbd>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -1197,15 +1197,15 @@ func confirmButtons(p ChangePage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if visit(ctx).PullRequests {
+		} else if requestInfo(ctx).PullRequests {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 84, "A pull request into <b>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var51 string
-			templ_7745c5c3_Var51, templ_7745c5c3_Err = templ.JoinStringErrs(visit(ctx).Repository.Branch)
+			templ_7745c5c3_Var51, templ_7745c5c3_Err = templ.JoinStringErrs(requestInfo(ctx).Repository.Branch)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 249, Col: 56}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 249, Col: 62}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var51))
 			if templ_7745c5c3_Err != nil {
@@ -1215,15 +1215,15 @@ func confirmButtons(p ChangePage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if visit(ctx).Local {
+		} else if requestInfo(ctx).Local {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 86, "Commits to <b>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var52 string
-			templ_7745c5c3_Var52, templ_7745c5c3_Err = templ.JoinStringErrs(visit(ctx).Repository.Branch)
+			templ_7745c5c3_Var52, templ_7745c5c3_Err = templ.JoinStringErrs(requestInfo(ctx).Repository.Branch)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 251, Col: 47}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 251, Col: 53}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var52))
 			if templ_7745c5c3_Err != nil {
@@ -1239,9 +1239,9 @@ func confirmButtons(p ChangePage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var53 string
-			templ_7745c5c3_Var53, templ_7745c5c3_Err = templ.JoinStringErrs(visit(ctx).Repository.Branch)
+			templ_7745c5c3_Var53, templ_7745c5c3_Err = templ.JoinStringErrs(requestInfo(ctx).Repository.Branch)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 253, Col: 46}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 253, Col: 52}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var53))
 			if templ_7745c5c3_Err != nil {
@@ -1252,9 +1252,9 @@ func confirmButtons(p ChangePage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var54 string
-			templ_7745c5c3_Var54, templ_7745c5c3_Err = templ.JoinStringErrs(visit(ctx).User)
+			templ_7745c5c3_Var54, templ_7745c5c3_Err = templ.JoinStringErrs(requestInfo(ctx).User)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 253, Col: 73}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `preview.templ`, Line: 253, Col: 85}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var54))
 			if templ_7745c5c3_Err != nil {
@@ -1284,13 +1284,13 @@ func confirmButtons(p ChangePage) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = changeButton(c.ID, "approve", "button approve-only", visit(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var55), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = changeButton(c.ID, "approve", "button approve-only", requestInfo(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var55), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if visit(ctx).InDialog {
-			templ_7745c5c3_Err = leave("Close", false).Render(ctx, templ_7745c5c3_Buffer)
+		if requestInfo(ctx).InDialog {
+			templ_7745c5c3_Err = closeButton("Close", false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1324,7 +1324,7 @@ func changeButtons(p ChangePage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = leave("Done", true).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = closeButton("Done", true).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1364,13 +1364,13 @@ func changeButtons(p ChangePage) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = changeButton(c.ID, "discard", "button quiet", visit(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var57), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = changeButton(c.ID, "discard", "button quiet", requestInfo(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var57), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 		case store.InReview:
-			templ_7745c5c3_Err = leave("Done", true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = closeButton("Done", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1393,7 +1393,7 @@ func changeButtons(p ChangePage) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = changeButton(c.ID, "revise", "button", visit(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var58), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = changeButton(c.ID, "revise", "button", requestInfo(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var58), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1415,7 +1415,7 @@ func changeButtons(p ChangePage) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = changeButton(c.ID, "discard", "button quiet", visit(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var59), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = changeButton(c.ID, "discard", "button quiet", requestInfo(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var59), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1425,12 +1425,12 @@ func changeButtons(p ChangePage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = leave("Close", false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = closeButton("Close", false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		default:
-			templ_7745c5c3_Err = leave("Done", true).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = closeButton("Done", true).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1453,7 +1453,7 @@ func changeButtons(p ChangePage) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = changeButton(c.ID, "revise", "button primary", visit(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var60), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = changeButton(c.ID, "revise", "button primary", requestInfo(ctx).InDialog).Render(templ.WithChildren(ctx, templ_7745c5c3_Var60), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1480,7 +1480,7 @@ func changeButtons(p ChangePage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if visit(ctx).InDialog {
+				if requestInfo(ctx).InDialog {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 103, " hx-get=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -1630,7 +1630,7 @@ func outcome(c change.Change) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = notice(noticeGood, committedHeading(visit(ctx), c)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var65), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = notice(noticeGood, committedHeading(requestInfo(ctx), c)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var65), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1691,7 +1691,7 @@ func outcome(c change.Change) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ReloadChange(c.ID, "every 10s", visit(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ReloadChange(c.ID, "every 10s", requestInfo(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1731,7 +1731,7 @@ func outcome(c change.Change) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ReloadChange(c.ID, "every 3s", visit(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ReloadChange(c.ID, "every 3s", requestInfo(ctx).InDialog).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

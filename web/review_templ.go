@@ -23,14 +23,14 @@ func commitLabel(v RequestInfo, p ChangePage) string {
 	if v.PullRequests {
 		action = "Open pull request"
 	}
-	switch standing := p.Standing; {
-	case len(standing.Needs) == 0:
+	switch review := p.Standing; {
+	case len(review.Needs) == 0:
 		return action
-	case standing.Completes && v.PullRequests:
+	case review.Completes && v.PullRequests:
 		return "Approve and open"
-	case standing.Completes:
+	case review.Completes:
 		return "Approve and commit"
-	case standing.MayApprove:
+	case review.MayApprove:
 		return "Approve"
 	}
 	return "Ask for approval"
@@ -69,8 +69,8 @@ func reviewNotice(p ChangePage) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		standing := p.Standing
-		if standing.Forbidden != "" {
+		review := p.Standing
+		if review.Forbidden != "" {
 			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -88,9 +88,9 @@ func reviewNotice(p ChangePage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var3 string
-				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(sentence(standing.Forbidden))
+				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(sentence(review.Forbidden))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `review.templ`, Line: 50, Col: 50}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `review.templ`, Line: 50, Col: 48}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
@@ -107,7 +107,7 @@ func reviewNotice(p ChangePage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if len(standing.Needs) > 0 {
+		if len(review.Needs) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div id=\"review\" role=\"status\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -124,7 +124,7 @@ func reviewNotice(p ChangePage) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				for _, need := range standing.Needs {
+				for _, need := range review.Needs {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p class=\"typed\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -147,7 +147,7 @@ func reviewNotice(p ChangePage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if p.Change.Awaiting && !standing.MayApprove && standing.Forbidden == "" {
+				if p.Change.Awaiting && !review.MayApprove && review.Forbidden == "" {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<p>It is in the inbox. You can also send a colleague <a href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -177,7 +177,7 @@ func reviewNotice(p ChangePage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if len(standing.ApprovedBy) > 0 {
+		if len(review.ApprovedBy) > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<div id=\"approved\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -200,7 +200,7 @@ func reviewNotice(p ChangePage) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = notice(noticeGood, "Approved by "+strings.Join(standing.ApprovedBy, " and ")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = notice(noticeGood, "Approved by "+strings.Join(review.ApprovedBy, " and ")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

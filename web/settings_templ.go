@@ -51,7 +51,7 @@ func Repositories(list []api.Repository) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if visit(ctx).Rights.Everywhere(access.Admin) {
+			if requestInfo(ctx).Rights.Everywhere(access.Admin) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

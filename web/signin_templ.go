@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import "github.com/intact/intact/internal/auth"
 
 // SignIn shows the way in to a visitor without a session. back is the page that they wanted.
-func SignIn(method auth.Method, back string, setback FormError) templ.Component {
+func SignIn(method auth.Method, back string, formError FormError) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -53,7 +53,7 @@ func SignIn(method auth.Method, back string, setback FormError) templ.Component 
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = setbackNotice(setback).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = formErrorNotice(formError).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1236,7 +1236,7 @@ func tagFooter(p TagPicker) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if visit(ctx).Demo {
+		if requestInfo(ctx).Demo {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 86, "<form method=\"post\" action=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -1358,8 +1358,8 @@ func tagFooter(p TagPicker) templ.Component {
 	})
 }
 
-// imageNews follows an image in a list: what is newer, or what is wrong.
-func imageNews(status automation.Status) templ.Component {
+// imageStatus follows an image in a list: what is newer, or what is wrong.
+func imageStatus(status automation.Status) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

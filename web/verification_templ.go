@@ -261,12 +261,12 @@ func Verification(report audit.Report) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if acknowledgeable && visit(ctx).Rights.Everywhere(access.Admin) {
+				if acknowledgeable && requestInfo(ctx).Rights.Everywhere(access.Admin) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<p class=\"small muted\">An admin can acknowledge a rewrite of history, a missing commit and one with no entry. That is recorded, and other findings stay.</p><label class=\"field\"><span>What explains them?</span><input name=\"reason\" required autocomplete=\"off\"></label><div class=\"form-buttons\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = leave("Close", true).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = closeButton("Close", true).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -279,7 +279,7 @@ func Verification(report audit.Report) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = leave("Close", true).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = closeButton("Close", true).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -1,4 +1,4 @@
-// Package web holds the dashboard's pages and components. Each takes typed
+// Package web contains the dashboard's pages and components. Each takes typed
 // props and does no I/O. Every page works without script; htmx only moves the
 // preview into a dialog and keeps open pages current.
 //
@@ -59,14 +59,14 @@ func (v RequestInfo) area(role access.Role) access.Area {
 
 func (v RequestInfo) paused() bool { return v.View.Index != nil && policy.Paused(v.View.Index) }
 
-type visitKey struct{}
+type requestInfoKey struct{}
 
 // WithRequestInfo returns the context to render components in.
 func WithRequestInfo(ctx context.Context, v RequestInfo) context.Context {
-	return context.WithValue(ctx, visitKey{}, v)
+	return context.WithValue(ctx, requestInfoKey{}, v)
 }
 
-func visit(ctx context.Context) RequestInfo {
-	v, _ := ctx.Value(visitKey{}).(RequestInfo)
+func requestInfo(ctx context.Context) RequestInfo {
+	v, _ := ctx.Value(requestInfoKey{}).(RequestInfo)
 	return v
 }

@@ -626,7 +626,7 @@ func containers(w manifest.Workload, statuses []automation.Status) templ.Compone
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = imageNews(statuses[i]).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = imageStatus(statuses[i]).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -92,7 +92,7 @@ func Workloads(list WorkloadList) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if visit(ctx).Demo {
+			if requestInfo(ctx).Demo {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -771,7 +771,7 @@ func workloadRow(w manifest.Workload, statuses []automation.Status) templ.Compon
 				return templ_7745c5c3_Err
 			}
 			if statuses != nil {
-				templ_7745c5c3_Err = imageNews(statuses[at]).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = imageStatus(statuses[at]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

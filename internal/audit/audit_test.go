@@ -14,7 +14,7 @@ import (
 	"github.com/intact/intact/store"
 )
 
-func TestSoundLogPasses(t *testing.T) {
+func TestUntamperedLogPasses(t *testing.T) {
 	w := newWorld(t)
 	w.want(w.verify())
 	w.release(1)

@@ -35,7 +35,7 @@ func checkChain(ctx context.Context, db *store.Store, report *Report) error {
 		before = link
 	}
 	report.Head = Head{ID: before.ID, Hash: before.Hash}
-	// A chain whose end was cut off is sound in itself.
+	// A chain whose end was cut off is still consistent.
 	return db.EachUnloggedChange(ctx, func(c store.UnloggedChange) {
 		report.add(Finding{
 			Kind: MissingEvent, Repository: c.Repository, Commit: c.Commit,

@@ -14,7 +14,7 @@ import (
 
 const claimBatchSize = 500
 
-// comparison holds one repository's branch against the log.
+// comparison checks one repository's branch against the log.
 type comparison struct {
 	db      *store.Store
 	changes *change.Service
@@ -27,7 +27,7 @@ type comparison struct {
 }
 
 // run depends on its order to be right while commits land. An event from before the fetch must have
-// its commit in it, and a commit in the fetch must have its row after it. Neither holds the other way round.
+// its commit in it, and a commit in the fetch must have its row after it. Neither is true the other way round.
 func (c *comparison) run(ctx context.Context) error {
 	repository := c.changes.Repository()
 	before, err := c.db.Checkpoint(ctx, repository.ID)
@@ -113,7 +113,7 @@ func (c *comparison) checkCommits(ctx context.Context, tip string) error {
 
 // checkClaims takes all of a commit's claims in a row. One that stands accounts for the commit.
 func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) error {
-	standings, err := c.db.ClaimStatuses(ctx, claims, change.DoubtLifetime)
+	statuses, err := c.db.ClaimStatuses(ctx, claims, change.DoubtLifetime)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) erro
 		for end < len(claims) && claims[end].Commit == claim.Commit {
 			end++
 		}
-		switch own := standings[start:end]; {
+		switch own := statuses[start:end]; {
 		case slices.Contains(own, store.ClaimLogged):
 		case slices.Contains(own, store.ClaimPending):
 			c.report.Pending++

@@ -107,7 +107,7 @@ func (a *Authenticator) Identify(r *http.Request, secret string) (change.Actor, 
 		user.ID = string(Local)
 		return a.actorOf(user), nil
 	case a.Method() == Proxy && !isToken:
-		return a.vouchedFor(r)
+		return a.actorFromProxy(r)
 	case secret == "":
 		return change.Actor{}, ErrSignedOut
 	}
@@ -115,7 +115,7 @@ func (a *Authenticator) Identify(r *http.Request, secret string) (change.Actor, 
 	// One from before the way in was changed stands for nobody now.
 	if method, _, _ := strings.Cut(credential.ID, ":"); errors.Is(err, store.ErrNotFound) || err == nil && Method(method) != a.Method() {
 		if strings.HasPrefix(secret, store.TokenPrefix) {
-			a.recordStranger(r, "an API token that is unknown, expired or revoked was used")
+			a.recordFailedLogin(r, "an API token that is unknown, expired or revoked was used")
 		}
 		return change.Actor{}, ErrSignedOut
 	}
@@ -170,7 +170,7 @@ func (a *Authenticator) SignOut(ctx context.Context, actor change.Actor, session
 	return a.config.Store.EndSession(ctx, session, store.Event{Actor: actor.Name, Action: change.ActionLogout, State: store.Recorded, Summary: "Sign out"})
 }
 
-// Require refuses, and audits, an actor who does not hold a role without any limit. what continues "needed to".
+// Require refuses, and audits, an actor who does not have a role without any limit. what continues "needed to".
 func (a *Authenticator) Require(ctx context.Context, actor change.Actor, role access.Role, what string) error {
 	if actor.Rights.Everywhere(role) {
 		return nil
@@ -191,11 +191,11 @@ func loginEvent(r *http.Request, user store.User) store.Event {
 }
 
 func (a *Authenticator) failed(r *http.Request, cause string) error {
-	a.recordStranger(r, cause)
+	a.recordFailedLogin(r, cause)
 	return &Failure{cause}
 }
 
-func (a *Authenticator) recordStranger(r *http.Request, cause string) {
+func (a *Authenticator) recordFailedLogin(r *http.Request, cause string) {
 	if a.strangers.Allow() {
 		// The visitor is refused whether or not this is kept.
 		_ = a.config.Store.Record(r.Context(), store.Event{

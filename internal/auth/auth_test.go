@@ -101,7 +101,7 @@ func (s *site) identify(secret string) (change.Actor, error) {
 
 var operator = mockoidc.MockUser{PreferredUsername: "operator", Groups: []string{"shop"}}
 
-func TestASignInThatDoesNotAddUpIsRefused(t *testing.T) {
+func TestAnInvalidSignInIsRefused(t *testing.T) {
 	s := newSite(t)
 	back, verifier := s.visitProvider(operator, nil)
 	_, otherVerifier := s.visitProvider(operator, nil)
@@ -176,7 +176,7 @@ func TestATokenFollowsItsOwner(t *testing.T) {
 	}
 }
 
-func TestAProxyIsBelievedFromItsAddressOnly(t *testing.T) {
+func TestAProxyIsTrustedFromItsAddressOnly(t *testing.T) {
 	a, err := auth.New(configFor(t, config.Login{Proxy: &config.Proxy{Trusted: []config.Network{{Prefix: netip.MustParsePrefix("10.0.0.0/24")}}}}))
 	must(t, err)
 	identify := func(from string, users ...string) (change.Actor, error) {

@@ -143,20 +143,20 @@ func (p *provider) exchange(ctx context.Context, code, verifier string) (store.U
 	if identity.Nonce != derive("nonce", verifier) || identity.Subject == "" {
 		return store.User{}, errors.New("the provider's ID token is for another sign-in; start again")
 	}
-	var told claims
-	if err := identity.Claims(&told); err != nil {
+	var userClaims claims
+	if err := identity.Claims(&userClaims); err != nil {
 		return store.User{}, err
 	}
 	groupsClaim := cmp.Or(p.config.GroupsClaim, "groups")
 	// Some providers keep all but the subject for the UserInfo endpoint.
-	if told[groupsClaim] == nil && found.UserInfoEndpoint() != "" {
+	if userClaims[groupsClaim] == nil && found.UserInfoEndpoint() != "" {
 		if info, err := found.UserInfo(ctx, oauth2.StaticTokenSource(token)); err == nil && info.Subject == identity.Subject {
-			if err := info.Claims(&told); err != nil {
+			if err := info.Claims(&userClaims); err != nil {
 				return store.User{}, err
 			}
 		}
 	}
-	return told.user(identity.Subject, groupsClaim), nil
+	return userClaims.user(identity.Subject, groupsClaim), nil
 }
 
 // claims are by name because the configuration names the one with the groups.
@@ -180,7 +180,7 @@ func (c claims) user(subject, groupsClaim string) store.User {
 	if strings.Trim(string(c["email_verified"]), `"`) == "true" {
 		return newUser(OIDC, subject, name, email, c.texts(groupsClaim))
 	}
-	// An address that nobody has verified is good for a commit's author, and grants nothing.
+	// An address that nobody has verified is good for a commit's author, and gives no role.
 	user := newUser(OIDC, subject, name, "", c.texts(groupsClaim))
 	user.Email = cmp.Or(email, user.Email)
 	return user

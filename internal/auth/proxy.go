@@ -21,7 +21,7 @@ func peer(r *http.Request) netip.Addr {
 	return address.Addr().Unmap().WithZone("")
 }
 
-func (a *Authenticator) vouchedFor(r *http.Request) (change.Actor, error) {
+func (a *Authenticator) actorFromProxy(r *http.Request) (change.Actor, error) {
 	proxy := a.config.Login.Proxy
 	userHeader := cmp.Or(proxy.UserHeader, "X-Forwarded-User")
 	names := r.Header.Values(userHeader)

@@ -25,7 +25,7 @@ const (
 	maxScopeEntries  = 200
 )
 
-// TokenRequest asks for an API token. Its grant narrows the owner's own rights.
+// TokenRequest asks for an API token. Its role and scope narrow the owner's permissions.
 type TokenRequest struct {
 	Name string `json:"name"`
 	access.Grant
@@ -56,7 +56,7 @@ func (r TokenRequest) validate() error {
 	return r.Validate()
 }
 
-// CreateToken makes a token that acts as the actor, within the request's grant.
+// CreateToken makes a token that acts as the actor, within the request's role and scope.
 func (a *Authenticator) CreateToken(ctx context.Context, actor change.Actor, request TokenRequest) (Token, error) {
 	if actor.Token != "" {
 		return Token{}, a.Refuse(ctx, actor, &manifest.Error{Reason: change.ReasonForbidden, Message: "a token cannot make another, which would outlive it; sign in to make one"})

@@ -2,7 +2,7 @@
 //
 // It only ever sends GET, and only to the server that it was given: it does not
 // look for a kubeconfig by itself, and follows no redirect. It needs the verb
-// "list" on each kind to compare. No error or warning holds a credential.
+// "list" on each kind to compare. No error or warning contains a credential.
 package cluster
 
 import (

@@ -1,5 +1,5 @@
 // Package config reads the file given with --config: repositories, login, roles
-// and notifications. The file holds no secret, only where to find each.
+// and notifications. The file contains no secret, only where to find each.
 package config
 
 import (

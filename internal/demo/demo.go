@@ -63,7 +63,7 @@ func create(ctx context.Context, path string) error {
 	bare := filepath.Join(scratch, "bare")
 	commands := [][]string{{"init", "--quiet", "--bare", "--initial-branch=main"}}
 	for _, c := range commits {
-		// Each folder holds only what its commit changes.
+		// Each folder contains only what its commit changes.
 		workTree, date := "--work-tree="+c.folder, time.Now().AddDate(0, 0, -c.daysAgo).Format(time.RFC3339)
 		commands = append(commands,
 			[]string{workTree, "add", "--ignore-removal", "--force", "."},

@@ -15,11 +15,11 @@ const absent = -1
 
 func (p pair) both() bool { return p.older != absent && p.newer != absent }
 
-// stretch is a range of the old sequence beside a range of the new.
-type stretch struct{ oldStart, oldEnd, newStart, newEnd int }
+// rangePair is a range of the old sequence beside a range of the new.
+type rangePair struct{ oldStart, oldEnd, newStart, newEnd int }
 
-func (s stretch) oldLen() int { return s.oldEnd - s.oldStart }
-func (s stretch) newLen() int { return s.newEnd - s.newStart }
+func (s rangePair) oldLen() int { return s.oldEnd - s.oldStart }
+func (s rangePair) newLen() int { return s.newEnd - s.newStart }
 
 const (
 	// window is the most items a side that go-diff sees at once. Its time is quadratic and
@@ -33,7 +33,7 @@ const (
 // Items that occur once on each side are matched first, which keeps documents together.
 func align[T comparable](a, b []T) []pair {
 	al := aligner[T]{a: a, b: b, pairs: make([]pair, 0, min(len(a), len(b)))}
-	al.match(stretch{0, len(a), 0, len(b)}, 0)
+	al.match(rangePair{0, len(a), 0, len(b)}, 0)
 	return al.pairs
 }
 
@@ -42,7 +42,7 @@ type aligner[T comparable] struct {
 	pairs []pair
 }
 
-func (al *aligner[T]) match(s stretch, depth int) {
+func (al *aligner[T]) match(s rangePair, depth int) {
 	for s.oldLen() > 0 && s.newLen() > 0 && al.a[s.oldStart] == al.b[s.newStart] {
 		al.pairs = append(al.pairs, pair{s.oldStart, s.newStart})
 		s.oldStart++
@@ -62,7 +62,7 @@ func (al *aligner[T]) match(s stretch, depth int) {
 	}
 }
 
-func (al *aligner[T]) matchMiddle(s stretch, depth int) {
+func (al *aligner[T]) matchMiddle(s rangePair, depth int) {
 	unique, shared := al.uniquePairs(s)
 	if !shared {
 		return
@@ -75,7 +75,7 @@ func (al *aligner[T]) matchMiddle(s stretch, depth int) {
 		return
 	}
 	for _, anchor := range anchors {
-		al.match(stretch{s.oldStart, anchor.older, s.newStart, anchor.newer}, depth+1)
+		al.match(rangePair{s.oldStart, anchor.older, s.newStart, anchor.newer}, depth+1)
 		al.pairs = append(al.pairs, anchor)
 		s.oldStart, s.newStart = anchor.older+1, anchor.newer+1
 	}
@@ -84,7 +84,7 @@ func (al *aligner[T]) matchMiddle(s stretch, depth int) {
 
 // uniquePairs returns the items found exactly once on each side, in the old order,
 // and whether the sides share any item at all.
-func (al *aligner[T]) uniquePairs(s stretch) (unique []pair, shared bool) {
+func (al *aligner[T]) uniquePairs(s rangePair) (unique []pair, shared bool) {
 	type tally struct{ inOld, inNew, newAt int }
 	tallies := make(map[T]tally, s.oldLen())
 	for _, item := range al.a[s.oldStart:s.oldEnd] {
@@ -131,9 +131,9 @@ func longestIncreasing(pairs []pair) []pair {
 
 // matchByWindows slides go-diff along the stretch. It trusts the first half of each
 // window's matches only, since the rest were chosen without seeing what follows.
-func (al *aligner[T]) matchByWindows(s stretch) {
+func (al *aligner[T]) matchByWindows(s rangePair) {
 	for s.oldLen() > 0 && s.newLen() > 0 {
-		w := stretch{s.oldStart, min(s.oldEnd, s.oldStart+window), s.newStart, min(s.newEnd, s.newStart+window)}
+		w := rangePair{s.oldStart, min(s.oldEnd, s.oldStart+window), s.newStart, min(s.newEnd, s.newStart+window)}
 		found := al.shortestEdit(w)
 		if w == s {
 			al.pairs = append(al.pairs, found...)
@@ -160,7 +160,7 @@ func (al *aligner[T]) matchByWindows(s stretch) {
 }
 
 // shortestEdit numbers the items afresh, so that each number is a valid rune.
-func (al *aligner[T]) shortestEdit(s stretch) []pair {
+func (al *aligner[T]) shortestEdit(s rangePair) []pair {
 	numbers := map[T]rune{}
 	encode := func(items []T) []rune {
 		runes := make([]rune, len(items))

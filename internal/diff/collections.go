@@ -11,7 +11,7 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// accounted holds the keys and items that a change or loss accounts for whole.
+// accounted contains the keys and items that a change or loss accounts for whole.
 type accounted map[*yaml.Node]bool
 
 func (w *walker) mappings(older, newer *yaml.Node, at *path, how reach) {
@@ -170,21 +170,21 @@ func (w *walker) matchUnnamed(olds, news []*yaml.Node) (partners, removed []int)
 	features := func(n *yaml.Node) []uint64 {
 		return w.features(yamlsrc.Resolve(n), func(value *yaml.Node) (string, bool) { return value.Value, true })
 	}
-	similar := func(out []pair, gap stretch) []pair {
+	similar := func(out []pair, gap rangePair) []pair {
 		if size := gap.oldLen() * gap.newLen(); size <= 1 || size > maxScored {
-			return abreast(out, gap)
+			return pairByPosition(out, gap)
 		}
 		a, b := olds[gap.oldStart:gap.oldEnd], news[gap.newStart:gap.newEnd]
 		aFeatures, bFeatures := mapped(a, features), mapped(b, features)
-		return weave(out, gap, mostSimilar(stretch{0, len(a), 0, len(b)}, func(i, j int) float64 {
+		return fillGaps(out, gap, mostSimilar(rangePair{0, len(a), 0, len(b)}, func(i, j int) float64 {
 			if a[i].Kind == yaml.ScalarNode && b[j].Kind == yaml.ScalarNode {
 				return lineSimilarity(w.older.showScalar(a[i]), w.newer.showScalar(b[j]))
 			}
 			return overlap(aFeatures[i], bFeatures[j])
-		}), abreast)
+		}), pairByPosition)
 	}
 	equal := align(mapped(olds, w.hashes.sum), mapped(news, w.hashes.sum))
-	for _, p := range weave(nil, stretch{0, len(olds), 0, len(news)}, equal, similar) {
+	for _, p := range fillGaps(nil, rangePair{0, len(olds), 0, len(news)}, equal, similar) {
 		if p.newer == absent {
 			removed = append(removed, p.older)
 		} else {

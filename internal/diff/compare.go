@@ -47,7 +47,7 @@ type comparison struct {
 	hashes hasher
 	// successors maps each old node with an anchor or a marker to the new node in its place.
 	successors map[*yaml.Node]*yaml.Node
-	arrivals   map[arrival]bool
+	arrivals   map[addedScalar]bool
 }
 
 type filePair struct {
@@ -75,7 +75,7 @@ func (f *filePair) status() FileStatus {
 
 // analyse does all that showing the files needs: it pairs documents, masks and lays out rows.
 func analyse(files []File) *comparison {
-	c := &comparison{hashes: newHasher(), successors: map[*yaml.Node]*yaml.Node{}, arrivals: map[arrival]bool{}}
+	c := &comparison{hashes: newHasher(), successors: map[*yaml.Node]*yaml.Node{}, arrivals: map[addedScalar]bool{}}
 	var olds, news []*document
 	for _, file := range files {
 		if (file.Before == nil) == (file.After == nil) && bytes.Equal(file.Before, file.After) {
@@ -125,7 +125,7 @@ func (c *comparison) reportExistence(f *filePair) {
 	}
 }
 
-// renamed reports whether all that a deleted file held is now in other files.
+// renamed reports whether all that a deleted file contained is now in other files.
 func (f *filePair) renamed() bool {
 	return f.copied || len(f.older.documents) > 0 && !slices.ContainsFunc(f.older.documents, (*document).unmatched)
 }

@@ -36,7 +36,7 @@ func eachFile(t *testing.T, dir string, visit func(path string, src []byte)) {
 	}
 }
 
-func TestHonestEditsLoseOnlyWhatTheyRemove(t *testing.T) {
+func TestExactEditsLoseOnlyWhatTheyRemove(t *testing.T) {
 	removes := map[string][]string{
 		"deautomate-comment-on-key": {"annotation fluxcd.io/automated"},
 		"deautomate-only-entry":     {"annotation fluxcd.io/automated"},

@@ -2,7 +2,7 @@
 // side-by-side rows, changed fields, what was lost, and what deserves a second look.
 //
 // It works from the bytes alone and knows nothing of how the new version was made,
-// so it is an independent check on the editor. If the bytes differ, the report holds
+// so it is an independent check on the editor. If the bytes differ, the report contains
 // a change, a loss, or a caution about a comment that was moved or reworded, unless
 // comments were added and nothing else but blank lines.
 //

@@ -18,7 +18,7 @@ type document struct {
 	root        *yaml.Node
 	region      span // from its "---" to the next
 	id          identity
-	impliedKind string    // of an item that a typed List, such as a PodList, holds
+	impliedKind string    // of an item that a typed List, such as a PodList, contains
 	partner     *document // itself, in the other version
 
 	removedItems []span // in order, if it is a List
@@ -107,7 +107,7 @@ func (v *version) findDocuments() []*document {
 	return documents
 }
 
-// documentAt returns the document whose region holds offset, or nil.
+// documentAt returns the document whose region contains offset, or nil.
 func (v *version) documentAt(offset int) *document {
 	i := sort.Search(len(v.documents), func(i int) bool { return v.documents[i].region.end > offset })
 	if i < len(v.documents) && v.documents[i].region.start <= offset {
@@ -117,7 +117,7 @@ func (v *version) documentAt(offset int) *document {
 }
 
 // isRemoved reports whether offset is in a deleted document or List item, which is one
-// loss with all that it held.
+// loss with all that it contained.
 func (v *version) isRemoved(offset int) bool {
 	d := v.documentAt(offset)
 	return d != nil && (d.unmatched() || covers(d.removedItems, offset))
@@ -147,7 +147,7 @@ func (c *comparison) matchDocuments(olds, news []*document) (oldRest, newRest []
 		func(d *document) (key, bool) { return key{sum: c.hashes.sum(d.root)}, true },
 		func(d *document) (key, bool) { return key{id: d.id}, named(d) },
 	} {
-		olds, news = link(olds, news, evidence, becomePartners)
+		olds, news = link(olds, news, evidence, linkDocuments)
 	}
 
 	leftOver := map[*filePair][2][]*document{}
@@ -165,7 +165,7 @@ func (c *comparison) matchDocuments(olds, news []*document) (oldRest, newRest []
 	return slices.DeleteFunc(slices.Clone(olds), matched), slices.DeleteFunc(slices.Clone(news), matched)
 }
 
-func becomePartners(older, newer *document) { older.partner, newer.partner = newer, older }
+func linkDocuments(older, newer *document) { older.partner, newer.partner = newer, older }
 
 // minRenameSimilarity parts a renamed document from one that was replaced by another.
 const minRenameSimilarity = 0.5
@@ -190,10 +190,10 @@ func (c *comparison) matchRenamed(olds, news []*document) {
 			return similarity
 		}
 	}
-	all := stretch{0, len(olds), 0, len(news)}
-	for _, p := range weave(nil, all, mostSimilar(all, score), abreast) {
+	all := rangePair{0, len(olds), 0, len(news)}
+	for _, p := range fillGaps(nil, all, mostSimilar(all, score), pairByPosition) {
 		if p.both() && score(p.older, p.newer) > 0 {
-			becomePartners(olds[p.older], news[p.newer])
+			linkDocuments(olds[p.older], news[p.newer])
 		}
 	}
 }

@@ -160,14 +160,14 @@ func lostType(older, newer *yaml.Node, key string) string {
 	}
 }
 
-// surelyPlain matches only strings that no YAML reader would need quotes for.
-var surelyPlain = regexp.MustCompile(`^(?:[A-Za-z][\w./:@-]{4,}\w|\d+\.\d+\.\d+(?:-[\w.]+)?)$`)
+// neverNeedsQuotes matches only strings that no YAML reader would need quotes for.
+var neverNeedsQuotes = regexp.MustCompile(`^(?:[A-Za-z][\w./:@-]{4,}\w|\d+\.\d+\.\d+(?:-[\w.]+)?)$`)
 
 // requoted reports whether a changed value also changed its quotes, with no need to.
 func requoted(older, newer *yaml.Node) bool {
 	quotes := yaml.SingleQuotedStyle | yaml.DoubleQuotedStyle
 	return older.Style&quotes != newer.Style&quotes && !isBlockScalar(older) && !isBlockScalar(newer) &&
-		surelyPlain.MatchString(older.Value) && surelyPlain.MatchString(newer.Value)
+		neverNeedsQuotes.MatchString(older.Value) && neverNeedsQuotes.MatchString(newer.Value)
 }
 
 // inFlow reports whether n is inside brackets or braces, where more values need quotes.
@@ -205,14 +205,14 @@ func (w *walker) replaced(older, newer *yaml.Node, at *path, how reach) {
 // added reports a new value. The head is its key, if it has one.
 func (w *walker) added(head, n *yaml.Node, at *path, how reach) {
 	if how == written {
-		eachScalar(n, func(value string) { w.arrivals[arrival{w.older.file, value}] = true })
+		eachScalar(n, func(value string) { w.arrivals[addedScalar{w.older.file, value}] = true })
 	}
 	w.newer.eachPart(head, n, at, func(head, part *yaml.Node, at *path) {
 		w.reportChange(Change{Kind: Added, New: w.newer.show(part), Line: w.newer.lineOf(head)}, at, how)
 	})
 }
 
-// removed reports a value that went, and whether it held no annotation or label.
+// removed reports a value that went, and whether it contained no annotation or label.
 func (w *walker) removed(head, n *yaml.Node, at *path, how reach) (lossless bool) {
 	w.older.eachPart(head, n, at, func(head, part *yaml.Node, at *path) {
 		w.reportChange(Change{Kind: Removed, Old: w.older.show(part), Line: w.older.lineOf(head)}, at, how)
@@ -268,7 +268,7 @@ func (v *version) keyText(key *yaml.Node) string {
 // chartObjects are the keys under which charts take an object's metadata, with no "metadata" between.
 var chartObjects = []string{"ingress", "service", "serviceAccount"}
 
-// MetadataKind says whether the mapping at parent.key holds annotations or labels.
+// MetadataKind says whether the mapping at parent.key contains annotations or labels.
 func MetadataKind(parent, key string) LossKind {
 	inMetadata := parent == "metadata" || strings.HasSuffix(parent, "Metadata") || slices.Contains(chartObjects, parent)
 	switch {
@@ -284,9 +284,9 @@ func MetadataKind(parent, key string) LossKind {
 // loseMetadata reports each annotation and label that went with a removed value.
 func (w *walker) loseMetadata(head, n *yaml.Node, at *path) {
 	if at != nil && at.item == "" && at.parent != nil && head != n {
-		// In a schema, "properties" holds the definitions of such fields and not the fields.
-		if holder := at.parent; holder.parent.lastKey() != "properties" {
-			if kind := MetadataKind(holder.parent.lastKey(), holder.key); kind != "" {
+		// In a schema, "properties" contains the definitions of such fields and not the fields.
+		if mapping := at.parent; mapping.parent.lastKey() != "properties" {
+			if kind := MetadataKind(mapping.parent.lastKey(), mapping.key); kind != "" {
 				w.reportLoss(Loss{Kind: kind, Key: at.key, Text: at.key + ": " + w.older.show(n)}, head, at)
 				return
 			}

@@ -23,11 +23,11 @@ const (
 	rewritten          formatFault = "the same content is laid out or spelled differently"
 )
 
-// formatFaults holds the lines at which each fault was seen.
-type formatFaults map[formatFault][]bone
+// formatFaults contains the lines at which each fault was seen.
+type formatFaults map[formatFault][]skeletonLine
 
-func (faults formatFaults) note(fault formatFault, at bone) {
-	faults[fault] = append(faults[fault], bone{line: at.line, document: at.document})
+func (faults formatFaults) note(fault formatFault, at skeletonLine) {
+	faults[fault] = append(faults[fault], skeletonLine{line: at.line, document: at.document})
 }
 
 // compareFormat reports whatever differs between the skeletons of each file.
@@ -55,7 +55,7 @@ func (c *comparison) compareFormat() {
 			c.compareEdges(f, s.older, s.newer)
 			faults.noteForeignLineEnds(f)
 			if f.padsLastMarker() {
-				faults.note(blankAfterMarker, bone{line: len(f.older.lines)})
+				faults.note(blankAfterMarker, skeletonLine{line: len(f.older.lines)})
 			}
 		}
 		for _, d := range f.older.documents {
@@ -81,20 +81,20 @@ func without(text, characters string) string {
 	}, text)
 }
 
-func (faults formatFaults) compare(olds, news []bone) {
-	// The last bones stand for the end, and always pair up.
-	all := stretch{0, len(olds) - 1, 0, len(news) - 1}
-	if slices.EqualFunc(olds, news, func(a, b bone) bool { return a.text == b.text }) {
+func (faults formatFaults) compare(olds, news []skeletonLine) {
+	// The last lines stand for the end, and always pair up.
+	all := rangePair{0, len(olds) - 1, 0, len(news) - 1}
+	if slices.EqualFunc(olds, news, func(a, b skeletonLine) bool { return a.text == b.text }) {
 		for i := range olds {
-			faults.compareBones(olds[i], news[i])
+			faults.compareLines(olds[i], news[i])
 		}
 		return
 	}
-	key := func(b bone) string { return squash(b.text) }
+	key := func(b skeletonLine) string { return squash(b.text) }
 	oldKeys, newKeys := mapped(olds[:all.oldEnd], key), mapped(news[:all.newEnd], key)
-	var gaps []stretch
+	var gaps []rangePair
 	arrived, left := map[string]bool{}, map[string]bool{}
-	matches := weave(nil, all, align(oldKeys, newKeys), func(out []pair, gap stretch) []pair {
+	matches := fillGaps(nil, all, align(oldKeys, newKeys), func(out []pair, gap rangePair) []pair {
 		gaps = append(gaps, gap)
 		for _, k := range oldKeys[gap.oldStart:gap.oldEnd] {
 			left[k] = true
@@ -109,7 +109,7 @@ func (faults formatFaults) compare(olds, news []bone) {
 	for _, gap := range gaps {
 		besideGap[gap.oldEnd] = true
 		for i := gap.oldStart; i < gap.oldEnd; i++ {
-			faults.note(departure(olds[i].text, arrived[oldKeys[i]]), olds[i])
+			faults.note(displacedLineFault(olds[i].text, arrived[oldKeys[i]]), olds[i])
 		}
 		for j := gap.newStart; j < gap.newEnd; j++ {
 			switch place := olds[gap.oldStart]; {
@@ -126,12 +126,12 @@ func (faults formatFaults) compare(olds, news []bone) {
 		if besideGap[p.older] {
 			older.blanks = nil
 		}
-		faults.compareBones(older, news[p.newer])
+		faults.compareLines(older, news[p.newer])
 	}
 }
 
-// departure names the fault of a line that is no longer in its place.
-func departure(text string, foundElsewhere bool) formatFault {
+// displacedLineFault names the fault of a line that is no longer in its place.
+func displacedLineFault(text string, foundElsewhere bool) formatFault {
 	switch {
 	case foundElsewhere:
 		return orderChanged
@@ -148,7 +148,7 @@ func endFault(from, to LineEnd) formatFault {
 	return formatFault("line ends changed from " + endNames[from] + " to " + endNames[to])
 }
 
-func (faults formatFaults) compareBones(older, newer bone) {
+func (faults formatFaults) compareLines(older, newer skeletonLine) {
 	faults.compareBlanks(older, newer)
 	if older.end != newer.end && older.end != EndNone && newer.end != EndNone {
 		faults.note(endFault(older.end, newer.end), older)
@@ -168,11 +168,11 @@ func (faults formatFaults) compareBones(older, newer bone) {
 }
 
 // compareBlanks lets blank lines be added, but not removed or altered.
-func (faults formatFaults) compareBlanks(older, newer bone) {
+func (faults formatFaults) compareBlanks(older, newer skeletonLine) {
 	if len(older.blanks) <= older.spare {
 		return
 	}
-	above := bone{line: older.blanksAt, document: older.document}
+	above := skeletonLine{line: older.blanksAt, document: older.document}
 	text := func(line string) string {
 		text, _ := cutYAMLEnd(line)
 		return text
@@ -187,7 +187,7 @@ func (faults formatFaults) compareBlanks(older, newer bone) {
 		for i, line := range older.blanks[:min(len(older.blanks), len(newer.blanks))] {
 			_, was := cutYAMLEnd(line)
 			if _, end := cutYAMLEnd(newer.blanks[i]); end != was && end != EndNone && was != EndNone {
-				faults.note(endFault(was, end), bone{line: above.line + i, document: older.document})
+				faults.note(endFault(was, end), skeletonLine{line: above.line + i, document: older.document})
 			}
 		}
 	}
@@ -241,7 +241,7 @@ func (faults formatFaults) noteForeignLineEnds(f *filePair) {
 	for i, row := range f.newer.lines {
 		for line := range splitAtCR(row) {
 			if _, end := cutYAMLEnd(line); end != usual && end != EndNone && len(faults[endFault(usual, end)]) == 0 {
-				faults.note("new lines do not end as the rest of the file does", bone{line: i + 1})
+				faults.note("new lines do not end as the rest of the file does", skeletonLine{line: i + 1})
 			}
 		}
 	}
@@ -257,16 +257,16 @@ const (
 func (c *comparison) reportFormat(f *filePair, faults formatFaults) {
 	for _, fault := range slices.Sorted(maps.Keys(faults)) {
 		places := faults[fault]
-		slices.SortStableFunc(places, func(a, b bone) int { return a.line - b.line })
-		places = slices.CompactFunc(places, func(a, b bone) bool { return a.line == b.line })
-		var runs [][]bone
+		slices.SortStableFunc(places, func(a, b skeletonLine) int { return a.line - b.line })
+		places = slices.CompactFunc(places, func(a, b skeletonLine) bool { return a.line == b.line })
+		var runs [][]skeletonLine
 		for start, i := 0, 1; i <= len(places); i++ {
 			if i == len(places) || places[i].line-places[i-1].line > maxRunGap+1 {
 				runs, start = append(runs, places[start:i]), i
 			}
 		}
 		if len(runs) > maxRuns {
-			runs = [][]bone{places}
+			runs = [][]skeletonLine{places}
 		}
 		for _, run := range runs {
 			first, last := run[0], run[len(run)-1]

@@ -103,7 +103,7 @@ func storable(s string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-// maxQuoted bounds a value or comment quoted in a report. The rows hold the whole of it.
+// maxQuoted bounds a value or comment quoted in a report. The rows contain the whole of it.
 const maxQuoted = 400
 
 func lineCount(n int) string {

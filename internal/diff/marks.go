@@ -12,7 +12,7 @@ func marks(older, newer string) (oldMarks, newMarks []Mark) {
 	}
 	a, b := tokens(older), tokens(newer)
 	oldAt, newAt := 0, 0
-	for _, p := range weave(nil, stretch{0, len(a), 0, len(b)}, align(a, b), apart) {
+	for _, p := range fillGaps(nil, rangePair{0, len(a), 0, len(b)}, align(a, b), leaveUnpaired) {
 		if p.newer == absent {
 			oldMarks = addMark(oldMarks, oldAt, oldAt+len(a[p.older]))
 		}
@@ -52,7 +52,7 @@ type tokenClass int
 const (
 	punctuation tokenClass = iota
 	blank
-	word // holds all the characters of an image tag
+	word // contains all the characters of an image tag
 )
 
 func classOf(r rune) tokenClass {

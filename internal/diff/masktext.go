@@ -28,7 +28,7 @@ func mentionsSecret(text string) bool {
 	return strings.Contains(text, "ecret") && secretMention.MatchString(text) || patchesData(text)
 }
 
-// patchesData reports whether text may hold a JSON patch to the data of a Secret.
+// patchesData reports whether text may contain a JSON patch to the data of a Secret.
 func patchesData(text string) bool {
 	return (strings.Contains(text, "/data") || strings.Contains(text, "/stringData")) && dataPointer.MatchString(text) && patchOp.MatchString(text)
 }

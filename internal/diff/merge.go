@@ -76,9 +76,9 @@ type lineEdit struct {
 // lineEdits has an edit for each line of base, and one for the end of the file.
 func lineEdits(base, side []string) []lineEdit {
 	similar := bySimilarity(base, side)
-	rows := weave(nil, stretch{0, len(base), 0, len(side)}, align(base, side), func(out []pair, gap stretch) []pair {
+	rows := fillGaps(nil, rangePair{0, len(base), 0, len(side)}, align(base, side), func(out []pair, gap rangePair) []pair {
 		if gap.oldLen() == gap.newLen() {
-			return abreast(out, gap)
+			return pairByPosition(out, gap)
 		}
 		return similar(out, gap)
 	})

@@ -1,28 +1,28 @@
 package diff
 
 // filler lays out a stretch that has no matches, appending to out.
-type filler func(out []pair, gap stretch) []pair
+type filler func(out []pair, gap rangePair) []pair
 
-// weave appends every position of s to out: the matches, which count from the start
+// fillGaps appends every position of s to out: the matches, which count from the start
 // of s, and between them whatever fill makes of each gap.
-func weave(out []pair, s stretch, matches []pair, fill filler) []pair {
+func fillGaps(out []pair, s rangePair, matches []pair, fill filler) []pair {
 	i, j := s.oldStart, s.newStart
 	for _, m := range matches {
 		m = pair{s.oldStart + m.older, s.newStart + m.newer}
 		if m.older > i || m.newer > j {
-			out = fill(out, stretch{i, m.older, j, m.newer})
+			out = fill(out, rangePair{i, m.older, j, m.newer})
 		}
 		out = append(out, m)
 		i, j = m.older+1, m.newer+1
 	}
 	if s.oldEnd > i || s.newEnd > j {
-		out = fill(out, stretch{i, s.oldEnd, j, s.newEnd})
+		out = fill(out, rangePair{i, s.oldEnd, j, s.newEnd})
 	}
 	return out
 }
 
-// apart is the filler that pairs nothing.
-func apart(out []pair, gap stretch) []pair {
+// leaveUnpaired is the filler that pairs nothing.
+func leaveUnpaired(out []pair, gap rangePair) []pair {
 	for i := gap.oldStart; i < gap.oldEnd; i++ {
 		out = append(out, pair{i, absent})
 	}
@@ -32,14 +32,14 @@ func apart(out []pair, gap stretch) []pair {
 	return out
 }
 
-// abreast is the filler that pairs by position.
-func abreast(out []pair, gap stretch) []pair {
+// pairByPosition is the filler that pairs by position.
+func pairByPosition(out []pair, gap rangePair) []pair {
 	for gap.oldLen() > 0 && gap.newLen() > 0 {
 		out = append(out, pair{gap.oldStart, gap.newStart})
 		gap.oldStart++
 		gap.newStart++
 	}
-	return apart(out, gap)
+	return leaveUnpaired(out, gap)
 }
 
 // maxScored bounds the pairs that are scored against each other in one gap.
@@ -47,7 +47,7 @@ const maxScored = 2500
 
 // mostSimilar returns the ordered matches, counted from the start of s, with the highest
 // total score. It matches nothing that scores zero, and nothing in a gap past maxScored.
-func mostSimilar(s stretch, score func(i, j int) float64) []pair {
+func mostSimilar(s rangePair, score func(i, j int) float64) []pair {
 	n, m := s.oldLen(), s.newLen()
 	if n == 0 || m == 0 || n*m > maxScored {
 		return nil

@@ -35,7 +35,7 @@ func (f *filePair) writePatch(out *bytes.Buffer) {
 		return
 	}
 	fmt.Fprintf(out, "--- %s\n+++ %s\n", oldName, newName)
-	var passed stretch
+	var passed rangePair
 	row := 0
 	for _, run := range f.shownRuns(1) {
 		passed = advance(passed, f.rows[row:run.start])
@@ -47,7 +47,7 @@ func (f *filePair) writePatch(out *bytes.Buffer) {
 }
 
 // advance returns the lines that rows cover, given that they follow s.
-func advance(s stretch, rows []pair) stretch {
+func advance(s rangePair, rows []pair) rangePair {
 	s.oldStart, s.newStart = s.oldEnd, s.newEnd
 	for _, p := range rows {
 		s.oldEnd, s.newEnd = max(s.oldEnd, p.older+1), max(s.newEnd, p.newer+1)

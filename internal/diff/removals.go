@@ -10,7 +10,7 @@ import (
 )
 
 // A comment that goes with the entry or item that it is about is not lost. It is lost if the
-// entry held an annotation or a label, or is still there under another name.
+// entry contained an annotation or a label, or is still there under another name.
 
 // removal is an entry or an item that only the old version has.
 type removal struct {
@@ -41,8 +41,8 @@ func (w *walker) noteEmptied(collection *yaml.Node, how reach) {
 	w.noteRemovals(collection, how, all)
 }
 
-// arrival is a scalar that a file has gained.
-type arrival struct {
+// addedScalar is a scalar that a file has gained.
+type addedScalar struct {
 	file  *filePair
 	value string
 }
@@ -55,12 +55,12 @@ func eachScalar(n *yaml.Node, visit func(value string)) {
 	})
 }
 
-// cameBack reports whether half of the values under an old node were added to its file elsewhere.
-func (c *comparison) cameBack(f *filePair, n *yaml.Node) bool {
+// wasReadded reports whether half of the values under an old node were added to its file elsewhere.
+func (c *comparison) wasReadded(f *filePair, n *yaml.Node) bool {
 	all, back := 0, 0
 	eachScalar(n, func(value string) {
 		all++
-		if c.arrivals[arrival{f, value}] {
+		if c.arrivals[addedScalar{f, value}] {
 			back++
 		}
 	})
@@ -71,7 +71,7 @@ func (c *comparison) cameBack(f *filePair, n *yaml.Node) bool {
 func (c *comparison) releaseComments(f *filePair) {
 	v := f.older
 	for _, r := range v.removals {
-		if !c.cameBack(f, r.value) {
+		if !c.wasReadded(f, r.value) {
 			for _, x := range v.commentsOf(r.span) {
 				x.released = true
 			}

@@ -11,7 +11,7 @@ func (c *comparison) matchRenamedFiles(olds, news []*document) {
 	c.matchCopies()
 	olds, news = link(olds, news, func(d *document) (identity, bool) {
 		return identity{kind: d.id.kind, name: d.id.name}, d.id != identity{}
-	}, becomePartners)
+	}, linkDocuments)
 	olds = slices.DeleteFunc(olds, func(d *document) bool { return d.in.file.status() != StatusDeleted })
 	news = slices.DeleteFunc(news, func(d *document) bool { return d.in.file.status() != StatusAdded })
 	if len(olds)*len(news) > maxScored {
@@ -40,7 +40,7 @@ func (c *comparison) matchRenamedFiles(olds, news []*document) {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.similarity, a.similarity) })
 	for _, best := range candidates {
 		if best.older.unmatched() && best.newer.unmatched() {
-			becomePartners(best.older, best.newer)
+			linkDocuments(best.older, best.newer)
 		}
 	}
 }

@@ -22,21 +22,21 @@ func layOut(older, newer, oldShown, newShown []string) []pair {
 		}
 	}
 	rows := make([]pair, 0, max(len(older), len(newer)))
-	return weave(rows, stretch{0, len(older), 0, len(newer)}, matches, bySimilarity(oldShown, newShown))
+	return fillGaps(rows, rangePair{0, len(older), 0, len(newer)}, matches, bySimilarity(oldShown, newShown))
 }
 
 // bySimilarity pairs changed lines with those that they most resemble.
 func bySimilarity(older, newer []string) filler {
-	return func(out []pair, gap stretch) []pair {
+	return func(out []pair, gap rangePair) []pair {
 		if gap.oldLen() == 0 || gap.newLen() == 0 || gap.oldLen()+gap.newLen() == 2 {
-			return abreast(out, gap)
+			return pairByPosition(out, gap)
 		}
 		a, b := mapped(older[gap.oldStart:gap.oldEnd], trim), mapped(newer[gap.newStart:gap.newEnd], trim)
 		if len(a)*len(b) > maxScored {
-			return weave(out, gap, align(mapped(a, lineKey), mapped(b, lineKey)), abreast)
+			return fillGaps(out, gap, align(mapped(a, lineKey), mapped(b, lineKey)), pairByPosition)
 		}
 		score := func(i, j int) float64 { return lineSimilarity(a[i], b[j]) }
-		return weave(out, gap, mostSimilar(stretch{0, len(a), 0, len(b)}, score), abreast)
+		return fillGaps(out, gap, mostSimilar(rangePair{0, len(a), 0, len(b)}, score), pairByPosition)
 	}
 }
 

@@ -15,7 +15,7 @@ type secret int
 
 const (
 	public        secret = iota
-	secretInside         // a manifest in a string, such as a kustomize patch, holds a Secret
+	secretInside         // a manifest in a string, such as a kustomize patch, contains a Secret
 	secretLiteral        // all after NAME=
 	secretValue          // all of it
 )
@@ -31,9 +31,9 @@ var literalName = regexp.MustCompile(`^[\w.-]+=`)
 
 // ContainsSecret reports whether text, such as a string in another object, may be a manifest
 // with a Secret's values or a JSON patch to them.
-func ContainsSecret(text string) bool { return holdsSecretManifest(text) || patchesData(text) }
+func ContainsSecret(text string) bool { return containsSecretManifest(text) || patchesData(text) }
 
-func holdsSecretManifest(text string) bool {
+func containsSecretManifest(text string) bool {
 	return mentionsSecret(text) && dataKey.MatchString(text)
 }
 
@@ -41,7 +41,7 @@ func holdsSecretManifest(text string) bool {
 func (v *version) findSecrets(root *yaml.Node) (names []string) {
 	harmless := map[*yaml.Node]bool{}
 	walk(root, func(n *yaml.Node) {
-		if n.Kind == yaml.ScalarNode && (holdsSecretManifest(n.Value) || !harmless[n] && patchesData(n.Value)) {
+		if n.Kind == yaml.ScalarNode && (containsSecretManifest(n.Value) || !harmless[n] && patchesData(n.Value)) {
 			v.hide(n, secretInside)
 		}
 		if n.Kind != yaml.MappingNode {
@@ -203,17 +203,17 @@ func (c *comparison) hideSecrets() {
 				}
 			}
 		}
-		f.newer.hideStrays(f.older)
-		f.older.hideStrays(f.newer)
+		f.newer.hideMisplacedSecrets(f.older)
+		f.older.hideMisplacedSecrets(f.newer)
 		byText := suspect[f.older] || suspect[f.newer] || len(f.older.secrets)+len(f.newer.secrets) > 0
 		f.older.mask(byText)
 		f.newer.mask(byText)
 	}
 }
 
-// hideStrays hides the other side's secrets where a slip, such as a misspelt "data" or a
+// hideMisplacedSecrets hides the other side's secrets where a slip, such as a misspelt "data" or a
 // wrong indent, has left them outside any Secret or joined them to another value.
-func (v *version) hideStrays(other *version) {
+func (v *version) hideMisplacedSecrets(other *version) {
 	if len(other.secrets) == 0 {
 		return
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// Every secret in these tests is the word in hush, in some surroundings.
-const hush = "tangerine"
+// Every secret in these tests is the word in testSecret, in some surroundings.
+const testSecret = "tangerine"
 
 const secretHead = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n"
 
@@ -55,7 +55,7 @@ func TestMaskChangesOnlyTheValues(t *testing.T) {
 	for name, src := range secretCases {
 		for _, src := range []string{src, bom + crlf(src), strings.TrimSuffix(src, "\n")} {
 			got, changed := Mask([]byte(src))
-			if want := strings.ReplaceAll(src, hush, Placeholder); !changed || string(got) != want {
+			if want := strings.ReplaceAll(src, testSecret, Placeholder); !changed || string(got) != want {
 				t.Errorf("%s:\n got  %q\n want %q", name, got, want)
 			}
 			expect(t, name, shape(t, got), shape(t, []byte(src))...)
@@ -82,7 +82,7 @@ func TestMaskLeavesTheRest(t *testing.T) {
 
 func TestMaskKeepsCommentsOutsideTheData(t *testing.T) {
 	src := "# The database.\n" + secretHead + "data:\n  a: tangerine\n# Not a TLS pair.\ntype: Opaque # the default\n"
-	if got, _ := Mask([]byte(src)); string(got) != edit(src, hush, Placeholder) {
+	if got, _ := Mask([]byte(src)); string(got) != edit(src, testSecret, Placeholder) {
 		t.Errorf("got\n%s", got)
 	}
 }
@@ -110,7 +110,7 @@ func TestSecretsNeverShow(t *testing.T) {
 	for name, src := range secretCases {
 		others := [][]byte{
 			nil, {}, []byte(web),
-			[]byte(strings.ReplaceAll(src, hush, hush+"2")),
+			[]byte(strings.ReplaceAll(src, testSecret, testSecret+"2")),
 			[]byte(strings.NewReplacer("Secret", "ConfigMap", "secretGen", "configMapGen").Replace(src)),
 			[]byte(strings.NewReplacer("Secret", "ConfigMap", "secretGen", "configMapGen", "db", "other").Replace(src)),
 			[]byte(strings.NewReplacer("data", "dta", "Data", "Dta").Replace(src)),
@@ -124,7 +124,7 @@ func TestSecretsNeverShow(t *testing.T) {
 		for _, other := range others {
 			for _, f := range []File{{"a.yaml", []byte(src), other}, {"a.yaml", other, []byte(src)}} {
 				compared++
-				if shown := everythingShown(t, []File{f}); strings.Contains(shown, hush) {
+				if shown := everythingShown(t, []File{f}); strings.Contains(shown, testSecret) {
 					t.Errorf("%s: a secret shows when comparing\n%s\nwith\n%s", name, f.Before, f.After)
 				}
 			}
@@ -136,9 +136,9 @@ func TestSecretsNeverShow(t *testing.T) {
 func TestSecretsInOddPlacesNeverShow(t *testing.T) {
 	plain := secretCases["plain"]
 	for name, files := range map[string][]File{
-		"kind and value edited":       one(plain, edit(plain, "Secret", "ConfigMap", hush, hush+"2")),
-		"moved and edited":            {{"a", []byte(plain), nil}, {"b", nil, []byte(edit(plain, hush, hush+"2"))}},
-		"unquoted star":               one(plain, edit(plain, hush, "*"+hush)),
+		"kind and value edited":       one(plain, edit(plain, "Secret", "ConfigMap", testSecret, testSecret+"2")),
+		"moved and edited":            {{"a", []byte(plain), nil}, {"b", nil, []byte(edit(plain, testSecret, testSecret+"2"))}},
+		"unquoted star":               one(plain, edit(plain, testSecret, "*"+testSecret)),
 		"name from the secret":        one("", "kind: Secret\nmetadata:\n  name: &n tangerine\ndata:\n  a: *n\n"),
 		"missing space in flow":       one("", secretHead+"data: {a:tangerine}\n"),
 		"comment in a block":          one(secretHead+"stringData:\n  a: |\n    # tangerine\n[\n", secretHead),
@@ -170,26 +170,26 @@ func TestSecretsInOddPlacesNeverShow(t *testing.T) {
 		"last applied, broken":        one("", secretCases["last applied"]+" bad\n"),
 		"last applied inline, broken": one("", secretHead+"  annotations:\n    "+lastApplied+": '{\"a\":\"tangerine\"}'\n bad\n"),
 	} {
-		if shown := everythingShown(t, files); strings.Contains(shown, hush) {
+		if shown := everythingShown(t, files); strings.Contains(shown, testSecret) {
 			t.Errorf("%s: %s", name, shown)
 		}
 	}
 	utf16 := strings.Join(strings.Split(plain, ""), "\x00")
-	if masked, _ := Mask([]byte(utf16)); strings.Contains(strings.ReplaceAll(string(masked), "\x00", ""), hush) {
+	if masked, _ := Mask([]byte(utf16)); strings.Contains(strings.ReplaceAll(string(masked), "\x00", ""), testSecret) {
 		t.Errorf("UTF-16: %q", masked)
 	}
 }
 
 func TestChangedSecretShowsAsChangedAndNoMore(t *testing.T) {
 	plain := secretCases["plain"]
-	files := one(plain, edit(plain, hush, "x"))
+	files := one(plain, edit(plain, testSecret, "x"))
 	expect(t, "rows", changedRows(files), "  a: «(hidden) # (hidden)» |   a: «(hidden) # (hidden)»")
 	report := Compare(files)
 	expect(t, "changes", changesOf(report), "changed data.a: (hidden) -> (hidden)")
 	if !report.Files[0].Masked || len(report.Losses) > 0 {
 		t.Errorf("got %+v", report)
 	}
-	if everythingShown(t, files) != everythingShown(t, one(edit(plain, hush, "short"), edit(plain, hush, strings.Repeat("long", 50)))) {
+	if everythingShown(t, files) != everythingShown(t, one(edit(plain, testSecret, "short"), edit(plain, testSecret, strings.Repeat("long", 50)))) {
 		t.Error("what is shown depends on the secret")
 	}
 }

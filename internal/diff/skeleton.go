@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// bone is a line of a skeleton: what is left of a version once all that the changes and
+// skeletonLine is a line of a skeleton: what is left of a version once all that the changes and
 // the other losses account for has been cut out of it.
-type bone struct {
-	text     string // empty only for the last bone, which stands for the end
+type skeletonLine struct {
+	text     string // empty only for the last line, which stands for the end
 	end      LineEnd
 	line     int
 	document *document
@@ -18,10 +18,10 @@ type bone struct {
 	spare    int      // how many of those only set off something that was cut
 }
 
-// skeleton gathers lines into bones.
+// skeleton collects the lines that are left.
 type skeleton struct {
-	bones    []bone
-	next     bone
+	lines    []skeletonLine
+	next     skeletonLine
 	afterGap bool // lines were dropped since the last blank line, or since the start
 	lastLine int  // the last line that was not dropped
 	lastAt   int  // where that line starts
@@ -37,11 +37,11 @@ func (s *skeleton) add(text string, line int, d *document) {
 	}
 	s.next.text, s.next.end = cutYAMLEnd(text)
 	s.next.line, s.next.document = line, d
-	s.bones, s.next, s.afterGap = append(s.bones, s.next), bone{}, false
+	s.lines, s.next, s.afterGap = append(s.lines, s.next), skeletonLine{}, false
 }
 
 func (s *skeleton) drop() {
-	s.afterGap = len(s.bones) == 0 || len(s.next.blanks) > 0
+	s.afterGap = len(s.lines) == 0 || len(s.next.blanks) > 0
 }
 
 // closeGap notes that what was dropped stood between blank lines, one of which may go with it.
@@ -57,10 +57,10 @@ func (s *skeleton) dropBoundary() {
 	s.next.spare, s.afterGap = len(s.next.blanks), true
 }
 
-func (s *skeleton) finish() []bone {
+func (s *skeleton) finish() []skeletonLine {
 	s.closeGap()
 	s.next.line, s.next.end = s.lastLine+1, EndNone
-	return append(s.bones, s.next)
+	return append(s.lines, s.next)
 }
 
 // skeletons returns the skeleton of what stays in the file, and of each document that

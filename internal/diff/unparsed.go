@@ -50,7 +50,7 @@ func (c *comparison) compareText(f *filePair) {
 			}
 			loss.Key, loss.Text = t.identity, trim(f.older.shown[t.line-1])
 			if strings.Contains(loss.Text, "\r") {
-				loss.Text = t.text // the row holds many lines
+				loss.Text = t.text // the row contains many lines
 			}
 		}
 		if shown := f.older.shown[t.line-1]; !strings.Contains(shown, t.text) {

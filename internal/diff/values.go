@@ -201,7 +201,7 @@ func (p *path) lastKey() string {
 	return p.key
 }
 
-// isBareKey reports whether a path can hold key without quotes.
+// isBareKey reports whether a path can contain key without quotes.
 func isBareKey(key string) bool {
 	return key != "" && !strings.ContainsFunc(key, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' && r != '-'

@@ -29,7 +29,7 @@ type version struct {
 	markers   map[*yaml.Node]*comment // by the scalar that each one steers
 
 	secrets map[*yaml.Node]secret
-	// secretComments has the masked text of comments that hold a value, and dataSeen the
+	// secretComments has the masked text of comments that contain a value, and dataSeen the
 	// mappings that were searched for them.
 	secretComments map[yamlsrc.Span]string
 	dataSeen       map[*yaml.Node]bool
@@ -108,7 +108,7 @@ func (v *version) settleCuts() {
 	v.cuts = joined
 }
 
-// covers reports whether one of the sorted, separate spans holds offset.
+// covers reports whether one of the sorted, separate spans contains offset.
 func covers(spans []span, offset int) bool {
 	i := sort.Search(len(spans), func(i int) bool { return spans[i].end > offset })
 	return i < len(spans) && spans[i].start <= offset

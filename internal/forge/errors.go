@@ -33,7 +33,7 @@ type UnreachableError struct {
 func (e *UnreachableError) Error() string { return fmt.Sprintf("cannot reach %s: %v", e.Host, e.Err) }
 func (e *UnreachableError) Unwrap() error { return e.Err }
 
-// RefusedError is a definite no, in the host's words.
+// RefusedError is a final rejection, with the host's message.
 type RefusedError struct {
 	Status  int
 	Message string

@@ -1,5 +1,5 @@
 // Package forge opens and follows pull requests on GitHub, GitLab and Gitea or Forgejo. It speaks only to their
-// APIs: pushing the branch is gitrepo's job. No error holds a token, and nothing is retried or waited for here.
+// APIs: pushing the branch is gitrepo's job. No error contains a token, and nothing is retried or waited for here.
 package forge
 
 import (

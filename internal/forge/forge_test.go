@@ -195,12 +195,12 @@ func wantLimit(t *testing.T, f *fake, wait time.Duration) {
 	equal(t, "requests", after-before, 1)
 }
 
-func TestLimitEndsInTheNearFuture(t *testing.T) {
+func TestRateLimitResetsInTheNearFuture(t *testing.T) {
 	now := time.Unix(1_800_000_000, 0)
 	for retryAfter, want := range map[string]time.Duration{
 		"-5": time.Second, "soon": time.Minute, "99999999": 24 * time.Hour,
 		now.Add(time.Hour).UTC().Format(http.TimeFormat): time.Hour,
 	} {
-		equal(t, retryAfter, limitEnds(http.Header{"Retry-After": {retryAfter}}, now).Sub(now), want)
+		equal(t, retryAfter, rateLimitReset(http.Header{"Retry-After": {retryAfter}}, now).Sub(now), want)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"code.gitea.io/sdk/gitea"
 )
 
-// giteaMaxBody is what the smallest column that Gitea has used for it holds.
+// giteaMaxBody is the size of the smallest column that Gitea has used for it.
 const giteaMaxBody = 65_535
 
 // giteaAPI needs Gitea 1.22 or Forgejo 7.

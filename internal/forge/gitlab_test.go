@@ -96,7 +96,7 @@ func (f *fake) gitLabJSON(p *fakePull) string {
 		1000+p.number, p.number, f.URL, p.state, p.branch, p.base, p.source(), ourID, fakeHead, jsonOrNull(p.mergeCommit), jsonOrNull(p.squashCommit), merger)
 }
 
-func TestGitLabLanded(t *testing.T) {
+func TestGitLabMergeCommit(t *testing.T) {
 	f := fakeGitLab(t)
 	host := connect(t, f.config())
 	for want, pull := range map[string]fakePull{

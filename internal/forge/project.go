@@ -85,7 +85,7 @@ type site struct {
 	ssh bool
 }
 
-// parseRepositoryURL never quotes the address, which may hold a password.
+// parseRepositoryURL never quotes the address, which may contain a password.
 func parseRepositoryURL(raw string) (site, error) {
 	raw = strings.TrimSpace(raw)
 	if host, rest, scp := strings.Cut(raw, ":"); scp && !strings.Contains(raw, "://") && !strings.Contains(host, "/") {

@@ -22,7 +22,7 @@ const (
 	requestTimeout = time.Minute
 	maxRedirects   = 5
 	maxErrorBody   = 64 << 10
-	maxWords       = 500
+	maxErrorLength = 500
 )
 
 // transport sits under all three client libraries, so that they send tokens and report failures alike.
@@ -31,13 +31,13 @@ type transport struct {
 	api  *url.URL
 	// token is nil when the request brings its own credential.
 	token func(context.Context) (string, error)
-	// wayOut says what to do about a refused credential.
-	wayOut string
+	// remedy says what to do about a refused credential.
+	remedy string
 }
 
-func newClient(base *http.Client, api *url.URL, token func(context.Context) (string, error), wayOut string) *http.Client {
+func newClient(base *http.Client, api *url.URL, token func(context.Context) (string, error), remedy string) *http.Client {
 	client := *cmp.Or(base, http.DefaultClient)
-	client.Transport = &transport{cmp.Or(client.Transport, http.DefaultTransport), api, token, wayOut}
+	client.Transport = &transport{cmp.Or(client.Transport, http.DefaultTransport), api, token, remedy}
 	client.Timeout = cmp.Or(client.Timeout, requestTimeout)
 	client.CheckRedirect = func(next *http.Request, earlier []*http.Request) error {
 		// Following a 301 turns a write into a read, which would then pass for a success.
@@ -63,11 +63,11 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := t.next.RoundTrip(authorized)
 	if err != nil {
-		wayOut := "check the API address, that the host is up, and the proxy if this network needs one"
+		remedy := "check the API address, that the host is up, and the proxy if this network needs one"
 		if _, unknownCA := errors.AsType[x509.UnknownAuthorityError](err); unknownCA {
-			wayOut = "if a private authority issued it, give that authority's certificate as the repository's CA file"
+			remedy = "if a private authority issued it, give that authority's certificate as the repository's CA file"
 		}
-		return nil, &UnreachableError{t.api.Host, fmt.Errorf("%w; %s", err, wayOut)}
+		return nil, &UnreachableError{t.api.Host, fmt.Errorf("%w; %s", err, remedy)}
 	}
 	if response.StatusCode >= http.StatusBadRequest {
 		defer response.Body.Close()
@@ -102,21 +102,21 @@ func (t *transport) authorize(request *http.Request) (*http.Request, error) {
 }
 
 func (t *transport) failure(response *http.Response, token string) error {
-	words := hostWords(response, token)
+	reason := errorMessage(response, token)
 	switch status := response.StatusCode; {
 	case status == http.StatusTooManyRequests,
-		status == http.StatusForbidden && (exhausted(response.Header) || response.Header.Get("Retry-After") != "" || strings.Contains(strings.ToLower(words), "rate limit")):
-		return &RateLimitError{Until: limitEnds(response.Header, time.Now())}
+		status == http.StatusForbidden && (exhausted(response.Header) || response.Header.Get("Retry-After") != "" || strings.Contains(strings.ToLower(reason), "rate limit")):
+		return &RateLimitError{Until: rateLimitReset(response.Header, time.Now())}
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return &credentialError{fmt.Sprintf("%s refused the credential (%s): %s", t.api.Host, words, t.wayOut)}
+		return &credentialError{fmt.Sprintf("%s refused the credential (%s): %s", t.api.Host, reason, t.remedy)}
 	case status == http.StatusNotFound:
 		return ErrNotFound
 	case status == http.StatusProxyAuthRequired:
 		return &UnreachableError{t.api.Host, errors.New("the proxy wants a user and password: put them in its address")}
 	case status >= http.StatusInternalServerError:
-		return &UnreachableError{t.api.Host, fmt.Errorf("it answered %d (%s); try again later", status, words)}
+		return &UnreachableError{t.api.Host, fmt.Errorf("it answered %d (%s); try again later", status, reason)}
 	default:
-		return &RefusedError{status, words}
+		return &RefusedError{status, reason}
 	}
 }
 
@@ -127,8 +127,8 @@ func rateHeader(header http.Header, name string) string {
 
 func exhausted(header http.Header) bool { return rateHeader(header, "Remaining") == "0" }
 
-// limitEnds is always in the future, whatever the host's clock says, so that a caller never spins.
-func limitEnds(header http.Header, now time.Time) time.Time {
+// rateLimitReset is always in the future, whatever the host's clock says, so that a caller never spins.
+func rateLimitReset(header http.Header, now time.Time) time.Time {
 	wait := time.Minute // what GitHub asks for when it names no time
 	if seconds, err := strconv.ParseInt(header.Get("Retry-After"), 10, 32); err == nil {
 		wait = time.Duration(seconds) * time.Second
@@ -140,8 +140,8 @@ func limitEnds(header http.Header, now time.Time) time.Time {
 	return now.Add(min(max(wait, time.Second), 24*time.Hour))
 }
 
-// hostWords is the reason in a failed response: one short line, without the token.
-func hostWords(response *http.Response, token string) string {
+// errorMessage is the reason in a failed response: one short line, without the token.
+func errorMessage(response *http.Response, token string) string {
 	var body struct {
 		// GitLab's message may be a list, or a map of lists.
 		Message     json.RawMessage `json:"message"`
@@ -156,16 +156,16 @@ func hostWords(response *http.Response, token string) string {
 	for _, detail := range body.Errors {
 		parts = append(parts, plain(detail))
 	}
-	var said []string
+	var messages []string
 	for _, part := range parts {
 		if token != "" {
 			part = strings.ReplaceAll(part, token, "***")
 		}
 		if part = oneLine(part); part != "" {
-			said = append(said, part)
+			messages = append(messages, part)
 		}
 	}
-	return cmp.Or(shorten.Runes(strings.Join(said, ": "), maxWords), http.StatusText(response.StatusCode))
+	return cmp.Or(shorten.Runes(strings.Join(messages, ": "), maxErrorLength), http.StatusText(response.StatusCode))
 }
 
 // plain reads a string, a list of them or an object's message, and leaves other JSON as it is.

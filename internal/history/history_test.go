@@ -144,7 +144,7 @@ func TestThePastIsIndexedButNotAudited(t *testing.T) {
 	}
 }
 
-func TestHonestWorkIsObservedAndIsNoDamage(t *testing.T) {
+func TestLosslessCommitIsObservedAndIsNoDamage(t *testing.T) {
 	r := watch(t)
 	reworded := strings.Replace(deployment("web", "2"), "one for each zone", "one in each of the zones", 1)
 	r.remote.Commit(t, "Reword", map[string]string{"web.yaml": reworded})

@@ -66,7 +66,7 @@ func (w *Watcher) CatchUp(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	for followed, told := "", time.Now(); ; {
+	for followed, lastLogged := "", time.Now(); ; {
 		if followed != w.changes.View().Tip {
 			if followed, err = w.follow(ctx); err != nil {
 				return err
@@ -76,9 +76,9 @@ func (w *Watcher) CatchUp(ctx context.Context) error {
 		if err != nil || len(pending) == 0 {
 			return err
 		}
-		if time.Since(told) > progressInterval {
-			told = time.Now()
-			w.tellProgress(ctx)
+		if time.Since(lastLogged) > progressInterval {
+			lastLogged = time.Now()
+			w.logProgress(ctx)
 		}
 		if pending[0].Arrived {
 			// A merge of one of Intact's pull requests is no outsider's commit. If the host is down, it passes for one.
@@ -90,7 +90,7 @@ func (w *Watcher) CatchUp(ctx context.Context) error {
 	}
 }
 
-func (w *Watcher) tellProgress(ctx context.Context) {
+func (w *Watcher) logProgress(ctx context.Context) {
 	if progress, err := w.store.HistoryProgress(ctx, w.changes.Repository().ID); err == nil {
 		w.log.Info("indexing the history", "commits", progress.Indexed, "of", progress.Total)
 	}

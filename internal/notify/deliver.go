@@ -37,18 +37,18 @@ type delivery struct {
 
 func (delivery) Kind() string { return "notice" }
 
-type courier struct {
+type deliveryWorker struct {
 	river.WorkerDefaults[delivery]
 	*Notifier
 }
 
 // NextRetry waits a second, and then four times as long each time, give or take a tenth.
-func (courier) NextRetry(job *river.Job[delivery]) time.Time {
+func (deliveryWorker) NextRetry(job *river.Job[delivery]) time.Time {
 	wait := min(time.Second<<(2*min(max(job.Attempt-1, 0), 10)), maxWait)
 	return time.Now().Add(wait*9/10 + rand.N(wait/5))
 }
 
-func (c courier) Work(ctx context.Context, job *river.Job[delivery]) error {
+func (c deliveryWorker) Work(ctx context.Context, job *river.Job[delivery]) error {
 	target, known := c.target(job.Args.Target)
 	if !known {
 		return fmt.Errorf("there is no target %q", job.Args.Target)

@@ -44,7 +44,7 @@ func TestGenericIsSignedAndRetriedUnderOneID(t *testing.T) {
 	}
 }
 
-func TestRetryAfterHoldsTheWholeTarget(t *testing.T) {
+func TestRetryAfterPausesTheWholeTarget(t *testing.T) {
 	for name, header := range map[string]func() string{
 		"seconds": func() string { return "3" },
 		"date":    func() string { return time.Now().Add(5 * time.Second).UTC().Format(http.TimeFormat) },
@@ -75,7 +75,7 @@ func TestGoneDropsTheNotice(t *testing.T) {
 	}
 }
 
-func TestHangingTargetHoldsUpNoOther(t *testing.T) {
+func TestHangingTargetBlocksNoOther(t *testing.T) {
 	w, release := newWorld(t), make(chan struct{})
 	defer close(release)
 	hang := func(http.ResponseWriter, *http.Request) { <-release }

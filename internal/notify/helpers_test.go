@@ -131,9 +131,9 @@ func (w *world) offer(id, file, image string) {
 	}}))
 }
 
-func (w *world) await(what string, holds func() bool) {
+func (w *world) await(what string, condition func() bool) {
 	w.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !condition(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			w.t.Fatal("gave up waiting for " + what)
 		}

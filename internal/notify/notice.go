@@ -19,7 +19,7 @@ import (
 
 const (
 	// A target that returns to the configuration is not told what happened longer ago than this.
-	maxNewsAge = 72 * time.Hour
+	maxEventAge = 72 * time.Hour
 	// These keep a notice small, however large its change.
 	maxTextLength = 500
 	maxWorkloads  = 20
@@ -47,10 +47,10 @@ func (t noticeType) topic() Topic {
 type notice struct {
 	Type      noticeType `json:"type"`
 	Timestamp time.Time  `json:"timestamp"`
-	Data      facts      `json:"data"`
+	Data      noticeData `json:"data"`
 }
 
-type facts struct {
+type noticeData struct {
 	Repository  string   `json:"repository"`
 	Actor       string   `json:"actor"`
 	Action      string   `json:"action"`
@@ -84,21 +84,21 @@ func typeOf(e store.Event) (_ noticeType, worthTelling bool) {
 	return forcePushed, e.Action == change.ActionRewrite
 }
 
-// compose picks from the news what a target is to hear.
-func (n *Notifier) compose(target Target, news store.Updates) []store.Announcement {
-	job := func(told notice) *river.InsertManyParams {
+// compose picks the updates that a target subscribes to.
+func (n *Notifier) compose(target Target, updates store.Updates) []store.Announcement {
+	job := func(message notice) *river.InsertManyParams {
 		return &river.InsertManyParams{
-			Args:       delivery{ID: "msg_" + rand.Text(), Target: target.Name, Notice: told},
+			Args:       delivery{ID: "msg_" + rand.Text(), Target: target.Name, Notice: message},
 			InsertOpts: &river.InsertOpts{Queue: target.queue()},
 		}
 	}
 	var announcements []store.Announcement
-	for _, event := range news.Events {
-		if told, ok := n.eventNotice(event); ok && target.wants(told) && time.Since(event.Time) < maxNewsAge {
-			announcements = append(announcements, store.Announcement{Job: job(told)})
+	for _, event := range updates.Events {
+		if message, ok := n.eventNotice(event); ok && target.wants(message) && time.Since(event.Time) < maxEventAge {
+			announcements = append(announcements, store.Announcement{Job: job(message)})
 		}
 	}
-	for _, offer := range news.Offers {
+	for _, offer := range updates.Offers {
 		var request change.Request
 		if err := json.Unmarshal(offer.RequestJSON, &request); err != nil || request.Release == nil {
 			n.log.Warn("cannot read an offer to announce it", "change", offer.ID)
@@ -108,8 +108,8 @@ func (n *Notifier) compose(target Target, news store.Updates) []store.Announceme
 		for _, update := range request.Release.Updates {
 			announcement.Subjects = append(announcement.Subjects, fmt.Sprintf("%q %q %q %q", offer.Repository, update.File, update.Workload, update.To))
 		}
-		if told := n.offerNotice(offer, *request.Release); target.wants(told) && !offer.Past {
-			announcement.Job = job(told)
+		if message := n.offerNotice(offer, *request.Release); target.wants(message) && !offer.Past {
+			announcement.Job = job(message)
 		}
 		announcements = append(announcements, announcement)
 	}
@@ -121,7 +121,7 @@ func (n *Notifier) eventNotice(e store.Event) (_ notice, worthTelling bool) {
 	if !worthTelling {
 		return notice{}, false
 	}
-	data := facts{
+	data := noticeData{
 		Repository: e.Repository, Actor: shorten.Runes(e.Actor, maxTextLength), Action: e.Action, Summary: shorten.Runes(e.Summary, maxTextLength), Detail: shorten.Runes(e.Detail, maxTextLength),
 		Event: e.ID, Change: e.ChangeID, Commit: e.CommitHash, Losses: e.Losses, URL: n.link("audit", strconv.FormatInt(e.ID, 10)),
 	}
@@ -138,7 +138,7 @@ func (n *Notifier) eventNotice(e store.Event) (_ notice, worthTelling bool) {
 }
 
 func (n *Notifier) offerNotice(offer store.NewOffer, release change.Release) notice {
-	data := facts{
+	data := noticeData{
 		Repository: offer.Repository, Actor: change.Automation.Name, Action: change.ActionAutoRelease, Summary: shorten.Runes(offer.Summary, maxTextLength),
 		Detail: shorten.Runes(release.Held, maxTextLength), Change: offer.ID, Losses: offer.Losses, URL: n.link("changes", offer.ID),
 	}
@@ -150,7 +150,7 @@ func (n *Notifier) offerNotice(offer store.NewOffer, release change.Release) not
 	return notice{Type: offered, Timestamp: offer.CreatedAt.UTC(), Data: data}
 }
 
-func (f *facts) list(workloads []string) {
+func (f *noticeData) list(workloads []string) {
 	for _, workload := range workloads[:min(len(workloads), maxWorkloads)] {
 		f.Workloads = append(f.Workloads, shorten.Runes(workload, maxTextLength))
 	}

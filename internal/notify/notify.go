@@ -74,7 +74,7 @@ func New(ctx context.Context, config Config) (*Notifier, error) {
 		queues[target.queue()] = river.QueueConfig{MaxWorkers: 1}
 	}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, &courier{Notifier: n})
+	river.AddWorker(workers, &deliveryWorker{Notifier: n})
 	var err error
 	n.jobs, err = n.store.NewJobClient(ctx, &river.Config{
 		Workers:         workers,
@@ -109,15 +109,15 @@ func (n *Notifier) Run(ctx context.Context) {
 	}) {
 		return
 	}
-	var rescued time.Time
+	var requeued time.Time
 	n.repeat(ctx, "queue notifications", func() (bool, error) {
-		if time.Since(rescued) > jobTimeout {
-			if err := n.rescue(ctx); err != nil {
+		if time.Since(requeued) > jobTimeout {
+			if err := n.requeueAbandoned(ctx); err != nil {
 				return false, err
 			}
-			rescued = time.Now()
+			requeued = time.Now()
 		}
-		return false, n.queueNews(ctx)
+		return false, n.queueUpdates(ctx)
 	})
 	<-n.jobs.Stopped()
 }
@@ -148,7 +148,7 @@ func (n *Notifier) warn(ctx context.Context, what string, err error) {
 	}
 }
 
-func (n *Notifier) rescue(ctx context.Context) error {
+func (n *Notifier) requeueAbandoned(ctx context.Context) error {
 	for _, target := range n.targets {
 		if err := n.store.RequeueAbandoned(ctx, target.queue(), abandonedAfter); err != nil {
 			return err
@@ -157,9 +157,9 @@ func (n *Notifier) rescue(ctx context.Context) error {
 	return nil
 }
 
-func (n *Notifier) queueNews(ctx context.Context) (err error) {
+func (n *Notifier) queueUpdates(ctx context.Context) (err error) {
 	for _, target := range n.targets {
-		compose := func(news store.Updates) []store.Announcement { return n.compose(target, news) }
+		compose := func(updates store.Updates) []store.Announcement { return n.compose(target, updates) }
 		for more := true; more; {
 			if more, err = n.store.Announce(ctx, n.jobs, target.Name, compose); err != nil {
 				return err
@@ -169,7 +169,7 @@ func (n *Notifier) queueNews(ctx context.Context) (err error) {
 	return nil
 }
 
-// TargetStatus is how a target is doing, across all replicas. It holds neither its URL nor its secret.
+// TargetStatus is how a target is doing, across all replicas. It contains neither its URL nor its secret.
 type TargetStatus struct {
 	Name         string   `json:"name"`
 	Format       Format   `json:"format"`

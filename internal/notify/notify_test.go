@@ -9,7 +9,7 @@ import (
 	"github.com/intact/intact/store"
 )
 
-func TestWhatIsToldToWhom(t *testing.T) {
+func TestEachTargetGetsItsTopics(t *testing.T) {
 	w, all, some := newWorld(t), newReceiver(t), newReceiver(t)
 	w.release("the past")
 	narrow := generic("some", some.URL)

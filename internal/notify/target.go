@@ -74,7 +74,7 @@ func (t Target) wants(n notice) bool {
 		(len(t.Repositories) == 0 || slices.Contains(t.Repositories, n.Data.Repository))
 }
 
-// queue is the target's own, so that one which hangs holds up no other.
+// queue is the target's own, so that one which hangs blocks no other.
 func (t Target) queue() string { return fmt.Sprintf("notify_%.8x", sha256.Sum256([]byte(t.Name))) }
 
 // credentials returns the target's URL and signing key as they are now. An error quotes neither.

@@ -24,7 +24,7 @@ type account struct {
 	credential *syscall.Credential
 }
 
-// accountFor picks the owner of an existing cluster, so that the choice holds from one start to the next.
+// accountFor picks the owner of an existing cluster, so that the choice stays the same from one start to the next.
 func accountFor(cluster string, exists bool) (account, error) {
 	if uid := os.Geteuid(); uid != 0 {
 		return account{name: userName(uint32(uid))}, nil

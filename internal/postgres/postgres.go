@@ -26,7 +26,7 @@ var ErrInUse = errors.New("another Intact is using the data folder")
 type Options struct {
 	// DataDir is created if need be. The server uses only the names in it that begin with "postgres".
 	DataDir string
-	// BinDir holds postgres and initdb. Empty means $INTACT_POSTGRES_BIN, then a search, then a download.
+	// BinDir contains postgres and initdb. Empty means $INTACT_POSTGRES_BIN, then a search, then a download.
 	BinDir string
 	// CacheDir keeps downloaded programs. Empty means the system's cache folder.
 	CacheDir string
@@ -71,7 +71,7 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 	return &Server{url: url, stop: sync.OnceValue(stop)}, nil
 }
 
-// URL connects to the server as its superuser. It holds no password, and differs from one start to the next.
+// URL connects to the server as its superuser. It contains no password, and differs from one start to the next.
 func (s *Server) URL() string { return s.url }
 
 // Stop disconnects clients, shuts the server down and frees the data folder. It may be called more than once.

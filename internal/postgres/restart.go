@@ -24,7 +24,7 @@ func (l launcher) keepRunning(ctx context.Context, server *process, socketDir st
 			case <-server.done:
 			}
 			log.Error("Postgres stopped by itself", "error", server.stop(), "log", l.data.log.Name())
-			server = l.revive(ctx, socketDir, log)
+			server = l.restartUntilRunning(ctx, socketDir, log)
 		}
 		stopped <- nil
 	}()
@@ -34,8 +34,8 @@ func (l launcher) keepRunning(ctx context.Context, server *process, socketDir st
 	}
 }
 
-// revive tries until the server runs. It returns nil if ctx ends first.
-func (l launcher) revive(ctx context.Context, socketDir string, log *slog.Logger) *process {
+// restartUntilRunning tries until the server runs. It returns nil if ctx ends first.
+func (l launcher) restartUntilRunning(ctx context.Context, socketDir string, log *slog.Logger) *process {
 	for reported := false; ; reported = true {
 		server, err := l.restart(ctx, socketDir)
 		if err == nil {

@@ -141,7 +141,7 @@ func (l launcher) startServer(ctx context.Context, socketDir string) (*process, 
 	settings := []string{
 		"listen_addresses=", "port=" + port,
 		`unix_socket_directories="` + strings.ReplaceAll(socketDir, `"`, `""`) + `"`,
-		// Statements and failing rows can hold a Secret's values.
+		// Statements and failing rows can contain a Secret's values.
 		"log_min_error_statement=panic", "log_error_verbosity=terse", "log_checkpoints=off",
 	}
 	if l.disposable {

@@ -113,7 +113,7 @@ func (j *job) write(p part, eol string, followed bool) []byte {
 			}
 			return body
 		}
-		j.excuse(p.before.line, "%s keeps its present layout, and gets only its comments back: %v.", j.resource(p.before.root), err)
+		j.addGap(p.before.line, "%s keeps its present layout, and gets only its comments back: %v.", j.resource(p.before.root), err)
 	}
 	if p.current == nil {
 		return p.before.body

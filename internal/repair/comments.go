@@ -11,9 +11,9 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// spot is where a comment belongs, in terms of the draft, so that the comments of
+// commentPosition is where a comment belongs, in terms of the draft, so that the comments of
 // all versions can be compared.
-type spot struct {
+type commentPosition struct {
 	node *yaml.Node // a key, scalar or alias, or the root for below; nil when the draft lacks it
 	side side
 }
@@ -29,10 +29,10 @@ const (
 // note is a comment in one version.
 type note struct {
 	yamlsrc.Comment
-	in       *yamlsrc.File
-	spot     spot
-	near     spot       // the closest spot that the draft has
-	document *yaml.Node // in the draft
+	in              *yamlsrc.File
+	commentPosition commentPosition
+	near            commentPosition // the closest spot that the draft has
+	document        *yaml.Node      // in the draft
 	// The same comment in the other versions.
 	before, damaged, current, draft *note
 	leads                           *note // the draft's comment that comes next at the same spot
@@ -60,14 +60,14 @@ func notesIn(f *yamlsrc.File, place func(*yaml.Node) *yaml.Node) []*note {
 	from := func(offset int) int {
 		return sort.Search(len(leaves), func(i int) bool { return leaves[i].start >= offset })
 	}
-	// ahead holds, for each leaf, the first spot from there on that the draft has.
-	ahead := make([]spot, len(leaves)+1)
+	// ahead contains, for each leaf, the first spot from there on that the draft has.
+	ahead := make([]commentPosition, len(leaves)+1)
 	for i, l := range slices.Backward(leaves) {
 		switch ahead[i] = ahead[i+1]; {
 		case place(l.node) != nil:
-			ahead[i] = spot{place(l.node), above}
+			ahead[i] = commentPosition{place(l.node), above}
 		case place(l.root) != nil && (i+1 == len(leaves) || leaves[i+1].root != l.root):
-			ahead[i] = spot{place(l.root), below}
+			ahead[i] = commentPosition{place(l.root), below}
 		}
 	}
 	var notes []*note
@@ -83,46 +83,48 @@ func notesIn(f *yamlsrc.File, place func(*yaml.Node) *yaml.Node) []*note {
 			if indicator := f.Layout(owner.node).Indicator; onLine < next-1 && indicator >= 0 && f.Source[indicator] == ':' {
 				owner = leaves[next-2]
 			}
-			n.spot, n.near, n.document = spot{place(owner.node), beside}, ahead[next-1], place(owner.root)
+			n.commentPosition, n.near, n.document = commentPosition{place(owner.node), beside}, ahead[next-1], place(owner.root)
 		case next == len(leaves) || next > 0 && leaves[next].root != leaves[next-1].root && f.Layout(leaves[next].root).Indicator > c.Span.Start:
 			n.document = place(leaves[next-1].root)
-			n.spot, n.near = spot{n.document, below}, ahead[next]
+			n.commentPosition, n.near = commentPosition{n.document, below}, ahead[next]
 		default:
-			n.spot, n.near, n.document = spot{place(leaves[next].node), above}, ahead[next], place(leaves[next].root)
+			n.commentPosition, n.near, n.document = commentPosition{place(leaves[next].node), above}, ahead[next], place(leaves[next].root)
 		}
-		if n.spot.node != nil {
-			n.near = n.spot
+		if n.commentPosition.node != nil {
+			n.near = n.commentPosition
 		}
 	}
 	return notes
 }
 
-// likeness is what two comments must share to be the same one.
-type likeness struct {
-	wording  string
-	spot     spot
-	document *yaml.Node
+// commentKey is what two comments must share to be the same one.
+type commentKey struct {
+	wording         string
+	commentPosition commentPosition
+	document        *yaml.Node
 }
 
 // A test gives a comment's likeness, or false if it takes no part.
-type test func(*note) (likeness, bool)
+type test func(*note) (commentKey, bool)
 
-func sameSpot(n *note) (likeness, bool) {
-	return likeness{wording: wording(n.Comment), spot: n.spot}, n.spot.node != nil
+func samePosition(n *note) (commentKey, bool) {
+	return commentKey{wording: wording(n.Comment), commentPosition: n.commentPosition}, n.commentPosition.node != nil
 }
 
-func sameDocument(n *note) (likeness, bool) {
-	return likeness{wording: wording(n.Comment), document: n.document}, true
+func sameDocument(n *note) (commentKey, bool) {
+	return commentKey{wording: wording(n.Comment), document: n.document}, true
 }
 
 // sameFile finds the comments that tools move across a "---".
-func sameFile(n *note) (likeness, bool) { return likeness{wording: wording(n.Comment)}, !n.Trailing }
+func sameFile(n *note) (commentKey, bool) {
+	return commentKey{wording: wording(n.Comment)}, !n.Trailing
+}
 
 // link joins the comments of two versions that are still free. toB and toA give
 // the field in which each side keeps its partner.
 func link(as, bs []*note, toB, toA func(*note) **note, tests ...test) {
 	for _, alike := range tests {
-		waiting := map[likeness][]*note{}
+		waiting := map[commentKey][]*note{}
 		for _, b := range bs {
 			if key, ok := alike(b); ok && *toA(b) == nil {
 				waiting[key] = append(waiting[key], b)
@@ -157,9 +159,9 @@ func (j *job) readNotes(draft *yamlsrc.File, parts []part) (before, damaged, cur
 	before, damaged, current = notesIn(j.before.File, place), notesIn(j.damaged.File, place), notesIn(j.current.File, place)
 	drafted = notesIn(draft, func(n *yaml.Node) *yaml.Node { return n })
 
-	link(before, damaged, inDamaged, inBefore, sameSpot, sameDocument, sameFile)
-	link(before, current, inCurrent, inBefore, sameSpot)
-	link(damaged, current, inCurrent, inDamaged, sameSpot, sameDocument, sameFile)
+	link(before, damaged, inDamaged, inBefore, samePosition, sameDocument, sameFile)
+	link(before, current, inCurrent, inBefore, samePosition)
+	link(damaged, current, inCurrent, inDamaged, samePosition, sameDocument, sameFile)
 	for _, b := range before {
 		if d := b.damaged; b.current == nil && d != nil && d.current != nil && d.current.before == nil {
 			b.current, d.current.before = d.current, b
@@ -167,8 +169,8 @@ func (j *job) readNotes(draft *yamlsrc.File, parts []part) (before, damaged, cur
 	}
 	link(before, current, inCurrent, inBefore, sameDocument, sameFile)
 
-	link(before, drafted, inDraft, inBefore, sameSpot)
-	link(current, drafted, inDraft, inCurrent, sameSpot)
+	link(before, drafted, inDraft, inBefore, samePosition)
+	link(current, drafted, inDraft, inCurrent, samePosition)
 	unclaimed := func() []*note {
 		return slices.DeleteFunc(slices.Clone(drafted), func(n *note) bool { return n.before != nil || n.current != nil })
 	}
@@ -185,56 +187,56 @@ func (j *job) settleComments(draft *yamlsrc.File, parts []part) ([]splice, map[s
 	w := newCommentWriter(draft)
 	// An old comment gives way to one that the damaging commit wrote in its place,
 	// and to any new one beside the same value.
-	rewritten := map[spot]bool{}
+	rewritten := map[commentPosition]bool{}
 	for _, n := range slices.Concat(damaged, current) {
-		if n.before == nil && n.spot.node != nil && wording(n.Comment) != "" && (n.in == j.damaged.File || n.spot.side == beside) {
-			rewritten[n.spot] = true
+		if n.before == nil && n.commentPosition.node != nil && wording(n.Comment) != "" && (n.in == j.damaged.File || n.commentPosition.side == beside) {
+			rewritten[n.commentPosition] = true
 		}
 	}
 	var missing []*note
 	for _, b := range before {
 		switch {
 		case b.current != nil:
-		case b.damaged != nil || rewritten[b.spot]:
+		case b.damaged != nil || rewritten[b.commentPosition]:
 			w.remove(b.draft)
-			if b.damaged == nil && b.spot.side == beside {
+			if b.damaged == nil && b.commentPosition.side == beside {
 				j.commentGap(b, "another has taken its place")
 			}
 		case b.draft != nil:
-		case b.spot.node != nil:
+		case b.commentPosition.node != nil:
 			missing = append(missing, b)
 		case b.document != nil:
 			j.commentGap(b, "what it was about has been removed")
 		}
 	}
 	// Expanding an alias repeats the comments at its anchor.
-	present := map[likeness]bool{}
+	present := map[commentKey]bool{}
 	for _, n := range drafted {
-		if key, ok := sameSpot(n); ok && draft.HasAliases() && n.current != nil {
+		if key, ok := samePosition(n); ok && draft.HasAliases() && n.current != nil {
 			present[key] = true
 		}
 	}
 	for i := len(current) - 2; i >= 0; i-- {
-		if c, next := current[i], current[i+1]; c.spot == next.spot && !c.Trailing {
-			if c.leads = next.leads; next.draft != nil && next.draft.spot == c.spot && !next.draft.Trailing {
+		if c, next := current[i], current[i+1]; c.commentPosition == next.commentPosition && !c.Trailing {
+			if c.leads = next.leads; next.draft != nil && next.draft.commentPosition == c.commentPosition && !next.draft.Trailing {
 				c.leads = next.draft
 			}
 		}
 	}
 	needed := map[string]int{}
 	for _, c := range current {
-		key, _ := sameSpot(c)
+		key, _ := samePosition(c)
 		switch b := c.before; {
 		case c.draft != nil:
-		case b == nil && c.damaged != nil && key.wording == "" && !rewritten[c.spot]:
+		case b == nil && c.damaged != nil && key.wording == "" && !rewritten[c.commentPosition]:
 			continue // yq makes a bare "#" of a blank line that ends in CRLF
 		case b != nil && b.draft != nil && b.draft.current == nil:
 			// Someone who moved it after the damage meant to.
-			if d := c.damaged; d != nil && c.spot.node != nil && d.spot != c.spot && (c.Trailing || d.Trailing) {
+			if d := c.damaged; d != nil && c.commentPosition.node != nil && d.commentPosition != c.commentPosition && (c.Trailing || d.Trailing) {
 				w.remove(b.draft)
 				missing = append(missing, c)
 			}
-		case present[key] && c.damaged != nil && w.isAnchored(c.spot.node):
+		case present[key] && c.damaged != nil && w.isAnchored(c.commentPosition.node):
 			continue
 		default:
 			missing = append(missing, c)

@@ -23,7 +23,7 @@ type version struct {
 
 type document struct {
 	root   *yaml.Node
-	marker []byte // its "---" line, if that holds nothing else
+	marker []byte // its "---" line, if that contains nothing else
 	body   []byte // the rest, up to the next document
 	line   int
 	items  []*document // what a List that was put together again is made of
@@ -65,10 +65,10 @@ func (v *version) objects() []*document {
 	return slices.DeleteFunc(slices.Clone(v.documents), (*document).isEmpty)
 }
 
-func (d *document) isEmpty() bool { return holdsNothing(d.root) }
+func (d *document) isEmpty() bool { return isEmptyRoot(d.root) }
 
-// holdsNothing includes the "null" that some encoders write for an empty document.
-func holdsNothing(root *yaml.Node) bool { return yamlsrc.IsEmpty(root) || isNull(root) }
+// isEmptyRoot includes the "null" that some encoders write for an empty document.
+func isEmptyRoot(root *yaml.Node) bool { return yamlsrc.IsEmpty(root) || isNull(root) }
 
 func roots(documents []*document) []*yaml.Node {
 	nodes := make([]*yaml.Node, len(documents))
@@ -79,7 +79,7 @@ func roots(documents []*document) []*yaml.Node {
 }
 
 func rootsOf(file *yamlsrc.File) []*yaml.Node {
-	return slices.DeleteFunc(slices.Clone(file.Documents), holdsNothing)
+	return slices.DeleteFunc(slices.Clone(file.Documents), isEmptyRoot)
 }
 
 // identity is zero for a document that is not a Kubernetes object.

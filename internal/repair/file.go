@@ -29,7 +29,7 @@ type work struct {
 	before, damaged, current *version
 	// toDamaged and toCurrent give each document of before its later selves.
 	toDamaged, toCurrent map[*document]*document
-	secret               bool // before holds a Secret's values
+	secret               bool // before contains a Secret's values
 	restores             bool // an offer is chosen
 }
 
@@ -43,7 +43,7 @@ func (j *job) gap(line int, format string, args ...any) {
 	j.gaps = append(j.gaps, Gap{File: j.Path, Line: line, Text: fmt.Sprintf(format, args...)})
 }
 
-func (j *job) excuse(line int, format string, args ...any) {
+func (j *job) addGap(line int, format string, args ...any) {
 	j.excused = true
 	j.gap(line, format, args...)
 }
@@ -51,7 +51,7 @@ func (j *job) excuse(line int, format string, args ...any) {
 // run returns the repaired file, or nil to leave it as it is.
 func (j *job) run() []byte {
 	if j.Before != nil && j.Damaged != nil && j.Current == nil && len(j.losses[j.origin]) > 0 {
-		j.excuse(1, "This file has been renamed or deleted since, so it is not repaired. In a checkout, 'intact repair --base' follows a rename.")
+		j.addGap(1, "This file has been renamed or deleted since, so it is not repaired. In a checkout, 'intact repair --base' follows a rename.")
 		return nil
 	}
 	// Whoever deleted the file later, or wrote it anew, has settled the matter.
@@ -74,7 +74,7 @@ func (j *job) run() []byte {
 	}
 	j.reportTypes()
 	j.reportRespelled()
-	j.reportSwallowed()
+	j.reportJoinedComments()
 	// Whoever only removed things by hand keeps the layout of what else they wrote.
 	unwrapped := slices.ContainsFunc(j.current.documents, func(d *document) bool { return d.items != nil })
 	if !j.restores && !unwrapped && !slices.ContainsFunc(j.losses[j.origin], isOfBytes) {
@@ -89,12 +89,12 @@ func (j *job) run() []byte {
 	j.gaps = j.gaps[:known]
 	if j.Current != nil {
 		if repaired, retry := j.finish(j.Current, j.asTheyAre()); retry == nil {
-			j.excuse(1, "Only comments could be restored in this file, and no offer: %v.", err)
+			j.addGap(1, "Only comments could be restored in this file, and no offer: %v.", err)
 			return repaired
 		}
 	}
 	j.gaps = j.gaps[:known]
-	j.excuse(1, "The file is left as it is: %v.", err)
+	j.addGap(1, "The file is left as it is: %v.", err)
 	return nil
 }
 
@@ -108,11 +108,11 @@ func (j *job) read() bool {
 	parse := func(src []byte, name string) *version {
 		file, err := yamlsrc.Parse(src)
 		if fault, ok := errors.AsType[*yamlsrc.Error](err); ok {
-			j.excuse(fault.Line, "The file is left as it is, because %s cannot be read: %s.", name, fault.Message)
+			j.addGap(fault.Line, "The file is left as it is, because %s cannot be read: %s.", name, fault.Message)
 			return nil
 		}
 		if line := file.SopsLine(); line > 0 {
-			j.excuse(line, "The file is left as it is, because %s is encrypted by sops and an edit would break its checksum.", name)
+			j.addGap(line, "The file is left as it is, because %s is encrypted by sops and an edit would break its checksum.", name)
 			return nil
 		}
 		return newVersion(file)
@@ -148,9 +148,9 @@ func (j *job) asTheyAre() []part {
 	return parts
 }
 
-// finish settles the comments of a draft that holds the parts, and checks the result.
+// finish settles the comments of a draft that contains the parts, and checks the result.
 func (j *job) finish(draft []byte, parts []part) ([]byte, error) {
-	parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.want == nil || holdsNothing(p.want) })
+	parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.want == nil || isEmptyRoot(p.want) })
 	file, err := j.parseAs(draft, parts)
 	if err != nil {
 		return nil, err

@@ -56,8 +56,8 @@ func (j *job) reportRespelled() {
 	}
 }
 
-// reportSwallowed warns when yq has joined "--- # comment" and the line below it into one comment.
-func (j *job) reportSwallowed() {
+// reportJoinedComments warns when yq has joined "--- # comment" and the line below it into one comment.
+func (j *job) reportJoinedComments() {
 	olds, news := j.before.Comments(), j.current.Comments()
 	if len(olds) == 0 || len(news) == 0 {
 		return
@@ -70,7 +70,7 @@ func (j *job) reportSwallowed() {
 	}
 }
 
-var truths = map[string]string{"y": "true", "yes": "true", "on": "true", "n": "false", "no": "false", "off": "false"}
+var booleanSpellings = map[string]string{"y": "true", "yes": "true", "on": "true", "n": "false", "no": "false", "off": "false"}
 
 func isRespelled(older, newer *yaml.Node) bool {
 	if older.Kind != yaml.ScalarNode || newer.Kind != yaml.ScalarNode || older.Style != 0 || older.Value == newer.Value {
@@ -81,7 +81,7 @@ func isRespelled(older, newer *yaml.Node) bool {
 	case was == now:
 		return false
 	case was.Tag == yaml.NodeTagBool:
-		return truths[was.Value] == now.Value && now.Tag == yaml.NodeTagBool
+		return booleanSpellings[was.Value] == now.Value && now.Tag == yaml.NodeTagBool
 	case was.Tag == yaml.NodeTagString:
 		// JSON has no dates, so they may come back in quotes.
 		var a, b time.Time
@@ -92,9 +92,9 @@ func isRespelled(older, newer *yaml.Node) bool {
 	return oldErr == nil && newErr == nil && a == b && !isString(newer)
 }
 
-// reportRemains lists the damage that is still there after the repair, and that
-// no offer or gap tells of yet. It is measured, so it holds whatever the cause.
-func (p *plan) reportRemains(jobs []*job) {
+// reportRemainingLosses lists the damage that is still there after the repair, and that
+// no offer or gap tells of yet. It is measured, so it is found whatever the cause.
+func (p *plan) reportRemainingLosses(jobs []*job) {
 	if len(p.losses) == 0 {
 		return
 	}
@@ -122,14 +122,14 @@ func (p *plan) reportRemains(jobs []*job) {
 		}
 		caused, told := map[diff.Loss]bool{}, map[int]bool{}
 		for _, loss := range p.losses[j.origin] {
-			caused[gist(loss)] = true
+			caused[lossKey(loss)] = true
 		}
 		for _, gap := range j.gaps {
 			told[gap.Line] = true
 		}
 		for _, loss := range remains[j.origin] {
 			switch {
-			case !caused[gist(loss)] || told[loss.Line]:
+			case !caused[lossKey(loss)] || told[loss.Line]:
 			case loss.Kind == diff.LossDocument || loss.Kind == diff.LossFile:
 				if !offered[[2]string{j.Path, loss.Resource}] {
 					j.gap(loss.Line, "%s was deleted. That is a change of meaning, so it stays deleted.", loss.Text)
@@ -141,8 +141,8 @@ func (p *plan) reportRemains(jobs []*job) {
 	}
 }
 
-// gist is the same for one loss in two comparisons with the same old version.
-func gist(loss diff.Loss) diff.Loss {
+// lossKey is the same for one loss in two comparisons with the same old version.
+func lossKey(loss diff.Loss) diff.Loss {
 	if loss.Kind == diff.LossFormat {
 		loss.Line = 0 // places that lie close together are one entry
 	}

@@ -35,7 +35,7 @@ func (g *grafts) value(n *yaml.Node, inFlow bool) editor.Value {
 	n = yamlsrc.Resolve(n)
 	switch {
 	case g.spelled && !inFlow && g.canCopy(n), n.Kind == yaml.ScalarNode && !isString(n):
-		return editor.Int(g.standIn(n))
+		return editor.Int(g.placeholder(n))
 	case n.Kind == yaml.ScalarNode:
 		return editor.String(n.Value)
 	case n.Kind == yaml.SequenceNode:
@@ -58,10 +58,10 @@ func (g *grafts) key(n *yaml.Node, inFlow bool) string {
 	if n.Kind != yaml.ScalarNode || isBlockScalar(n) || !g.canCopy(n) || isString(n) && (inFlow || !g.spelled) || g.toJSON {
 		return n.Value
 	}
-	return strconv.FormatInt(g.standIn(n), 10)
+	return strconv.FormatInt(g.placeholder(n), 10)
 }
 
-func (g *grafts) standIn(n *yaml.Node) int64 {
+func (g *grafts) placeholder(n *yaml.Node) int64 {
 	g.nodes = append(g.nodes, n)
 	return g.first + int64(len(g.nodes)-1)
 }
@@ -102,11 +102,11 @@ func (g *grafts) fill(src []byte) ([]byte, error) {
 	return spliced(src, splices), nil
 }
 
-// copy puts the text of n in the place of standIn.
-func (g *grafts) copy(n *yaml.Node, file *yamlsrc.File, standIn, parent *yaml.Node) []splice {
-	place, span := file.Layout(standIn), g.from.Span(n)
+// copy puts the text of n in the place of placeholder.
+func (g *grafts) copy(n *yaml.Node, file *yamlsrc.File, placeholder, parent *yaml.Node) []splice {
+	place, span := file.Layout(placeholder), g.from.Span(n)
 	tag, text := "", string(g.from.Source[span.Start:span.End])
-	if n.Style&yaml.TaggedStyle != 0 && standIn.Style&yaml.TaggedStyle == 0 {
+	if n.Style&yaml.TaggedStyle != 0 && placeholder.Style&yaml.TaggedStyle == 0 {
 		tag = n.Tag + " "
 	}
 	block, isBlock := g.from.Block(n)

@@ -69,18 +69,20 @@ func (s sums) sum(n *yaml.Node) uint64 {
 // templateIn returns what is inside the outer braces of an unquoted {{ template }},
 // or of the {? {template: ""} : ""} that encoders make of one. Anything else gives nil.
 func templateIn(n *yaml.Node) *yaml.Node {
-	if len(n.Content) != 2 || n.Content[0].Kind != yaml.MappingNode || !isVoid(n.Content[1]) {
+	if len(n.Content) != 2 || n.Content[0].Kind != yaml.MappingNode || !isEmptyScalar(n.Content[1]) {
 		return nil
 	}
 	for entry := range slices.Chunk(n.Content[0].Content, 2) {
-		if !isVoid(entry[1]) {
+		if !isEmptyScalar(entry[1]) {
 			return nil
 		}
 	}
 	return n.Content[0]
 }
 
-func isVoid(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && diff.MeaningOf(n).Value == "" }
+func isEmptyScalar(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && diff.MeaningOf(n).Value == ""
+}
 
 // templateSum goes by the words alone: they are all that a template means.
 func (s sums) templateSum(inner *yaml.Node) uint64 {

@@ -60,7 +60,7 @@ func (j *job) offerDocument(d *document) bool {
 	return j.isOffered(d) && j.offer(KindLocalConfig, resource, strconv.Itoa(d.line), "the local-config document "+resource)
 }
 
-// arrived reports whether an object is now in a file that did not hold it before.
+// arrived reports whether an object is now in a file that did not contain it before.
 func (p *plan) arrived(id identity) bool {
 	if p.arrivals == nil {
 		p.arrivals = map[identity]bool{}

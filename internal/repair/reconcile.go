@@ -36,7 +36,7 @@ func (j *job) reconcile(text []byte, want *yaml.Node, eol string) ([]byte, []los
 			unsettled: map[*yaml.Node]bool{}, removed: map[*yaml.Node]bool{},
 		}
 		r.value(root, want, nil, false)
-		r.releaseOrphans(root)
+		r.blankOrphanedAliases(root)
 		lost = append(lost, r.lost...)
 		// Splices move and blank out old text, which the edits of the next round then fill in.
 		if len(r.splices) > 0 {
@@ -65,7 +65,7 @@ type round struct {
 	edits   []editor.Edit
 	splices []splice
 	lost    []lostAlias
-	// unsettled holds the anchored nodes that are about to change. Their aliases
+	// unsettled contains the anchored nodes that are about to change. Their aliases
 	// wait for the next round, and postponed counts those.
 	unsettled map[*yaml.Node]bool
 	postponed int
@@ -80,7 +80,7 @@ func (r *round) value(have, want *yaml.Node, path editor.Path, inFlow bool) {
 		r.postponed++
 		return
 	}
-	// Even an equal value can hold an alias of something that is about to change.
+	// Even an equal value can contain an alias of something that is about to change.
 	if r.same(have, want) && (len(r.unsettled) == 0 || len(have.Content) == 0) {
 		return
 	}
@@ -276,8 +276,8 @@ func (r *round) remove(n *yaml.Node) {
 	})
 }
 
-// releaseOrphans blanks out the aliases whose anchor is about to go.
-func (r *round) releaseOrphans(root *yaml.Node) {
+// blankOrphanedAliases blanks out the aliases whose anchor is about to go.
+func (r *round) blankOrphanedAliases(root *yaml.Node) {
 	if len(r.splices) > 0 || len(r.removed) == 0 {
 		return
 	}

@@ -8,7 +8,7 @@
 // and local-config documents change meaning, so they are only offered.
 //
 // Each result is parsed again, and must mean the current file plus the chosen
-// offers and hold the current file's comments. A document that cannot be rebuilt
+// offers and keep the current file's comments. A document that cannot be rebuilt
 // keeps its layout and gets only its comments back; a file that cannot is left
 // alone. Both are reported as gaps, as are sops files and invalid YAML.
 //
@@ -35,7 +35,7 @@ type File struct {
 
 // Offer is something lost whose return would change meaning.
 type Offer struct {
-	// ID is the same for the same loss in every plan, and holds only letters and digits.
+	// ID is the same for the same loss in every plan, and contains only letters and digits.
 	ID string `json:"id"`
 	// Kind is KindAnnotation, KindLabel or KindLocalConfig.
 	Kind     string `json:"kind"`
@@ -63,7 +63,7 @@ type Gap struct {
 
 // Result is a planned repair.
 type Result struct {
-	// Files holds the files that change. Their Before is the current version.
+	// Files contains the files that change. Their Before is the current version.
 	Files  []manifest.FileChange
 	Offers []Offer
 	Gaps   []Gap
@@ -72,7 +72,7 @@ type Result struct {
 // ErrUnknownOffer is wrapped by Plan's error for an ID that no offer has.
 var ErrUnknownOffer = errors.New("no such offer")
 
-// Plan works out the repair of files. restore holds the IDs of the chosen offers.
+// Plan works out the repair of files. restore contains the IDs of the chosen offers.
 func Plan(files []File, restore []string) (*Result, error) {
 	p := &plan{files: files, chosen: map[string]bool{}, offered: map[string]bool{}}
 	for _, id := range restore {
@@ -90,7 +90,7 @@ func Plan(files []File, restore []string) (*Result, error) {
 		}
 		j.work = work{} // parsed files are many times their size
 	}
-	p.reportRemains(jobs)
+	p.reportRemainingLosses(jobs)
 	for _, j := range jobs {
 		slices.SortFunc(j.gaps, func(a, b Gap) int { return cmp.Or(a.Line-b.Line, cmp.Compare(a.Text, b.Text)) })
 		p.result.Gaps = append(p.result.Gaps, slices.Compact(j.gaps)...)

@@ -64,7 +64,7 @@ var savedAs = map[string]func(string) string{
 	"no final newline": func(s string) string { return strings.TrimSuffix(s, "\n") },
 }
 
-// TestJSONRoundTrip has a tool make a change and drop all that JSON cannot hold.
+// TestJSONRoundTrip has a tool make a change and drop all that JSON cannot represent.
 func TestJSONRoundTrip(t *testing.T) {
 	const app = "        # The main one.\n        - name: app\n          image: app:1 # {\"$imagepolicy\": \"ns:app\"}\n          args: [a, \"b\"]\n"
 	const logs = "        # Ships logs.\n        - name: logs\n          image: logs:1\n"

@@ -45,7 +45,7 @@ type fault struct {
 
 var parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
-// faultOf recovers the position of err. The error's text holds only the line
+// faultOf recovers the position of err. The error's text contains only the line
 // of the enclosing block, so the exact marks are read from the decoder's
 // private state; the tests of error lines fail if an upgrade moves them.
 func faultOf(decoder *yaml.Decoder, err error, input []byte) fault {

@@ -26,12 +26,12 @@ const (
 // the others for some valid YAML 1.2 too.
 var certainFaults = []string{unknownAnchor, controlCharacter, missingColon, unclosedQuote}
 
-const colonInValue = "a value holds a colon and a space; put the value in quotes"
+const colonInValue = "a value contains a colon and a space; put the value in quotes"
 
 var (
 	conflictMarker = regexp.MustCompile(`(?m)^<{7}( |\r?$)`)
 	crampedColon   = regexp.MustCompile(`^[ \t]*(- +)*[\pL\pN_./-]+:[^\s/]`)
-	// A template that starts a line, item or value, or that holds ": ".
+	// A template that starts a line, item or value, or that contains ": ".
 	bareTemplate = regexp.MustCompile(`^[ \t]*(- +)*([^\s#"']+:[ \t]+)?\{[{%]|^[^"'#]*\{\{[^}]*: `)
 	openQuote    = regexp.MustCompile(`(^[ \t]*(- +)*|:[ \t]+)("([^"\\]|\\.)*|'([^']|'')*)$`)
 )

@@ -29,7 +29,7 @@ const (
 // several goroutines.
 type File struct {
 	Source []byte
-	// Documents holds the root node of each document. An empty document is a
+	// Documents contains the root node of each document. An empty document is a
 	// null scalar; a file of only comments has no document.
 	Documents []*yaml.Node
 
@@ -139,7 +139,7 @@ func (f *File) Span(n *yaml.Node) Span {
 	return Span{int(p.start), int(p.end)}
 }
 
-// Line returns the line, counted from 1, that holds the byte at offset.
+// Line returns the line, counted from 1, that contains the byte at offset.
 func (f *File) Line(offset int) int {
 	i, found := slices.BinarySearch(f.lines, int32(offset))
 	if found {
@@ -148,7 +148,7 @@ func (f *File) Line(offset int) int {
 	return i
 }
 
-// LineStart returns where the line that holds offset starts, past any byte
+// LineStart returns where the line that contains offset starts, past any byte
 // order mark.
 func (f *File) LineStart(offset int) int {
 	start := int(f.lines[f.Line(offset)-1])
@@ -198,5 +198,5 @@ func (f *File) TrailingComment(n *yaml.Node) (Comment, bool) {
 // rejects, such as a tab that indents a comment.
 func (f *File) Lenient() bool { return f.lenient }
 
-// HasAliases reports whether any document holds an alias.
+// HasAliases reports whether any document contains an alias.
 func (f *File) HasAliases() bool { return f.aliased }

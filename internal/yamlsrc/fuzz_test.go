@@ -45,7 +45,7 @@ func TestPublicInputsAreLocated(t *testing.T) {
 	}
 }
 
-// checkParse holds the scanner to the parser, run here on its own: it must read
+// checkParse checks the scanner against the parser, run here on its own: it must read
 // whatever the parser reads, find each node where the parser does, and take for
 // comments only text that can change without changing a value.
 func checkParse(t *testing.T, src []byte) {

@@ -26,7 +26,7 @@ func (s *scanner) plain(value string) {
 	for i := skipWhitespace(text, 0); i < len(text); i = skipWhitespace(text, i+1) {
 		at = skipWhitespace(s.Source, at)
 		if at == len(s.Source) || s.Source[at] != text[i] {
-			s.lost()
+			s.markOutOfSync()
 			return
 		}
 		at++
@@ -40,7 +40,7 @@ func (s *scanner) quoted(quote byte) {
 	}
 	end := closingQuote(s.Source, s.at, quote)
 	if end < 0 {
-		s.lost()
+		s.markOutOfSync()
 		return
 	}
 	s.advance(end + 1)
@@ -61,7 +61,7 @@ func closingQuote(src []byte, at int, quote byte) int {
 
 func (s *scanner) blockScalar(n *yaml.Node, parentIndent int) {
 	if c := s.peek(); c != '|' && c != '>' {
-		s.lost()
+		s.markOutOfSync()
 		return
 	}
 	block := s.blockHeader(parentIndent)

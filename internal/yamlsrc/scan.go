@@ -49,7 +49,7 @@ func (f *File) scan() error {
 		s.places[root] = s.node(root, marker, scope{indent: -1})
 	}
 	if s.betweenDocuments(); s.at < len(f.Source) {
-		s.lost()
+		s.markOutOfSync()
 	}
 	if s.err != nil {
 		return s.err
@@ -65,8 +65,8 @@ func countNodes(n *yaml.Node) int {
 	return count
 }
 
-// lost records that the source does not hold what the tree promised.
-func (s *scanner) lost() {
+// markOutOfSync records that the source does not contain what the tree promised.
+func (s *scanner) markOutOfSync() {
 	if s.err == nil {
 		s.err = s.errorAt(s.at, ReasonSyntax, "YAML parsers disagree on how to read this line; write it more plainly")
 	}
@@ -126,7 +126,7 @@ func (s *scanner) takeIndicator(c byte, in scope) int {
 func (s *scanner) expect(c byte) int {
 	at := s.take(c)
 	if at < 0 {
-		s.lost()
+		s.markOutOfSync()
 	}
 	return at
 }

@@ -65,7 +65,7 @@ func NextLine(src []byte, offset int) int {
 	return end + BreakLen(src, end)
 }
 
-// SkipBlanks returns the first offset, from the one given, that holds neither
+// SkipBlanks returns the first offset, from the one given, that is neither
 // a space nor a tab.
 func SkipBlanks(src []byte, offset int) int {
 	for offset < len(src) && (src[offset] == ' ' || src[offset] == '\t') {

@@ -52,7 +52,7 @@
 
   // The page is redrawn when the branch, a registry or the inbox has news, unless that would throw away a person's work.
   const isTouched = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
-  const holdsWork = (live) =>
+  const hasUnsavedInput = (live) =>
     live.querySelector("#preview, #verification, [data-keep]") ||
     document.activeElement.matches(":is(input, select, textarea):not([data-live-filter] *)") ||
     [...live.querySelectorAll("input:not([type=radio]), textarea")].some((field) => !field.closest("[data-live-filter]") && isTouched(field));
@@ -77,7 +77,7 @@
   document.addEventListener("htmx:load", (event) => {
     if (event.target.id !== "repository" || document.querySelector("dialog[open]")) return;
     const live = document.getElementById("live");
-    if (event.target.dataset.stamp !== live.dataset.stamp && !holdsWork(live)) catchUp(event.target.dataset.stamp);
+    if (event.target.dataset.stamp !== live.dataset.stamp && !hasUnsavedInput(live)) catchUp(event.target.dataset.stamp);
   });
   document.addEventListener("committed", () => {
     const latest = document.getElementById("content")?.dataset.latest;

@@ -12,7 +12,7 @@ const (
 `
 )
 
-// result is a line of the table. It holds if intact is at most aim times baseline.
+// result is a line of the table. It meets its aim if intact is at most aim times baseline.
 type result struct {
 	work             string
 	aim              float64
@@ -36,9 +36,9 @@ func compare(work string, aim float64, percent int, baseline, intact series) res
 }
 
 func (r result) line(load string) string {
-	ratio, verdict := r.intact/r.baseline, "not held"
+	ratio, verdict := r.intact/r.baseline, "missed"
 	if ratio <= r.aim {
-		verdict = "held"
+		verdict = "met"
 	}
 	return fmt.Sprintf(tableLine, r.work, fmt.Sprint(r.aim), figure(r.baseline)+" "+r.unit, figure(r.intact)+" "+r.unit, figure(ratio), r.cpu, verdict, load)
 }

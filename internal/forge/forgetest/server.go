@@ -107,8 +107,8 @@ func (in installation) run(t testing.TB, input, program string, args ...string) 
 	t.Helper()
 	cmd := in.command(program, args...)
 	cmd.Stdin = strings.NewReader(input)
-	if said, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%s: %v\n%s", cmd, err, said)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, output)
 	}
 }
 
@@ -125,8 +125,8 @@ func (in installation) serve(t testing.TB, address string) {
 	t.Cleanup(func() {
 		lifeline.Close()
 		_ = cmd.Wait()
-		if said, err := os.ReadFile(log.Name()); err == nil && t.Failed() {
-			t.Logf("Gitea:\n%s", said[max(0, len(said)-4000):])
+		if output, err := os.ReadFile(log.Name()); err == nil && t.Failed() {
+			t.Logf("Gitea:\n%s", output[max(0, len(output)-4000):])
 		}
 	})
 	eventually(t, "starting Gitea", func() error {

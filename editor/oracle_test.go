@@ -16,7 +16,7 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// The judges here, decodeLeniently apart, share no code with the editor.
+// The checks here, decodeLeniently apart, share no code with the editor.
 
 // decodeTrees reads src with the bare parser.
 func decodeTrees(src []byte) ([]*yaml.Node, error) {
