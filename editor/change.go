@@ -60,7 +60,7 @@ func (t *resolvedPath) insertBefore(v Value) *Error {
 	return nil
 }
 
-// create adds what is missing between the end of the trail and the new value.
+// create adds what is missing between the end of the resolved path and the new value.
 func (d *draft) create(t *resolvedPath, e Edit) *Error {
 	parent, depth := t.last(), len(t.entries)
 	path := t.path

@@ -30,7 +30,7 @@ func (d *draft) delete(t *resolvedPath, prune bool) *Error {
 	return nil
 }
 
-// prune removes the emptied collection at the trail's given depth, if it may go.
+// prune removes the emptied collection at the resolved path's given depth, if it may go.
 func (d *draft) prune(t *resolvedPath, depth int) {
 	n := t.nodes[depth]
 	if isTagged(n.src) || n.src != nil && n.src.Anchor != "" {

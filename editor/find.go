@@ -16,7 +16,7 @@ type resolvedPath struct {
 	at      *yaml.Node // the last of the nodes that has a place in the source
 
 	// shared is the first alias or merge crossed, on the way to nodes[sharedAt].
-	// Beyond it the trail can be read but not changed.
+	// Beyond it the resolved path can be read but not changed.
 	shared   *Error
 	sharedAt int
 }
@@ -24,7 +24,7 @@ type resolvedPath struct {
 func (t *resolvedPath) last() *node    { return t.nodes[len(t.entries)] }
 func (t *resolvedPath) complete() bool { return len(t.entries) == len(t.path) }
 
-// owns reports whether the trail reaches depth without an alias or a merge.
+// owns reports whether the resolved path reaches depth without an alias or a merge.
 func (t *resolvedPath) owns(depth int) bool { return t.shared == nil && len(t.entries) >= depth }
 
 func (t *resolvedPath) share(err *Error) {
@@ -59,7 +59,7 @@ func (d *draft) find(root *node, path Path) (*resolvedPath, *Error) {
 	}
 }
 
-// step takes the last step of path from the end of the trail.
+// step takes the last step of path from the end of the resolved path.
 func (d *draft) step(t *resolvedPath, path Path) (*entry, *Error) {
 	n, step := t.last(), path[len(path)-1]
 	entries := d.open(n)

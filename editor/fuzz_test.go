@@ -20,7 +20,7 @@ func FuzzApply(f *testing.F) {
 	for i, c := range editCases {
 		f.Add([]byte(c.src), []byte{byte(i), 1, 0, byte(i / 5), byte(i / 2), 2, 1, 0, 3}, "1.10")
 	}
-	f.Fuzz(checkBatch)
+	f.Fuzz(func(t *testing.T, src, choices []byte, text string) { checkBatch(t, src, choices, text) })
 }
 
 // TestBatchesOnTheSuite starts the same check from far odder layouts.
@@ -30,6 +30,7 @@ func TestBatchesOnTheSuite(t *testing.T) {
 		t.Fatal("the suite has no files")
 	}
 	random, choices := rand.NewChaCha8([32]byte{}), make([]byte, 24)
+	tried, applied := 0, 0
 	for _, file := range files {
 		src, err := os.ReadFile(file)
 		if err != nil {
@@ -38,26 +39,35 @@ func TestBatchesOnTheSuite(t *testing.T) {
 		for range 2 {
 			for _, text := range sampleTexts {
 				_, _ = random.Read(choices)
-				checkBatch(t, src, choices, text)
+				tried++
+				if checkBatch(t, src, choices, text) {
+					applied++
+				}
 			}
 		}
 	}
+	t.Logf("%d of %d batches had several edits and were applied", applied, tried)
+	// Many files are invalid on purpose, and many random edits make no sense.
+	if applied*4 < tried {
+		t.Error("want at least a quarter")
+	}
 }
 
-func checkBatch(t *testing.T, src, choices []byte, text string) {
+// checkBatch leaves refused edits out of the batch, and reports whether it compared a batch of several.
+func checkBatch(t *testing.T, src, choices []byte, text string) (applied bool) {
 	var batch []editor.Edit
 	current := src
 	for c := (chooser{choices}); len(c.left) > 0 && len(batch) < 4; {
 		roots, err := editor.Documents(current)
 		if err != nil {
 			requireRefusal(t, err)
-			return
+			return false
 		}
 		edit, check := c.edit(roots, text)
 		result, err := editor.Apply(current, edit)
 		if err != nil {
 			requireRefusal(t, err)
-			return
+			continue
 		}
 		checkResult(t, current, result)
 		check(t, result.Bytes)
@@ -66,12 +76,13 @@ func checkBatch(t *testing.T, src, choices []byte, text string) {
 	result, err := editor.Apply(src, batch...)
 	if err != nil {
 		requireRefusal(t, err)
-		return
+		return false
 	}
 	checkResult(t, src, result)
 	if together, apart := spellFile(t, result.Bytes), spellFile(t, current); together != apart {
 		t.Fatalf("%q became %q as a batch, but %q one edit at a time", src, result.Bytes, current)
 	}
+	return len(batch) > 1
 }
 
 func requireRefusal(t *testing.T, err error) {

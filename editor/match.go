@@ -19,7 +19,7 @@ func (n *node) touched(item *entry) {
 	}
 }
 
-// match takes a [Match] step from the list at the end of the trail.
+// match takes a [Match] step from the list at the end of the resolved path.
 func (d *draft) match(t *resolvedPath, path Path) (*entry, *Error) {
 	list, step := t.last(), path[len(path)-1]
 	matches := func(item *entry) bool {

@@ -17,10 +17,12 @@ import (
 )
 
 // TestSweep sets every scalar, inserts into every mapping and deletes every
-// entry of the public inputs, one edit at a time. Run it with -v for the counts.
+// entry of the public inputs, one edit at a time. Each edit must be right, or be
+// refused for a cause that the test can see too. Run it with -v for the counts.
 func TestSweep(t *testing.T) {
 	for _, name := range []string{"yaml-test-suite/valid", "yaml-test-suite/invalid", "corpus"} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			dir := sharedtest.Dir(t, name)
 			counts := newTally()
 			err := filepath.WalkDir(dir, func(path string, entry os.DirEntry, err error) error {
@@ -37,15 +39,7 @@ func TestSweep(t *testing.T) {
 			t.Logf("%d files: unreadable %v, read alike by the second library %d", counts.files, counts.unreadable, counts.twice)
 			t.Logf("%d edits: right %v, refused %v, wrong %d", counts.edits, counts.right, counts.refused, counts.wrong)
 			t.Logf("%d of them lie behind a duplicate key: refused by name, made by occurrence", counts.duplicates)
-			others := 0
-			for reason, count := range counts.refused {
-				if reason != editor.ErrAlias && reason != editor.ErrTemplate {
-					others += count
-				}
-			}
-			if counts.edits == 0 || name == "corpus" && others*1000 >= counts.edits {
-				t.Errorf("%d of %d edits were refused, aliases and templates aside; want under 0.1%%", others, counts.edits)
-			}
+			counts.requireEveryKind(t)
 		})
 	}
 }
@@ -57,9 +51,7 @@ func TestSweepOwnCases(t *testing.T) {
 		sweepFile(t, c.name, []byte(c.src), &counts)
 		sweepFile(t, c.name, []byte(c.want), &counts)
 	}
-	if counts.edits == 0 || counts.refused[editor.ErrLayout] > 0 {
-		t.Errorf("%d edits, refused %v", counts.edits, counts.refused)
-	}
+	counts.requireEveryKind(t)
 }
 
 type tally struct {
@@ -70,6 +62,15 @@ type tally struct {
 
 func newTally() tally {
 	return tally{right: map[string]int{}, unreadable: map[editor.Reason]int{}, refused: map[editor.Reason]int{}}
+}
+
+func (c *tally) requireEveryKind(t *testing.T) {
+	t.Helper()
+	for _, kind := range []string{"set", "insert", "delete"} {
+		if c.right[kind] == 0 {
+			t.Errorf("no %s was checked", kind)
+		}
+	}
 }
 
 // sweep is the sweep of one file. To say what an edit should give, it changes
@@ -96,6 +97,9 @@ func sweepFile(t *testing.T, name string, src []byte, counts *tally) {
 		refusal, ok := errors.AsType[*editor.Error](err)
 		if !ok || refusal.Line == 0 {
 			t.Fatalf("%s: %#v", name, err)
+		}
+		if !mayBeUnreadable(src, refusal) {
+			t.Errorf("%s is valid YAML, but was not read: %v", name, err)
 		}
 		counts.unreadable[refusal.Reason]++
 		return
@@ -160,7 +164,7 @@ func (s *sweep) visit(n *yaml.Node, path route, lines extent) {
 		if n.Style&yaml.TaggedStyle == 0 {
 			n.Tag = yaml.NodeTagString
 		}
-		s.try(trial{kind: "set", route: path, touched: lines, was: original.Value, block: isBlockScalar(n)})
+		s.try(trial{kind: "set", route: path, nodes: []*yaml.Node{&original}, touched: lines, was: original.Value, block: isBlockScalar(n)})
 	case yaml.MappingNode:
 		text := func(value string) *yaml.Node {
 			return &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: value}
@@ -202,7 +206,7 @@ func (s *sweep) visit(n *yaml.Node, path route, lines extent) {
 			touched.last = removed.last // the comments and blank lines below stay too
 		}
 		n.Content = slices.Delete(slices.Clone(n.Content), i, i+width)
-		s.try(trial{kind: "delete", route: below, touched: touched, removed: removed})
+		s.try(trial{kind: "delete", route: below, nodes: original.Content[i : i+width], touched: touched, removed: removed})
 		*n = original
 		s.visit(value, below, own)
 	}

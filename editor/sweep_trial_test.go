@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/intact/intact/editor"
 )
 
@@ -25,6 +27,7 @@ var secondLibraryFaults = map[string]string{
 type trial struct {
 	kind string
 	route
+	nodes            []*yaml.Node // what the edit replaces or deletes
 	touched, removed extent
 	was              string // the value that a set replaces
 	block            bool   // that value is a block scalar
@@ -52,8 +55,8 @@ func (s *sweep) try(c trial) {
 	result, err := s.apply(s.src, c.kind, c.exact)
 	if refusal, ok := errors.AsType[*editor.Error](err); ok && refusal.Line > 0 {
 		s.refused[refusal.Reason]++
-		if refusal.Reason == editor.ErrLayout {
-			s.t.Logf("%s: %s %s: %v", s.name, c.kind, c.exact, err)
+		if !s.mayRefuse(c, refusal) {
+			s.t.Errorf("%s: %s %s was refused without cause: %v", s.name, c.kind, c.exact, err)
 		}
 		return
 	}

@@ -207,7 +207,10 @@ func TestPagingSkipsNoEventThatArrivesDuringASearch(t *testing.T) {
 		wantError(t, err, nil)
 		page <- events
 	}()
-	for len(page) == 0 && d.count("pg_locks WHERE pg_backend_pid() = ANY (pg_blocking_pids(pid))") == 0 {
+	for d.count("pg_locks WHERE pg_backend_pid() = ANY (pg_blocking_pids(pid))") == 0 {
+		if len(page) > 0 {
+			t.Fatal("the search did not wait for the lock, so no event can arrive during it")
+		}
 		time.Sleep(5 * time.Millisecond)
 	}
 	add(2, "shop:job/web-new")

@@ -31,16 +31,18 @@ func FuzzParse(f *testing.F) {
 
 func TestPublicInputsAreLocated(t *testing.T) {
 	for _, name := range []string{"yaml-test-suite", "corpus"} {
+		files := 0
 		err := filepath.WalkDir(sharedtest.Dir(t, name), func(path string, entry os.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
 			}
+			files++
 			src, err := os.ReadFile(path)
 			t.Run(entry.Name(), func(t *testing.T) { checkParse(t, src) })
 			return err
 		})
-		if err != nil {
-			t.Fatal(err)
+		if err != nil || files == 0 {
+			t.Fatalf("read %d files in %s: %v", files, name, err)
 		}
 	}
 }
