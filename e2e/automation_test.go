@@ -27,7 +27,7 @@ spec: {imageRepositoryRef: {name: %[1]s}, %[3]s}
 }
 
 func TestEachPolicyKindReleasesItsTagInOneCommit(t *testing.T) {
-	registry := newRegistry(t)
+	registry := registrytest.Start(t)
 	kinds := []struct {
 		name, annotation, imagePolicy string
 		// Later tags are built in the order given.
@@ -70,7 +70,7 @@ func TestEachPolicyKindReleasesItsTagInOneCommit(t *testing.T) {
 	files["manual.yaml"] = workload("manual", current["semver"])
 	files["ignored.yaml"] = workload("ignored", current["semver"], automated, `fluxcd.io/ignore: "true"`)
 	files["broken.yaml"] = workload("broken", current["semver"], automated, "fluxcd.io/tag.app: regexp:(")
-	f := newAutomatedFleet(t, "commit", files, "--registry-rate", "200")
+	f := newAutomatedFleet(t, registryEnv(t, registry), "commit", files, "--registry-rate", "200")
 	base := f.remote.Tip(t)
 
 	want := map[string]string{}
@@ -100,14 +100,14 @@ func TestEachPolicyKindReleasesItsTagInOneCommit(t *testing.T) {
 
 // The free workload shows that a run has happened, and so that the other was passed over.
 func TestLockAndFreezeBlockReleasesUntilLifted(t *testing.T) {
-	registry := newRegistry(t)
+	registry := registrytest.Start(t)
 	push(t, registry, "1.0.0")
 	image := registry.Host + "/web:"
 	const lock = `fluxcd.io/locked: "true"`
 	locked := func(tag string) string {
 		return workload("locked", image+tag, automated, "fluxcd.io/tag.app: semver:^1", lock)
 	}
-	f := newAutomatedFleet(t, "commit", map[string]string{
+	f := newAutomatedFleet(t, registryEnv(t, registry), "commit", map[string]string{
 		"free.yaml":        semverWorkload("free", image+"1.0.0"),
 		"locked.yaml":      locked("1.0.0"),
 		"prod/frozen.yaml": semverWorkload("frozen", image+"1.0.0"),
@@ -134,10 +134,10 @@ func TestLockAndFreezeBlockReleasesUntilLifted(t *testing.T) {
 }
 
 func TestRollbackStays(t *testing.T) {
-	registry := newRegistry(t)
+	registry := registrytest.Start(t)
 	push(t, registry, "1.0.0", "1.1.0")
 	image := registry.Host + "/web:"
-	f := newAutomatedFleet(t, "commit", map[string]string{"web.yaml": semverWorkload("web", image+"1.1.0"), "free.yaml": semverWorkload("free", image+"1.1.0")})
+	f := newAutomatedFleet(t, registryEnv(t, registry), "commit", map[string]string{"web.yaml": semverWorkload("web", image+"1.1.0"), "free.yaml": semverWorkload("free", image+"1.1.0")})
 	b, base := newBrowser(t), f.remote.Tip(t)
 
 	b.open(f.url + "/workload?id=default:deployment/web")
@@ -146,7 +146,7 @@ func TestRollbackStays(t *testing.T) {
 	b.click(`[aria-label="Roll back to 1.0.0"]`)
 	b.fill("#reason", "1.1 leaks\r")
 	b.see("dialog .diff", "1.1 leaks")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	f.wantCommit(base, "web.yaml", workload("web", image+"1.0.0", automated, "fluxcd.io/tag.app: semver:^1",
@@ -160,13 +160,12 @@ func TestRollbackStays(t *testing.T) {
 }
 
 func TestRegistryThatIsDownBlocksNoOther(t *testing.T) {
-	down := newRegistry(t)
-	up := newRegistry(t)
+	down := registrytest.Start(t)
+	up := registrytest.Start(t)
 	push(t, down, "1.0.0", "1.1.0")
 	push(t, up, "1.0.0")
-	t.Setenv("DOCKER_CONFIG", dockerConfig(t, down, up))
 	down.SetDown(true)
-	f := newAutomatedFleet(t, "commit", map[string]string{
+	f := newAutomatedFleet(t, registryEnv(t, down, up), "commit", map[string]string{
 		"down.yaml": semverWorkload("down", down.Host+"/web:1.0.0"), "up.yaml": semverWorkload("up", up.Host+"/web:1.0.0"),
 	}, "--poll-interval", "500ms")
 	b, base := newBrowser(t), f.remote.Tip(t)
@@ -189,7 +188,7 @@ func TestRegistryThatIsDownBlocksNoOther(t *testing.T) {
 }
 
 func TestRescanOfAThousandTagsFetchesNoManifest(t *testing.T) {
-	registry := newRegistry(t)
+	registry := registrytest.Start(t)
 	push(t, registry, "1.0.0")
 	var tags []string
 	for i := 1; i < 1000; i++ {
@@ -201,7 +200,7 @@ func TestRescanOfAThousandTagsFetchesNoManifest(t *testing.T) {
 		name := fmt.Sprintf("web%d", i)
 		files[name+".yaml"] = semverWorkload(name, registry.Host+"/web:1.0.999")
 	}
-	f := newAutomatedFleet(t, "commit", files)
+	f := newAutomatedFleet(t, registryEnv(t, registry), "commit", files)
 	first, requests := f.container("web0"), registry.Requests()
 
 	f.hook("{}")
@@ -221,9 +220,9 @@ func TestRescanOfAThousandTagsFetchesNoManifest(t *testing.T) {
 func newNotifyingFleet(t testing.TB) (*fleet, *registrytest.Registry) {
 	t.Helper()
 	address := freeAddress(t)
-	registry := newRegistry(t, registrytest.WithNotifications("http://"+address+"/hooks", hookSecret))
+	registry := registrytest.Start(t, registrytest.WithNotifications("http://"+address+"/hooks", hookSecret))
 	push(t, registry, "1.0.0")
-	return newAutomatedFleet(t, "commit", map[string]string{"web.yaml": semverWorkload("web", registry.Host+"/web:1.0.0")}, "--listen", address), registry
+	return newAutomatedFleet(t, registryEnv(t, registry), "commit", map[string]string{"web.yaml": semverWorkload("web", registry.Host+"/web:1.0.0")}, "--listen", address), registry
 }
 
 func TestRegistrysOwnNotificationStartsARelease(t *testing.T) {

@@ -152,8 +152,11 @@ func (b *browser) clickAt(p point) {
 	b.run("click", chromedp.MouseClickXY(p.X, p.Y))
 }
 
-// read lets pass the moment in which a new preview ignores clicks on its buttons.
-func (b *browser) read() { time.Sleep(450 * time.Millisecond) }
+// awaitDialog waits out the moment in which a new preview ignores clicks on its buttons.
+func (b *browser) awaitDialog() {
+	b.t.Helper()
+	b.until("the dialog accepts clicks", func() bool { return evaluate[bool](b, "!"+element("dialog[data-guarded]")) })
+}
 
 func (b *browser) press(keys string, options ...chromedp.KeyOption) {
 	b.t.Helper()

@@ -42,7 +42,7 @@ func TestCoreCasesThroughTheDashboard(t *testing.T) {
 			b.open(f.url)
 			test.ask(b, test.id)
 			b.see("dialog .verdict", verdict)
-			b.read()
+			b.awaitDialog()
 			b.click("#commit")
 			b.see("#outcome", "Pushed to main")
 			if got, want := f.remote.Read(t, "input.yaml"), caseFile(t, test.name, "want.yaml"); got != want {
@@ -88,7 +88,7 @@ func TestBulkReleaseIsOneCommit(t *testing.T) {
 	b.click("#results .actions a")
 	b.fill("dialog [name=image]", "example.com/app:1.2\r")
 	b.see("dialog .skipped", "default:deployment/c", "locked")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	for path, want := range map[string]string{"a.yaml": deployment("a", "", "1.2"), "b.yaml": deployment("b", "", "1.2"), "c.yaml": deployment("c", lock, "1.0")} {

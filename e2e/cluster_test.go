@@ -168,7 +168,7 @@ func settleInDashboard(t *testing.T, c *clustertest.Cluster) {
 	press := func(button string) {
 		b.click(button)
 		b.see("dialog .verdict", verdict)
-		b.read()
+		b.awaitDialog()
 		b.click("#commit")
 		b.see("#outcome", "Pushed to main")
 		b.press(kb.Escape)

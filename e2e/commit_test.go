@@ -47,7 +47,7 @@ func TestAutomateWithTwoClicksInOnePlace(t *testing.T) {
 	b.see("dialog .diff", frontendFile, `fluxcd.io/automated: "true"`, "+2")
 	f.wantTip(base)
 
-	b.read()
+	b.awaitDialog()
 	b.clickAt(pointer)
 	b.see("#outcome", "Pushed to main")
 	b.see("#outcome", f.remote.Tip(t)[:7])
@@ -62,10 +62,26 @@ func TestDoubleClickDoesNotCommit(t *testing.T) {
 	f, b := newFleet(t, publicManifests(t)), newBrowser(t)
 	base := f.remote.Tip(t)
 	b.open(f.url + "/?q=podinfo")
+	// A click from the listener is early however slow the machine is.
+	b.run("click Commit as soon as it appears", chromedp.Evaluate[chromedp.Void](`
+		document.addEventListener("submit", (event) => window.committed ||= event.submitter?.id === "commit", true);
+		document.addEventListener("htmx:afterSwap", () =>
+			document.getElementById("commit")?.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true, detail: 1})))`))
 	pointer := b.click(row(podinfoID, ".automate"))
-	b.see("#commit")
+	b.see("dialog .rail")
+	if evaluate[bool](b, "!!window.committed") {
+		t.Fatal("a click on a preview that had just appeared committed it")
+	}
+
+	// Once the dialog accepts clicks, only the click count can stop the second click.
+	b.awaitDialog()
+	if !evaluate[bool](b, fmt.Sprintf(`!!document.elementFromPoint(%f, %f).closest("#commit")`, pointer.X, pointer.Y)) {
+		t.Fatal("Commit is not under the pointer")
+	}
 	b.run("finish a double click", chromedp.MouseClickXY(pointer.X, pointer.Y, chromedp.ClickCount(2)))
-	b.read()
+	if evaluate[bool](b, "!!window.committed") {
+		t.Fatal("the second click of a double click committed")
+	}
 	b.click("[formaction$=discard]")
 	b.see("#outcome", "Discarded")
 	f.wantTip(base)
@@ -127,7 +143,7 @@ func TestReleaseThenRevertFromTheAuditLog(t *testing.T) {
 	b.see("dialog ins .marked", "3.1.5")
 	const message = "Pick up the fix for slow probes"
 	b.fill("dialog [name=message]", message)
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	f.wantCommit(base, podinfoFile, replaceOnce(t, files[podinfoFile], "podinfo:3.1.0", "podinfo:3.1.5"),
@@ -145,7 +161,7 @@ func TestReleaseThenRevertFromTheAuditLog(t *testing.T) {
 	b.see(".diff ins", "podinfo:3.1.5")
 	b.click("#revert")
 	b.see("dialog .diff ins", "podinfo:3.1.0")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	f.wantCommit(released, podinfoFile, files[podinfoFile], auditRow{Action: "revert", Workloads: podinfoID})
@@ -171,7 +187,7 @@ func TestLossNeedsAcknowledging(t *testing.T) {
 	b.click("dialog .losses a")
 	b.see("dialog .pointed", comment)
 
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("[name=accept_loss]:focus")
 	f.wantTip(base)
@@ -197,7 +213,7 @@ func TestStalePreviewIsShownAgain(t *testing.T) {
 
 	theirs := replaceOnce(t, files[frontendFile], "replicas: 3", "replicas: 5 # sale week")
 	outside := f.remote.Commit(t, "Scale up", map[string]string{frontendFile: theirs})
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("dialog .notice", frontendFile+" changed after", "nothing was committed")
 	f.wantTip(outside)
@@ -208,7 +224,7 @@ func TestStalePreviewIsShownAgain(t *testing.T) {
 		t.Errorf("the new preview's message is %q", kept)
 	}
 
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	f.wantCommit(outside, frontendFile, annotatedFrontend(t, theirs, `fluxcd.io/automated: "true"`),
@@ -257,7 +273,7 @@ func TestEditorAfterBackKeepsAColleaguesCommit(t *testing.T) {
 	b.see("main .notice", "has changed since")
 	b.click(".editor .primary")
 	b.see("dialog .diff", "# Mine.")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	want := "# Mine.\n" + replaceOnce(t, deploymentYAML, "web:1", "web:2")
@@ -277,16 +293,16 @@ func TestRejectingHookThenRetry(t *testing.T) {
 	b.open(f.url + "/?q=guestbook")
 	b.click(frontend(".automate"))
 	b.see("#commit")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Nothing was committed", "main is frozen until Monday")
 	f.wantTip(base)
 
 	f.remote.Hook(t, "pre-receive", "")
-	b.read()
+	b.awaitDialog()
 	b.click("dialog .rail .primary")
 	b.see("#commit")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	f.wantCommit(base, frontendFile, annotatedFrontend(t, files[frontendFile], `fluxcd.io/automated: "true"`),

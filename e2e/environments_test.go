@@ -39,7 +39,7 @@ func TestPromotionChangesOneEnvironmentAndOnlyItsTag(t *testing.T) {
 	b.click(reviews + " .promote")
 	b.see("dialog .verdict", verdict)
 	b.see("dialog #effect", "Reaches 1 environment", "production", "reviews:2.3.1", "reviews:2.4.0")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	const file = "production/kustomization.yaml"
@@ -60,7 +60,7 @@ func TestPromotionChangesOneEnvironmentAndOnlyItsTag(t *testing.T) {
 	b.see("dialog [role=alert]", "production")
 	b.click("dialog .primary")
 	b.see("dialog #effect", "Reaches 1 environment", "staging")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	if last := f.built(); last["dev"] != after["dev"] || last["production"] != after["production"] || strings.ReplaceAll(last["staging"], "-rc1", "") != after["staging"] || last["staging"] == after["staging"] {

@@ -18,6 +18,7 @@ import (
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/postgres"
+	"github.com/intact/intact/internal/registry/registrytest"
 )
 
 // listenForNotices gives the site a notification target, and returns all that it receives.
@@ -44,11 +45,12 @@ func (s *site) blockPush(hook string) (await, release func()) {
 func TestPostgresRestartsUnderARunningServer(t *testing.T) {
 	for name, signal := range map[string]syscall.Signal{"shutdown": syscall.SIGINT, "crash": syscall.SIGQUIT} {
 		t.Run(name, func(t *testing.T) {
-			registry := newRegistry(t)
+			registry := registrytest.Start(t)
 			push(t, registry, "1.0.0")
 			image, data := registry.Host+"/web:", dataDir(t)
 			s := newSite(t, map[string]string{"auto.yaml": semverWorkload("auto", image+"1.0.0"), "notes.yaml": "# Keep this.\na: 1\n"},
 				"--automation", "commit", "--poll-interval", "300ms")
+			s.env = registryEnv(t, registry)
 			database, err := postgres.Start(t.Context(), postgres.Options{DataDir: filepath.Join(data, "demo"), NoDownload: true})
 			succeed(t, err)
 			t.Cleanup(func() { succeed(t, database.Stop()) })

@@ -24,8 +24,13 @@ type fleet struct {
 
 func newFleet(t testing.TB, files map[string]string, flags ...string) *fleet {
 	t.Helper()
+	return newFleetWithEnv(t, nil, files, flags...)
+}
+
+func newFleetWithEnv(t testing.TB, env []string, files map[string]string, flags ...string) *fleet {
+	t.Helper()
 	f := &fleet{t: t, remote: gittest.New(t, files), database: pgtest.URL(t)}
-	f.server = start(t, nil, append([]string{
+	f.server = start(t, env, append([]string{
 		"serve", "--repo", f.remote.Path, "--database-url", f.database, "--data-dir", dataDir(t),
 		"--listen", "127.0.0.1:0", "--automation", "off", "--poll-interval", "1h",
 	}, flags...)...)

@@ -9,16 +9,17 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/intact/intact/internal/postgres/pgtest"
+	"github.com/intact/intact/internal/registry/registrytest"
 )
 
 func TestInboxFromOfferToCommit(t *testing.T) {
-	registry := newRegistry(t)
+	registry := registrytest.Start(t)
 	image, files := registry.Host+"/web:", map[string]string{}
 	push(t, registry, "1.0.0")
 	for _, name := range []string{"a", "b", "c", "d"} {
 		files[name+".yaml"] = semverWorkload(name, image+"1.0.0")
 	}
-	f, b := newAutomatedFleet(t, "review", files), newBrowser(t)
+	f, b := newAutomatedFleet(t, registryEnv(t, registry), "review", files), newBrowser(t)
 	base := f.remote.Tip(t)
 	offer := func(name, selector string) string { return row("default:deployment/"+name, selector) }
 
@@ -35,7 +36,7 @@ func TestInboxFromOfferToCommit(t *testing.T) {
 
 	b.click(offer("a", ".approve"))
 	b.see("dialog .verdict", verdict)
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	f.wantCommit(base, "a.yaml", semverWorkload("a", image+"1.2.0"), auditRow{Action: "auto-release", Workloads: "default:deployment/a"})
@@ -50,7 +51,7 @@ func TestInboxFromOfferToCommit(t *testing.T) {
 	b.see(".pager", "of 2")
 	b.click("#approve-all")
 	b.see("dialog .diffs", "2 files")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	if got := f.remote.Git(t, "show", "--name-only", "--format=%P", "main"); got != approved+"\n\nc.yaml\nd.yaml" {
@@ -61,10 +62,10 @@ func TestInboxFromOfferToCommit(t *testing.T) {
 }
 
 func TestAutomateNamesTheWinnerAndOffersAFilter(t *testing.T) {
-	registry := newRegistry(t)
+	registry := registrytest.Start(t)
 	push(t, registry, "1.4.0", "1.4.1", "1.4.2", "feature-x")
 	image := registry.Host + "/web:"
-	f, b := newAutomatedFleet(t, "review", map[string]string{"web.yaml": workload("web", image+"1.4.0")}), newBrowser(t)
+	f, b := newAutomatedFleet(t, registryEnv(t, registry), "review", map[string]string{"web.yaml": workload("web", image+"1.4.0")}), newBrowser(t)
 	base := f.remote.Tip(t)
 
 	b.open(f.url)
@@ -83,7 +84,7 @@ func TestAutomateNamesTheWinnerAndOffersAFilter(t *testing.T) {
 	filter := strings.TrimPrefix(b.text("[name=add_filters]"), "Add the filter")
 	b.click("[name=add_filters]")
 	b.see("dialog .forecasts", "1.4.2 would win")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	f.wantCommit(base, "web.yaml", workload("web", image+"1.4.0", automated, `fluxcd.io/tag.app: "`+strings.TrimSpace(filter)+`"`),
@@ -102,21 +103,21 @@ func TestDemoShowsTheWholeLoop(t *testing.T) {
 
 	b.click("#pause")
 	b.see("dialog .verdict", verdict)
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	b.press(kb.Escape)
 	b.see("#results", "No update is waiting")
 	b.click("#resume")
 	b.see("dialog .verdict", verdict)
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	b.press(kb.Escape)
 
 	b.click(row(id, ".approve"))
 	b.see("#commit")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	b.open(s.url)

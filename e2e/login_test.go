@@ -139,7 +139,7 @@ func TestOneProposesAndAnotherApproves(t *testing.T) {
 	p.signInAs(b, c, "/workload?id=default:deployment/web", "proposer", "shop", "reviewers")
 	b.fill(".container [name=image]", "example.com/web:2\r")
 	b.see("#commit", "Ask for approval")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#review", "Waiting for approval", "reviewers")
 	id := evaluate[string](b, element("#preview")+".dataset.change")
@@ -158,7 +158,7 @@ func TestOneProposesAndAnotherApproves(t *testing.T) {
 	p.signInAs(b, c, "/inbox", "reviewer", "reviewers")
 	b.click("#waiting .review")
 	b.see("#commit", "Approve and commit")
-	b.read()
+	b.awaitDialog()
 	b.click(".approve-only")
 	b.see("#approved", "Approved by reviewer")
 

@@ -62,7 +62,7 @@ func tour(b *browser, url string, look func(page string)) {
 	b.click(row("shop:deployment/storefront", ".automate"))
 	b.see("dialog .verdict", "No comments or annotations lost")
 	look("automate")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pushed to main")
 	look("pushed")

@@ -189,7 +189,7 @@ func TestComposeSettingsNeedTheAdminLink(t *testing.T) {
 			b.open(link)
 			b.click(row(workload, ".lock"))
 			b.see("#commit")
-			b.read()
+			b.awaitDialog()
 			b.click("#commit")
 			b.see("#outcome", "Pushed to main", "by admin")
 			if got := status(link); got != http.StatusUnauthorized {

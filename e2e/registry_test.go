@@ -20,14 +20,6 @@ import (
 
 const hookSecret = "hook-secret-for-tests"
 
-// newRegistry starts the real registry, and gives servers that start later its password.
-func newRegistry(t testing.TB, options ...registrytest.Option) *registrytest.Registry {
-	t.Helper()
-	registry := registrytest.Start(t, options...)
-	t.Setenv("DOCKER_CONFIG", registry.DockerConfigDir)
-	return registry
-}
-
 // push adds tags to "web" that were built a day apart, in the order given.
 func push(t testing.TB, registry *registrytest.Registry, tags ...string) {
 	t.Helper()
@@ -49,9 +41,9 @@ func semverWorkload(name, image string) string {
 }
 
 // newAutomatedFleet returns once every image has been scanned for the first time.
-func newAutomatedFleet(t testing.TB, mode string, files map[string]string, flags ...string) *fleet {
+func newAutomatedFleet(t testing.TB, env []string, mode string, files map[string]string, flags ...string) *fleet {
 	t.Helper()
-	f := newFleet(t, files, append([]string{"--automation", mode, "--webhook-secret", hookSecret}, flags...)...)
+	f := newFleetWithEnv(t, env, files, append([]string{"--automation", mode, "--webhook-secret", hookSecret}, flags...)...)
 	eventually(t, "every image is scanned", func() bool {
 		return !slices.ContainsFunc(get[api.ImageList](f, "/images").Containers, func(c api.ContainerImages) bool {
 			return c.Scanned.IsZero() && c.RegistryError == ""
@@ -133,8 +125,8 @@ func freeAddress(t testing.TB) string {
 	return listener.Addr().String()
 }
 
-// dockerConfig returns a folder with the credentials of several registries.
-func dockerConfig(t *testing.T, registries ...*registrytest.Registry) string {
+// registryEnv gives a server the credentials of registries.
+func registryEnv(t testing.TB, registries ...*registrytest.Registry) []string {
 	t.Helper()
 	var entries []string
 	for _, registry := range registries {
@@ -144,5 +136,5 @@ func dockerConfig(t *testing.T, registries ...*registrytest.Registry) string {
 	if err := os.WriteFile(filepath.Join(dir, "config.json"), []byte(`{"auths": {`+strings.Join(entries, ",")+`}}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return dir
+	return []string{"DOCKER_CONFIG=" + dir}
 }

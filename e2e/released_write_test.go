@@ -20,6 +20,7 @@ import (
 	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/forge/forgetest"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/registry/registrytest"
 	"github.com/intact/intact/store"
 )
 
@@ -43,7 +44,8 @@ func TestWriteReleasedState(t *testing.T) {
 	if *release == "" {
 		t.Skip("run by 'make released'")
 	}
-	registry, gitea, settings := newRegistry(t), forgetest.StartGitea(t), readText(t, "testdata/every-setting.yaml")
+	registry, gitea, settings := registrytest.Start(t), forgetest.StartGitea(t), readText(t, "testdata/every-setting.yaml")
+	t.Setenv("DOCKER_CONFIG", registry.DockerConfigDir)
 	push(t, registry, "1.0.0", "1.1.0")
 	image := registry.Host + "/web"
 	direct := gittest.New(t, map[string]string{

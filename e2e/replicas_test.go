@@ -18,6 +18,7 @@ import (
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/postgres/pgtest"
+	"github.com/intact/intact/internal/registry/registrytest"
 	"github.com/intact/intact/store"
 )
 
@@ -132,7 +133,7 @@ func TestPreviewOfAKilledReplicaCommitsOnAnother(t *testing.T) {
 
 func TestReplicasScanOnceAndReleaseOnce(t *testing.T) {
 	const interval = time.Second
-	registry := newRegistry(t)
+	registry := registrytest.Start(t)
 	push(t, registry, "1.0.0")
 	image := registry.Host + "/web:"
 	scans := func() int {
@@ -140,6 +141,7 @@ func TestReplicasScanOnceAndReleaseOnce(t *testing.T) {
 	}
 	startThree := func(poll string) (*site, []*replica) {
 		s := newSite(t, map[string]string{"web.yaml": semverWorkload("web", image+"1.0.0")}, "--automation", "commit", "--webhook-secret", hookSecret, "--poll-interval", poll)
+		s.env = registryEnv(t, registry)
 		var replicas []*replica
 		for range 3 {
 			// Each replica scans as it starts.

@@ -46,7 +46,7 @@ func TestTeamPagesFitTheirScreens(t *testing.T) {
 		b.open(c.url + "/workload?id=default:deployment/" + name)
 		b.fill(".container [name=image]", "example.com/"+name+":2\r")
 		b.see("#commit")
-		b.read()
+		b.awaitDialog()
 	}
 
 	b.open(c.url)
@@ -77,11 +77,11 @@ func TestTeamPagesFitTheirScreens(t *testing.T) {
 	b.open(c.url + preview)
 	b.see("#commit", "Approve and open")
 	look("may-approve")
-	b.read()
+	b.awaitDialog()
 	b.click(".approve-only")
 	b.see("#approved")
 	look("approved")
-	b.read()
+	b.awaitDialog()
 	b.click("#commit")
 	b.see("#outcome", "Pull request 2")
 	repository.Merge(t, 2, forgetest.Squash)

@@ -12,9 +12,16 @@
 
   let pointer = null;
   let openerID = "";
-  let shownAt = 0;
+  let guardTimer = 0;
 
   const clamp = (low, value, high) => Math.max(low, Math.min(value, high));
+
+  const isGuarded = () => dialog.hasAttribute("data-guarded");
+  const guard = () => {
+    dialog.toggleAttribute("data-guarded", true);
+    clearTimeout(guardTimer);
+    guardTimer = setTimeout(() => dialog.removeAttribute("data-guarded"), readingDelay);
+  };
 
   const place = () => {
     delete dialog.dataset.placed;
@@ -53,8 +60,7 @@
     }
     // A preview that follows a form is centred like that form.
     if (event.target.closest(".prompt")) pointer = null;
-    const early = performance.now() - shownAt < readingDelay;
-    if (event.target.closest(".rail") && (event.detail > 1 || (early && event.detail > 0))) {
+    if (event.target.closest(".rail") && (event.detail > 1 || (isGuarded() && event.detail > 0))) {
       event.preventDefault();
       event.stopPropagation();
     } else if (event.target.closest("[data-close]")) {
@@ -69,7 +75,7 @@
   // A click outside closes the dialog, unless something was typed into it.
   dialog.addEventListener("pointerdown", (event) => {
     const typed = [...body.querySelectorAll("input:not([type]), textarea")].some((field) => field.value !== field.defaultValue);
-    if (event.target === dialog && !typed && performance.now() - shownAt > readingDelay) dialog.close();
+    if (event.target === dialog && !typed && !isGuarded()) dialog.close();
   });
 
   dialog.addEventListener("close", () => {
@@ -88,7 +94,7 @@
   document.addEventListener("htmx:afterSwap", (event) => {
     if (event.target !== body) return;
     if (!dialog.open) dialog.showModal();
-    shownAt = performance.now();
+    guard();
     place();
     (body.querySelector("[autofocus]") ?? body.querySelector("input:not([type=hidden]), .title")).focus({ preventScroll: true });
     if (body.querySelector("[data-state=committed], [data-state=in-review]")) document.dispatchEvent(new Event("committed"));

@@ -50,7 +50,7 @@
     applyFilter(form);
   });
 
-  // The page is redrawn when the branch, a registry or the inbox has news, unless that would throw away a person's work.
+  // The page is redrawn when the branch, a registry or the inbox has changed, unless that would throw away a person's work.
   const isTouched = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
   const hasUnsavedInput = (live) =>
     live.querySelector("#preview, #verification, [data-keep]") ||
