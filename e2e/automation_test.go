@@ -27,6 +27,7 @@ spec: {imageRepositoryRef: {name: %[1]s}, %[3]s}
 }
 
 func TestEachPolicyKindReleasesItsTagInOneCommit(t *testing.T) {
+	t.Parallel()
 	registry := registrytest.Start(t)
 	kinds := []struct {
 		name, annotation, imagePolicy string
@@ -100,6 +101,7 @@ func TestEachPolicyKindReleasesItsTagInOneCommit(t *testing.T) {
 
 // The free workload shows that a run has happened, and so that the other was passed over.
 func TestLockAndFreezeBlockReleasesUntilLifted(t *testing.T) {
+	t.Parallel()
 	registry := registrytest.Start(t)
 	push(t, registry, "1.0.0")
 	image := registry.Host + "/web:"
@@ -134,6 +136,7 @@ func TestLockAndFreezeBlockReleasesUntilLifted(t *testing.T) {
 }
 
 func TestRollbackStays(t *testing.T) {
+	t.Parallel()
 	registry := registrytest.Start(t)
 	push(t, registry, "1.0.0", "1.1.0")
 	image := registry.Host + "/web:"
@@ -160,6 +163,7 @@ func TestRollbackStays(t *testing.T) {
 }
 
 func TestRegistryThatIsDownBlocksNoOther(t *testing.T) {
+	t.Parallel()
 	down := registrytest.Start(t)
 	up := registrytest.Start(t)
 	push(t, down, "1.0.0", "1.1.0")
@@ -188,6 +192,7 @@ func TestRegistryThatIsDownBlocksNoOther(t *testing.T) {
 }
 
 func TestRescanOfAThousandTagsFetchesNoManifest(t *testing.T) {
+	t.Parallel()
 	registry := registrytest.Start(t)
 	push(t, registry, "1.0.0")
 	var tags []string
@@ -226,6 +231,7 @@ func newNotifyingFleet(t testing.TB) (*fleet, *registrytest.Registry) {
 }
 
 func TestRegistrysOwnNotificationStartsARelease(t *testing.T) {
+	// Not parallel: another test could take the port that it leaves free.
 	f, registry := newNotifyingFleet(t)
 	base := f.remote.Tip(t)
 	push(t, registry, "1.0.1")

@@ -93,6 +93,7 @@ func annotating(key string) string {
 }
 
 func TestBackupAndRestore(t *testing.T) {
+	t.Parallel()
 	for name, builtIn := range map[string]bool{"external": false, "built-in": true} {
 		t.Run(name, func(t *testing.T) {
 			remote := gittest.New(t, map[string]string{"web.yaml": deploymentYAML})

@@ -19,6 +19,7 @@ func caseFile(t *testing.T, name, file string) string {
 }
 
 func TestCoreCasesThroughTheDashboard(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		name, action, id string
 		ask              func(b *browser, id string)
@@ -57,6 +58,7 @@ func TestCoreCasesThroughTheDashboard(t *testing.T) {
 
 // The row of a workload whose file has just been broken is still on the open page.
 func TestMissingSpaceIsRefusedThroughTheDashboard(t *testing.T) {
+	t.Parallel()
 	const name = "core-missing-space-refused"
 	phrase := strings.TrimSpace(caseFile(t, name, "want.err"))
 	f := newFleet(t, map[string]string{"input.yaml": caseFile(t, "core-automate-keeps-service-annotations", "input.yaml")})
@@ -75,6 +77,7 @@ func TestMissingSpaceIsRefusedThroughTheDashboard(t *testing.T) {
 }
 
 func TestBulkReleaseIsOneCommit(t *testing.T) {
+	t.Parallel()
 	deployment := func(name, annotations, tag string) string {
 		return "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: " + name + "\n" + annotations +
 			"spec:\n  template:\n    spec:\n      containers:\n      - {name: app, image: \"example.com/app:" + tag + "\"} # pinned\n"

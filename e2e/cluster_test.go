@@ -45,6 +45,7 @@ stringData: {password: first-password}
 `
 
 func TestDriftAgainstACluster(t *testing.T) {
+	// Not parallel: another test could take the port that it leaves free.
 	c := clustertest.Start(t)
 	t.Run("a change is found, and nothing else", func(t *testing.T) { changeInCluster(t, c) })
 	t.Run("the dashboard adopts and ignores", func(t *testing.T) { settleInDashboard(t, c) })

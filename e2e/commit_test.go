@@ -31,6 +31,7 @@ func annotatedFrontend(t *testing.T, source string, entries ...string) string {
 }
 
 func TestAutomateWithTwoClicksInOnePlace(t *testing.T) {
+	t.Parallel()
 	files := publicManifests(t)
 	f, b := newFleet(t, files), newBrowser(t)
 	base := f.remote.Tip(t)
@@ -59,6 +60,7 @@ func TestAutomateWithTwoClicksInOnePlace(t *testing.T) {
 }
 
 func TestDoubleClickDoesNotCommit(t *testing.T) {
+	t.Parallel()
 	f, b := newFleet(t, publicManifests(t)), newBrowser(t)
 	base := f.remote.Tip(t)
 	b.open(f.url + "/?q=podinfo")
@@ -88,6 +90,7 @@ func TestDoubleClickDoesNotCommit(t *testing.T) {
 }
 
 func TestLockByKeyboardThenRefuseARelease(t *testing.T) {
+	t.Parallel()
 	files := publicManifests(t)
 	f, b := newFleet(t, files), newBrowser(t)
 	base := f.remote.Tip(t)
@@ -132,6 +135,7 @@ func TestLockByKeyboardThenRefuseARelease(t *testing.T) {
 }
 
 func TestReleaseThenRevertFromTheAuditLog(t *testing.T) {
+	t.Parallel()
 	files := publicManifests(t)
 	f, b := newFleet(t, files), newBrowser(t)
 	base := f.remote.Tip(t)
@@ -168,6 +172,7 @@ func TestReleaseThenRevertFromTheAuditLog(t *testing.T) {
 }
 
 func TestLossNeedsAcknowledging(t *testing.T) {
+	t.Parallel()
 	files := publicManifests(t)
 	// The browser's form must not turn these line ends into others.
 	files[podinfoFile] = "\ufeff# Owned by the demo team.\r\n" + strings.ReplaceAll(files[podinfoFile], "\n", "\r\n")
@@ -202,6 +207,7 @@ func TestLossNeedsAcknowledging(t *testing.T) {
 }
 
 func TestStalePreviewIsShownAgain(t *testing.T) {
+	t.Parallel()
 	files := publicManifests(t)
 	f, b := newFleet(t, files), newBrowser(t)
 
@@ -232,6 +238,7 @@ func TestStalePreviewIsShownAgain(t *testing.T) {
 }
 
 func TestOutsidePushReachesOpenPages(t *testing.T) {
+	t.Parallel()
 	files := publicManifests(t)
 	f, b := newFleet(t, files, "--poll-interval", "200ms"), newBrowser(t)
 	b.open(f.url + "/?q=podinfo")
@@ -244,6 +251,7 @@ func TestOutsidePushReachesOpenPages(t *testing.T) {
 }
 
 func TestOpenPagesFollowWhatOthersDo(t *testing.T) {
+	t.Parallel()
 	f, b := newFleet(t, map[string]string{"web.yaml": deploymentYAML, "other.yaml": "a: 1\n"}, "--poll-interval", "200ms"), newBrowser(t)
 	const id = "default:deployment/web"
 	b.open(f.url)
@@ -263,6 +271,7 @@ func TestOpenPagesFollowWhatOthersDo(t *testing.T) {
 }
 
 func TestEditorAfterBackKeepsAColleaguesCommit(t *testing.T) {
+	t.Parallel()
 	f, b := newFleet(t, map[string]string{"web.yaml": deploymentYAML}), newBrowser(t)
 	b.open(f.url + "/edit?path=web.yaml")
 	b.fill("#content", strings.ReplaceAll("# Mine.\n"+deploymentYAML, "\n", "\r"))
@@ -285,6 +294,7 @@ func TestEditorAfterBackKeepsAColleaguesCommit(t *testing.T) {
 }
 
 func TestRejectingHookThenRetry(t *testing.T) {
+	t.Parallel()
 	files := publicManifests(t)
 	f, b := newFleet(t, files), newBrowser(t)
 	base := f.remote.Tip(t)
@@ -310,6 +320,7 @@ func TestRejectingHookThenRetry(t *testing.T) {
 }
 
 func TestEverythingWorksWithoutScript(t *testing.T) {
+	t.Parallel()
 	files := publicManifests(t)
 	f, b := newFleet(t, files), newBrowser(t)
 	base := f.remote.Tip(t)

@@ -16,6 +16,7 @@ import (
 )
 
 func TestDamageByYqIsSeenAndRepaired(t *testing.T) {
+	t.Parallel()
 	files := publicManifests(t)
 	f, b := newFleet(t, files, "--poll-interval", "200ms"), newBrowser(t)
 	b.open(f.url + "/damage")
@@ -50,6 +51,7 @@ func TestDamageByYqIsSeenAndRepaired(t *testing.T) {
 }
 
 func TestUploadedExportIsAdoptedAndIgnored(t *testing.T) {
+	t.Parallel()
 	f, b := newFleet(t, map[string]string{"web.yaml": deploymentYAML}), newBrowser(t)
 	base, released := f.remote.Tip(t), replaceOnce(t, deploymentYAML, "web:1", "web:2")
 	export := filepath.Join(t.TempDir(), "prod.yaml")

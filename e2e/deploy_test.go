@@ -60,6 +60,7 @@ func buildManualsOverlay(t *testing.T) string {
 }
 
 func TestKustomizeBaseDeploysIntact(t *testing.T) {
+	// Not parallel: another test could take the port that it leaves free.
 	c := clustertest.Start(t)
 	c.Apply(t, "{apiVersion: v1, kind: Namespace, metadata: {name: platform, labels: {pod-security.kubernetes.io/enforce: restricted}}}")
 	c.Apply(t, buildManualsOverlay(t))

@@ -22,6 +22,7 @@ func (r *replica) fillDisk(room uint64) (free func()) {
 }
 
 func TestFullDiskLeavesThePreviewOpen(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": deploymentYAML})
 	r, commits := s.start(dataDir(t)), 0
 	// Room for nothing, for a part of a pack, and for the pack but not its index.
@@ -52,6 +53,7 @@ func TestFullDiskLeavesThePreviewOpen(t *testing.T) {
 }
 
 func TestFullDiskDuringAPushAndDuringRecovery(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": deploymentYAML}, "--poll-interval", "200ms")
 	first, second := s.start(dataDir(t)), s.start(dataDir(t))
 	// confirmBlocked returns while the push waits in the remote's hook.

@@ -29,6 +29,7 @@ func (f *fleet) built() map[string]string {
 }
 
 func TestPromotionChangesOneEnvironmentAndOnlyItsTag(t *testing.T) {
+	t.Parallel()
 	files := gittest.ReadDir(t, "../internal/demo/repository/community", "")
 	f, b := newFleet(t, files), newBrowser(t)
 	base, before := f.remote.Tip(t), f.built()

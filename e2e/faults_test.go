@@ -43,6 +43,7 @@ func (s *site) blockPush(hook string) (await, release func()) {
 }
 
 func TestPostgresRestartsUnderARunningServer(t *testing.T) {
+	t.Parallel()
 	for name, signal := range map[string]syscall.Signal{"shutdown": syscall.SIGINT, "crash": syscall.SIGQUIT} {
 		t.Run(name, func(t *testing.T) {
 			registry := registrytest.Start(t)
@@ -101,6 +102,7 @@ func TestPostgresRestartsUnderARunningServer(t *testing.T) {
 }
 
 func TestCorruptedCloneIsRebuilt(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": deploymentYAML})
 	r := s.start(dataDir(t))
 	garble := func(path string) error {
@@ -144,6 +146,7 @@ func TestCorruptedCloneIsRebuilt(t *testing.T) {
 }
 
 func TestForcePushIsReportedOnceAndCleanWhenAcknowledged(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": deploymentYAML}, "--poll-interval", "200ms")
 	notices := s.listenForNotices()
 	first, second := s.start(dataDir(t)), s.start(dataDir(t))
@@ -181,6 +184,7 @@ func TestForcePushIsReportedOnceAndCleanWhenAcknowledged(t *testing.T) {
 
 // Triggers stand in for the disk, and raise the error that Postgres does.
 func TestFullDatabaseIsNamedAndNothingIsPushedUnrecorded(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": deploymentYAML})
 	r := s.start(dataDir(t))
 	s.query(`CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END'`)

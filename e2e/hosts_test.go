@@ -38,6 +38,7 @@ func (c *configured) awaitHealth(name string, healthy bool) {
 }
 
 func TestSignedCommitsOverSSHAndHTTPS(t *testing.T) {
+	t.Parallel()
 	c, overSSH, overHTTPS, overHTTP := newConfigured(t), webRemote(t), webRemote(t), webRemote(t)
 	sshd, https, plain := overSSH.ServeSSH(t, "open sesame"), overHTTPS.ServeHTTPS(t, "first-secret"), overHTTP.ServeHTTP(t, "first-secret")
 	sshKey, gpgKey, proxy := gittest.NewSSHKey(t, "ed25519", ""), gittest.NewGPGKey(t, "ed25519", "open sesame"), gittest.NewHTTPProxy(t, https.URL)
@@ -101,6 +102,7 @@ func TestSignedCommitsOverSSHAndHTTPS(t *testing.T) {
 }
 
 func TestAProposalOutlivesAWrongTokenAndAnOutage(t *testing.T) {
+	t.Parallel()
 	c, remote := newConfigured(t), webRemote(t)
 	host := remote.ServeHTTP(t, "first-secret")
 	c.write("token", "first-secret")
@@ -120,6 +122,7 @@ func TestAProposalOutlivesAWrongTokenAndAnOutage(t *testing.T) {
 }
 
 func TestARepositoryThatIsDownStopsNoOther(t *testing.T) {
+	t.Parallel()
 	c, down, up := newConfigured(t), webRemote(t), webRemote(t)
 	host := down.ServeHTTP(t, "secret")
 	host.SetDown(true)
@@ -141,6 +144,7 @@ func TestARepositoryThatIsDownStopsNoOther(t *testing.T) {
 }
 
 func TestAReleaseIsAnnounced(t *testing.T) {
+	t.Parallel()
 	received := &output{}
 	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestInboxFromOfferToCommit(t *testing.T) {
+	t.Parallel()
 	registry := registrytest.Start(t)
 	image, files := registry.Host+"/web:", map[string]string{}
 	push(t, registry, "1.0.0")
@@ -62,6 +63,7 @@ func TestInboxFromOfferToCommit(t *testing.T) {
 }
 
 func TestAutomateNamesTheWinnerAndOffersAFilter(t *testing.T) {
+	t.Parallel()
 	registry := registrytest.Start(t)
 	push(t, registry, "1.4.0", "1.4.1", "1.4.2", "feature-x")
 	image := registry.Host + "/web:"
@@ -94,6 +96,7 @@ func TestAutomateNamesTheWinnerAndOffersAFilter(t *testing.T) {
 }
 
 func TestDemoShowsTheWholeLoop(t *testing.T) {
+	t.Parallel()
 	s := start(t, nil, "serve", "--demo", "--listen", "127.0.0.1:0", "--data-dir", dataDir(t), "--database-url", pgtest.URL(t))
 	b := newBrowser(t)
 	const id = "observability:deployment/status-page"

@@ -90,6 +90,7 @@ func (p *provider) signInAs(b *browser, c *configured, path, name string, groups
 const reviewRules = "review:\n- paths: [web.yaml]\n  groups: [reviewers]\n"
 
 func TestSignInThroughOIDC(t *testing.T) {
+	t.Parallel()
 	c, p, b := newConfigured(t), newProvider(t), newBrowser(t)
 	remote := gittest.New(t, map[string]string{"web.yaml": deploymentYAML})
 	c.serve("repositories:\n- {name: fleet, url: %q, branch: main}\n%s", remote.Path, p.login(c))
@@ -131,6 +132,7 @@ func TestSignInThroughOIDC(t *testing.T) {
 }
 
 func TestOneProposesAndAnotherApproves(t *testing.T) {
+	t.Parallel()
 	c, p, b := newConfigured(t), newProvider(t), newBrowser(t)
 	remote := gittest.New(t, map[string]string{"web.yaml": deploymentYAML, ".intact.yaml": reviewRules})
 	base := remote.Tip(t)

@@ -44,6 +44,7 @@ func inEveryScreenAndTheme(t *testing.T, visit func(t *testing.T, b *browser, lo
 // TestEveryPageFitsItsScreen walks the demo in each look, and finds no page that scrolls sideways
 // or, in either theme, has a serious fault of accessibility.
 func TestEveryPageFitsItsScreen(t *testing.T) {
+	t.Parallel()
 	inEveryScreenAndTheme(t, func(t *testing.T, b *browser, look func(page string)) {
 		s := start(t, nil, "serve", "--demo", "--listen", "127.0.0.1:0", "--data-dir", dataDir(t), "--database-url", pgtest.URL(t))
 		tour(b, s.url, look)

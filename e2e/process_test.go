@@ -57,6 +57,7 @@ func isRunning(pid int) bool {
 }
 
 func TestDemoOutlivesRestartsAndLeavesNoProcess(t *testing.T) {
+	t.Parallel()
 	data := dataDir(t)
 	serveDemo := func() *server { return start(t, nil, "serve", "--demo", "--listen", "127.0.0.1:0", "--data-dir", data) }
 
@@ -84,6 +85,7 @@ func TestDemoOutlivesRestartsAndLeavesNoProcess(t *testing.T) {
 }
 
 func TestKillDuringAPushIsSettledAtTheNextStart(t *testing.T) {
+	t.Parallel()
 	for _, hook := range []string{"pre-receive", "post-receive"} {
 		t.Run(hook, func(t *testing.T) {
 			f := newFleet(t, map[string]string{"web.yaml": deploymentYAML})
@@ -103,6 +105,7 @@ func TestKillDuringAPushIsSettledAtTheNextStart(t *testing.T) {
 }
 
 func TestStartNamesWhatIsWrong(t *testing.T) {
+	// Not parallel: another test could take the port that it leaves free.
 	good := gittest.New(t, map[string]string{"web.yaml": deploymentYAML}).Path
 	empty := t.TempDir()
 	gittest.Run(t, empty, "init", "--bare")
@@ -175,6 +178,7 @@ func containerStart(t *testing.T, shell ...string) (args, env []string) {
 }
 
 func TestComposeSettingsNeedTheAdminLink(t *testing.T) {
+	t.Parallel()
 	own := gittest.New(t, map[string]string{"web.yaml": deploymentYAML})
 	for workload, repo := range map[string]string{"shop:deployment/cart": "", "default:deployment/web": own.Path} {
 		t.Run(workload, func(t *testing.T) {

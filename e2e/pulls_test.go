@@ -24,6 +24,7 @@ func pullNumber(t *testing.T, c api.Change) int64 {
 }
 
 func TestPullRequestsOnAProtectedBranch(t *testing.T) {
+	t.Parallel()
 	c, gitea, key := newConfigured(t), forgetest.StartGitea(t), gittest.NewSSHKey(t, "ed25519", "")
 	token := gitea.NewUser(t, "intact")
 	repository := gitea.NewRepository(t, "fleet", webRemote(t).Path, "intact")

@@ -78,6 +78,7 @@ func keepsFields(now, then any) bool {
 }
 
 func TestReleasedStateStillOpens(t *testing.T) {
+	t.Parallel()
 	releases, err := os.ReadDir(releasedDir)
 	if err != nil || len(releases) == 0 {
 		t.Fatalf("no release is kept: %v", err)

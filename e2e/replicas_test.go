@@ -116,6 +116,7 @@ func wantCode(t *testing.T, err error, code, phrase string) {
 }
 
 func TestPreviewOfAKilledReplicaCommitsOnAnother(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": deploymentYAML})
 	// The second has never fetched the commit that the preview is made from.
 	first, second := s.start(dataDir(t)), s.start(dataDir(t))
@@ -132,6 +133,7 @@ func TestPreviewOfAKilledReplicaCommitsOnAnother(t *testing.T) {
 }
 
 func TestReplicasScanOnceAndReleaseOnce(t *testing.T) {
+	t.Parallel()
 	const interval = time.Second
 	registry := registrytest.Start(t)
 	push(t, registry, "1.0.0")

@@ -58,6 +58,7 @@ type soak struct {
 }
 
 func TestSoak(t *testing.T) {
+	// Not parallel: it keeps every core busy by itself.
 	files := map[string]string{}
 	for i := range soakFiles {
 		files[fmt.Sprintf("app%d.yaml", i)] = workload(fmt.Sprint("app", i), "example.com/web:1")

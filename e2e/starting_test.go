@@ -39,6 +39,7 @@ func launchBehindSlowHost(t *testing.T) (s *server, release func()) {
 }
 
 func TestEveryPageTellsOfASlowStart(t *testing.T) {
+	// Not parallel: another test could take the port that it leaves free.
 	inEveryScreenAndTheme(t, func(t *testing.T, b *browser, look func(page string)) {
 		s, release := launchBehindSlowHost(t)
 		probed := make(chan int, 1)
@@ -66,6 +67,7 @@ func TestEveryPageTellsOfASlowStart(t *testing.T) {
 }
 
 func TestASlowStartCanBeInterrupted(t *testing.T) {
+	// Not parallel: another test could take the port that it leaves free.
 	s, _ := launchBehindSlowHost(t)
 	probed := make(chan int)
 	go func() { probed <- status(s.url + "/healthz") }()

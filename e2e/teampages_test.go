@@ -13,6 +13,7 @@ import (
 
 // TestTeamPagesFitTheirScreens takes a change from its proposal to a merge, and looks at each page on the way.
 func TestTeamPagesFitTheirScreens(t *testing.T) {
+	t.Parallel()
 	c, p, b, gitea := newConfigured(t), newProvider(t), newBrowser(t), forgetest.StartGitea(t)
 	c.write("token", gitea.NewUser(t, "intact"))
 	repository := gitea.NewRepository(t, "production", gittest.New(t, map[string]string{

@@ -5,6 +5,7 @@ package e2e
 import "testing"
 
 func TestVerifyReportsAForcePushAndATamperedRow(t *testing.T) {
+	t.Parallel()
 	c, remote, b := newConfigured(t), webRemote(t), newBrowser(t)
 	c.serve("repositories:\n- {name: fleet, url: %q, branch: main}\n", remote.Path)
 	verify := words("audit verify")

@@ -171,6 +171,7 @@ var saveStyles = map[string]func(string) string{
 }
 
 func TestEdits(t *testing.T) {
+	t.Parallel()
 	for _, c := range editCases {
 		for name, save := range saveStyles {
 			if name == "no final newline" && strings.Contains(c.src, "|") {
@@ -186,6 +187,7 @@ func TestEdits(t *testing.T) {
 }
 
 func TestFileEndsInBlockScalar(t *testing.T) {
+	t.Parallel()
 	for _, c := range []editCase{
 		{"new key goes above", "a: 1\nb: |\n  x", edits(set("c", v)), "a: 1\nc: v\nb: |\n  x"},
 		{"stripped", "b: |-\n  x", edits(set("c", v)), "b: |-\n  x\nc: v"},
@@ -200,6 +202,7 @@ func TestFileEndsInBlockScalar(t *testing.T) {
 }
 
 func TestSetThenDeleteRestores(t *testing.T) {
+	t.Parallel()
 	for _, src := range []string{
 		"m:\n  a: 1\n", "m:\n  a: |\n    x\n", "m:\n  a: |+\n    x\n\n\n", "m:\n  a: >\n    x\n\nz: 1\n",
 		"m:\n  a:\n  - 1\n    # deep\n  # level\n", "m:\n  ann: {}\n", "m:\n  ann: { }\n", "m:\n  ann: {\n  }\n", "m:\n  ann: # c\n",
@@ -222,6 +225,7 @@ func TestSetThenDeleteRestores(t *testing.T) {
 }
 
 func TestTextThatNeedsQuotes(t *testing.T) {
+	t.Parallel()
 	for _, s := range []string{"1.10", "0123", "7041e52", "on", "N", "~", "", "0x1F", "0o7", "1_000", "12:30", "2024-01-02", ".inf", "=", "- a", "a: b", "a #b", "*a", "{{ a }}", "a "} {
 		if got := apply(t, "a: b\n", set("a", str(s))); got != "a: \""+s+"\"\n" {
 			t.Errorf("got %q", got)
@@ -235,6 +239,7 @@ func TestTextThatNeedsQuotes(t *testing.T) {
 }
 
 func TestAliasesThatFollow(t *testing.T) {
+	t.Parallel()
 	src := "a: &a\n  k: &k 1\nb: &b {<<: *a}\nc: *b\nd: &d 1\ne: [*d, *k]\n"
 	result, err := editor.Apply([]byte(src), set("a.new", v))
 	if want := []editor.Alias{{Anchor: "a", Line: 4}, {Anchor: "b", Line: 5}}; err != nil || !slices.Equal(result.Aliases, want) {
@@ -243,6 +248,7 @@ func TestAliasesThatFollow(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
+	t.Parallel()
 	const merging = "x: &x {a: 1, b: {c: 1}}\nm:\n  <<: *x\n  a: hunter2\n"
 	deep := v
 	for range 201 {
@@ -303,6 +309,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestNegativeIndexIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, edit := range edits(del("a[-1]"), set("a[-1]", v), insert("a[-1]", v), del(`["a"#-1]`)) {
 		if _, err := editor.Apply([]byte("a: [1, 2]\n"), edit); !errors.Is(err, editor.ErrInvalid) {
 			t.Errorf("%+v gave %v", edit, err)

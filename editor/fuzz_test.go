@@ -25,6 +25,7 @@ func FuzzApply(f *testing.F) {
 
 // TestBatchesOnTheSuite starts the same check from far odder layouts.
 func TestBatchesOnTheSuite(t *testing.T) {
+	t.Parallel()
 	files, _ := filepath.Glob(filepath.Join(sharedtest.Dir(t, "yaml-test-suite"), "*", "*.yaml"))
 	if len(files) == 0 {
 		t.Fatal("the suite has no files")

@@ -42,6 +42,7 @@ func pastLimits() []limitCase {
 }
 
 func TestInputPastALimitIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, c := range pastLimits() {
 		_, applying := editor.Apply([]byte(c.src), set("z", v))
 		_, reading := editor.Get([]byte(c.src), at("z"))
@@ -55,6 +56,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 }
 
 func TestInputAtALimitIsEdited(t *testing.T) {
+	t.Parallel()
 	for name, rest := range map[string]string{
 		"size":    "#" + strings.Repeat("x", 16<<20-len("z: 1\n#")),
 		"nesting": "a: " + nested(199, ""),
@@ -68,6 +70,7 @@ func TestInputAtALimitIsEdited(t *testing.T) {
 
 // The list is long enough to be stored in several chunks, and to split one.
 func TestBatchInALongList(t *testing.T) {
+	t.Parallel()
 	const n = 3000
 	want := slices.Collect(strings.Lines(numbered(n, "- id: n%d\n")))
 	src := strings.Join(want, "")

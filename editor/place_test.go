@@ -8,6 +8,7 @@ import (
 )
 
 func TestPlace(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		src, path, want string
 		next            editor.Step

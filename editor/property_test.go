@@ -103,6 +103,7 @@ func secondMeanings(src string) []string {
 }
 
 func TestEditsMeanWhatWasAskedAndKeepComments(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		src, roots := drawFile(t)
 		if !slices.Equal(secondMeanings(src), meanings(roots)) {
@@ -123,6 +124,7 @@ func TestEditsMeanWhatWasAskedAndKeepComments(t *testing.T) {
 }
 
 func TestSaveStyleChangesNoResult(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		src, roots := drawFile(t)
 		all := drawEdits(t, roots)
@@ -140,6 +142,7 @@ func TestSaveStyleChangesNoResult(t *testing.T) {
 }
 
 func TestNewKeyIsIdempotentAndUndone(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		src, roots := drawFile(t)
 		m, path := drawCollection(t, roots[0])
@@ -161,6 +164,7 @@ func TestNewKeyIsIdempotentAndUndone(t *testing.T) {
 }
 
 func TestRewriteUndoesATextarea(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		src, roots := drawFile(t)
 		edited := apply(t, src, drawEdits(t, roots)...)
@@ -177,6 +181,7 @@ func TestRewriteUndoesATextarea(t *testing.T) {
 }
 
 func TestPathsReadBack(t *testing.T) {
+	t.Parallel()
 	text := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.SampledFrom([]rune(`a0.[]"=# \`))))
 	step := rapid.Custom(func(t *rapid.T) editor.Step {
 		a, b, i := text.Draw(t, "a"), text.Draw(t, "b"), rapid.Int().Draw(t, "i")

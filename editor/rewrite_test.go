@@ -8,6 +8,7 @@ import (
 )
 
 func TestRewrite(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ name, original, typed, want string }{
 		{"untouched mixed ends", "\ufeffa: 1\r\nb: 2\nc: 3", "a: 1\r\nb: 2\r\nc: 3", "\ufeffa: 1\r\nb: 2\nc: 3"},
 		{"edited line keeps its end", "a: 1\nb: 2\r\nc: 3\n", "a: 1\r\nb: 5\r\nc: 3\r\n", "a: 1\nb: 5\r\nc: 3\n"},
@@ -23,6 +24,7 @@ func TestRewrite(t *testing.T) {
 
 // Callers empty a file to learn whether it may be rewritten at all.
 func TestRewriteToNothing(t *testing.T) {
+	t.Parallel()
 	for original, want := range map[string]error{
 		"": nil, "\ufeff": nil, "a: 1": nil, "a: [\n": nil, "{{ if .x }}\n": nil, "a: &a [*a]\n": nil,
 		"\ufeff\ufeffa: 1\n": nil, "a: 1\n---\n\ufeffb: 1\n": nil,
@@ -35,6 +37,7 @@ func TestRewriteToNothing(t *testing.T) {
 }
 
 func TestRewriteRefusesInvalidText(t *testing.T) {
+	t.Parallel()
 	_, err := editor.Rewrite([]byte("a: 1\n"), "a: 1\r\nb: c: d\r\n")
 	if e, ok := errors.AsType[*editor.Error](err); !ok || e.Reason != editor.ErrSyntax || e.Line != 2 {
 		t.Errorf("got %v", err)

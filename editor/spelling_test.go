@@ -37,6 +37,7 @@ func drawScalar(t *rapid.T) (src, value string) {
 }
 
 func TestChangingOneWordKeepsTheOthersAsWritten(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		src, value := drawScalar(t)
 		// Whitespace written by its code is respelled, and an escape may be inside the word.
@@ -51,6 +52,7 @@ func TestChangingOneWordKeepsTheOthersAsWritten(t *testing.T) {
 }
 
 func TestAnyChangeToASpelledScalarReadsBack(t *testing.T) {
+	t.Parallel()
 	additions := []string{"", " ", "\n", "\t", "\r", "w", "x y", "\n ", "#", ": ", "- ", "'", `"`, `\`, "---", "\u2028", "é"}
 	rapid.Check(t, func(t *rapid.T) {
 		src, value := drawScalar(t)
@@ -71,6 +73,7 @@ func TestAnyChangeToASpelledScalarReadsBack(t *testing.T) {
 }
 
 func TestJSONEscapesStay(t *testing.T) {
+	t.Parallel()
 	const src = `{"a":"r\/\ud83d\ude00:1"}`
 	result, err := editor.Apply([]byte(src), set("a", str("r/😀:2")))
 	if want := strings.Replace(src, ":1", ":2", 1); err != nil || string(result.Bytes) != want {

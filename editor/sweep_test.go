@@ -20,6 +20,7 @@ import (
 // entry of the public inputs, one edit at a time. Each edit must be right, or be
 // refused for a cause that the test can see too. Run it with -v for the counts.
 func TestSweep(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"yaml-test-suite/valid", "yaml-test-suite/invalid", "corpus"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -46,6 +47,7 @@ func TestSweep(t *testing.T) {
 
 // TestSweepOwnCases runs the same sweep where the public inputs are absent.
 func TestSweepOwnCases(t *testing.T) {
+	t.Parallel()
 	counts := newTally()
 	for _, c := range editCases {
 		sweepFile(t, c.name, []byte(c.src), &counts)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestOnlyAFaultInTheRulesIsABadRule(t *testing.T) {
+	t.Parallel()
 	for file, want := range map[string]string{manifest.SettingsFile: ">Bad rule<", "base/web.yaml": ">Partly compared<"} {
 		var page strings.Builder
 		notes := driftNotes(live.Comparison{Report: &drift.Report{Problems: []manifest.Problem{{File: file, Message: "why"}}}})

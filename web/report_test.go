@@ -8,6 +8,7 @@ import (
 )
 
 func TestFieldPathsWrapBetweenTheirSteps(t *testing.T) {
+	t.Parallel()
 	var page strings.Builder
 	if err := fieldTable([]diff.Change{{Path: `metadata.annotations["fluxcd.io/<é>"]`}}, false).Render(t.Context(), &page); err != nil {
 		t.Fatal(err)

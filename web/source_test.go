@@ -21,6 +21,7 @@ func describeSpans(pieces []span) string {
 }
 
 func TestHighlightFollowsTheParser(t *testing.T) {
+	t.Parallel()
 	const source = "name: wëb # why\nport: 80\nscript: |\n  # text\n\nlist: [\"a\", b]\n"
 	const want = `1 <key:name>: wëb <comment:# why>
 2 <key:port>: <constant:80>
@@ -48,6 +49,7 @@ func TestHighlightFollowsTheParser(t *testing.T) {
 }
 
 func TestDiffLinesShowWhatHasNoShape(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		line diff.Line
 		want string

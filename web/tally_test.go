@@ -8,6 +8,7 @@ import (
 )
 
 func TestChartIncludesEveryCommit(t *testing.T) {
+	t.Parallel()
 	now := time.Date(2026, time.March, 31, 12, 0, 0, 0, time.UTC)
 	at := func(daysAgo int) store.Commit { return store.Commit{Time: now.AddDate(0, 0, -daysAgo)} }
 	bars, days, tallest := chart([]store.Commit{at(0), at(1), at(-400), at(59)}, now)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestUntamperedLogPasses(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.want(w.verify())
 	w.release(1)
@@ -30,6 +31,7 @@ func TestUntamperedLogPasses(t *testing.T) {
 }
 
 func TestTamperingIsFoundAndCannotBeAcknowledged(t *testing.T) {
+	t.Parallel()
 	for statement, want := range map[string]string{
 		`UPDATE audit_events SET actor = 'other' WHERE id = 2`:                         "altered-event 2",
 		`UPDATE audit_events SET patch = 'other' WHERE id = 4`:                         "altered-event 4",
@@ -50,6 +52,7 @@ func TestTamperingIsFoundAndCannotBeAcknowledged(t *testing.T) {
 }
 
 func TestEventReplacedWithItsHashBreaksTheLink(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	login := func(actor string) {
 		w.check(w.db.Record(t.Context(), store.Event{Actor: actor, Action: change.ActionLogin, State: store.Recorded}))
@@ -63,6 +66,7 @@ func TestEventReplacedWithItsHashBreaksTheLink(t *testing.T) {
 }
 
 func TestCutTail(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.release(1)
 	cut := w.release(2).CommitHash
@@ -72,6 +76,7 @@ func TestCutTail(t *testing.T) {
 }
 
 func TestForcePush(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	kept, dropped := w.release(1).CommitHash, w.release(2).CommitHash
 	w.watch()
@@ -98,6 +103,7 @@ func TestForcePush(t *testing.T) {
 }
 
 func TestAcknowledgementCoversOneRewriteWheneverItIsRecorded(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	base := w.remote.Tip(t)
 	dropped := w.remote.Commit(t, "Outside", map[string]string{"notes.txt": "a"})
@@ -118,6 +124,7 @@ func TestAcknowledgementCoversOneRewriteWheneverItIsRecorded(t *testing.T) {
 }
 
 func TestForgedTrailers(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	copied, invented := w.claim(w.release(1).ID), w.claim("\x1b[2J\xff")
 	w.watch()
@@ -132,6 +139,7 @@ func TestForgedTrailers(t *testing.T) {
 }
 
 func TestCommitsBehindAMergeCount(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	dir := w.remote.Clone(t)
 	w.release(1)
@@ -146,6 +154,7 @@ func TestCommitsBehindAMergeCount(t *testing.T) {
 }
 
 func TestCommitOfAnotherBranchIsAccountedFor(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.remote.Git(t, "branch", "production", w.release(1).CommitHash)
 	w.verified = []*change.Service{w.service("production")}
@@ -153,6 +162,7 @@ func TestCommitOfAnotherBranchIsAccountedFor(t *testing.T) {
 }
 
 func TestPushingChangeAccountsForItsOwnCommitOnly(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	proposed, err := w.propose(1)
 	w.check(err)
@@ -167,6 +177,7 @@ func TestPushingChangeAccountsForItsOwnCommitOnly(t *testing.T) {
 }
 
 func TestPullRequestsLandUnderNewHashes(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	inReview := func(tag int) string {
 		proposed, err := w.propose(tag)
@@ -186,6 +197,7 @@ func TestPullRequestsLandUnderNewHashes(t *testing.T) {
 }
 
 func TestUnfetchedRepositoryIsAFinding(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.release(1)
 	w.check(os.Rename(w.remote.Path, w.remote.Path+".away"))
@@ -194,6 +206,7 @@ func TestUnfetchedRepositoryIsAFinding(t *testing.T) {
 }
 
 func TestFindingsPastTheCapAreCountedAndAcknowledged(t *testing.T) {
+	t.Parallel()
 	const forged = 620
 	w := newWorld(t)
 	w.claimMany(forged)
@@ -207,6 +220,7 @@ func TestFindingsPastTheCapAreCountedAndAcknowledged(t *testing.T) {
 }
 
 func TestAcknowledgementNeedsAReason(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	forged := w.claim("forged")
 	for _, reason := range []string{" \n", strings.Repeat("a", 5000)} {
@@ -218,6 +232,7 @@ func TestAcknowledgementNeedsAReason(t *testing.T) {
 }
 
 func TestNoFindingWhileCommitsAreMade(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t)
 	w.verified = []*change.Service{w.service("main")}
 	done := make(chan error, 1)

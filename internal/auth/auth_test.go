@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -51,9 +52,10 @@ func configFor(t *testing.T, login config.Login) auth.Config {
 // site is an authenticator with its provider.
 type site struct {
 	*auth.Authenticator
-	t        *testing.T
-	config   auth.Config
-	provider *mockoidc.MockOIDC
+	t          *testing.T
+	config     auth.Config
+	provider   *mockoidc.MockOIDC
+	secretFile string
 }
 
 func newSite(t *testing.T) *site {
@@ -61,9 +63,10 @@ func newSite(t *testing.T) *site {
 	provider, err := mockoidc.Run()
 	must(t, err)
 	t.Cleanup(func() { _ = provider.Server.Close() })
-	t.Setenv("CLIENT_SECRET", provider.ClientSecret)
-	s := &site{t: t, provider: provider, config: configFor(t, config.Login{OIDC: &config.OIDC{
-		Issuer: provider.Issuer(), ClientID: provider.ClientID, ClientSecret: &config.Secret{Env: "CLIENT_SECRET"},
+	secretFile := filepath.Join(t.TempDir(), "client-secret")
+	must(t, os.WriteFile(secretFile, []byte(provider.ClientSecret), 0o600))
+	s := &site{t: t, provider: provider, secretFile: secretFile, config: configFor(t, config.Login{OIDC: &config.OIDC{
+		Issuer: provider.Issuer(), ClientID: provider.ClientID, ClientSecret: &config.Secret{File: secretFile},
 	}})}
 	s.Authenticator, err = auth.New(s.config)
 	must(t, err)
@@ -102,6 +105,7 @@ func (s *site) identify(secret string) (change.Actor, error) {
 var operator = mockoidc.MockUser{PreferredUsername: "operator", Groups: []string{"shop"}}
 
 func TestAnInvalidSignInIsRefused(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	back, verifier := s.visitProvider(operator, nil)
 	_, otherVerifier := s.visitProvider(operator, nil)
@@ -128,7 +132,7 @@ func TestAnInvalidSignInIsRefused(t *testing.T) {
 	_, err = s.signIn(operator)
 	wantFailure(t, err, "expired")
 
-	t.Setenv("CLIENT_SECRET", "hunter2")
+	must(t, os.WriteFile(s.secretFile, []byte("hunter2"), 0o600))
 	_, err = s.signIn(operator)
 	if wantFailure(t, err, "clientSecret"); strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("the secret is in %q", err)
@@ -136,6 +140,7 @@ func TestAnInvalidSignInIsRefused(t *testing.T) {
 }
 
 func TestAProviderThatIsDownIsNamed(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	must(t, s.provider.Shutdown())
 	_, _, err := s.Begin(t.Context())
@@ -143,6 +148,7 @@ func TestAProviderThatIsDownIsNamed(t *testing.T) {
 }
 
 func TestOnlyAVerifiedAddressGivesARole(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	_, err := s.signIn(mockoidc.MockUser{Email: "owner@example.com", Groups: []string{"email:owner@example.com"}})
 	wantFailure(t, err, "no role")
@@ -153,6 +159,7 @@ func TestOnlyAVerifiedAddressGivesARole(t *testing.T) {
 }
 
 func TestATokenFollowsItsOwner(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	owner, err := s.signIn(operator)
 	must(t, err)
@@ -177,6 +184,7 @@ func TestATokenFollowsItsOwner(t *testing.T) {
 }
 
 func TestAProxyIsTrustedFromItsAddressOnly(t *testing.T) {
+	t.Parallel()
 	a, err := auth.New(configFor(t, config.Login{Proxy: &config.Proxy{Trusted: []config.Network{{Prefix: netip.MustParsePrefix("10.0.0.0/24")}}}}))
 	must(t, err)
 	identify := func(from string, users ...string) (change.Actor, error) {

@@ -95,6 +95,7 @@ func TestNewNamesWhatIsWrong(t *testing.T) {
 }
 
 func TestReadPagesAndKeepsOnlyWhatIsWanted(t *testing.T) {
+	t.Parallel()
 	s := script(t, func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == "/api/v1/namespaces":
@@ -119,6 +120,7 @@ func TestReadPagesAndKeepsOnlyWhatIsWanted(t *testing.T) {
 }
 
 func TestWhatCannotBeListedIsAWarning(t *testing.T) {
+	t.Parallel()
 	widget := func(apiVersion string) drift.Ref { return drift.Ref{APIVersion: apiVersion, Kind: "Widget", Name: "a"} }
 	for _, test := range []struct {
 		ref              drift.Ref
@@ -144,6 +146,7 @@ func TestWhatCannotBeListedIsAWarning(t *testing.T) {
 }
 
 func TestFailedReadIsAnErrorWithoutTheCredential(t *testing.T) {
+	t.Parallel()
 	for phrase, status := range map[string]int{
 		"renew the credentials": http.StatusUnauthorized, "answered 502": http.StatusBadGateway,
 		"answered 302": http.StatusFound, "not a Kubernetes API": http.StatusOK,

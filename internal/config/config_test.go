@@ -41,6 +41,7 @@ func write(t *testing.T, path, text string) string {
 }
 
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "token"), "hunter2")
 	load := func(text string) *config.File {
@@ -76,6 +77,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestAFaultNamesItsPlace(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		repository + "  pullRequest: {host: gitea}\n":                     `line 5: unknown key "pullRequest"`,
 		repository + "  credentials: {token: hunter2}\n":                  "line 5: a secret is not written here",
@@ -110,6 +112,7 @@ func TestAFaultNamesItsPlace(t *testing.T) {
 }
 
 func TestASecretIsReadAfresh(t *testing.T) {
+	t.Parallel()
 	secret := &config.Secret{File: filepath.Join(t.TempDir(), "token")}
 	for text, want := range map[string]string{"first": "first", "\uFEFFsecond\r\n": "second"} {
 		write(t, secret.File, text)

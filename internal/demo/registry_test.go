@@ -42,6 +42,7 @@ func inspect(t *testing.T, client *registry.Client, repository, tag string) (dig
 }
 
 func TestRegistryHasEveryImageOfTheExample(t *testing.T) {
+	t.Parallel()
 	_, client := startWithClient(t, t.TempDir())
 	image := regexp.MustCompile(`(registry\.example\.com/[\w/-]+)(?::|\s+tag: ")([\w.-]+)`)
 	files, _ := fs.Glob(embedded, "repository/*/*.yaml")
@@ -82,6 +83,7 @@ func TestRegistryHasEveryImageOfTheExample(t *testing.T) {
 }
 
 func TestPublishOutlivesARestart(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	r, client := startWithClient(t, dir)
 	type image struct{ repository, tag string }
@@ -118,6 +120,7 @@ func TestPublishOutlivesARestart(t *testing.T) {
 }
 
 func TestRegistryIsReadOnly(t *testing.T) {
+	t.Parallel()
 	r, _ := startWithClient(t, t.TempDir())
 	for _, method := range []string{http.MethodPut, http.MethodPost, http.MethodDelete} {
 		request, err := http.NewRequest(method, r.url+"/v2/shop/cart/manifests/2.8.1", nil)

@@ -7,6 +7,7 @@ import (
 )
 
 func TestMovedAndRewordedCommentsAreNotLost(t *testing.T) {
+	t.Parallel()
 	const moved = "The comment “note” moved here from line "
 	for name, c := range map[string]struct {
 		before, after string

@@ -37,6 +37,7 @@ func eachFile(t *testing.T, dir string, visit func(path string, src []byte)) {
 }
 
 func TestExactEditsLoseOnlyWhatTheyRemove(t *testing.T) {
+	t.Parallel()
 	removes := map[string][]string{
 		"deautomate-comment-on-key": {"annotation fluxcd.io/automated"},
 		"deautomate-only-entry":     {"annotation fluxcd.io/automated"},
@@ -60,6 +61,7 @@ func TestExactEditsLoseOnlyWhatTheyRemove(t *testing.T) {
 }
 
 func TestCorpusRewrittenByKyaml(t *testing.T) {
+	t.Parallel()
 	rewritten, changed := 0, 0
 	eachFile(t, sharedtest.Dir(t, "corpus"), func(path string, src []byte) {
 		if report := Compare([]File{{path, src, src}}); !reflect.DeepEqual(report, Report{}) {
@@ -129,6 +131,7 @@ func checkAccounted(t interface{ Fatalf(string, ...any) }, before, after string)
 }
 
 func TestEveryDifferenceIsAccountedFor(t *testing.T) {
+	t.Parallel()
 	var seeds []string
 	for _, c := range lossCases {
 		seeds = append(seeds, c.before)
@@ -148,6 +151,7 @@ func TestEveryDifferenceIsAccountedFor(t *testing.T) {
 }
 
 func TestEveryDeletedLineIsAccountedFor(t *testing.T) {
+	t.Parallel()
 	eachFile(t, sharedtest.Dir(t, "yaml-test-suite"), func(_ string, src []byte) {
 		lines := splitLines(src)
 		for i := range lines {

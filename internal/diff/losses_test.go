@@ -126,6 +126,7 @@ var lossCases = []struct {
 }
 
 func TestLosses(t *testing.T) {
+	t.Parallel()
 	for _, c := range lossCases {
 		t.Run(c.name, func(t *testing.T) {
 			expect(t, "losses", lossesOf(Compare(one(c.before, c.after))), c.want...)
@@ -134,6 +135,7 @@ func TestLosses(t *testing.T) {
 }
 
 func TestEveryKindOfLossIsFound(t *testing.T) {
+	t.Parallel()
 	found := map[LossKind]int{}
 	all := [][]File{{{Path: "app.yaml", Before: []byte(web)}}}
 	for _, c := range lossCases {
@@ -153,6 +155,7 @@ func TestEveryKindOfLossIsFound(t *testing.T) {
 }
 
 func TestFindingsDoNotDependOnHowTheFileIsSaved(t *testing.T) {
+	t.Parallel()
 	savers := map[string]func(string) string{
 		"crlf": crlf,
 		"bom":  func(s string) string { return bom + s },
@@ -176,6 +179,7 @@ func TestFindingsDoNotDependOnHowTheFileIsSaved(t *testing.T) {
 
 // Git sees one line in such a file, so the losses are compared without their lines.
 func TestCRLineEndsGiveTheSameLosses(t *testing.T) {
+	t.Parallel()
 	kinds := func(before, after string) []string {
 		found := mapped(Compare(one(before, after)).Losses, func(l Loss) string { return string(l.Kind) })
 		slices.Sort(found)
@@ -194,6 +198,7 @@ func TestCRLineEndsGiveTheSameLosses(t *testing.T) {
 }
 
 func TestDocumentsThatShareARowKeepTheirMarkers(t *testing.T) {
+	t.Parallel()
 	for _, end := range []string{"\r", "\u0085", "\u2028"} {
 		before, after := strings.ReplaceAll(web+"---\n"+service, "\n", end), strings.ReplaceAll(web, "\n", end)
 		losses := Compare(one(before, after)).Losses
@@ -205,6 +210,7 @@ func TestDocumentsThatShareARowKeepTheirMarkers(t *testing.T) {
 }
 
 func TestWholeFileConversionsAreFewLosses(t *testing.T) {
+	t.Parallel()
 	big := strings.Repeat("---\n"+service, 500)
 	for name, c := range map[string]struct{ before, after, want string }{
 		"to CRLF":      {big, crlf(big), "format 1: line ends changed from LF to CRLF (5500 places, lines 1 to 5500)"},
@@ -220,6 +226,7 @@ func TestWholeFileConversionsAreFewLosses(t *testing.T) {
 }
 
 func TestLossNamesItsPlace(t *testing.T) {
+	t.Parallel()
 	got := Compare(one(web, edit(web, "        example.com/scrape: \"true\"\n", ""))).Losses
 	want := []Loss{{
 		Kind: LossAnnotation, File: "app.yaml", Line: 17, Text: "example.com/scrape: true", Resource: "shop:deployment/web",
@@ -231,6 +238,7 @@ func TestLossNamesItsPlace(t *testing.T) {
 }
 
 func TestLossesAcrossFiles(t *testing.T) {
+	t.Parallel()
 	file := func(path, before, after string) File {
 		side := func(s string) []byte {
 			if s == "" {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestMerge(t *testing.T) {
+	t.Parallel()
 	const base = "a: 1\nb: 2\nc: 3\n"
 	for _, c := range []struct {
 		name, base, ours, theirs, want string
@@ -41,6 +42,7 @@ func TestMerge(t *testing.T) {
 }
 
 func TestMergeCombinesChangesToDifferentLines(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		var base, want strings.Builder
 		var sides [2]strings.Builder

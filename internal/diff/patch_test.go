@@ -12,6 +12,7 @@ import (
 )
 
 func TestPatchText(t *testing.T) {
+	t.Parallel()
 	const want = "diff --git a/app.yaml b/app.yaml\n--- a/app.yaml\n+++ b/app.yaml\n@@ -1,3 +1,3 @@\n" +
 		" a: 1\n-b: 2\n-c: 3\n+b: 4\n+c: 5\n\\ No newline at end of file\n"
 	if got := string(Patch(one("a: 1\nb: 2\nc: 3\n", "a: 1\nb: 4\nc: 5"))); got != want {
@@ -20,6 +21,7 @@ func TestPatchText(t *testing.T) {
 }
 
 func TestGitAppliesThePatchExactly(t *testing.T) {
+	t.Parallel()
 	files := []File{
 		{"crlf.yaml", []byte(crlf(web)), []byte(crlf(edit(web, "1.4.0", "1.5.0", "Owned", "Kept")))},
 		{"to-crlf.yaml", []byte(web), []byte(crlf(web))},

@@ -17,6 +17,7 @@ var anyText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 }), 0, 30), func(parts []string) string { return strings.Join(parts, "") })
 
 func TestColumnsRebuildTheirFiles(t *testing.T) {
+	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := anyText.Draw(t, "before"), anyText.Draw(t, "after")
 		files := Compare(one(before, after)).Files
@@ -68,6 +69,7 @@ func changedRows(files []File) (rows []string) {
 }
 
 func TestChangedRows(t *testing.T) {
+	t.Parallel()
 	expect(t, "whole tag", changedRows(one("image: a/b:1.4.0-rc.1 # x\n", "image: a/b:1.4.1-rc.1 # x\n")),
 		"image: a/b:«1.4.0-rc.1» # x | image: a/b:«1.4.1-rc.1» # x")
 	expect(t, "two places", changedRows(one("a: [é1, same, 値2]\n", "a: [é3, same, 値4]\n")), "a: [«é1», same, «値2»] | a: [«é3», same, «値4»]")
@@ -77,6 +79,7 @@ func TestChangedRows(t *testing.T) {
 }
 
 func TestRowsAreStorable(t *testing.T) {
+	t.Parallel()
 	older, _ := columns(Compare(one("a: \xff\x00\n", "a: 1\n")).Files[0])
 	if !utf8.ValidString(older) || older != "a: \uFFFD\uFFFD\n" {
 		t.Errorf("got %q", older)
@@ -84,6 +87,7 @@ func TestRowsAreStorable(t *testing.T) {
 }
 
 func TestFolding(t *testing.T) {
+	t.Parallel()
 	shape := func(lines int, changed ...int) []string {
 		var before, after strings.Builder
 		for i := 1; i <= lines; i++ {
@@ -100,6 +104,7 @@ func TestFolding(t *testing.T) {
 
 // With no unique line to go by, the alignment slides a window, and must still find the few edits.
 func TestAlignLongRepetitiveInput(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	var a, b []int
 	for i := range 20_000 {
@@ -121,6 +126,7 @@ func TestAlignLongRepetitiveInput(t *testing.T) {
 
 // go-diff alone panics on this many distinct lines.
 func TestAlignMoreItemsThanRunes(t *testing.T) {
+	t.Parallel()
 	a := make([]int, 1_200_000)
 	for i := range a {
 		a[i] = i

@@ -52,6 +52,7 @@ func shape(t *testing.T, src []byte) (nodes []string) {
 }
 
 func TestMaskChangesOnlyTheValues(t *testing.T) {
+	t.Parallel()
 	for name, src := range secretCases {
 		for _, src := range []string{src, bom + crlf(src), strings.TrimSuffix(src, "\n")} {
 			got, changed := Mask([]byte(src))
@@ -64,6 +65,7 @@ func TestMaskChangesOnlyTheValues(t *testing.T) {
 }
 
 func TestMaskLeavesTheRest(t *testing.T) {
+	t.Parallel()
 	for _, src := range []string{
 		"", web, "kind: ConfigMap\ndata:\n  a: b\n", secretHead + "# owner: ops\ndata:\n  # Filled in by hand.\n",
 		"- {op: add, path: /database/a, value: b}\n", "probe: {path: /data, value: b}\n",
@@ -81,6 +83,7 @@ func TestMaskLeavesTheRest(t *testing.T) {
 }
 
 func TestMaskKeepsCommentsOutsideTheData(t *testing.T) {
+	t.Parallel()
 	src := "# The database.\n" + secretHead + "data:\n  a: tangerine\n# Not a TLS pair.\ntype: Opaque # the default\n"
 	if got, _ := Mask([]byte(src)); string(got) != edit(src, testSecret, Placeholder) {
 		t.Errorf("got\n%s", got)
@@ -88,6 +91,7 @@ func TestMaskKeepsCommentsOutsideTheData(t *testing.T) {
 }
 
 func TestMaskBrokenFile(t *testing.T) {
+	t.Parallel()
 	src := service + "---\n" + secretHead + "data: # why\n  a: tangerine\n  b:tangerine\nc: tangerine\n  d: |\n    # tangerine\ntype: Opaque\n"
 	want := service + "---\n" + secretHead + "data: # why\n  a: (hidden)\n  (hidden)\nc: (hidden)\n  (hidden)\n    (hidden)\ntype: Opaque\n"
 	if got, _ := Mask([]byte(src)); string(got) != want {
@@ -106,6 +110,7 @@ func everythingShown(t *testing.T, files []File) string {
 
 // Each fixture is damaged in every way that one line can be, and compared in both directions.
 func TestSecretsNeverShow(t *testing.T) {
+	t.Parallel()
 	compared := 0
 	for name, src := range secretCases {
 		others := [][]byte{
@@ -134,6 +139,7 @@ func TestSecretsNeverShow(t *testing.T) {
 }
 
 func TestSecretsInOddPlacesNeverShow(t *testing.T) {
+	t.Parallel()
 	plain := secretCases["plain"]
 	for name, files := range map[string][]File{
 		"kind and value edited":       one(plain, edit(plain, "Secret", "ConfigMap", testSecret, testSecret+"2")),
@@ -181,6 +187,7 @@ func TestSecretsInOddPlacesNeverShow(t *testing.T) {
 }
 
 func TestChangedSecretShowsAsChangedAndNoMore(t *testing.T) {
+	t.Parallel()
 	plain := secretCases["plain"]
 	files := one(plain, edit(plain, testSecret, "x"))
 	expect(t, "rows", changedRows(files), "  a: «(hidden) # (hidden)» |   a: «(hidden) # (hidden)»")
@@ -195,6 +202,7 @@ func TestChangedSecretShowsAsChangedAndNoMore(t *testing.T) {
 }
 
 func TestMergeRestoresMaskedValues(t *testing.T) {
+	t.Parallel()
 	for name, src := range secretCases {
 		for _, src := range []string{src, bom + crlf(src), strings.TrimSuffix(src, "\n")} {
 			masked, _ := Mask([]byte(src))
@@ -216,6 +224,7 @@ func TestMergeRestoresMaskedValues(t *testing.T) {
 }
 
 func TestEditingAMaskedLineConflicts(t *testing.T) {
+	t.Parallel()
 	src := []byte(secretCases["plain"])
 	masked, _ := Mask(src)
 	_, err := Merge(masked, src, []byte(edit(string(masked), Placeholder, "new")))

@@ -44,6 +44,7 @@ func yqRewriter(t *testing.T) rewriter {
 }
 
 func TestToolsLoseSomethingWheneverMoreThanTheImageChanges(t *testing.T) {
+	t.Parallel()
 	t.Run("kyaml", func(t *testing.T) { proveLosses(t, rewrittenByKyaml) })
 	t.Run("yq", func(t *testing.T) { proveLosses(t, yqRewriter(t)) })
 }
@@ -75,6 +76,7 @@ func proveLosses(t *testing.T, rewrite rewriter) {
 }
 
 func TestWhatEncodersAddOrMoveIsALossBesideARealChange(t *testing.T) {
+	t.Parallel()
 	rewrite := yqRewriter(t)
 	for before, want := range map[string]string{
 		"image: app:1\nb: >\n  one two\nc: 1\n":      "format 2: " + string(blankAfterFolded),

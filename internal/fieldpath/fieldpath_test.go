@@ -8,6 +8,7 @@ import (
 )
 
 func TestParse(t *testing.T) {
+	t.Parallel()
 	key := func(name string) Segment { return Segment{Key: name} }
 	every := Segment{Kind: Wildcard}
 	for _, test := range []struct {
@@ -42,6 +43,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestMalformedPathNamesItsColumn(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		text   string
 		column int
@@ -80,6 +82,7 @@ func TestMalformedPathNamesItsColumn(t *testing.T) {
 }
 
 func TestEveryKeyIsPrintedSoThatItReadsBack(t *testing.T) {
+	t.Parallel()
 	pieces := []string{"", "a", ".", "/", "*", `"`, `\`, "[", "]", "=", "~", " ", "é"}
 	for _, a := range pieces {
 		for _, b := range pieces {

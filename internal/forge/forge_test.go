@@ -14,6 +14,7 @@ import (
 )
 
 func TestOpenUpdateCloseAndMerge(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, f *fake, host caller) {
 		_, requests := f.counts()
 		equal(t, "requests made by New", requests, 0)
@@ -43,6 +44,7 @@ func TestOpenUpdateCloseAndMerge(t *testing.T) {
 }
 
 func TestPagesPastForksAndOtherBranches(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, f *fake, host caller) {
 		ours := f.seed(fakePull{branch: "intact/web", base: "main", state: f.open})
 		for range 2*fakePerPage + 1 {
@@ -57,6 +59,7 @@ func TestPagesPastForksAndOtherBranches(t *testing.T) {
 }
 
 func TestPublishOpensOneAfterALostReply(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, f *fake, host caller) {
 		f.onRequest(func(w http.ResponseWriter, r *http.Request, api http.Handler) {
 			if r.Method == http.MethodPost {
@@ -73,6 +76,7 @@ func TestPublishOpensOneAfterALostReply(t *testing.T) {
 }
 
 func TestPublishLosesARaceToAnotherReplica(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, f *fake, host caller) {
 		draft := draftFrom("intact/web")
 		f.onRequest(func(w http.ResponseWriter, r *http.Request, api http.Handler) {
@@ -87,6 +91,7 @@ func TestPublishLosesARaceToAnotherReplica(t *testing.T) {
 }
 
 func TestLongTextIsCut(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, f *fake, host caller) {
 		draft := draftFrom("intact/web")
 		draft.Title, draft.Body = strings.Repeat("峰", 300), "\xff"+strings.Repeat("峰", 400_000)
@@ -97,6 +102,7 @@ func TestLongTextIsCut(t *testing.T) {
 }
 
 func TestCredentials(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, f *fake, _ caller) {
 		number := f.seed(fakePull{state: f.open})
 		config, token := f.config(), secret+"-expired"
@@ -126,6 +132,7 @@ func TestCredentials(t *testing.T) {
 }
 
 func TestHostsThatDoNotAnswerAsAnAPI(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, f *fake, host caller) {
 		f.answer(http.StatusOK, "<html>Sign in</html>", "Content-Type", "text/html; charset=utf-8")
 		wantError(t, failure(host.Get(t.Context(), 1)), nil, "a web page", "check the API address")
@@ -152,6 +159,7 @@ func TestHostsThatDoNotAnswerAsAnAPI(t *testing.T) {
 }
 
 func TestRedirects(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, f *fake, host caller) {
 		number := host.publish(draftFrom("intact/web")).Number
 		f.onRequest(func(w http.ResponseWriter, r *http.Request, api http.Handler) {
@@ -172,6 +180,7 @@ func TestRedirects(t *testing.T) {
 }
 
 func TestPrivateAuthority(t *testing.T) {
+	t.Parallel()
 	onBoth(t, func(t *testing.T, f *fake, _ caller) {
 		server := httptest.NewUnstartedServer(f.Config.Handler)
 		server.Config.ErrorLog = log.New(io.Discard, "", 0)
@@ -196,6 +205,7 @@ func wantLimit(t *testing.T, f *fake, wait time.Duration) {
 }
 
 func TestRateLimitResetsInTheNearFuture(t *testing.T) {
+	t.Parallel()
 	now := time.Unix(1_800_000_000, 0)
 	for retryAfter, want := range map[string]time.Duration{
 		"-5": time.Second, "soon": time.Minute, "99999999": 24 * time.Hour,

@@ -110,6 +110,7 @@ func (f *fake) gitHubJSON(r *http.Request, p *fakePull, whole bool) string {
 }
 
 func TestGitHubRateLimits(t *testing.T) {
+	t.Parallel()
 	f := fakeGitHub(t)
 	reset := strconv.FormatInt(time.Now().Add(40*time.Minute).Unix(), 10)
 	const primary, secondary = `{"message":"API rate limit exceeded"}`, `{"message":"You have exceeded a secondary rate limit."}`
@@ -126,6 +127,7 @@ func TestGitHubRateLimits(t *testing.T) {
 }
 
 func TestGitHubRefusal(t *testing.T) {
+	t.Parallel()
 	err := failure(connect(t, fakeGitHub(t).config()).Publish(t.Context(), draftFrom("main")))
 	wantType[*RefusedError](t, err, "acme/manifests", "422", "Validation Failed: No commits between main and main")
 }

@@ -34,6 +34,7 @@ func signedByApp(r *http.Request, key *rsa.PublicKey, appID string) bool {
 }
 
 func TestGitHubApp(t *testing.T) {
+	t.Parallel()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	must(t, err)
 	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})

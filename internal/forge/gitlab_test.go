@@ -97,6 +97,7 @@ func (f *fake) gitLabJSON(p *fakePull) string {
 }
 
 func TestGitLabMergeCommit(t *testing.T) {
+	t.Parallel()
 	f := fakeGitLab(t)
 	host := connect(t, f.config())
 	for want, pull := range map[string]fakePull{
@@ -112,6 +113,7 @@ func TestGitLabMergeCommit(t *testing.T) {
 }
 
 func TestGitLabRunsNoQuickAction(t *testing.T) {
+	t.Parallel()
 	f := fakeGitLab(t)
 	draft := draftFrom("intact/web")
 	draft.Body = "/merge\r\nSee apps/web.yaml\r/approve\n\x00/close"
@@ -119,6 +121,7 @@ func TestGitLabRunsNoQuickAction(t *testing.T) {
 }
 
 func TestGitLabErrors(t *testing.T) {
+	t.Parallel()
 	f := fakeGitLab(t)
 	host := connect(t, f.config())
 	f.answer(http.StatusTooManyRequests, "Retry later\n", "Content-Type", "text/plain", "Retry-After", "600")

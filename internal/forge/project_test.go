@@ -3,6 +3,7 @@ package forge
 import "testing"
 
 func TestLocate(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		kind                      Kind
 		repository, apiURL, wants string
@@ -29,6 +30,7 @@ func TestLocate(t *testing.T) {
 }
 
 func TestNewRefusesBadSettings(t *testing.T) {
+	t.Parallel()
 	const repository = "https://example.com/acme/web"
 	for _, c := range []struct {
 		config Config

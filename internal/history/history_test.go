@@ -127,6 +127,7 @@ func (r *replica) write(dir, name, content string) {
 }
 
 func TestThePastIsIndexedButNotAudited(t *testing.T) {
+	t.Parallel()
 	remote := gittest.New(t, map[string]string{"deep/er/web.yaml": deployment("web", "0")})
 	tags := []string{"0"}
 	for i := 1; i <= 60; i++ {
@@ -145,6 +146,7 @@ func TestThePastIsIndexedButNotAudited(t *testing.T) {
 }
 
 func TestLosslessCommitIsObservedAndIsNoDamage(t *testing.T) {
+	t.Parallel()
 	r := watch(t)
 	reworded := strings.Replace(deployment("web", "2"), "one for each zone", "one in each of the zones", 1)
 	r.remote.Commit(t, "Reword", map[string]string{"web.yaml": reworded})
@@ -163,6 +165,7 @@ func TestLosslessCommitIsObservedAndIsNoDamage(t *testing.T) {
 }
 
 func TestIntactsOwnCommitIsNotObserved(t *testing.T) {
+	t.Parallel()
 	r, ops := watch(t), change.Unlimited("ops", "ops@example.com")
 	proposed, err := r.changes.Propose(t.Context(), ops, change.Request{Operations: []manifest.Operation{
 		{Action: manifest.ActionSetImage, Workload: webID, Image: "example.com/web:2"},
@@ -177,6 +180,7 @@ func TestIntactsOwnCommitIsNotObserved(t *testing.T) {
 }
 
 func TestMergeIsOneCommitByWhoeverWroteIt(t *testing.T) {
+	t.Parallel()
 	r := watch(t)
 	dir := r.remote.Clone(t)
 	gittest.Run(t, dir, "switch", "-c", "bot")
@@ -191,6 +195,7 @@ func TestMergeIsOneCommitByWhoeverWroteIt(t *testing.T) {
 }
 
 func TestRewrittenHistoryAndLaggingReplicas(t *testing.T) {
+	t.Parallel()
 	remote, database := gittest.New(t, map[string]string{"web.yaml": deployment("web", "1")}), pgtest.URL(t)
 	r, lagging := newReplica(t, remote, database), newReplica(t, remote, database)
 	base := remote.Tip(t)
@@ -212,6 +217,7 @@ func TestRewrittenHistoryAndLaggingReplicas(t *testing.T) {
 }
 
 func TestObservedSecretsAreMasked(t *testing.T) {
+	t.Parallel()
 	r := watch(t)
 	secret := func(value string) map[string]string {
 		return map[string]string{"secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData:\n  password: " + value + "\n"}

@@ -21,6 +21,7 @@ func (r *replica) wantRewrites(want ...string) {
 }
 
 func TestForcePushIsRecordedOnceAcrossReplicas(t *testing.T) {
+	t.Parallel()
 	remote, database := gittest.New(t, map[string]string{"web.yaml": deployment("web", "1")}), pgtest.URL(t)
 	base := remote.Tip(t)
 	remote.Commit(t, "Second", map[string]string{"web.yaml": deployment("web", "2")})
@@ -38,6 +39,7 @@ func TestForcePushIsRecordedOnceAcrossReplicas(t *testing.T) {
 }
 
 func TestPushedPullIsNoRewrite(t *testing.T) {
+	t.Parallel()
 	r := watch(t)
 	dir := r.remote.Clone(t)
 	r.remote.Commit(t, "Theirs", map[string]string{"web.yaml": deployment("web", "2")})

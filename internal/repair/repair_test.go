@@ -66,6 +66,7 @@ var savedAs = map[string]func(string) string{
 
 // TestJSONRoundTrip has a tool make a change and drop all that JSON cannot represent.
 func TestJSONRoundTrip(t *testing.T) {
+	t.Parallel()
 	const app = "        # The main one.\n        - name: app\n          image: app:1 # {\"$imagepolicy\": \"ns:app\"}\n          args: [a, \"b\"]\n"
 	const logs = "        # Ships logs.\n        - name: logs\n          image: logs:1\n"
 	for name, change := range map[string][]string{
@@ -95,6 +96,7 @@ func TestJSONRoundTrip(t *testing.T) {
 }
 
 func TestRepairs(t *testing.T) {
+	t.Parallel()
 	const a, b, c = "kind: A\nmetadata: {name: a}\n", "kind: B\nmetadata: {name: b}\n", "kind: C\nmetadata: {name: c}\n"
 	const merged = "base: &b\n  x: 1 # one\n  z: 2\nuse:\n  <<: *b\n  k: 3\n"
 	for name, c := range map[string]struct{ before, damaged, current, want, gap string }{
@@ -178,6 +180,7 @@ func TestRepairs(t *testing.T) {
 }
 
 func TestAnnotationsAndLabelsAreOnlyOffered(t *testing.T) {
+	t.Parallel()
 	const owner = "    annotations:\n        # Read by the pager.\n        owner: ops  # on call\n"
 	before := with(web, "{name: web}", "{name: web, labels: {tier: front}}")
 	damaged := asJSON(t, with(web, owner, "", "app:1", "app:2"))
@@ -210,6 +213,7 @@ func TestAnnotationsAndLabelsAreOnlyOffered(t *testing.T) {
 }
 
 func TestLocalConfigIsOnlyOffered(t *testing.T) {
+	t.Parallel()
 	const local = "# Setters.\nkind: ConfigMap\nmetadata:\n  name: setters\n  annotations:\n    config.kubernetes.io/local-config: \"true\"\n"
 	const other = "kind: Service\nmetadata: {name: web}\n"
 	for name, c := range map[string]struct {
@@ -238,6 +242,7 @@ func TestLocalConfigIsOnlyOffered(t *testing.T) {
 }
 
 func TestSortedImagesGoBackUnlessTheirOrderMatters(t *testing.T) {
+	t.Parallel()
 	const web, api, cart = "- name: web # ours\n  newTag: a\n", "- name: api\n  newName: host:5000/x\n", "- name: cart\n"
 	for name, c := range map[string]struct{ path, before, damaged, want string }{
 		"independent":  {"kustomization.yaml", web + api, api + cart + web, web + api + cart},
@@ -256,6 +261,7 @@ func TestSortedImagesGoBackUnlessTheirOrderMatters(t *testing.T) {
 }
 
 func TestARenamedFileIsRepairedUnderItsNewName(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ from, to, before string }{{"a.yaml", "b.yaml", web}, {"a/values.yaml", "b/values.yml", "x: 1 # c\nw: 2\nimage: app:1\n"}} {
 		want := with(c.before, "app:1", "app:2")
 		damaged := []byte(asJSON(t, want))
@@ -267,6 +273,7 @@ func TestARenamedFileIsRepairedUnderItsNewName(t *testing.T) {
 }
 
 func TestWhatAnObjectLostOnTheWayToAnotherFileIsListed(t *testing.T) {
+	t.Parallel()
 	const a, b = "kind: A\nmetadata: {name: a}\n", "kind: B\nmetadata: {name: b}\n"
 	result := plan(t, []repair.File{
 		{Path: "a.yaml", Before: []byte(a + "---\n" + b + "v: 1 # why\n"), Damaged: []byte(a), Current: []byte(a)},
@@ -278,6 +285,7 @@ func TestWhatAnObjectLostOnTheWayToAnotherFileIsListed(t *testing.T) {
 }
 
 func TestSecretsAreNotQuoted(t *testing.T) {
+	t.Parallel()
 	const before = "kind:  Secret\nmetadata:\n  name: db\n  annotations:\n    kubectl.kubernetes.io/last-applied-configuration: '{\"stringData\":{\"a\":\"hunter2\"}}'\n" +
 		"stringData:\n  a: hunter2 # was hunter2\n  pin: \"4711\"\n"
 	const damaged = "kind: Secret\nmetadata:\n  name: db\nstringData:\n  pin: 4711\n"
@@ -291,6 +299,7 @@ func TestSecretsAreNotQuoted(t *testing.T) {
 }
 
 func TestFileThatLeftAfterTheDamageIsAGap(t *testing.T) {
+	t.Parallel()
 	result := plan(t, []repair.File{
 		{Path: "damaged.yaml", Before: []byte(web), Damaged: []byte(asJSON(t, web))},
 		{Path: "sound.yaml", Before: []byte("a: 1\n"), Damaged: []byte("a: 2\n")},
@@ -301,6 +310,7 @@ func TestFileThatLeftAfterTheDamageIsAGap(t *testing.T) {
 }
 
 func TestIsExpected(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []diff.LossKind{diff.LossComment, diff.LossMarker, diff.LossAnnotation, diff.LossLabel, diff.LossDocument, diff.LossFile, diff.LossType} {
 		if repair.IsExpected(diff.Loss{Kind: kind}) {
 			t.Errorf("%s is expected", kind)

@@ -40,6 +40,7 @@ func signature(key string) string {
 }
 
 func TestAuthentication(t *testing.T) {
+	t.Parallel()
 	ways := func(key string) map[string]*http.Request {
 		return map[string]*http.Request{
 			"bearer":        call("", "{}", "Authorization: Bearer "+key),
@@ -73,6 +74,7 @@ func TestAuthentication(t *testing.T) {
 }
 
 func TestSenders(t *testing.T) {
+	t.Parallel()
 	images := func(names ...string) webhook.Hint { return webhook.Hint{Images: names} }
 	event := func(action, repository, tag string) string {
 		return fmt.Sprintf(`{"action":%q,"target":{"repository":%q,"tag":%q},"request":{"host":"registry.example.com:5000"}}`, action, repository, tag)
@@ -128,6 +130,7 @@ func TestSenders(t *testing.T) {
 }
 
 func TestBadPayloads(t *testing.T) {
+	t.Parallel()
 	for body, want := range map[string]string{
 		`{"image":`:     "not valid JSON at byte 9",
 		`{"image":""}`:  "not an image name",

@@ -30,6 +30,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestPublicInputsAreLocated(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"yaml-test-suite", "corpus"} {
 		files := 0
 		err := filepath.WalkDir(sharedtest.Dir(t, name), func(path string, entry os.DirEntry, err error) error {

@@ -48,6 +48,7 @@ var valueCases = []struct {
 }
 
 func TestValuesAreLocated(t *testing.T) {
+	t.Parallel()
 	for _, c := range valueCases {
 		t.Run(c.name, func(t *testing.T) {
 			f := parse(t, c.src)
@@ -62,6 +63,7 @@ func TestValuesAreLocated(t *testing.T) {
 }
 
 func TestComments(t *testing.T) {
+	t.Parallel()
 	f := parse(t, "# 1\n--- # 2\na: '# no' # 3\nb: | # 4\n  # no\n # 5\nc: [ # 6\n  x#no ]\n...\n\t# 7")
 	var got []string
 	for _, c := range f.Comments() {
@@ -74,6 +76,7 @@ func TestComments(t *testing.T) {
 }
 
 func TestEmptyDocumentsCount(t *testing.T) {
+	t.Parallel()
 	for src, want := range map[string]int{"": 0, "# c\n": 0, "---\n": 1, "a: 1\n---\n# c\n---\nb: 2\n---\n": 4} {
 		if got := len(parse(t, src).Documents); got != want {
 			t.Errorf("%q has %d documents, want %d", src, got, want)
@@ -82,6 +85,7 @@ func TestEmptyDocumentsCount(t *testing.T) {
 }
 
 func TestMergePrecedence(t *testing.T) {
+	t.Parallel()
 	f := parse(t, "x: &x {a: x, b: x}\ny: &y {<<: *x, b: y, c: y}\nz: &z {a: z, d: z}\nm: &m\n  c: 1\n  <<: [*y, *z]\n  c: 2\nn: *m\n")
 	var got []string
 	for _, e := range yamlsrc.Entries(f.Documents[0].Content[9]) {
@@ -101,6 +105,7 @@ func TestMergePrecedence(t *testing.T) {
 }
 
 func TestIsTemplate(t *testing.T) {
+	t.Parallel()
 	for value, want := range map[string]bool{"{{ .a }}": true, `{{ f "x" . | g }}`: true, "'{{ .a }}'": false, "{a: {b: c}}": false, "{}": false} {
 		if got := yamlsrc.IsTemplate(yamlsrc.Lookup(parse(t, "k: "+value).Documents[0], "k")); got != want {
 			t.Errorf("%s: got %v", value, got)
@@ -122,6 +127,7 @@ func nested(depth int, inner string) string {
 }
 
 func TestRefusals(t *testing.T) {
+	t.Parallel()
 	const syntax, template, encoding, limit = yamlsrc.ReasonSyntax, yamlsrc.ReasonTemplate, yamlsrc.ReasonEncoding, yamlsrc.ReasonLimit
 	for _, c := range []struct {
 		name, src string
@@ -178,6 +184,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestNestingAtTheLimitIsRead(t *testing.T) {
+	t.Parallel()
 	if root := parse(t, nested(yamlsrc.MaxDepth, "x")).Documents[0]; root.Kind != yaml.SequenceNode {
 		t.Errorf("got kind %v", root.Kind)
 	}

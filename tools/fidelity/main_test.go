@@ -30,6 +30,7 @@ func requireRows(t *testing.T, tools []tool, rows ...string) {
 }
 
 func TestTable(t *testing.T) {
+	t.Parallel()
 	idle := tool{name: "idle", settings: []rewrite{func(src []byte, _ []string) ([]byte, error) { return src, nil }}}
 	requireRows(t, []tool{kyamlTool(), intactTool(), idle},
 		"| kyaml | 1 of 4 (25.0%) | 1 of 3 (33.3%) | 1 of 5 |",
@@ -38,6 +39,7 @@ func TestTable(t *testing.T) {
 }
 
 func TestYqGetsItsBetterSetting(t *testing.T) {
+	t.Parallel()
 	yq := yqTool()
 	if yq.missing != "" {
 		t.Skip(yq.missing)
@@ -51,6 +53,7 @@ func TestMissingYqIsSaid(t *testing.T) {
 }
 
 func TestFolderWithoutManifests(t *testing.T) {
+	t.Parallel()
 	if err := run(&strings.Builder{}, fstest.MapFS{}, nil); err == nil {
 		t.Error("got a table of nothing")
 	}

@@ -10,6 +10,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
 
 func TestEachDatabaseIsEmptyAndIsDropped(t *testing.T) {
+	t.Parallel()
 	const create = "CREATE TABLE notes (body text)"
 	var finished string
 	var leftOpen *pgx.Conn
