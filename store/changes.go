@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// State is where a change stands, or what an audit event records.
+// State is a change's status, or what an audit event records.
 type State string
 
 // The states of a change.
@@ -27,7 +27,7 @@ const (
 	Refused State = "refused"
 	// Observed is a commit that someone else made.
 	Observed State = "observed"
-	// Awaiting is a proposal put before a second person, and Approved is their consent.
+	// Awaiting is a proposal sent to a second person for approval, and Approved is that approval.
 	Awaiting State = "awaiting-approval"
 	Approved State = "approved"
 	// Recorded is anything that is no change, such as a sign-in.
@@ -64,7 +64,7 @@ type Change struct {
 	Repairs string
 	// Authors are the IDs of those who asked for these bytes, and so cannot approve them.
 	Authors []string
-	// Awaiting is set once it has been put before a second person.
+	// Awaiting is set once it has been sent for approval.
 	Awaiting bool
 	// Topic is shared by the changes that take each other's place in one pull request.
 	Topic string
@@ -85,7 +85,7 @@ type Change struct {
 	Pull
 }
 
-// Pull is the way of a change through a pull request. It is zero for a direct push.
+// Pull tracks a change's pull request. It is zero for a direct push.
 type Pull struct {
 	PullBranch string
 	// PullReplaces is the commit that the branch is at, when an earlier change's is taken over.

@@ -75,7 +75,7 @@ func (s *Store) StartSession(ctx context.Context, user User, lifetime time.Durat
 	return session, s.signIn(ctx, "session", session, user, lifetime, event)
 }
 
-// RecordProxyLogin records event for a user whom a proxy vouches for, once in a lifetime or when their groups change.
+// RecordProxyLogin records event for a user whom a proxy signed in, once per session lifetime or when their groups change.
 func (s *Store) RecordProxyLogin(ctx context.Context, user User, lifetime time.Duration, event Event) error {
 	visit := strings.Join(append([]string{"visit", user.ID}, user.Groups...), "\n")
 	var noted bool

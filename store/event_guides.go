@@ -22,7 +22,7 @@ func (s *Store) indexHints(ctx context.Context, f EventFilter, args pgx.NamedArg
 		if err != nil {
 			return "", translate(err)
 		}
-		// Only with the numbers in sight does the planner walk the IDs, and not sort the whole period.
+		// Only with literal bounds does the planner walk the IDs, and not sort the whole period.
 		conditions = fmt.Sprintf(" AND e.id BETWEEN %d AND %d", first, last)
 	}
 	if f.Workload == "" || strings.Contains(f.Workload, ":") {

@@ -34,7 +34,7 @@ type EventFilter struct {
 	Since, Until time.Time
 	// BeforeID and AfterID are exclusive.
 	BeforeID, AfterID int64
-	// OutcomesOnly leaves out each pushing event that a later one has answered.
+	// OutcomesOnly leaves out each pushing event whose outcome a later event records.
 	OutcomesOnly bool
 }
 

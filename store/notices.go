@@ -145,7 +145,7 @@ func (s *Store) RecordDelivery(ctx context.Context, target string) error {
 	return translate(err)
 }
 
-// RecordDeliveryFailure records why a target did not take a notice, and for how long it asked to be left alone.
+// RecordDeliveryFailure records why a target did not take a notice, and how long a pause it asked for.
 func (s *Store) RecordDeliveryFailure(ctx context.Context, target, cause string, pause time.Duration) error {
 	_, err := s.pool.Exec(ctx, `
 		UPDATE notice_targets SET last_failure = now(), cause = $2, paused_until = greatest(paused_until, now() + $3::interval)
@@ -153,7 +153,7 @@ func (s *Store) RecordDeliveryFailure(ctx context.Context, target, cause string,
 	return translate(err)
 }
 
-// NoticePause returns how much longer a target is to be left alone.
+// NoticePause returns how much longer deliveries to a target are paused.
 func (s *Store) NoticePause(ctx context.Context, target string) (pause time.Duration, err error) {
 	err = s.pool.QueryRow(ctx, `SELECT greatest(paused_until - now(), '0') FROM notice_targets WHERE name = $1`, target).Scan(&pause)
 	return pause, translate(err)

@@ -13,7 +13,7 @@ import (
 // RepositoryPrefix and a repository's name stand before any path to pick that repository.
 const RepositoryPrefix = "/r/"
 
-// at makes an address on this site stay in the visit's repository.
+// at makes an address on this site stay in the request's repository.
 func at(ctx context.Context, address string) string {
 	if !strings.HasPrefix(address, "/") {
 		return address

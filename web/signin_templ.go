@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import "github.com/intact/intact/internal/auth"
 
-// SignIn shows the way in to a visitor without a session. back is the page that they wanted.
+// SignIn shows the sign-in page to a visitor without a session. back is the page that they wanted.
 func SignIn(method auth.Method, back string, formError FormError) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -65,9 +65,9 @@ func (c *comparison) readAcknowledgements(ctx context.Context) error {
 	return nil
 }
 
-// found reports a finding unless it was acknowledged. occurrence tells apart those of one kind and
+// addFinding reports a finding unless it was acknowledged. occurrence tells apart those of one kind and
 // commit. Stored acknowledgements depend on the exact form of the name.
-func (c *comparison) found(finding Finding, occurrence int) {
+func (c *comparison) addFinding(finding Finding, occurrence int) {
 	name := fmt.Sprintf("%s %s", finding.Kind, finding.Commit)
 	if occurrence > 1 {
 		name += fmt.Sprintf(" #%d", occurrence)
@@ -111,7 +111,7 @@ func (c *comparison) checkCommits(ctx context.Context, tip string) error {
 	return c.checkClaims(ctx, claims)
 }
 
-// checkClaims takes all of a commit's claims in a row. One that stands accounts for the commit.
+// checkClaims takes all of a commit's claims in a row. One valid claim accounts for the commit.
 func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) error {
 	statuses, err := c.db.ClaimStatuses(ctx, claims, change.DoubtLifetime)
 	if err != nil {
@@ -127,7 +127,7 @@ func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) erro
 		case slices.Contains(own, store.ClaimPending):
 			c.report.Pending++
 		default:
-			c.found(Finding{
+			c.addFinding(Finding{
 				Kind: UnrecordedCommit, Commit: claim.Commit,
 				Message: fmt.Sprintf("Commit %.7s claims to be change %.64q, but no event records it.", claim.Commit, claim.Change),
 			}, 1)
@@ -145,13 +145,13 @@ func (c *comparison) checkRewrites(ctx context.Context, before store.Checkpoint)
 			return err
 		}
 		drops[event.CommitHash]++
-		c.found(Finding{
+		c.addFinding(Finding{
 			Kind: Rewrite, Event: event.ID, Commit: event.CommitHash,
 			Message: fmt.Sprintf("%s, which was at %.7s.", event.Summary, event.CommitHash),
 		}, drops[event.CommitHash])
 	}
 	if _, kept := c.reachable[before.Tip]; !kept && before.Tip != "" {
-		c.found(Finding{
+		c.addFinding(Finding{
 			Kind: Rewrite, Commit: before.Tip,
 			Message: fmt.Sprintf("A rewrite of history dropped commits from %s, which was at %.7s.", repository.Branch, before.Tip),
 		}, drops[before.Tip]+1)
@@ -167,7 +167,7 @@ func (c *comparison) checkEvents(ctx context.Context, before store.Checkpoint) e
 			return err
 		}
 		if _, kept := c.reachable[event.CommitHash]; !kept {
-			c.found(Finding{
+			c.addFinding(Finding{
 				Kind: MissingCommit, Event: event.ID, Commit: event.CommitHash,
 				Message: fmt.Sprintf("Event %d records commit %.7s, which is not on %s.", event.ID, event.CommitHash, repository.Branch),
 			}, 1)

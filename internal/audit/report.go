@@ -51,7 +51,7 @@ type Report struct {
 	Omitted  int       `json:"omitted"`
 	// Acknowledged counts the findings that an admin has accepted, which are not listed.
 	Acknowledged int `json:"acknowledged"`
-	// Pending counts the commits whose change is still open. A later verification judges them.
+	// Pending counts the commits whose change is still open. A later verification checks them.
 	Pending int `json:"pending"`
 }
 

@@ -1,5 +1,5 @@
 // Package auth finds out who is behind a request: by a session or an API token
-// in Postgres, or by a trusted proxy's word. Rights are worked out afresh for
+// in Postgres, or by a trusted proxy's headers. Rights are worked out afresh for
 // each request, from the person's groups and the configuration in force.
 package auth
 
@@ -22,7 +22,7 @@ import (
 	"github.com/intact/intact/store"
 )
 
-// Method is the way in.
+// Method is a way to sign in.
 type Method string
 
 // The methods. A user's ID starts with the one that they came by.
@@ -55,7 +55,7 @@ type Config struct {
 	Store *store.Store
 	Login config.Login
 	Roles []access.Binding
-	// LocalUser, with no login configured, is who every visitor is. Without either, the way in is a one-time link.
+	// LocalUser, with no login configured, is who every visitor is. Without either, sign-in is by a one-time link.
 	LocalUser *store.User
 	PublicURL *url.URL
 }
@@ -64,13 +64,13 @@ type Config struct {
 type Authenticator struct {
 	config   Config
 	provider *provider
-	// strangers paces the events of failed sign-ins, since anyone can cause those and the log is for good.
-	strangers *rate.Limiter
+	// failedLogins rate-limits their audit events, since anyone can cause them and the log is permanent.
+	failedLogins *rate.Limiter
 }
 
 // New makes no network call: a provider that is down shows when someone signs in.
 func New(config Config) (a *Authenticator, err error) {
-	a = &Authenticator{config: config, strangers: rate.NewLimiter(rate.Every(time.Minute), 20)}
+	a = &Authenticator{config: config, failedLogins: rate.NewLimiter(rate.Every(time.Minute), 20)}
 	if config.Login.OIDC != nil {
 		a.provider, err = newProvider(*config.Login.OIDC, config.PublicURL.JoinPath(CallbackPath).String())
 	}
@@ -112,7 +112,7 @@ func (a *Authenticator) Identify(r *http.Request, secret string) (change.Actor, 
 		return change.Actor{}, ErrSignedOut
 	}
 	credential, err := a.config.Store.Credential(r.Context(), secret)
-	// One from before the way in was changed stands for nobody now.
+	// A credential from an earlier sign-in method is no longer valid.
 	if method, _, _ := strings.Cut(credential.ID, ":"); errors.Is(err, store.ErrNotFound) || err == nil && Method(method) != a.Method() {
 		if strings.HasPrefix(secret, store.TokenPrefix) {
 			a.recordFailedLogin(r, "an API token that is unknown, expired or revoked was used")
@@ -196,7 +196,7 @@ func (a *Authenticator) failed(r *http.Request, cause string) error {
 }
 
 func (a *Authenticator) recordFailedLogin(r *http.Request, cause string) {
-	if a.strangers.Allow() {
+	if a.failedLogins.Allow() {
 		// The visitor is refused whether or not this is kept.
 		_ = a.config.Store.Record(r.Context(), store.Event{
 			Actor: "unknown", Action: change.ActionLogin, State: store.Refused, Summary: "Sign in", Detail: cause + ", " + origin(r),

@@ -15,7 +15,7 @@ import (
 
 const maxNameLength = 256
 
-// peer is the other end of the connection. No header has a say in it.
+// peer is the other end of the connection. No header affects it.
 func peer(r *http.Request) netip.Addr {
 	address, _ := netip.ParseAddrPort(r.RemoteAddr)
 	return address.Addr().Unmap().WithZone("")

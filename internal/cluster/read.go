@@ -37,8 +37,8 @@ type collection struct {
 	wanted      []drift.Ref
 }
 
-// reading is one call of [Client.Read].
-type reading struct {
+// readCall is one call of [Client.Read].
+type readCall struct {
 	*Client
 	served map[string][]resource
 
@@ -56,7 +56,7 @@ type resource struct {
 // API version and one paged list for each kind and namespace. A kind that is
 // unknown or forbidden is a warning, and its objects do not count as missing.
 func (c *Client) Read(ctx context.Context, wanted []drift.Ref) (live drift.Live, warnings []string, err error) {
-	r := &reading{Client: c, served: map[string][]resource{}}
+	r := &readCall{Client: c, served: map[string][]resource{}}
 	collections, err := r.locate(ctx, wanted)
 	if err == nil {
 		group, ctx := errgroup.WithContext(ctx)
@@ -76,7 +76,7 @@ func (c *Client) Read(ctx context.Context, wanted []drift.Ref) (live drift.Live,
 	return live, slices.Compact(r.warnings), nil
 }
 
-func (r *reading) warn(format string, args ...any) {
+func (r *readCall) warn(format string, args ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
@@ -89,7 +89,7 @@ func rootOf(apiVersion string) string {
 	return "apis/" + apiVersion
 }
 
-func (r *reading) locate(ctx context.Context, wanted []drift.Ref) (map[string]*collection, error) {
+func (r *readCall) locate(ctx context.Context, wanted []drift.Ref) (map[string]*collection, error) {
 	collections := map[string]*collection{}
 	for _, ref := range wanted {
 		resources, err := r.discover(ctx, ref.APIVersion)
@@ -118,7 +118,7 @@ func (r *reading) locate(ctx context.Context, wanted []drift.Ref) (map[string]*c
 	return collections, nil
 }
 
-func (r *reading) discover(ctx context.Context, apiVersion string) ([]resource, error) {
+func (r *readCall) discover(ctx context.Context, apiVersion string) ([]resource, error) {
 	if resources, asked := r.served[apiVersion]; asked || !validAPIVersion.MatchString(apiVersion) {
 		return resources, nil
 	}
@@ -137,7 +137,7 @@ type page struct {
 	Items    []json.RawMessage
 }
 
-func (r *reading) list(ctx context.Context, c *collection) error {
+func (r *readCall) list(ctx context.Context, c *collection) error {
 	names := map[string]bool{}
 	for _, ref := range c.wanted {
 		names[ref.Name] = true
@@ -168,7 +168,7 @@ func (r *reading) list(ctx context.Context, c *collection) error {
 	}
 }
 
-func (r *reading) keep(c *collection, names map[string]bool, p page) error {
+func (r *readCall) keep(c *collection, names map[string]bool, p page) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, item := range p.Items {

@@ -10,7 +10,7 @@ import (
 	"net/http"
 )
 
-// Kind is a make of git host.
+// Kind is a type of git host.
 type Kind string
 
 // The kinds of host. Forgejo is Gitea.
@@ -33,12 +33,12 @@ type Config struct {
 	HTTP *http.Client
 }
 
-// Draft is a pull request to be. Title and Body are cut to the host's limits.
+// Draft is the content of a new pull request. Title and Body are cut to the host's limits.
 type Draft struct {
 	Branch, Base, Title, Body string
 }
 
-// State is where a pull request stands.
+// State is a pull request's status.
 type State string
 
 // The states of a pull request. Closed is without being merged.

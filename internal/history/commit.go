@@ -20,7 +20,7 @@ const maxEventSize = 4 << 20
 // Analysis is a commit with its loss report.
 type Analysis struct {
 	gitrepo.CommitInfo
-	// Preview's Losses are the damage. What the commit's trailers own up to is in Intended.
+	// Preview's Losses are the damage. What the commit's trailers declare is in Intended.
 	Preview change.Preview
 	files   []manifest.FileChange
 	// unread says why the files were not compared, if they were not.

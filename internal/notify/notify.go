@@ -50,7 +50,7 @@ type Notifier struct {
 	jobs      *river.Client[pgx.Tx]
 }
 
-// New checks the targets, of which there may be none. A new one hears of what happens from now on.
+// New checks the targets, of which there may be none. A new one is notified of what happens from now on.
 func New(ctx context.Context, config Config) (*Notifier, error) {
 	n := &Notifier{store: config.Store, publicURL: config.PublicURL, http: *cmp.Or(config.HTTP, http.DefaultClient), log: config.Log}
 	n.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

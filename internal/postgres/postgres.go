@@ -36,7 +36,7 @@ type Options struct {
 	NoDownload bool
 	// Disposable trades safety in a power cut for speed, and allows more connections. It is for tests.
 	Disposable bool
-	// Log hears of slow steps and of a server that stops by itself. Nil is silent.
+	// Log records slow steps and a server that stops by itself. Nil is silent.
 	Log *slog.Logger
 }
 

@@ -38,8 +38,8 @@ type note struct {
 	leads                           *note // the draft's comment that comes next at the same spot
 }
 
-// wording is the same for comments that differ only in their outer spacing.
-func wording(c yamlsrc.Comment) string { return strings.TrimSpace(c.Text[1:]) }
+// commentText is the same for comments that differ only in their outer spacing.
+func commentText(c yamlsrc.Comment) string { return strings.TrimSpace(c.Text[1:]) }
 
 // leaf is a node with nothing inside it.
 type leaf struct {
@@ -60,7 +60,7 @@ func notesIn(f *yamlsrc.File, place func(*yaml.Node) *yaml.Node) []*note {
 	from := func(offset int) int {
 		return sort.Search(len(leaves), func(i int) bool { return leaves[i].start >= offset })
 	}
-	// ahead contains, for each leaf, the first spot from there on that the draft has.
+	// ahead contains, for each leaf, the first position from there on that the draft has.
 	ahead := make([]commentPosition, len(leaves)+1)
 	for i, l := range slices.Backward(leaves) {
 		switch ahead[i] = ahead[i+1]; {
@@ -99,30 +99,30 @@ func notesIn(f *yamlsrc.File, place func(*yaml.Node) *yaml.Node) []*note {
 
 // commentKey is what two comments must share to be the same one.
 type commentKey struct {
-	wording         string
+	commentText     string
 	commentPosition commentPosition
 	document        *yaml.Node
 }
 
-// A test gives a comment's likeness, or false if it takes no part.
-type test func(*note) (commentKey, bool)
+// A keyFunc gives a comment's key, or false if it takes no part.
+type keyFunc func(*note) (commentKey, bool)
 
 func samePosition(n *note) (commentKey, bool) {
-	return commentKey{wording: wording(n.Comment), commentPosition: n.commentPosition}, n.commentPosition.node != nil
+	return commentKey{commentText: commentText(n.Comment), commentPosition: n.commentPosition}, n.commentPosition.node != nil
 }
 
 func sameDocument(n *note) (commentKey, bool) {
-	return commentKey{wording: wording(n.Comment), document: n.document}, true
+	return commentKey{commentText: commentText(n.Comment), document: n.document}, true
 }
 
 // sameFile finds the comments that tools move across a "---".
 func sameFile(n *note) (commentKey, bool) {
-	return commentKey{wording: wording(n.Comment)}, !n.Trailing
+	return commentKey{commentText: commentText(n.Comment)}, !n.Trailing
 }
 
 // link joins the comments of two versions that are still free. toB and toA give
 // the field in which each side keeps its partner.
-func link(as, bs []*note, toB, toA func(*note) **note, tests ...test) {
+func link(as, bs []*note, toB, toA func(*note) **note, tests ...keyFunc) {
 	for _, alike := range tests {
 		waiting := map[commentKey][]*note{}
 		for _, b := range bs {
@@ -179,17 +179,17 @@ func (j *job) readNotes(draft *yamlsrc.File, parts []part) (before, damaged, cur
 	return before, damaged, current, drafted
 }
 
-// settleComments returns the splices that give a draft the comments it should have:
+// reconcileComments returns the splices that give a draft the comments it should have:
 // all the current ones, and those that the damage alone removed. It also counts
-// the current ones by wording, for the final check.
-func (j *job) settleComments(draft *yamlsrc.File, parts []part) ([]splice, map[string]int) {
+// the current ones by text, for the final check.
+func (j *job) reconcileComments(draft *yamlsrc.File, parts []part) ([]splice, map[string]int) {
 	before, damaged, current, drafted := j.readNotes(draft, parts)
 	w := newCommentWriter(draft)
 	// An old comment gives way to one that the damaging commit wrote in its place,
 	// and to any new one beside the same value.
 	rewritten := map[commentPosition]bool{}
 	for _, n := range slices.Concat(damaged, current) {
-		if n.before == nil && n.commentPosition.node != nil && wording(n.Comment) != "" && (n.in == j.damaged.File || n.commentPosition.side == beside) {
+		if n.before == nil && n.commentPosition.node != nil && commentText(n.Comment) != "" && (n.in == j.damaged.File || n.commentPosition.side == beside) {
 			rewritten[n.commentPosition] = true
 		}
 	}
@@ -228,7 +228,7 @@ func (j *job) settleComments(draft *yamlsrc.File, parts []part) ([]splice, map[s
 		key, _ := samePosition(c)
 		switch b := c.before; {
 		case c.draft != nil:
-		case b == nil && c.damaged != nil && key.wording == "" && !rewritten[c.commentPosition]:
+		case b == nil && c.damaged != nil && key.commentText == "" && !rewritten[c.commentPosition]:
 			continue // yq makes a bare "#" of a blank line that ends in CRLF
 		case b != nil && b.draft != nil && b.draft.current == nil:
 			// Someone who moved it after the damage meant to.
@@ -241,7 +241,7 @@ func (j *job) settleComments(draft *yamlsrc.File, parts []part) ([]splice, map[s
 		default:
 			missing = append(missing, c)
 		}
-		needed[key.wording]++
+		needed[key.commentText]++
 	}
 	for _, n := range missing {
 		w.add(n)

@@ -69,7 +69,7 @@ func (w *commentWriter) remove(n *note) {
 	delete(w.taken, n.Line)
 }
 
-// add writes a comment of another version at its spot. One that finds its line
+// add writes a comment of another version at its position. One that finds its line
 // full goes above it.
 func (w *commentWriter) add(n *note) {
 	if n.near.node == nil || n.near.side == below {

@@ -19,15 +19,15 @@ type job struct {
 	work
 	origin string // the path before the damage
 	gaps   []Gap
-	// excused is set by a gap that tells why a whole document, or the file, keeps its damage.
-	excused bool
+	// hasGap is set by a gap that tells why a whole document, or the file, keeps its damage.
+	hasGap bool
 }
 
 // work is what a job reads from its file.
 type work struct {
 	sums
 	before, damaged, current *version
-	// toDamaged and toCurrent give each document of before its later selves.
+	// toDamaged and toCurrent give each document of before its counterparts in the later versions.
 	toDamaged, toCurrent map[*document]*document
 	secret               bool // before contains a Secret's values
 	restores             bool // an offer is chosen
@@ -44,7 +44,7 @@ func (j *job) gap(line int, format string, args ...any) {
 }
 
 func (j *job) addGap(line int, format string, args ...any) {
-	j.excused = true
+	j.hasGap = true
 	j.gap(line, format, args...)
 }
 
@@ -54,7 +54,7 @@ func (j *job) run() []byte {
 		j.addGap(1, "This file has been renamed or deleted since, so it is not repaired. In a checkout, 'intact repair --base' follows a rename.")
 		return nil
 	}
-	// Whoever deleted the file later, or wrote it anew, has settled the matter.
+	// Whoever deleted the file later, or wrote it anew, has left nothing to repair.
 	settled := (j.Damaged == nil) != (j.Current == nil)
 	if j.Before == nil || settled || bytes.Equal(j.Before, j.Damaged) || j.Current != nil && bytes.Equal(j.Before, j.Current) {
 		return nil
@@ -77,7 +77,7 @@ func (j *job) run() []byte {
 	j.reportJoinedComments()
 	// Whoever only removed things by hand keeps the layout of what else they wrote.
 	unwrapped := slices.ContainsFunc(j.current.documents, func(d *document) bool { return d.items != nil })
-	if !j.restores && !unwrapped && !slices.ContainsFunc(j.losses[j.origin], isOfBytes) {
+	if !j.restores && !unwrapped && !slices.ContainsFunc(j.losses[j.origin], isLayoutLoss) {
 		return nil
 	}
 
@@ -88,7 +88,7 @@ func (j *job) run() []byte {
 	}
 	j.gaps = j.gaps[:known]
 	if j.Current != nil {
-		if repaired, retry := j.finish(j.Current, j.asTheyAre()); retry == nil {
+		if repaired, retry := j.finish(j.Current, j.currentParts()); retry == nil {
 			j.addGap(1, "Only comments could be restored in this file, and no offer: %v.", err)
 			return repaired
 		}
@@ -98,8 +98,8 @@ func (j *job) run() []byte {
 	return nil
 }
 
-// isOfBytes tells the losses that a repair undoes unasked from those that change meaning.
-func isOfBytes(loss diff.Loss) bool {
+// isLayoutLoss tells the losses that a repair undoes unasked from those that change meaning.
+func isLayoutLoss(loss diff.Loss) bool {
 	return IsExpected(loss) || loss.Kind == diff.LossComment || loss.Kind == diff.LossMarker
 }
 
@@ -138,8 +138,8 @@ func (j *job) read() bool {
 	return true
 }
 
-// asTheyAre returns the parts of the current file, with no offer taken.
-func (j *job) asTheyAre() []part {
+// currentParts returns the parts of the current file, with no offer taken.
+func (j *job) currentParts() []part {
 	origin := inverse(j.toCurrent)
 	var parts []part
 	for _, d := range j.current.written {
@@ -148,21 +148,21 @@ func (j *job) asTheyAre() []part {
 	return parts
 }
 
-// finish settles the comments of a draft that contains the parts, and checks the result.
+// finish reconciles the comments of a draft that contains the parts, and checks the result.
 func (j *job) finish(draft []byte, parts []part) ([]byte, error) {
 	parts = slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.want == nil || isEmptyRoot(p.want) })
 	file, err := j.parseAs(draft, parts)
 	if err != nil {
 		return nil, err
 	}
-	splices, needed := j.settleComments(file, parts)
+	splices, needed := j.reconcileComments(file, parts)
 	if len(splices) > 0 {
 		if file, err = j.parseAs(spliced(draft, splices), parts); err != nil {
 			return nil, err
 		}
 	}
 	for _, c := range file.Comments() {
-		needed[wording(c)]--
+		needed[commentText(c)]--
 	}
 	for _, missing := range needed {
 		if missing > 0 {

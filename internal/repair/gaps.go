@@ -117,7 +117,7 @@ func (p *plan) reportRemainingLosses(jobs []*job) {
 		}
 	}
 	for _, j := range jobs {
-		if j.excused {
+		if j.hasGap {
 			continue
 		}
 		caused, told := map[diff.Loss]bool{}, map[int]bool{}
@@ -134,7 +134,7 @@ func (p *plan) reportRemainingLosses(jobs []*job) {
 				if !offered[[2]string{j.Path, loss.Resource}] {
 					j.gap(loss.Line, "%s was deleted. That is a change of meaning, so it stays deleted.", loss.Text)
 				}
-			case isOfBytes(loss):
+			case isLayoutLoss(loss):
 				j.gap(loss.Line, "This loss remains (%s): %s", loss.Kind, loss.Text)
 			}
 		}

@@ -15,7 +15,7 @@ import (
 
 // grafts carries new values into the old text. The editor lays out their mappings
 // and lists as the old file does. For a value whose own spelling should stay it
-// writes a number as a stand-in, which fill then replaces.
+// writes a number as a placeholder, which fill then replaces.
 type grafts struct {
 	from *yamlsrc.File
 	// spelled is false when the source is JSON-like, whose quotes nobody chose.
@@ -82,7 +82,7 @@ func (g *grafts) canCopy(n *yaml.Node) bool {
 	return alone
 }
 
-// fill replaces the stand-ins in src.
+// fill replaces the placeholders in src.
 func (g *grafts) fill(src []byte) ([]byte, error) {
 	if len(g.nodes) == 0 {
 		return src, nil

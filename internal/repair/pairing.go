@@ -155,7 +155,7 @@ func (s sums) similar(a, b *yaml.Node) bool {
 	return 2*common > total
 }
 
-// pairDocuments gives the documents of one version their selves in a later one.
+// pairDocuments gives the documents of one version their counterparts in a later one.
 func (s sums) pairDocuments(older, newer *version) map[*document]*document {
 	olds, news := older.objects(), newer.objects()
 	p := newPairing(roots(olds), roots(news))

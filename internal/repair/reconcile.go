@@ -256,7 +256,7 @@ func (r *round) list(have, want *yaml.Node, path editor.Path, inFlow bool) {
 	}
 }
 
-// keepInOrder parts the pairs that are out of order, so that they are written anew.
+// keepInOrder splits the pairs that are out of order, so that they are written anew.
 func (p *pairing) keepInOrder() {
 	last := none
 	for k, i := range p.oldOf {

@@ -14,7 +14,7 @@ func (p *plan) jobs() []*job {
 	left, arrived := map[string][]*job{}, map[string][]*job{}
 	for i, f := range p.files {
 		jobs[i] = &job{plan: p, File: f, origin: f.Path}
-		// A deleted file is no loss of its own when all that it contained lives on.
+		// A deleted file is no loss of its own when all that it contained is now in other files.
 		losses := p.losses[f.Path]
 		livesOn := !slices.ContainsFunc(losses, func(l diff.Loss) bool { return l.Kind == diff.LossFile })
 		if f.Damaged == nil && f.Current == nil && len(losses) > 0 && livesOn {

@@ -1,4 +1,4 @@
-// Comforts for the pages: live filters, redrawing after a push, shortcuts and copying.
+// Enhancements for the pages: live filters, redrawing after a push, shortcuts and copying.
 // Every page works without this file.
 "use strict";
 
