@@ -46,12 +46,18 @@ func newBrowser(t *testing.T) *browser {
 	go func() {
 		for message, err := range console {
 			// A refusal's status is logged as a network error, and is an answer like any other.
-			if err == nil && (message.Type == chromedp.ConsoleError || message.IsException()) && message.Source != "network" {
+			if err == nil && (message.Type == chromedp.ConsoleError || message.IsException()) && message.Source != "network" && !isAbortLog(message.Text) {
 				fmt.Fprintln(complaints, message.Text)
 			}
 		}
 	}()
 	return &browser{t: t, ctx: ctx}
+}
+
+// isAbortLog matches the two errors that htmx logs when a live filter cancels its earlier request.
+// A request that fails also logs htmx:sendError, which does not match.
+func isAbortLog(text string) bool {
+	return strings.HasPrefix(text, "htmx:sendAbort") || strings.HasPrefix(text, "htmx:afterRequest")
 }
 
 func (b *browser) run(what string, actions ...chromedp.Action[chromedp.Void]) {

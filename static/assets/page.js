@@ -32,7 +32,8 @@
   let filterTimer;
   const loadResults = (form, address) => {
     htmx.trigger(form, "htmx:abort");
-    htmx.ajax("GET", address, { source: form, target: "#results", select: "#results", selectOOB: "#counts,#why", swap: "outerHTML" });
+    // The promise is rejected when a later filter aborts this request. Network errors have their own event.
+    htmx.ajax("GET", address, { source: form, target: "#results", select: "#results", selectOOB: "#counts,#why", swap: "outerHTML" }).catch(() => {});
   };
   const applyFilter = (form) => {
     clearTimeout(filterTimer);
