@@ -12,8 +12,6 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/audit"
-	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/postgres/pgtest"
 )
@@ -100,7 +98,7 @@ func TestBackupAndRestore(t *testing.T) {
 			config := proxyLogin + "repositories: [{name: fleet, branch: main, url: " + remote.Path + "}]\n"
 			original := newInstallation(t, config, builtIn)
 			s := original.serve()
-			token := call[auth.Token](s.behindProxy(t, "ops"), http.StatusCreated, "POST /tokens", `{"name": "ci", "role": "admin"}`)
+			token := call[api.Token](s.behindProxy(t, "ops"), http.StatusCreated, "POST /tokens", `{"name": "ci", "role": "admin"}`)
 			ci := s.withToken(t, token.Secret)
 			ci.confirm(http.StatusOK, ci.propose("fleet", annotating("before")))
 			open, log := ci.propose("fleet", annotating("open")), ci.exportLog()
@@ -116,7 +114,7 @@ func TestBackupAndRestore(t *testing.T) {
 			if verdict := ci.verify(); !verdict.OK || verdict.Commits != 3 {
 				t.Errorf("after the restore: %+v", verdict)
 			}
-			call[auth.Token](s.behindProxy(t, "ops"), http.StatusOK, "DELETE /tokens/"+token.ID, "")
+			call[api.Token](s.behindProxy(t, "ops"), http.StatusOK, "DELETE /tokens/"+token.ID, "")
 			s.signal(t, syscall.SIGTERM)
 
 			// Now the backup is older than git. It goes into the other kind of database.
@@ -128,7 +126,7 @@ func TestBackupAndRestore(t *testing.T) {
 // goOnFromAnOldBackup takes a token that was revoked, and a proposal that was committed, after the backup.
 func goOnFromAnOldBackup(t *testing.T, s *server, token string, remote *gittest.Remote, proposal string) {
 	ci, tip := s.withToken(t, token), remote.Tip(t)
-	if found := ci.verify().Findings; len(found) != 1 || found[0].Kind != audit.UnrecordedCommit || found[0].Commit != tip {
+	if found := ci.verify().Findings; len(found) != 1 || found[0].Kind != api.FindingUnrecordedCommit || found[0].Commit != tip {
 		t.Errorf("the findings are %+v", found)
 	}
 	if state := call[api.Change](ci, http.StatusOK, "GET /changes/"+proposal, "").State; state != "proposed" {

@@ -16,10 +16,12 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/cluster/clustertest"
 	"github.com/intact/intact/internal/drift"
+	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/gitrepo/gittest"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/sharedtest"
 )
 
@@ -73,7 +75,7 @@ func changeInCluster(t *testing.T, c *clustertest.Cluster) {
 
 	c.Apply(t, clusterShop)
 	r := run(0, "--kubeconfig", c.Kubeconfig)
-	if r.Compared != 2 || len(r.Warnings) != 1 || !slices.Equal(r.Missing, []manifest.Target{{Workload: "drifting:configmap/gone", File: "shop.yaml"}}) {
+	if r.Compared != 2 || len(r.Warnings) != 1 || !slices.Equal(r.Missing, []model.Target{{Workload: "drifting:configmap/gone", File: "shop.yaml"}}) {
 		t.Errorf("freshly applied: %+v", r)
 	}
 	run(1, "--kubeconfig", c.Kubeconfig, "--fail-on-missing")
@@ -206,7 +208,7 @@ func corpusRounds(t *testing.T) [][]corpusObject {
 			if err := os.WriteFile(filepath.Join(dir, "object.yaml"), []byte(document), 0o644); err != nil {
 				t.Fatal(err)
 			}
-			index, err := new(manifest.Indexer).Index(t.Context(), manifest.Dir(dir))
+			index, err := new(catalog.Indexer).Index(t.Context(), filetree.Dir(dir))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/api"
 )
 
 // fillDisk makes the replica's writes fail past a size. Unlike a small file system, this needs no privilege.
@@ -35,7 +35,7 @@ func TestFullDiskLeavesThePreviewOpen(t *testing.T) {
 			if fetches {
 				tip = s.remote.Commit(t, "Count", map[string]string{"count.txt": fmt.Sprint(commits)})
 			}
-			_, err := r.Commit(t.Context(), id, change.Confirmation{})
+			_, err := r.Commit(t.Context(), id, api.Confirmation{})
 			wantCode(t, err, "git-unavailable", syscall.EFBIG.Error())
 			r.wantTip(tip)
 			if code := status(r.url + "/"); code != 200 {
@@ -60,7 +60,7 @@ func TestFullDiskDuringAPushAndDuringRecovery(t *testing.T) {
 	confirmBlocked := func(id string) (answer <-chan error, release func()) {
 		await, release := s.blockPush("pre-receive")
 		result := make(chan error, 1)
-		go func() { _, err := first.Commit(t.Context(), id, change.Confirmation{}); result <- err }()
+		go func() { _, err := first.Commit(t.Context(), id, api.Confirmation{}); result <- err }()
 		await()
 		return result, release
 	}

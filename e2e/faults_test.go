@@ -14,8 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/intact/intact/internal/audit"
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/postgres"
 	"github.com/intact/intact/internal/registry/registrytest"
@@ -68,7 +67,7 @@ func TestPostgresRestartsUnderARunningServer(t *testing.T) {
 			// The database goes while a push, which holds the repository's lock, is on its way.
 			id, answer := annotate("1"), make(chan error, 1)
 			awaitPush, releasePush := s.blockPush("pre-receive")
-			go func() { _, err := r.Commit(t.Context(), id, change.Confirmation{}); answer <- err }()
+			go func() { _, err := r.Commit(t.Context(), id, api.Confirmation{}); answer <- err }()
 			awaitPush()
 			// Postgres does not start without this file, and so stays down until it is back.
 			pid, settings := postgresPID(t, data), filepath.Join(data, "demo", "postgres", "postgresql.conf")
@@ -158,7 +157,7 @@ func TestForcePushIsReportedOnceAndCleanWhenAcknowledged(t *testing.T) {
 
 	s.remote.Git(t, "update-ref", "refs/heads/main", kept)
 	eventually(t, "the target hears of it", func() bool { return strings.Contains(notices.String(), "failure.rewrite") })
-	_, err := second.Commit(t.Context(), stale, change.Confirmation{})
+	_, err := second.Commit(t.Context(), stale, api.Confirmation{})
 	wantCode(t, err, "superseded", "web.yaml changed")
 	first.wantTip(kept)
 
@@ -172,7 +171,7 @@ func TestForcePushIsReportedOnceAndCleanWhenAcknowledged(t *testing.T) {
 		for _, finding := range verdict.Findings {
 			found = append(found, string(finding.Kind)+" "+finding.Commit)
 		}
-		if want := []string{string(audit.Rewrite) + " " + dropped, string(audit.MissingCommit) + " " + dropped}; verdict.OK || !slices.Equal(found, want) {
+		if want := []string{string(api.FindingRewrite) + " " + dropped, string(api.FindingMissingCommit) + " " + dropped}; verdict.OK || !slices.Equal(found, want) {
 			t.Errorf("the findings are %q, want %q", found, want)
 		}
 	}
@@ -191,7 +190,7 @@ func TestFullDatabaseIsNamedAndNothingIsPushedUnrecorded(t *testing.T) {
 	for i, state := range []string{"pushing", "committed"} {
 		id, tip := r.preview(state), s.remote.Tip(t)
 		s.query(`CREATE TRIGGER no_room BEFORE INSERT ON audit_events FOR EACH ROW WHEN (NEW.state = '` + state + `') EXECUTE FUNCTION no_room()`)
-		_, err := r.Commit(t.Context(), id, change.Confirmation{})
+		_, err := r.Commit(t.Context(), id, api.Confirmation{})
 		wantCode(t, err, "database-unavailable", "is full")
 		if pushed := s.remote.Tip(t) != tip; pushed != (state == "committed") {
 			t.Errorf("with no room for the %s event, pushed is %t", state, pushed)

@@ -11,13 +11,13 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/forge/forgetest"
 	"github.com/intact/intact/internal/gitrepo/gittest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 )
 
 func pullNumber(t *testing.T, c api.Change) int64 {
 	t.Helper()
 	number, err := strconv.ParseInt(path.Base(c.PullRequest), 10, 64)
-	if err != nil || c.State != store.InReview {
+	if err != nil || c.State != model.StateInReview {
 		t.Fatalf("the change is %s, in %q: %s", c.State, c.PullRequest, c.Note)
 	}
 	return number

@@ -18,6 +18,7 @@ import (
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/model"
 )
 
 // queryTexts runs statements, and returns the first column of the last one.
@@ -139,7 +140,7 @@ func readReleasedHistory(c caller, kept releasedState, log string) {
 func obeyReleasedSettings(c caller) {
 	t := c.t
 	list := call[api.WorkloadList](c, http.StatusOK, "GET /workloads?repository=direct&state=locked", "")
-	if len(list.Problems) > 0 || !slices.ContainsFunc(list.Workloads, func(w api.Workload) bool { return w.LockReason == "Load test" }) {
+	if len(list.Problems) > 0 || !slices.ContainsFunc(list.Workloads, func(w model.Workload) bool { return w.LockReason == "Load test" }) {
 		t.Errorf("the locked workloads are %+v", list)
 	}
 	if drift := call[api.DriftList](c, http.StatusOK, "GET /drift?repository=direct", "").Sources[0]; len(drift.Ignored) != 1 || len(drift.Differences)+len(drift.Problems) > 0 {

@@ -17,11 +17,10 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/forge/forgetest"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/registry/registrytest"
-	"github.com/intact/intact/store"
 )
 
 var release = flag.String("release", "", "write the state of this release to testdata/released")
@@ -66,7 +65,7 @@ func TestWriteReleasedState(t *testing.T) {
 	kept := useEverything(author, s.behindProxy(t, "reviewer"), direct)
 
 	log := author.exportLog()
-	for _, state := range store.EventStates() {
+	for _, state := range model.EventStates() {
 		if !bytes.Contains(log, []byte(`"state":"`+state+`"`)) {
 			t.Fatalf("no event is %s:\n%s", state, log)
 		}
@@ -98,9 +97,9 @@ func useEverything(author, reviewer caller, direct *gittest.Remote) (kept releas
 	locking := func(name string) string {
 		return `{"action": "lock", "workload": "default:deployment/` + name + `", "message": "Stocktaking"}`
 	}
-	kept.Token = call[auth.Token](author, http.StatusCreated, "POST /tokens", `{"name": "ci", "role": "operator", "repositories": ["direct"]}`).Secret
-	revoked := call[auth.Token](author, http.StatusCreated, "POST /tokens", `{"name": "old", "role": "viewer"}`)
-	call[auth.Token](author, http.StatusOK, "DELETE /tokens/"+revoked.ID, "")
+	kept.Token = call[api.Token](author, http.StatusCreated, "POST /tokens", `{"name": "ci", "role": "operator", "repositories": ["direct"]}`).Secret
+	revoked := call[api.Token](author, http.StatusCreated, "POST /tokens", `{"name": "old", "role": "viewer"}`)
+	call[api.Token](author, http.StatusOK, "DELETE /tokens/"+revoked.ID, "")
 
 	var offers []api.Offer
 	eventually(t, "the new tag is offered", func() bool {

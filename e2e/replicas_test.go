@@ -14,12 +14,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo/gittest"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/internal/registry/registrytest"
-	"github.com/intact/intact/store"
 )
 
 const gitToken = "token-for-tests"
@@ -84,8 +83,8 @@ func (s *site) wantAgreement(r *replica, commits int) {
 // preview proposes a tag for the workload of deploymentYAML, and returns the change's ID.
 func (r *replica) preview(tag string) string {
 	r.t.Helper()
-	proposed, err := r.Propose(r.t.Context(), change.Request{Operations: []manifest.Operation{
-		{Action: manifest.ActionSetImage, Workload: "default:deployment/web", Image: "example.com/web:" + tag},
+	proposed, err := r.Propose(r.t.Context(), op.Request{Operations: []op.Step{
+		{Action: model.ActionSetImage, Workload: "default:deployment/web", Image: "example.com/web:" + tag},
 	}})
 	succeed(r.t, err)
 	return proposed.ID
@@ -94,8 +93,8 @@ func (r *replica) preview(tag string) string {
 // confirm wants a change committed as the branch's tip.
 func (r *replica) confirm(id string) {
 	r.t.Helper()
-	result, err := r.Commit(r.t.Context(), id, change.Confirmation{})
-	if err != nil || result.State != store.Committed {
+	result, err := r.Commit(r.t.Context(), id, api.Confirmation{})
+	if err != nil || result.State != model.StateCommitted {
 		r.t.Fatalf("the change is %q (%s): %v", result.State, result.Note, err)
 	}
 	r.wantTip(result.Commit)

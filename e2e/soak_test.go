@@ -21,10 +21,9 @@ import (
 	"time"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo/gittest"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 var soakChanges = flag.Int("changes", 96, "how many changes the soak commits")
@@ -37,8 +36,8 @@ const (
 	pushInterval = 500 * time.Millisecond
 )
 
-func annotation(name, key, value string) change.Request {
-	return change.Request{Operations: []manifest.Operation{{Action: manifest.ActionAnnotate, Workload: "default:deployment/" + name, Key: key, Value: value}}}
+func annotation(name, key, value string) op.Request {
+	return op.Request{Operations: []op.Step{{Action: model.ActionAnnotate, Workload: "default:deployment/" + name, Key: key, Value: value}}}
 }
 
 // soak is one run. Every change and every outside commit adds a line of its own, so the last
@@ -140,20 +139,20 @@ func (s *soak) runClient(ctx context.Context, name string) {
 }
 
 // commit sends each request to any replica, as a load balancer would, and repeats one that got no answer.
-func (s *soak) commit(ctx context.Context, request change.Request) (result api.Change) {
-	for id := ""; result.State != store.Committed && ctx.Err() == nil; {
+func (s *soak) commit(ctx context.Context, request op.Request) (result api.Change) {
+	for id := ""; result.State != model.StateCommitted && ctx.Err() == nil; {
 		var err error
 		if r := s.replicas[rand.IntN(len(s.replicas))].Load(); id == "" {
 			result, err = r.Propose(ctx, request)
 			id = result.ID
 		} else {
-			result, err = r.Commit(ctx, id, change.Confirmation{})
+			result, err = r.Commit(ctx, id, api.Confirmation{})
 		}
 		s.mu.Lock()
 		switch failure, answered := errors.AsType[*api.Error](err); {
 		case result.State == api.Unchanged:
 			s.t.Errorf("%+v is on the branch, and its client was not told", request)
-			result.State = store.Committed
+			result.State = model.StateCommitted
 		case answered && failure.Change != nil && failure.Change.SupersededBy != "":
 			id = failure.Change.SupersededBy
 			s.superseded++

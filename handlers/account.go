@@ -10,8 +10,7 @@ import (
 
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/auth"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/web"
 )
 
@@ -22,7 +21,7 @@ func (s *Server) showAccount(c echo.Context) error {
 func (s *Server) renderAccount(c echo.Context, page web.AccountPage, failure error) (err error) {
 	status := http.StatusOK
 	if failure != nil {
-		status, page.FormError = s.setback(c, failure)
+		status, page.FormError = s.formError(c, failure)
 	}
 	page.Actor, page.ServerURL = actor(c), s.publicURL.String()
 	if page.Tokens, err = s.auth.Tokens(c.Request().Context(), actor(c)); err != nil {
@@ -40,7 +39,7 @@ func (s *Server) createToken(c echo.Context) error {
 	list := func(text string) []string {
 		return slices.Collect(strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")))
 	}
-	token, err := s.newToken(c, auth.TokenRequest{Name: form.Name, Days: form.Days, Grant: access.Grant{
+	token, err := s.newToken(c, api.TokenRequest{Name: form.Name, Days: form.Days, Grant: access.Grant{
 		Role: access.Role(form.Role), Repositories: list(form.Repositories), Paths: list(form.Paths), Namespaces: list(form.Namespaces),
 	}})
 	if err != nil {
@@ -50,14 +49,14 @@ func (s *Server) createToken(c echo.Context) error {
 }
 
 // newToken refuses a token that could reach nothing, as after a slip in a repository's name.
-func (s *Server) newToken(c echo.Context, request auth.TokenRequest) (auth.Token, error) {
+func (s *Server) newToken(c echo.Context, request api.TokenRequest) (api.Token, error) {
 	var known []string
 	for _, r := range s.visible(c) {
 		known = append(known, r.name())
 	}
 	for _, name := range request.Repositories {
 		if !slices.Contains(known, name) {
-			return auth.Token{}, &manifest.Error{Reason: manifest.ReasonInvalid, Message: fmt.Sprintf("you have no role in a repository named %q; pick %s", name, strings.Join(known, " or "))}
+			return api.Token{}, &model.Refusal{Reason: model.ReasonInvalid, Message: fmt.Sprintf("you have no role in a repository named %q; pick %s", name, strings.Join(known, " or "))}
 		}
 	}
 	return s.auth.CreateToken(c.Request().Context(), actor(c), request)
@@ -71,7 +70,7 @@ func (s *Server) revokeToken(c echo.Context) error {
 }
 
 func (s *Server) apiAccount(c echo.Context) error {
-	return c.JSON(http.StatusOK, api.NewAccount(actor(c)))
+	return c.JSON(http.StatusOK, presentAccount(actor(c)))
 }
 
 func (s *Server) apiTokens(c echo.Context) error {
@@ -83,7 +82,7 @@ func (s *Server) apiTokens(c echo.Context) error {
 }
 
 func (s *Server) apiCreateToken(c echo.Context) error {
-	request, err := readJSON[auth.TokenRequest](c)
+	request, err := readJSON[api.TokenRequest](c)
 	if err != nil {
 		return err
 	}

@@ -10,9 +10,11 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/plan"
 	"github.com/intact/intact/web"
 )
 
@@ -22,15 +24,15 @@ const (
 )
 
 // apiView is the repository as last fetched, or as fetched now if the query asks for that.
-func (s *Server) apiView(c echo.Context) (change.View, error) {
+func (s *Server) apiView(c echo.Context) (branch.View, error) {
 	if c.QueryParam("fetch") == "true" {
 		if _, err := repo(c).Changes.Refresh(c.Request().Context()); err != nil {
-			return change.View{}, echo.NewHTTPError(http.StatusBadGateway, err.Error())
+			return branch.View{}, echo.NewHTTPError(http.StatusBadGateway, err.Error())
 		}
 	}
 	view := repo(c).View()
 	if view.Index == nil {
-		return view, change.ErrNotReady
+		return view, branch.ErrNotReady
 	}
 	return view, nil
 }
@@ -71,7 +73,7 @@ func (s *Server) workloadsOfAll(c echo.Context, repositories []Repository, filte
 		list, err := s.workloadList(c, filter)
 		if err != nil {
 			_, failure := s.describe(c, err)
-			list.Problems = []manifest.Problem{{Message: failure.Message}}
+			list.Problems = []model.Problem{{Message: failure.Message}}
 		}
 		all.Workloads = append(all.Workloads, list.Workloads...)
 		for _, problem := range list.Problems {
@@ -95,7 +97,7 @@ func (s *Server) apiFile(c echo.Context) error {
 }
 
 func (s *Server) apiPropose(c echo.Context) error {
-	request, err := readJSON[change.Request](c)
+	request, err := readJSON[op.Request](c)
 	if err != nil {
 		return err
 	}
@@ -111,7 +113,7 @@ func (s *Server) answerProposal(c echo.Context, propose func() (change.Change, e
 	}
 	proposed, err := propose()
 	if nothing, ok := errors.AsType[*change.NothingToDo](err); ok {
-		return c.JSON(http.StatusOK, api.Change{State: api.Unchanged, Preview: change.Preview{Skipped: nothing.Skipped}})
+		return c.JSON(http.StatusOK, api.Change{State: api.Unchanged, Preview: plan.Preview{Skipped: nothing.Skipped}})
 	}
 	if err != nil {
 		return err
@@ -122,8 +124,8 @@ func (s *Server) answerProposal(c echo.Context, propose func() (change.Change, e
 
 func changeBody(c echo.Context, current change.Change) (body api.Change, err error) {
 	current.Preview = repo(c).Shown(current.Preview)
-	body = api.NewChange(current, repo(c).Changes)
-	body.Standing, err = repo(c).Changes.Standing(c.Request().Context(), actor(c), current)
+	body = presentChange(current, repo(c).Changes)
+	body.ReviewStatus, err = repo(c).Changes.ReviewStatus(c.Request().Context(), actor(c), current)
 	return body, err
 }
 
@@ -152,7 +154,7 @@ func (s *Server) apiChangePatch(c echo.Context) error {
 }
 
 func (s *Server) apiCommit(c echo.Context) error {
-	confirmation, err := readJSON[change.Confirmation](c)
+	confirmation, err := readJSON[api.Confirmation](c)
 	if err != nil {
 		return err
 	}
@@ -165,9 +167,9 @@ func (s *Server) apiCommit(c echo.Context) error {
 		return err
 	}
 	switch result.State {
-	case store.Committed:
+	case model.StateCommitted:
 		return c.JSON(http.StatusOK, body)
-	case store.Pushing, store.InReview:
+	case model.StatePushing, model.StateInReview:
 		return c.JSON(http.StatusAccepted, body)
 	}
 	return c.JSON(http.StatusConflict, api.Error{
@@ -210,7 +212,7 @@ func (s *Server) apiEvents(c echo.Context) error {
 		events, page.Next = events[:limit], events[limit-1].ID
 	}
 	for _, event := range events {
-		page.Events = append(page.Events, api.NewEvent(event))
+		page.Events = append(page.Events, presentEvent(event))
 	}
 	return c.JSON(http.StatusOK, page)
 }
@@ -220,7 +222,7 @@ func (s *Server) apiEvent(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	body := api.NewEvent(event)
+	body := presentEvent(event)
 	if body.Preview, err = previewOf(c, event); err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/gitrepo/gittest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/web"
 )
 
@@ -31,7 +31,7 @@ func TestAPIFromProposalToCommit(t *testing.T) {
 	path := "/changes/" + proposed.ID
 	for range 2 {
 		done := decode[api.Change](s.postJSON(path+"/commit", "").is(http.StatusOK))
-		if done.State != store.Committed || done.Commit != s.remote.Tip(t) {
+		if done.State != model.StateCommitted || done.Commit != s.remote.Tip(t) {
 			t.Fatalf("the change is %+v", done)
 		}
 	}
@@ -85,8 +85,8 @@ func TestAuditFiltersAndExports(t *testing.T) {
 	s.propose("set-image", "container", "app", "image", "example.com/web:2").is(http.StatusConflict, "or override it")
 
 	day := func(offset int) string { return time.Now().UTC().AddDate(0, 0, offset).Format(time.DateOnly) }
-	all := []store.State{store.Pushing, store.Committed, store.Refused}
-	for query, want := range map[string][]store.State{
+	all := []model.ChangeState{model.StatePushing, model.StateCommitted, model.StateRefused}
+	for query, want := range map[string][]model.ChangeState{
 		"":                                      all,
 		"workload=web&actor=ops":                all,
 		"since=" + day(-1) + "&until=" + day(0): all,
@@ -98,7 +98,7 @@ func TestAuditFiltersAndExports(t *testing.T) {
 		"action=lock":                           all[:2],
 		"state=refused":                         all[2:],
 	} {
-		var got []store.State
+		var got []model.ChangeState
 		for line := range strings.Lines(s.get("/api/v1/audit.jsonl?" + query).is(http.StatusOK).body) {
 			got = append(got, decode[api.Event](answer{t: t, body: line}).State)
 		}

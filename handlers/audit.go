@@ -12,6 +12,8 @@ import (
 
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/plan"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -78,7 +80,7 @@ func (s *Server) showEvent(c echo.Context) error {
 }
 
 // previewOf returns nil for a request that was refused before it had a preview.
-func previewOf(c echo.Context, event store.Event) (*change.Preview, error) {
+func previewOf(c echo.Context, event store.Event) (*plan.Preview, error) {
 	if event.PreviewJSON == nil {
 		return nil, nil
 	}
@@ -93,12 +95,12 @@ func (s *Server) eventFilter(c echo.Context) (web.AuditFilter, store.EventFilter
 	}
 	before, beforeErr := strictNumberParam(c, "before")
 	after, afterErr := strictNumberParam(c, "after")
-	if err := cmp.Or(beforeErr, afterErr, oneOf("state", form.State, store.EventStates()), oneOf("action", form.Action, change.Actions())); err != nil {
+	if err := cmp.Or(beforeErr, afterErr, oneOf("state", form.State, model.EventStates()), oneOf("action", form.Action, change.Actions())); err != nil {
 		return form, store.EventFilter{}, err
 	}
 	filter := store.EventFilter{
 		Workload: strings.TrimSpace(form.Workload), Actor: form.Actor, Action: form.Action,
-		State: store.State(form.State), ChangeID: form.Change,
+		State: model.ChangeState(form.State), ChangeID: form.Change,
 		BeforeID: int64(before), AfterID: int64(after),
 	}
 	if form.Repository != "" {

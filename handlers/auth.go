@@ -96,8 +96,8 @@ func (s *Server) signIn(c echo.Context) error {
 // admit ends a sign-in, well or badly.
 func (s *Server) admit(c echo.Context, session, back string, err error) error {
 	if err != nil {
-		status, setback := s.setback(c, err)
-		return s.render(c, status, web.SignIn(s.auth.Method(), back, setback))
+		status, formError := s.formError(c, err)
+		return s.render(c, status, web.SignIn(s.auth.Method(), back, formError))
 	}
 	s.setCookie(c, sessionCookie, session, s.auth.SessionLifetime())
 	return c.Redirect(http.StatusSeeOther, back)

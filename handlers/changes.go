@@ -9,7 +9,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -32,7 +34,7 @@ func (s *Server) renderChange(c echo.Context, status int, page web.ChangePage) (
 	if page.Moved, err = repo(c).Changes.MovedFiles(ctx, page.Change); err != nil {
 		return err
 	}
-	if page.Standing, err = repo(c).Changes.Standing(ctx, actor(c), page.Change); err != nil {
+	if page.ReviewStatus, err = repo(c).Changes.ReviewStatus(ctx, actor(c), page.Change); err != nil {
 		return err
 	}
 	if page.Change.Preview.FoldedRows() <= maxFoldedRows || c.QueryParam("whole") != "" {
@@ -51,11 +53,11 @@ func (s *Server) showStaleness(c echo.Context) error {
 		return err
 	}
 	dialog := c.QueryParam("dialog") == "true"
-	standing, err := repo(c).Changes.Standing(ctx, actor(c), current)
+	review, err := repo(c).Changes.ReviewStatus(ctx, actor(c), current)
 	if err != nil {
 		return err
 	}
-	if current.State != store.Proposed || len(standing.ApprovedBy) != numberParam(c, "approvals") {
+	if current.State != model.StateProposed || len(review.ApprovedBy) != numberParam(c, "approvals") {
 		return s.render(c, http.StatusOK, web.ReloadChange(current.ID, "load", dialog))
 	}
 	moved, err := repo(c).Changes.MovedFiles(ctx, current)
@@ -65,17 +67,17 @@ func (s *Server) showStaleness(c echo.Context) error {
 	if len(moved) == numberParam(c, "moved") {
 		return c.NoContent(http.StatusNoContent)
 	}
-	return s.render(c, http.StatusOK, web.Staleness(current.ID, moved, len(standing.ApprovedBy), dialog))
+	return s.render(c, http.StatusOK, web.Staleness(current.ID, moved, len(review.ApprovedBy), dialog))
 }
 
 func (s *Server) commitChange(c echo.Context) error {
 	return s.actOnPreview(c, func(current change.Change, form web.PreviewForm) (string, error) {
 		// A new reason or choice is new bytes, and those need a preview of their own.
-		if current.State == store.Proposed && (typedReason(c, current, form) != nil || chosenOffers(current, form) != nil) {
+		if current.State == model.StateProposed && (typedReason(c, current, form) != nil || chosenOffers(current, form) != nil) {
 			return s.revise(c, current, form)
 		}
 		result, err := repo(c).Changes.Commit(c.Request().Context(), actor(c), current.ID,
-			change.Confirmation{Message: form.Message, AcceptLoss: form.AcceptLoss})
+			api.Confirmation{Message: form.Message, AcceptLoss: form.AcceptLoss})
 		if errors.Is(err, change.ErrApprovalNeeded) {
 			return current.ID, nil
 		}
@@ -150,11 +152,11 @@ func (s *Server) actOnPreview(c echo.Context, act func(change.Change, web.Previe
 	if current.ID == "" && !errors.Is(err, store.ErrUnavailable) {
 		return err
 	}
-	status, setback := s.setback(c, err)
+	status, formError := s.formError(c, err)
 	if current, err = repo(c).Change(ctx, id); err != nil {
 		// Without the database there is no preview to show, but the form can still be sent again.
-		return s.render(c, status, web.RetryForm(c.Request().URL.Path, form, c.Request().PostForm.Has("reason"), setback))
+		return s.render(c, status, web.RetryForm(c.Request().URL.Path, form, c.Request().PostForm.Has("reason"), formError))
 	}
 	form.Message = cmp.Or(form.Message, current.Message)
-	return s.renderChange(c, status, web.ChangePage{Change: current, Form: form, Error: setback.Message})
+	return s.renderChange(c, status, web.ChangePage{Change: current, Form: form, Error: formError.Message})
 }

@@ -40,7 +40,7 @@ func (s *Server) apiDamage(c echo.Context) error {
 	}
 	list := api.DamageList{Commits: make([]api.Commit, len(matching)), Indexed: page.Progress.Indexed, Total: page.Progress.Total}
 	for i, commit := range matching {
-		list.Commits[i] = api.NewCommit(commit)
+		list.Commits[i] = presentCommit(commit)
 	}
 	return c.JSON(http.StatusOK, list)
 }
@@ -60,7 +60,7 @@ func (s *Server) judgedCommit(c echo.Context) (page web.CommitPage, err error) {
 	if page.Preview = judgement.Preview; err != nil || len(page.Preview.Losses) == 0 {
 		return page, err
 	}
-	page.Repair, page.Repairable, err = repo(c).Changes.RepairOutlook(page.Commit.Hash)
+	page.Repair, page.Repairable, err = repo(c).Changes.RepairOutlook(c.Request().Context(), page.Commit.Hash)
 	return page, err
 }
 
@@ -78,7 +78,7 @@ func (s *Server) apiDamagedCommit(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	commit := api.NewCommit(page.Commit)
+	commit := presentCommit(page.Commit)
 	page.Preview.Report, page.Preview.Repair = page.Preview.WithoutFoldedRows(), page.Repair
 	commit.Preview = &page.Preview
 	return c.JSON(http.StatusOK, commit)

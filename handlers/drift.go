@@ -15,13 +15,13 @@ func (s *Server) showDrift(c echo.Context) error {
 	return s.renderDrift(c, http.StatusOK, web.FormError{})
 }
 
-func (s *Server) renderDrift(c echo.Context, status int, setback web.FormError) error {
+func (s *Server) renderDrift(c echo.Context, status int, formError web.FormError) error {
 	state, err := repo(c).Live.Current(c.Request().Context())
 	if err != nil {
 		return err
 	}
 	return s.render(c, status, web.Drift(web.DriftPage{
-		Comparisons: state.For(repo(c).Reader), Only: c.QueryParam("id"), FormError: setback,
+		Comparisons: state.For(repo(c).Reader), Only: c.QueryParam("id"), FormError: formError,
 		HasCluster: repo(c).Live.HasCluster(), ClusterError: repo(c).Live.ClusterError(),
 	}))
 }
@@ -38,8 +38,8 @@ func (s *Server) changeSources(c echo.Context) (err error) {
 		err = s.uploadExport(c)
 	}
 	if err != nil {
-		status, setback := s.setback(c, err)
-		return s.renderDrift(c, status, setback)
+		status, formError := s.formError(c, err)
+		return s.renderDrift(c, status, formError)
 	}
 	return s.redirect(c, "/drift")
 }
@@ -67,7 +67,7 @@ func (s *Server) apiDrift(c echo.Context) error {
 	}
 	list := api.DriftList{Sources: make([]api.DriftSource, len(state.Comparisons)), ClusterError: repo(c).Live.ClusterError()}
 	for i, comparison := range state.For(repo(c).Reader) {
-		list.Sources[i] = api.NewDriftSource(comparison)
+		list.Sources[i] = presentDriftSource(comparison)
 	}
 	return c.JSON(http.StatusOK, list)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/op"
 )
 
 func (s *site) putExport(export string) answer {
@@ -17,7 +17,7 @@ func (s *site) putExport(export string) answer {
 	return s.send(http.MethodPut, "/api/v1/drift?name=prod", strings.NewReader(export))
 }
 
-func (s *site) commitRequest(request change.Request) {
+func (s *site) commitRequest(request op.Request) {
 	s.t.Helper()
 	body, err := json.Marshal(request)
 	s.check(err)
@@ -37,9 +37,9 @@ func TestDriftIsAdoptedOrIgnored(t *testing.T) {
 
 	for _, difference := range source.Differences {
 		if strings.HasSuffix(difference.Path, "image") {
-			s.commitRequest(change.Request{Adopt: difference.Adoption})
+			s.commitRequest(op.Request{Adopt: difference.Adoption})
 		} else {
-			s.commitRequest(change.Request{Ignore: &difference.Ignore})
+			s.commitRequest(op.Request{Ignore: &difference.Ignore})
 		}
 	}
 	s.wantFile("web.yaml", strings.Replace(oneWorkload()["web.yaml"], "web:1.0", "web:1.1", 1))

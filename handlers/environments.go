@@ -9,8 +9,8 @@ import (
 
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/web"
 )
 
@@ -24,7 +24,7 @@ func (s *Server) showEnvironments(c echo.Context) (err error) {
 	if page.State != nil {
 		page.Matrix = page.State.Matrix()
 		words := strings.Fields(strings.ToLower(page.Filter.Search))
-		rows := slices.DeleteFunc(slices.Clone(page.Matrix.Rows), func(row overlay.Row) bool {
+		rows := slices.DeleteFunc(slices.Clone(page.Matrix.Rows), func(row snapshot.Row) bool {
 			text, behind := row.Workload+" "+row.Copy+" "+row.Container, false
 			for _, cell := range row.Cells {
 				text, behind = text+" "+cell.ID+" "+cell.Image, behind || cell.Behind != ""
@@ -37,7 +37,7 @@ func (s *Server) showEnvironments(c echo.Context) (err error) {
 }
 
 // renderedAs lists what a workload of the files goes into, in each environment.
-func renderedAs(c echo.Context, w manifest.Workload) (rendered []overlay.Workload, behind bool) {
+func renderedAs(c echo.Context, w model.Workload) (rendered []snapshot.Workload, behind bool) {
 	rendering := repo(c).Changes.LastRendering()
 	if rendering.State == nil || !repo(c).SeesAll() {
 		return nil, false
@@ -46,7 +46,7 @@ func renderedAs(c echo.Context, w manifest.Workload) (rendered []overlay.Workloa
 }
 
 // currentState waits for the rendering of the last fetch.
-func (s *Server) currentState(c echo.Context) (*overlay.State, string, error) {
+func (s *Server) currentState(c echo.Context) (*snapshot.State, string, error) {
 	if err := repo(c).Changes.RequireWhole(c.Request().Context(), actor(c), access.Viewer, "see the environments of "+repo(c).name()); err != nil {
 		return nil, "", err
 	}
@@ -56,7 +56,7 @@ func (s *Server) currentState(c echo.Context) (*overlay.State, string, error) {
 	}
 	_, rendering, err := repo(c).Changes.Render(c.Request().Context(), view)
 	if rendering.State == nil {
-		rendering.State = &overlay.State{Environments: []overlay.Environment{}, Workloads: []overlay.Workload{}, Problems: []manifest.Problem{}}
+		rendering.State = &snapshot.State{Environments: []snapshot.Environment{}, Workloads: []snapshot.Workload{}, Problems: []model.Problem{}}
 	}
 	return rendering.State, rendering.Tip, err
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/model"
 )
 
 const overlayOfBase = "resources: [../base]\n"
@@ -28,7 +29,7 @@ const (
 	baseRelease = `{"operations": [{"action": "set-image", "workload": "shop:deployment/web", "image": "example.com/web:1.1"}]}`
 )
 
-func (s *site) rendered(environment string) api.Workload {
+func (s *site) rendered(environment string) model.Workload {
 	s.t.Helper()
 	return decode[api.WorkloadList](s.get("/api/v1/workloads?fetch=true&env=" + environment).is(http.StatusOK)).Workloads[0]
 }

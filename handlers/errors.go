@@ -12,20 +12,17 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/audit"
 	"github.com/intact/intact/internal/auth"
+	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
 
 // describe is the one place that turns an error into a status and words for the visitor.
 func (s *Server) describe(c echo.Context, err error) (int, api.Error) {
-	if refused, ok := errors.AsType[*manifest.Error](err); ok {
-		return refusalStatus(refused.Reason), api.Error{
-			Code: string(refused.Reason), Message: refused.Error(),
-			File: refused.File, Line: refused.Line, Candidates: refused.Candidates,
-		}
+	if refused, ok := errors.AsType[*model.Refusal](err); ok {
+		return refusalStatus(refused.Reason), api.NewError(refused)
 	}
 	if failure, ok := errors.AsType[*auth.Failure](err); ok {
 		return http.StatusUnauthorized, api.Error{Code: statusCode(http.StatusUnauthorized), Message: failure.Message}
@@ -50,7 +47,7 @@ func (s *Server) describe(c echo.Context, err error) (int, api.Error) {
 		{change.ErrApprovalNeeded, http.StatusConflict, api.CodeApprovalNeeded},
 		{audit.ErrReason, http.StatusBadRequest, "bad-request"},
 		{change.ErrClosed, http.StatusConflict, "closed"},
-		{change.ErrNotReady, http.StatusServiceUnavailable, "not-ready"},
+		{branch.ErrNotReady, http.StatusServiceUnavailable, "not-ready"},
 		{change.ErrRemote, http.StatusBadGateway, "git-unavailable"},
 	} {
 		if errors.Is(err, known.err) {
@@ -69,13 +66,15 @@ func (s *Server) describe(c echo.Context, err error) (int, api.Error) {
 	return http.StatusInternalServerError, api.Error{Code: "internal", Message: "something went wrong in Intact; its log has the cause, under the request ID " + c.Response().Header().Get(echo.HeaderXRequestID)}
 }
 
-func refusalStatus(reason manifest.Reason) int {
+func refusalStatus(reason model.Reason) int {
 	switch reason {
-	case change.ReasonForbidden:
+	case model.ReasonForbidden:
 		return http.StatusForbidden
-	case manifest.ReasonNotFound:
+	case model.ReasonRegistry:
+		return http.StatusBadGateway
+	case model.ReasonNotFound:
 		return http.StatusNotFound
-	case manifest.ReasonLocked, manifest.ReasonAmbiguous, change.ReasonFrozen, overlay.ReasonShared:
+	case model.ReasonLocked, model.ReasonAmbiguous, model.ReasonFrozen, model.ReasonShared:
 		return http.StatusConflict
 	}
 	return http.StatusUnprocessableEntity
@@ -85,24 +84,13 @@ func statusCode(status int) string {
 	return strings.ReplaceAll(strings.ToLower(http.StatusText(status)), " ", "-")
 }
 
-// flagsAsFields rewords the advice of a refusal, which is written for the command line.
-var flagsAsFields = strings.NewReplacer(
-	"or use --force", "or override it",
-	"say which one to leave with --from", "say which one to leave",
-	" with --repository", "",
-	"use --override", "leave the box below ticked",
-	"pick one with --file", "open one of these from the Workloads page",
-	"`intact list` shows", "the Workloads page shows",
-)
-
-func (s *Server) setback(c echo.Context, err error) (int, web.FormError) {
+func (s *Server) formError(c echo.Context, err error) (int, web.FormError) {
 	status, failure := s.describe(c, err)
-	setback := web.FormError{Message: flagsAsFields.Replace(failure.Message), Locked: failure.Code == string(manifest.ReasonLocked) || failure.Code == string(change.ReasonFrozen)}
-	setback.Shared = failure.Code == string(overlay.ReasonShared)
+	formError := web.FormError{Message: failure.Message, Remedy: failure.Remedy}
 	if nothing, ok := errors.AsType[*change.NothingToDo](err); ok {
-		setback.Informational, setback.Skipped = true, nothing.Skipped
+		formError.Informational, formError.Skipped = true, nothing.Skipped
 	}
-	return status, setback
+	return status, formError
 }
 
 func (s *Server) handleError(err error, c echo.Context) {
@@ -112,15 +100,15 @@ func (s *Server) handleError(err error, c echo.Context) {
 	if isAPI(c) {
 		err = c.JSON(s.describe(c, err))
 	} else {
-		status, setback := s.setback(c, err)
+		status, formError := s.formError(c, err)
 		if errors.Is(err, echo.ErrNotFound) {
-			setback.Message = "there is no page at this address"
+			formError.Message = "there is no page at this address"
 		}
 		title := http.StatusText(status)
-		if setback.Informational {
+		if formError.Informational {
 			title = "Nothing to do"
 		}
-		err = s.render(c, status, web.Failure(title, setback))
+		err = s.render(c, status, web.Failure(title, formError))
 	}
 	if err != nil {
 		s.log.Debug("cannot send an error", "error", err)

@@ -62,7 +62,7 @@ func (s *Server) export(c echo.Context, name, contentType string, write func(api
 	offerDownload(c, name, contentType)
 	for event, err := range s.store.AllEvents(c.Request().Context(), filter) {
 		if err == nil {
-			err = write(api.NewEvent(event))
+			err = write(presentEvent(event))
 		}
 		if err != nil && c.Response().Committed {
 			// Dropping the connection keeps a cut export from passing for a whole one.

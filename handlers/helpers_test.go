@@ -23,7 +23,7 @@ import (
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/history"
 	"github.com/intact/intact/internal/live"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/notify"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres/pgtest"
@@ -214,7 +214,7 @@ func (s *site) postJSON(path, body string) answer {
 }
 
 func target(id, file string) string {
-	return web.EncodeTarget(manifest.Target{Workload: id, File: file})
+	return web.EncodeTarget(model.Target{Workload: id, File: file})
 }
 
 // propose asks for a change to the workload of oneWorkload.

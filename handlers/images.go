@@ -8,7 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/web"
 )
 
@@ -21,14 +21,14 @@ func (s *Server) listImages(c echo.Context) error {
 // imageUses groups containers by image repository, then by version. A
 // reference that is not valid, such as one with a variable, is left out:
 // nothing can be released to it by name.
-func imageUses(workloads []manifest.Workload, search string) []web.ImageUse {
+func imageUses(workloads []model.Workload, search string) []web.ImageUse {
 	type version struct{ repository, tag, digest string }
 	var uses []web.ImageUse
 	useAt, versionAt := map[string]int{}, map[version]int{}
 	for _, w := range workloads {
 		seen := map[version]bool{}
 		for _, container := range w.Containers {
-			image, err := manifest.ParseImage(container.Image)
+			image, err := model.ParseImage(container.Image)
 			if err != nil || !strings.Contains(strings.ToLower(container.Image), search) {
 				continue
 			}

@@ -9,10 +9,10 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
-	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
 
@@ -35,11 +35,11 @@ func (s *Server) showInbox(c echo.Context) error {
 // waitingForPeople keeps the changes that need an approval or a merge, and are not listed as offers.
 func waitingForPeople(pending []change.Pending, offers []change.Offer) []change.Pending {
 	return slices.DeleteFunc(pending, func(p change.Pending) bool {
-		return p.State == store.Pushing || slices.ContainsFunc(offers, func(offer change.Offer) bool { return offer.ID == p.ID })
+		return p.State == model.StatePushing || slices.ContainsFunc(offers, func(offer change.Offer) bool { return offer.ID == p.ID })
 	})
 }
 
-func automatedRepositories(index *manifest.Index) []string {
+func automatedRepositories(index *catalog.Index) []string {
 	found := map[string]bool{}
 	for _, w := range index.Workloads {
 		for _, container := range w.Containers {
@@ -92,13 +92,13 @@ func (s *Server) apiInbox(c echo.Context) error {
 	}
 	inbox := api.Inbox{Mode: repo(c).Automation.Mode(), Paused: policy.Paused(view.Index), Offers: make([]api.Offer, len(offers))}
 	for i, offer := range offers {
-		inbox.Offers[i] = api.NewOffer(offer)
+		inbox.Offers[i] = presentOffer(offer)
 	}
 	pending, err := repo(c).Pending(c.Request().Context())
 	if err != nil {
 		return err
 	}
-	inbox.Waiting = api.NewWaiting(waitingForPeople(pending, offers))
+	inbox.Waiting = presentWaiting(waitingForPeople(pending, offers))
 	return c.JSON(http.StatusOK, inbox)
 }
 

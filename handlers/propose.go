@@ -6,10 +6,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/drift"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/web"
 )
 
@@ -18,7 +16,7 @@ func (s *Server) promptForChange(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if action := manifest.Action(form.Action); action != manifest.ActionSetImage && action != manifest.ActionSetNamespace {
+	if action := model.Action(form.Action); action != model.ActionSetImage && action != model.ActionSetNamespace {
 		return echo.ErrNotFound
 	}
 	return s.render(c, http.StatusOK, web.Prompt(form, web.FormError{}))
@@ -44,11 +42,12 @@ func (s *Server) proposeChange(c echo.Context) error {
 		return s.render(c, http.StatusOK, web.Prompt(form, web.FormError{}))
 	}
 
-	request, err := requestOf(form)
+	operation, err := operationOf(form)
 	if err != nil {
 		return err
 	}
-	if len(request.Operations) > 0 {
+	request := op.Request{Operation: operation, Options: op.Options{Force: form.Force}}
+	if _, isSteps := request.Operation.(op.Steps); isSteps {
 		request.Environment, request.Override = form.Environment, form.Override
 	}
 	proposed, err := repo(c).Changes.Propose(c.Request().Context(), actor(c), request)
@@ -60,79 +59,79 @@ func (s *Server) proposeChange(c echo.Context) error {
 
 // returnForm shows why there is no preview, with all that was typed.
 func (s *Server) returnForm(c echo.Context, form web.ChangeForm, cause error) error {
-	status, setback := s.setback(c, cause)
+	status, formError := s.formError(c, cause)
 	switch {
-	case form.Action == change.ActionRepair && setback.Informational:
+	case form.Action == string(op.ActionRepair) && formError.Informational:
 		// With no layout to bring back, what is left to do is on the commit's page.
 		return s.render(c, status, web.NothingToRepair(form.Commit))
-	case form.Action != change.ActionEditFile:
-		return s.render(c, status, web.Prompt(form, setback))
+	case form.Action != string(op.ActionEdit):
+		return s.render(c, status, web.Prompt(form, formError))
 	case inDialog(c):
 		// The editor is still there, behind the dialog.
-		return s.render(c, status, web.Failure("Edit "+form.Path, setback))
+		return s.render(c, status, web.Failure("Edit "+form.Path, formError))
 	}
-	return s.render(c, status, web.Edit(web.FileEditor{Form: form, FormError: setback}))
+	return s.render(c, status, web.Edit(web.FileEditor{Form: form, FormError: formError}))
 }
 
-func requestOf(form web.ChangeForm) (change.Request, error) {
-	switch form.Action {
-	case change.ActionEditFile:
-		return change.Request{Edit: &change.FileEdit{Path: form.Path, Content: form.Content, Base: form.Base}, Force: form.Force}, nil
-	case change.ActionRevert:
-		return change.Request{Revert: form.Revert, Force: form.Force}, nil
-	case change.ActionRepair:
-		return change.Request{Repair: &change.Repair{Commit: form.Commit, Restore: form.Restore}, Force: form.Force}, nil
-	case change.ActionAdopt:
-		adoption, err := fromJSON[drift.Adoption](form.Drift)
-		return change.Request{Adopt: &adoption, Force: form.Force}, err
-	case change.ActionIgnoreDrift:
-		rule, err := fromJSON[drift.Rule](form.Drift)
-		return change.Request{Ignore: &rule}, err
+func operationOf(form web.ChangeForm) (op.Operation, error) {
+	switch model.Action(form.Action) {
+	case model.ActionHideSettings:
+		return op.HideSettings{}, nil
+	case op.ActionEdit:
+		return op.Edit{Path: form.Path, Content: form.Content, Base: form.Base}, nil
+	case op.ActionRevert:
+		return op.Revert(form.Revert), nil
+	case op.ActionRepair:
+		return op.Repair{Commit: form.Commit, Restore: form.Restore}, nil
+	case op.ActionAdopt:
+		return fromJSON[op.Adopt](form.Drift)
+	case op.ActionIgnoreDrift:
+		return fromJSON[op.IgnoreDrift](form.Drift)
 	}
-	targets := make([]manifest.Target, len(form.Targets))
+	targets := make([]model.Target, len(form.Targets))
 	for i, packed := range form.Targets {
 		var err error
 		if targets[i], err = web.DecodeTarget(packed); err != nil {
-			return change.Request{}, badRequest(err.Error())
+			return nil, badRequest(err.Error())
 		}
 	}
 
 	// Pasted text often brings spaces with it. Only an annotation's value keeps them.
 	trim := strings.TrimSpace
-	operation := manifest.Operation{Action: manifest.Action(form.Action)}
+	operation := op.Step{Action: model.Action(form.Action)}
 	switch operation.Action {
-	case manifest.ActionPause, manifest.ActionResume:
-		return change.Request{Operations: []manifest.Operation{operation}}, nil
-	case change.ActionPromote:
-		return change.Request{Promote: &overlay.Promotion{From: form.From, To: form.Environment, Workloads: targets, Force: form.Force}}, nil
-	case change.ActionRollback:
+	case model.ActionPause, model.ActionResume:
+		return op.Steps{operation}, nil
+	case op.ActionPromote:
+		return op.Promote{From: form.From, To: op.Names{form.Environment}, Workloads: targets}, nil
+	case op.ActionRollback:
 		if len(targets) != 1 {
-			return change.Request{}, badRequest("a rollback is of one workload")
+			return nil, badRequest("a rollback is of one workload")
 		}
-		return change.Request{Operations: change.Rollback(manifest.Operation{
+		return op.Rollback(op.Step{
 			Workload: targets[0].Workload, File: targets[0].File, Container: form.Container, Image: trim(form.Image), Force: form.Force,
-		}, trim(form.Reason))}, nil
-	case manifest.ActionLock:
+		}, trim(form.Reason)), nil
+	case model.ActionLock:
 		operation.Message = trim(form.Reason)
-	case manifest.ActionAnnotate:
+	case model.ActionAnnotate:
 		operation.Key, operation.Remove = trim(form.Key), form.Remove
 		if !form.Remove {
 			operation.Value = form.Value
 		}
-	case manifest.ActionSetImage:
+	case model.ActionSetImage:
 		operation.Container, operation.Image, operation.Force = form.Container, trim(form.Image), form.Force
-	case manifest.ActionSetNamespace:
+	case model.ActionSetNamespace:
 		operation.Namespace, operation.From = trim(form.MoveTo), trim(form.From)
 		if path := trim(form.Path); path != "" {
 			operation.Paths = []string{path}
 		}
 	}
-	if operation.Action == manifest.ActionSetNamespace || operation.Action == manifest.ActionSetImage && form.Container == "" {
+	if operation.Action == model.ActionSetNamespace || operation.Action == model.ActionSetImage && form.Container == "" {
 		operation.Selection = targets
-		return change.Request{Operations: []manifest.Operation{operation}}, nil
+		return op.Steps{operation}, nil
 	}
 	if len(targets) == 0 {
-		return change.Request{}, badRequest("select at least one workload first")
+		return nil, badRequest("select at least one workload first")
 	}
-	return change.Request{Operations: change.ForEach(operation, targets)}, nil
+	return op.ForEach(operation, targets), nil
 }

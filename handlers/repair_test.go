@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/web"
 )
 
@@ -109,9 +109,9 @@ func TestTickingAnOfferNeedsANewPreview(t *testing.T) {
 	s.post("/changes", "action", "repair", "commit", "main").is(http.StatusNotFound)
 }
 
-func (s *site) upload(upload change.Upload) answer {
+func (s *site) upload(upload op.Upload) answer {
 	s.t.Helper()
-	body, err := json.Marshal(change.Request{Upload: &upload})
+	body, err := json.Marshal(op.Request{Upload: &upload})
 	s.check(err)
 	return s.postJSON("/changes", string(body))
 }
@@ -121,7 +121,7 @@ func TestUploadedFilesAreRepairedBeforeTheyAreCommitted(t *testing.T) {
 	base, added := s.remote.Tip(t), "b: 2\r\n"
 	content := strings.Replace(rewritten, "    team: shop\n", "    runbook: wiki/web\n    team: shop\n", 1)
 	s.remote.Commit(t, "Scale", map[string]string{"web.yaml": strings.Replace(cared, "replicas: 2", "replicas: 3", 1)})
-	upload := change.Upload{Base: base, Files: []change.UploadedFile{{Path: "web.yaml", Content: &content}, {Path: "new/b.yaml", Content: &added}}}
+	upload := op.Upload{Base: base, Files: []op.UploadedFile{{Path: "web.yaml", Content: &content}, {Path: "new/b.yaml", Content: &added}}}
 	s.upload(upload).is(http.StatusUnprocessableEntity, "since the base commit")
 
 	upload.Repair = true
@@ -131,7 +131,7 @@ func TestUploadedFilesAreRepairedBeforeTheyAreCommitted(t *testing.T) {
 	s.wantFile("web.yaml", repaired)
 	s.wantFile("new/b.yaml", added)
 
-	proposed = decode[api.Change](s.upload(change.Upload{Base: s.remote.Tip(t), Files: upload.Files[:1]}).is(http.StatusCreated))
+	proposed = decode[api.Change](s.upload(op.Upload{Base: s.remote.Tip(t), Files: upload.Files[:1]}).is(http.StatusCreated))
 	s.postJSON("/changes/"+proposed.ID+"/commit", "").is(http.StatusConflict, "loss-not-accepted")
 	page := s.get(web.ChangeURL(proposed.ID)).is(http.StatusOK, "Repair before committing")
 	s.commit(s.post(page.path+"/revise", "repair", "true").is(http.StatusOK, "No comments or annotations lost"))
@@ -142,19 +142,19 @@ func TestUploadIsHeldToTheRules(t *testing.T) {
 	locked := deployment("shop", "web", "  annotations: {fluxcd.io/locked: \"true\"}\n")
 	s := newSite(t, map[string]string{"web.yaml": locked})
 	for _, test := range []struct {
-		file   change.UploadedFile
+		file   op.UploadedFile
 		status int
 	}{
-		{change.UploadedFile{Path: "web.yaml", Content: new(strings.Replace(locked, "web:1.0", "web:2", 1))}, http.StatusConflict},
-		{change.UploadedFile{Path: "web.yaml", Delete: true}, http.StatusConflict},
-		{change.UploadedFile{Path: "web.yaml"}, http.StatusUnprocessableEntity},
-		{change.UploadedFile{Path: "a.yaml", Content: new("a: b: c\n")}, http.StatusUnprocessableEntity},
-		{change.UploadedFile{Path: "../a.yaml", Content: new("a: 1\n")}, http.StatusUnprocessableEntity},
-		{change.UploadedFile{Path: ".github/workflows/ci.yaml", Content: new("a: 1\n")}, http.StatusUnprocessableEntity},
-		{change.UploadedFile{Path: "run.sh", Content: new("a: 1\n")}, http.StatusUnprocessableEntity},
-		{change.UploadedFile{Path: "web.yaml", Content: &locked}, http.StatusOK},
+		{op.UploadedFile{Path: "web.yaml", Content: new(strings.Replace(locked, "web:1.0", "web:2", 1))}, http.StatusConflict},
+		{op.UploadedFile{Path: "web.yaml", Delete: true}, http.StatusConflict},
+		{op.UploadedFile{Path: "web.yaml"}, http.StatusUnprocessableEntity},
+		{op.UploadedFile{Path: "a.yaml", Content: new("a: b: c\n")}, http.StatusUnprocessableEntity},
+		{op.UploadedFile{Path: "../a.yaml", Content: new("a: 1\n")}, http.StatusUnprocessableEntity},
+		{op.UploadedFile{Path: ".github/workflows/ci.yaml", Content: new("a: 1\n")}, http.StatusUnprocessableEntity},
+		{op.UploadedFile{Path: "run.sh", Content: new("a: 1\n")}, http.StatusUnprocessableEntity},
+		{op.UploadedFile{Path: "web.yaml", Content: &locked}, http.StatusOK},
 	} {
-		s.upload(change.Upload{Base: s.remote.Tip(t), Files: []change.UploadedFile{test.file}}).is(test.status)
+		s.upload(op.Upload{Base: s.remote.Tip(t), Files: []op.UploadedFile{test.file}}).is(test.status)
 	}
 }
 

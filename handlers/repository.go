@@ -15,7 +15,8 @@ import (
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/history"
 	"github.com/intact/intact/internal/live"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -113,14 +114,14 @@ func (s *Server) meant(c echo.Context, guess breadth) (Repository, error) {
 	if name == "" && (len(visible) == 1 || guess == firstWillDo || c.Param("id") != "" && !strings.Contains(c.Path(), "/commits/")) {
 		return visible[0], nil
 	}
-	refusal := &manifest.Error{Reason: manifest.ReasonAmbiguous, Message: "this server has several repositories"}
+	refusal := &model.Refusal{Reason: model.ReasonAmbiguous, Message: "this server has several repositories"}
 	if name != "" {
-		refusal.Reason, refusal.Message = manifest.ReasonNotFound, fmt.Sprintf("this server has no repository named %q", name)
+		refusal.Reason, refusal.Message = model.ReasonNotFound, fmt.Sprintf("this server has no repository named %q", name)
 	}
 	for _, r := range visible {
 		refusal.Candidates = append(refusal.Candidates, r.name())
 	}
-	refusal.Message += "; pick " + strings.Join(refusal.Candidates, " or ") + " with --repository"
+	refusal.Message, refusal.Remedy = refusal.Message+": "+phrase.List(refusal.Candidates), model.RemedyPickRepository
 	return Repository{}, refusal
 }
 

@@ -89,6 +89,7 @@ func (s *Server) apiRoutes(root *echo.Group, guard guards) {
 	one := root.Group("", s.authenticate, s.choose(exactlyOne))
 	one.GET("/images", s.apiImages)
 	one.POST("/images", s.apiImages)
+	one.GET("/policies", s.apiPolicies)
 	one.GET("/environments", s.apiEnvironments)
 	one.GET("/inbox", s.apiInbox)
 	one.POST("/inbox/approve", s.apiProposeInbox)

@@ -9,15 +9,14 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/web"
 )
 
 func (s *Server) repositoryList(c echo.Context) api.RepositoryList {
 	var list api.RepositoryList
 	for _, r := range s.visible(c) {
-		list.Repositories = append(list.Repositories, api.NewRepository(r.Changes, r.Changes.Reader(actor(c)).View(), r.Automation.Mode()))
+		list.Repositories = append(list.Repositories, presentRepository(r.Changes, r.Changes.Reader(actor(c)).View(), r.Automation.Mode()))
 	}
 	return list
 }
@@ -59,7 +58,7 @@ func (s *Server) settingsInForce(ctx context.Context) (settings api.Settings, er
 		}
 		if view.Index != nil {
 			for _, problem := range view.Index.Problems {
-				if problem.File == manifest.SettingsFile {
+				if problem.File == model.SettingsFile {
 					report(r.name(), problem.String())
 				}
 			}
@@ -73,7 +72,7 @@ func (s *Server) settingsInForce(ctx context.Context) (settings api.Settings, er
 			return settings, err
 		}
 		for _, p := range pending {
-			if p.State == store.Pushing {
+			if p.State == model.StatePushing {
 				report(r.name(), p.Note)
 			}
 		}

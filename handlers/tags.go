@@ -11,9 +11,12 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/automation"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/web"
 )
 
@@ -78,12 +81,12 @@ func (s *Server) tagPicker(c echo.Context) (picker web.TagPicker, err error) {
 	if err != nil {
 		return picker, err
 	}
-	at := slices.IndexFunc(workload.Containers, func(c manifest.Container) bool { return c.Name == query.Container })
+	at := slices.IndexFunc(workload.Containers, func(c model.Container) bool { return c.Name == query.Container })
 	if at < 0 {
 		return picker, echo.NewHTTPError(http.StatusNotFound, fmt.Sprintf("%s has no container %q", workload.ID, query.Container))
 	}
 	container := workload.Containers[at]
-	survey, err := repo(c).Automation.Survey(c.Request().Context(), index, []manifest.Workload{workload})
+	survey, err := repo(c).Automation.Survey(c.Request().Context(), index, []model.Workload{workload})
 	if err != nil {
 		return picker, err
 	}
@@ -115,7 +118,7 @@ func (s *Server) withObstacle(c echo.Context, status automation.Status) automati
 }
 
 // statuses has a list for each workload. While Postgres is down they are empty, and a page does without.
-func (s *Server) statuses(c echo.Context, index *manifest.Index, workloads []manifest.Workload) [][]automation.Status {
+func (s *Server) statuses(c echo.Context, index *catalog.Index, workloads []model.Workload) [][]automation.Status {
 	statuses := make([][]automation.Status, len(workloads))
 	if survey, err := repo(c).Automation.Survey(c.Request().Context(), index, workloads); err == nil {
 		for i, w := range workloads {
@@ -151,14 +154,14 @@ func (s *Server) apiImages(c echo.Context) error {
 	list := api.ImageList{Containers: []api.ContainerImages{}}
 	for _, w := range workloads {
 		for _, status := range survey.Statuses(w) {
-			list.Containers = append(list.Containers, api.NewContainerImages(s.withObstacle(c, status), limit))
+			list.Containers = append(list.Containers, s.withObstacle(c, status).Images(limit))
 		}
 	}
 	return c.JSON(http.StatusOK, list)
 }
 
 // chosenWorkloads are those that the query names, or else those that pass its filter.
-func (s *Server) chosenWorkloads(c echo.Context) (*manifest.Index, []manifest.Workload, error) {
+func (s *Server) chosenWorkloads(c echo.Context) (*catalog.Index, []model.Workload, error) {
 	view, err := s.apiView(c)
 	if err != nil {
 		return nil, nil, err
@@ -168,7 +171,7 @@ func (s *Server) chosenWorkloads(c echo.Context) (*manifest.Index, []manifest.Wo
 		return nil, nil, err
 	}
 	view = repo(c).View()
-	var workloads []manifest.Workload
+	var workloads []model.Workload
 	for _, id := range c.QueryParams()["workload"] {
 		workload, err := view.Index.Find(id, c.QueryParam("file"))
 		if err != nil {
@@ -181,4 +184,25 @@ func (s *Server) chosenWorkloads(c echo.Context) (*manifest.Index, []manifest.Wo
 	}
 	filter, err := workloadFilter(c)
 	return view.Index, matching(view.Index, filter), err
+}
+
+func (s *Server) apiPolicies(c echo.Context) error {
+	ctx := c.Request().Context()
+	query := snapshot.Query{Environment: c.QueryParam("env"), Workloads: []model.Target{{Workload: c.QueryParam("workload"), File: c.QueryParam("file")}}}
+	if query.Environment != "" {
+		if err := repo(c).Changes.RequireWhole(ctx, actor(c), access.Viewer, "see the environments of "+repo(c).name()); err != nil {
+			return err
+		}
+	}
+	view, err := s.apiView(c)
+	if err != nil {
+		return err
+	}
+	return repo(c).Changes.WithSnapshot(view, func(whole *snapshot.Snapshot) error {
+		selected, err := repo(c).Narrow(whole).Select(ctx, query)
+		if err != nil {
+			return err
+		}
+		return c.JSON(http.StatusOK, api.NewPolicyList(selected))
+	})
 }

@@ -9,12 +9,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/auth"
 )
 
-func (s *site) newToken(request string) auth.Token {
+func (s *site) newToken(request string) api.Token {
 	s.t.Helper()
-	return decode[auth.Token](s.postJSON("/tokens", request).is(http.StatusCreated))
+	return decode[api.Token](s.postJSON("/tokens", request).is(http.StatusCreated))
 }
 
 func (s *site) sql(statement string) (rows int64) {

@@ -38,12 +38,12 @@ func (s *Server) acknowledgeFindings(c echo.Context) (err error) {
 	return s.answerVerification(c, report, err)
 }
 
-func (s *Server) answerVerification(c echo.Context, report audit.Report, err error) error {
+func (s *Server) answerVerification(c echo.Context, report api.AuditReport, err error) error {
 	switch {
 	case err != nil:
 		return err
 	case isAPI(c):
-		return c.JSON(http.StatusOK, api.Verification{OK: report.OK(), Report: report})
+		return c.JSON(http.StatusOK, api.Verification{OK: report.OK(), AuditReport: report})
 	}
 	return s.render(c, http.StatusOK, web.Verification(report))
 }

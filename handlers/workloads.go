@@ -7,8 +7,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -38,7 +40,7 @@ func workloadFilter(c echo.Context) (filter web.WorkloadFilter, err error) {
 	return filter, oneOf("state", filter.State, web.WorkloadStates())
 }
 
-func matching(index *manifest.Index, filter web.WorkloadFilter) (found []manifest.Workload) {
+func matching(index *catalog.Index, filter web.WorkloadFilter) (found []model.Workload) {
 	for _, i := range passing(index, filter) {
 		found = append(found, index.Workloads[i])
 	}
@@ -46,7 +48,7 @@ func matching(index *manifest.Index, filter web.WorkloadFilter) (found []manifes
 }
 
 // passing returns the positions of the workloads that pass a filter. Each word of its search must occur somewhere.
-func passing(index *manifest.Index, filter web.WorkloadFilter) []int {
+func passing(index *catalog.Index, filter web.WorkloadFilter) []int {
 	words, searchable := strings.Fields(strings.ToLower(filter.Search)), index.Overview().Searchable
 	found := make([]int, 0, len(index.Workloads))
 	for i := range index.Workloads {
@@ -59,7 +61,7 @@ func passing(index *manifest.Index, filter web.WorkloadFilter) []int {
 	return found
 }
 
-func inState(w *manifest.Workload, state string) bool {
+func inState(w *model.Workload, state string) bool {
 	switch state {
 	case web.StateAutomated:
 		return w.Automated
@@ -90,7 +92,7 @@ func (s *Server) showWorkload(c echo.Context) error {
 	}
 	detail := web.WorkloadDetail{Workload: workload, Source: string(source)}
 	detail.Rendered, detail.Rendering = renderedAs(c, workload)
-	for _, status := range s.statuses(c, view.Index, []manifest.Workload{workload})[0] {
+	for _, status := range s.statuses(c, view.Index, []model.Workload{workload})[0] {
 		detail.Statuses = append(detail.Statuses, s.withObstacle(c, status))
 	}
 	detail.History, err = s.store.LatestEvents(c.Request().Context(), store.EventFilter{
@@ -107,7 +109,7 @@ func (s *Server) showWorkload(c echo.Context) error {
 	return s.render(c, http.StatusOK, web.Workload(detail))
 }
 
-func (s *Server) pastImages(c echo.Context, index *manifest.Index, workload manifest.Workload) ([]store.PastImage, store.Progress, error) {
+func (s *Server) pastImages(c echo.Context, index *catalog.Index, workload model.Workload) ([]store.PastImage, store.Progress, error) {
 	ctx, repository, file := c.Request().Context(), repo(c).Changes.Repository().ID, workload.File
 	// A workload whose ID is its own keeps its past when its file is renamed.
 	if _, err := index.Whole().Find(workload.ID, ""); err == nil {
@@ -137,6 +139,6 @@ func (s *Server) editFile(c echo.Context) error {
 		return err
 	}
 	now, _, _ := repo(c).Changes.ReadForEditing(latest, path)
-	form := web.ChangeForm{Action: change.ActionEditFile, Path: path, Base: base, Content: text}
+	form := web.ChangeForm{Action: string(op.ActionEdit), Path: path, Base: base, Content: text}
 	return s.render(c, http.StatusOK, web.Edit(web.FileEditor{Form: form, Masked: masked, Outdated: now != text}))
 }

@@ -5,51 +5,15 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/intact/intact/internal/model"
 )
-
-// State is a change's status, or what an audit event records.
-type State string
-
-// The states of a change.
-const (
-	Proposed   State = "proposed"
-	Pushing    State = "pushing"
-	InReview   State = "in-review"
-	Committed  State = "committed"
-	Failed     State = "failed"
-	Discarded  State = "discarded"
-	Superseded State = "superseded"
-)
-
-// The states that only an event has.
-const (
-	// Refused is an attempt that one of Intact's own rules turned down.
-	Refused State = "refused"
-	// Observed is a commit that someone else made.
-	Observed State = "observed"
-	// Awaiting is a proposal sent to a second person for approval, and Approved is that approval.
-	Awaiting State = "awaiting-approval"
-	Approved State = "approved"
-	// Recorded is anything that is no change, such as a sign-in.
-	Recorded State = "recorded"
-)
-
-// EventStates lists the states that an event can have.
-func EventStates() (names []string) {
-	for _, state := range []State{Committed, Refused, Failed, Superseded, Discarded, Pushing, InReview, Awaiting, Approved, Observed, Recorded} {
-		names = append(names, string(state))
-	}
-	return names
-}
-
-// Settled reports whether nothing more will happen to a change in this state.
-func (s State) Settled() bool { return s != Proposed && s != Pushing && s != InReview }
 
 // Change is a proposal and what became of it.
 type Change struct {
 	ID           string
 	RepositoryID int64
-	State        State
+	State        model.ChangeState
 	Action       string
 	Summary      string
 	Message      string
@@ -167,7 +131,7 @@ func (s *Store) ChangeFiles(ctx context.Context, id string) ([]ChangeFile, error
 }
 
 // OpenChangeIDs lists a repository's changes that are in an unsettled state, oldest first.
-func (s *Store) OpenChangeIDs(ctx context.Context, repositoryID int64, state State) ([]string, error) {
+func (s *Store) OpenChangeIDs(ctx context.Context, repositoryID int64, state model.ChangeState) ([]string, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id FROM changes WHERE repository_id = $1 AND state = $2 AND settled_at IS NULL ORDER BY created_at`,
 		repositoryID, state)
@@ -192,7 +156,7 @@ type Transition struct {
 	// Of the settled changes, only a failed one keeps a request.
 	Change Change
 	// From and FromCommit are the state and the intended commit that the caller saw.
-	From       State
+	From       model.ChangeState
 	FromCommit string
 	// Event, if any, is appended to the audit log.
 	Event *Event

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/intact/intact/internal/model"
 )
 
 const (
@@ -28,7 +30,7 @@ type EventFilter struct {
 	File     string
 	Actor    string
 	Action   string
-	State    State
+	State    model.ChangeState
 	ChangeID string
 	// Since is inclusive and Until exclusive.
 	Since, Until time.Time

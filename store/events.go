@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/intact/intact/internal/model"
 )
 
 // Event is one entry of the audit log. The store sets its ID, time and hashes.
@@ -20,7 +22,7 @@ type Event struct {
 	Repository   string
 	Actor        string
 	Action       string
-	State        State
+	State        model.ChangeState
 	ChangeID     string
 	CommitHash   string
 	Summary      string

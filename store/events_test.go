@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -69,7 +70,7 @@ func TestChainUnderConcurrentWriters(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, uint64(writer)))
 		pick := func() string { return odd[random.IntN(len(odd))] }
 		for i := range eventsEach {
-			event := store.Event{Actor: pick(), Action: pick(), State: store.Failed, ChangeID: pick(), Summary: pick(), Message: pick(), Reason: pick(), Detail: pick()}
+			event := store.Event{Actor: pick(), Action: pick(), State: model.StateFailed, ChangeID: pick(), Summary: pick(), Message: pick(), Reason: pick(), Detail: pick()}
 			if i%2 == 0 {
 				event.RepositoryID, event.CommitHash, event.Losses, event.LossAccepted = d.repository, "c1", i, true
 				event.Workloads, event.Files = []string{pick(), pick()}, []string{pick()}
@@ -118,7 +119,7 @@ func TestChainShowsEveryAlteration(t *testing.T) {
 
 func TestChangeIsCommittedOnce(t *testing.T) {
 	d := newDatabase(t)
-	event := store.Event{ChangeID: "a", State: store.Committed}
+	event := store.Event{ChangeID: "a", State: model.StateCommitted}
 	must(t, d.Record(t.Context(), event))
 	if d.Record(t.Context(), event) == nil {
 		t.Error("a change has two committed events")
@@ -129,10 +130,10 @@ func TestFilters(t *testing.T) {
 	d := newDatabase(t)
 	long := "shop:job/" + incompressible(6000)
 	for _, event := range []store.Event{
-		{Actor: "ops", Action: "lock", State: store.Pushing, ChangeID: "a", Workloads: []string{"shop:deployment/web"}, Files: []string{"web.yaml"}},
-		{Actor: "ops", Action: "lock", State: store.Committed, ChangeID: "a", Workloads: []string{"shop:deployment/web"}, Files: []string{"web.yaml"}},
-		{Actor: "o%s", Action: "annotate", State: store.Refused, Workloads: []string{`file:100%_a\b.yaml`, "shop:deployment/web-2"}},
-		{Actor: "a\x00\xff", Action: "unlock", State: store.Pushing, ChangeID: "b", Workloads: []string{long}, RepositoryID: d.repository, Patch: []byte("patch")},
+		{Actor: "ops", Action: "lock", State: model.StatePushing, ChangeID: "a", Workloads: []string{"shop:deployment/web"}, Files: []string{"web.yaml"}},
+		{Actor: "ops", Action: "lock", State: model.StateCommitted, ChangeID: "a", Workloads: []string{"shop:deployment/web"}, Files: []string{"web.yaml"}},
+		{Actor: "o%s", Action: "annotate", State: model.StateRefused, Workloads: []string{`file:100%_a\b.yaml`, "shop:deployment/web-2"}},
+		{Actor: "a\x00\xff", Action: "unlock", State: model.StatePushing, ChangeID: "b", Workloads: []string{long}, RepositoryID: d.repository, Patch: []byte("patch")},
 	} {
 		must(t, d.Record(t.Context(), event))
 	}
@@ -158,7 +159,7 @@ func TestFilters(t *testing.T) {
 		{store.EventFilter{Actor: "o%s"}, []int64{3}},
 		{store.EventFilter{Actor: "a\x00\xff"}, []int64{4}},
 		{store.EventFilter{Workload: "\x00", File: "\xff", Action: "\x00", State: "\xff", ChangeID: "\x00"}, nil},
-		{store.EventFilter{Action: "lock", State: store.Pushing}, []int64{1}},
+		{store.EventFilter{Action: "lock", State: model.StatePushing}, []int64{1}},
 		{store.EventFilter{ChangeID: "b"}, []int64{4}},
 		{store.EventFilter{Since: third.Time}, []int64{3, 4}},
 		{store.EventFilter{Until: third.Time}, []int64{1, 2}},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/store"
 )
@@ -89,7 +90,7 @@ func (d *database) change(id string) store.Change {
 }
 
 // step moves c to a state, with the intention to push commit if that is not empty.
-func step(c store.Change, to store.State, commit string) store.Transition {
+func step(c store.Change, to model.ChangeState, commit string) store.Transition {
 	next := store.Transition{Change: c, From: c.State, FromCommit: c.CommitHash, Event: &store.Event{ChangeID: c.ID, State: to}}
 	next.Change.State, next.Change.Intent = to, store.Intent{}
 	if commit != "" {

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/intact/intact/internal/model"
 )
 
 // Approval is a second person's consent to one change.
@@ -18,11 +20,11 @@ type Approval struct {
 // Approve keeps an approval of a change that is still proposed, with event. A repeat does nothing.
 func (s *Store) Approve(ctx context.Context, changeID string, user User, event Event) error {
 	return s.inTransaction(ctx, func(tx pgx.Tx) error {
-		var state State
+		var state model.ChangeState
 		if err := tx.QueryRow(ctx, `SELECT state FROM changes WHERE id = $1 FOR UPDATE`, changeID).Scan(&state); err != nil {
 			return err
 		}
-		if state != Proposed {
+		if state != model.StateProposed {
 			return ErrMoved
 		}
 		added, err := tx.Exec(ctx, `INSERT INTO approvals (change_id, user_id, user_name, user_groups) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
@@ -44,7 +46,7 @@ func (s *Store) Approvals(ctx context.Context, changeID string) ([]Approval, err
 // PendingChange is a change that someone has confirmed, and that is not on the branch yet.
 type PendingChange struct {
 	ID          string
-	State       State
+	State       model.ChangeState
 	Summary     string
 	ProposedBy  string
 	Note        string

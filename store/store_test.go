@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/store"
 )
@@ -27,7 +28,7 @@ func TestReplicasMigrateTogetherAndAgain(t *testing.T) {
 			return err
 		}
 		defer s.Close()
-		return s.Record(t.Context(), store.Event{State: store.Refused})
+		return s.Record(t.Context(), store.Event{State: model.StateRefused})
 	})...))
 	d := &database{Store: open(t, url), t: t, sql: connect(t, url)}
 	equal(t, "runs of the first migration", d.count("goose_db_version WHERE version_id = 1"), 1)
@@ -77,9 +78,11 @@ func TestDatabaseThatGoesDown(t *testing.T) {
 	d := newDatabase(t)
 	c := d.propose("a")
 	for name, call := range map[string]func(context.Context, *store.Store) error{
-		"Ping":    func(ctx context.Context, s *store.Store) error { return s.Ping(ctx) },
-		"Record":  func(ctx context.Context, s *store.Store) error { return s.Record(ctx, store.Event{}) },
-		"Advance": func(ctx context.Context, s *store.Store) error { return s.Advance(ctx, step(c, store.Discarded, "")) },
+		"Ping":   func(ctx context.Context, s *store.Store) error { return s.Ping(ctx) },
+		"Record": func(ctx context.Context, s *store.Store) error { return s.Record(ctx, store.Event{}) },
+		"Advance": func(ctx context.Context, s *store.Store) error {
+			return s.Advance(ctx, step(c, model.StateDiscarded, ""))
+		},
 		"Expire":  func(ctx context.Context, s *store.Store) error { return s.Expire(ctx, time.Hour, "") },
 		"Change":  func(ctx context.Context, s *store.Store) error { return second(s.Change(ctx, "a")) },
 		"Actors":  func(ctx context.Context, s *store.Store) error { return second(s.Actors(ctx)) },

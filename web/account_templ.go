@@ -11,13 +11,13 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
+	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/auth"
+	"github.com/intact/intact/internal/change"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/intact/intact/internal/access"
-	"github.com/intact/intact/internal/auth"
-	"github.com/intact/intact/internal/change"
 )
 
 // TokenForm asks for an API token. Its lists are separated by commas or spaces.
@@ -34,9 +34,9 @@ type TokenForm struct {
 type AccountPage struct {
 	Actor     change.Actor
 	ServerURL string
-	Tokens    []auth.Token
+	Tokens    []api.Token
 	// Created has the secret of a token that was just made.
-	Created   *auth.Token
+	Created   *api.Token
 	Form      TokenForm
 	FormError FormError
 }
@@ -303,7 +303,7 @@ func Account(p AccountPage) templ.Component {
 	})
 }
 
-func tokenTable(tokens []auth.Token) templ.Component {
+func tokenTable(tokens []api.Token) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

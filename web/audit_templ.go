@@ -10,12 +10,12 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
+	"strconv"
+	"strings"
 )
 
 // AuditFilter is the audit log's query string.
@@ -207,7 +207,7 @@ func Audit(log AuditLog) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = selectFilter("Outcome", "state", log.Filter.State, store.EventStates()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = selectFilter("Outcome", "state", log.Filter.State, model.EventStates()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -448,7 +448,7 @@ func eventTable(log AuditLog) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if event.State == store.Observed && event.Losses > 0 {
+			if event.State == model.StateObserved && event.Losses > 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<span class=\"badge failed\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/intact/intact/internal/drift"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
 )
 
 func noun(n int, one, many string) string {
@@ -23,7 +23,7 @@ func noun(n int, one, many string) string {
 func count(n int, one, many string) string { return strconv.Itoa(n) + " " + noun(n, one, many) }
 
 // jsonText packs a value for a form's hidden field.
-func jsonText[Value drift.Rule | *drift.Adoption](value Value) string {
+func jsonText[Value settings.IgnoreRule | *drift.Adoption](value Value) string {
 	text, _ := json.Marshal(value) // both contain only what was decoded from JSON or is text
 	return string(text)
 }
@@ -88,7 +88,7 @@ func splitImage(ref string) imageParts {
 }
 
 // distinctImages returns the position of the first container with each image.
-func distinctImages(w manifest.Workload) []int {
+func distinctImages(w model.Workload) []int {
 	var first []int
 	seen := map[string]bool{}
 	for i, container := range w.Containers {
@@ -107,7 +107,7 @@ func shortDigest(digest string) string {
 func colourClass(name string) string { return "tone-" + strconv.Itoa(int(fingerprint(name)%11)) }
 
 // controlID names a workload's button so that it keeps the focus when the page is redrawn.
-func controlID(w manifest.Workload, control string) string {
+func controlID(w model.Workload, control string) string {
 	return fmt.Sprintf("%s-%x", control, fingerprint(targetOf(w)))
 }
 
@@ -117,20 +117,20 @@ func fingerprint(text string) uint64 {
 	return hash.Sum64()
 }
 
-func stateLabel(state store.State) string {
+func stateLabel(state model.ChangeState) string {
 	return sentence(strings.ReplaceAll(string(state), "-", " "))
 }
 
-func lockAction(w manifest.Workload) manifest.Action {
+func lockAction(w model.Workload) model.Action {
 	if w.Locked {
-		return manifest.ActionUnlock
+		return model.ActionUnlock
 	}
-	return manifest.ActionLock
+	return model.ActionLock
 }
 
-func automateAction(w manifest.Workload) manifest.Action {
+func automateAction(w model.Workload) model.Action {
 	if w.Automated {
-		return manifest.ActionDeautomate
+		return model.ActionDeautomate
 	}
-	return manifest.ActionAutomate
+	return model.ActionAutomate
 }

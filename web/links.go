@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 // RepositoryPrefix and a repository's name stand before any path to pick that repository.
@@ -26,7 +26,7 @@ func ChangeURL(id string) string { return "/changes/" + url.PathEscape(id) }
 
 func eventURL(id int64) string { return "/audit/" + strconv.FormatInt(id, 10) }
 
-func workloadURL(w manifest.Workload) string {
+func workloadURL(w model.Workload) string {
 	return link("/workload", "id", w.ID, "file", w.Target().File)
 }
 
@@ -56,17 +56,17 @@ func link(path string, pairs ...string) string {
 }
 
 // EncodeTarget packs a workload's key into one form value.
-func EncodeTarget(target manifest.Target) string {
+func EncodeTarget(target model.Target) string {
 	return url.Values{"id": {target.Workload}, "file": {target.File}}.Encode()
 }
 
 // DecodeTarget undoes [EncodeTarget].
-func DecodeTarget(value string) (manifest.Target, error) {
+func DecodeTarget(value string) (model.Target, error) {
 	fields, err := url.ParseQuery(value)
 	if err != nil || fields.Get("id") == "" {
-		return manifest.Target{}, fmt.Errorf("%q does not name a workload", value)
+		return model.Target{}, fmt.Errorf("%q does not name a workload", value)
 	}
-	return manifest.Target{Workload: fields.Get("id"), File: fields.Get("file")}, nil
+	return model.Target{Workload: fields.Get("id"), File: fields.Get("file")}, nil
 }
 
-func targetOf(w manifest.Workload) string { return EncodeTarget(w.Target()) }
+func targetOf(w model.Workload) string { return EncodeTarget(w.Target()) }

@@ -11,10 +11,10 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"fmt"
-	"strings"
-
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
+	"strings"
 )
 
 // commitLabel names what confirming will do for this visitor.
@@ -23,7 +23,7 @@ func commitLabel(v RequestInfo, p ChangePage) string {
 	if v.PullRequests {
 		action = "Open pull request"
 	}
-	switch review := p.Standing; {
+	switch review := p.ReviewStatus; {
 	case len(review.Needs) == 0:
 		return action
 	case review.Completes && v.PullRequests:
@@ -38,16 +38,16 @@ func commitLabel(v RequestInfo, p ChangePage) string {
 
 // waitsForOthers is set when the visitor has done all that they can.
 func (p ChangePage) waitsForOthers() bool {
-	return p.Standing.Forbidden != "" || p.Change.Awaiting && len(p.Standing.Needs) > 0 && !p.Standing.MayApprove
+	return p.ReviewStatus.Forbidden != "" || p.Change.Awaiting && len(p.ReviewStatus.Needs) > 0 && !p.ReviewStatus.MayApprove
 }
 
 // badge tells apart the proposals that someone has confirmed or approved.
-func (p ChangePage) badge() store.State {
-	switch open, lacking := p.Change.State == store.Proposed, len(p.Standing.Needs) > 0; {
+func (p ChangePage) badge() model.ChangeState {
+	switch open, lacking := p.Change.State == model.StateProposed, len(p.ReviewStatus.Needs) > 0; {
 	case open && lacking && p.Change.Awaiting:
-		return store.Awaiting
-	case open && !lacking && len(p.Standing.ApprovedBy) > 0:
-		return store.Approved
+		return model.StateAwaiting
+	case open && !lacking && len(p.ReviewStatus.ApprovedBy) > 0:
+		return model.StateApproved
 	}
 	return p.Change.State
 }
@@ -69,7 +69,7 @@ func reviewNotice(p ChangePage) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		review := p.Standing
+		review := p.ReviewStatus
 		if review.Forbidden != "" {
 			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -362,13 +362,13 @@ func waitingTable(waiting []change.Pending) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.State == store.InReview {
+			if p.State == model.StateInReview {
 				templ_7745c5c3_Err = pullLink(p.Pull).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = stateBadge(store.Awaiting).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = stateBadge(model.StateAwaiting).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -9,8 +9,8 @@ import (
 	"context"
 
 	"github.com/intact/intact/internal/access"
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/branch"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/store"
 )
@@ -43,14 +43,14 @@ type RequestInfo struct {
 	PullRequests bool
 	// Local is set for a checkout, whose commits are not pushed.
 	Local bool
-	View  change.View
+	View  branch.View
 	Mode  policy.Mode
 	// Demo is set when new image versions can be published from the pages.
 	Demo            bool
 	Activity        store.Activity
 	HasEnvironments bool
 	// Drifted counts each resource's differences from what is live.
-	Drifted map[manifest.Target]int
+	Drifted map[model.Target]int
 }
 
 func (v RequestInfo) area(role access.Role) access.Area {

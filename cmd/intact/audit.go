@@ -12,8 +12,8 @@ import (
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/terminal"
-	"github.com/intact/intact/store"
 )
 
 // auditFilter is a flag, and the query parameter of the same name.
@@ -28,7 +28,7 @@ func auditFilters() []*auditFilter {
 		{name: "workload", usage: "only events of the workload with this `ID`"},
 		{name: "actor", usage: "only events by the person with this `name`"},
 		{name: "action", usage: "only events of this `action`, such as set-image or lock", choices: change.Actions()},
-		{name: "state", usage: "only events with this `outcome`, such as committed or refused", choices: store.EventStates()},
+		{name: "state", usage: "only events with this `outcome`, such as committed or refused", choices: model.EventStates()},
 		{name: "change", usage: "only events of the change with this `ID`"},
 		{name: "since", usage: "only events from this `date` (2026-01-31, in UTC) or RFC 3339 time on"},
 		{name: "until", usage: "only events up to the end of this `date`, or up to this time"},

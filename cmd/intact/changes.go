@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/terminal"
-	"github.com/intact/intact/store"
 )
 
 var takesChange = takesOne("a change's ID or link; 'intact audit' shows the IDs")
@@ -57,9 +57,9 @@ and needs confirming in its turn.`,
 // commitNamed confirms a preview that a person named, and no other.
 func (r *review) commitNamed(current api.Change) (err error) {
 	r.named, r.yes = current.ID, false
-	if (current.State == store.Pushing || current.State == store.InReview) && !r.dryRun {
+	if (current.State == model.StatePushing || current.State == model.StateInReview) && !r.dryRun {
 		// Confirming again has the server find out now.
-		if current, err = r.confirm(current, change.Confirmation{}); err != nil {
+		if current, err = r.confirm(current, api.Confirmation{}); err != nil {
 			return err
 		}
 	}
@@ -90,7 +90,7 @@ func newRevertCommand() *cobra.Command {
   intact revert k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080`,
 		Args: takesChange,
 		RunE: options.runE(func(cmd *cobra.Command, args []string) error {
-			return options.submit(cmd, change.Request{Revert: changeID(args[0]), Force: force})
+			return options.submit(cmd, op.Request{Operation: op.Revert(changeID(args[0])), Options: op.Options{Force: force}})
 		}),
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "change images in spite of a lock, a freeze or a closed window")

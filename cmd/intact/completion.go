@@ -7,13 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/intact/intact/internal/folder"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/terminal"
 )
 
 // candidates lists what an argument could be, given the local folder.
-type candidates func(*manifest.Index) []string
+type candidates func([]model.Workload) []string
 
 // complete never asks a server: a key press must not wait on a network.
 func complete(list candidates) cobra.CompletionFunc {
@@ -21,15 +20,11 @@ func complete(list candidates) cobra.CompletionFunc {
 		// A variable that is wrong is reported when the command runs.
 		_ = readVariables(cmd.Flags())
 		directory, _ := cmd.Flags().GetString("directory")
-		dir, err := folder.Open(directory)
+		listed, err := (&source{directory: directory}).workloads(cmd.Context())
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}
-		index, err := dir.Index(cmd.Context())
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveError
-		}
-		names := slices.DeleteFunc(list(index), func(name string) bool {
+		names := slices.DeleteFunc(list(listed.Workloads), func(name string) bool {
 			return name == "" || !strings.HasPrefix(name, typed) || terminal.Escape(name) != name
 		})
 		slices.Sort(names)
@@ -45,7 +40,7 @@ func completeStart(list candidates) cobra.CompletionFunc {
 	}
 }
 
-func ofWorkloads(workloads []manifest.Workload, name func(manifest.Workload) string) []string {
+func ofWorkloads(workloads []model.Workload, name func(model.Workload) string) []string {
 	names := make([]string, len(workloads))
 	for i, w := range workloads {
 		names[i] = name(w)
@@ -53,7 +48,7 @@ func ofWorkloads(workloads []manifest.Workload, name func(manifest.Workload) str
 	return names
 }
 
-func ofContainers(workloads []manifest.Workload, name func(manifest.Container) string) []string {
+func ofContainers(workloads []model.Workload, name func(model.Container) string) []string {
 	var names []string
 	for _, w := range workloads {
 		for _, c := range w.Containers {
@@ -63,22 +58,22 @@ func ofContainers(workloads []manifest.Workload, name func(manifest.Container) s
 	return names
 }
 
-func workloadIDs(index *manifest.Index) []string {
-	return ofWorkloads(index.Workloads, func(w manifest.Workload) string { return w.ID })
+func workloadIDs(workloads []model.Workload) []string {
+	return ofWorkloads(workloads, func(w model.Workload) string { return w.ID })
 }
 
-func namespaceNames(index *manifest.Index) []string {
-	return ofWorkloads(index.Workloads, func(w manifest.Workload) string { return w.Namespace })
+func namespaceNames(workloads []model.Workload) []string {
+	return ofWorkloads(workloads, func(w model.Workload) string { return w.Namespace })
 }
 
-func policyNames(index *manifest.Index) []string {
-	return ofContainers(index.Workloads, func(c manifest.Container) string { return c.Policy })
+func policyNames(workloads []model.Workload) []string {
+	return ofContainers(workloads, func(c model.Container) string { return c.Policy })
 }
 
 // manifestPaths lists the files that hold workloads, and the folders above them.
-func manifestPaths(index *manifest.Index) []string {
+func manifestPaths(workloads []model.Workload) []string {
 	var paths []string
-	for _, w := range index.Workloads {
+	for _, w := range workloads {
 		for name := w.File; name != "."; name = path.Dir(name) {
 			paths = append(paths, name)
 		}
@@ -87,25 +82,25 @@ func manifestPaths(index *manifest.Index) []string {
 }
 
 // named returns the workloads that the line so far names, or all if it names none.
-func (t *targets) named(index *manifest.Index) []manifest.Workload {
-	return slices.DeleteFunc(slices.Clone(index.Workloads), func(w manifest.Workload) bool {
+func (t *targets) named(workloads []model.Workload) []model.Workload {
+	return slices.DeleteFunc(slices.Clone(workloads), func(w model.Workload) bool {
 		return len(t.workloads) > 0 && !slices.ContainsFunc(t.workloads, func(id string) bool {
 			return strings.EqualFold(id, w.ID) || strings.EqualFold(id, w.Kind+"/"+w.Name)
 		})
 	})
 }
 
-func (t *targets) fileNames(index *manifest.Index) []string {
-	return ofWorkloads(t.named(index), func(w manifest.Workload) string { return w.File })
+func (t *targets) fileNames(workloads []model.Workload) []string {
+	return ofWorkloads(t.named(workloads), func(w model.Workload) string { return w.File })
 }
 
-func (t *targets) containerNames(index *manifest.Index) []string {
-	return ofContainers(t.named(index), func(c manifest.Container) string { return c.Name })
+func (t *targets) containerNames(workloads []model.Workload) []string {
+	return ofContainers(t.named(workloads), func(c model.Container) string { return c.Name })
 }
 
-func (t *targets) imageNames(index *manifest.Index) []string {
-	return ofContainers(t.named(index), func(c manifest.Container) string {
-		image, err := manifest.ParseImage(c.Image)
+func (t *targets) imageNames(workloads []model.Workload) []string {
+	return ofContainers(t.named(workloads), func(c model.Container) string {
+		image, err := model.ParseImage(c.Image)
 		if err != nil {
 			return ""
 		}

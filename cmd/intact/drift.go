@@ -10,9 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/cluster"
 	"github.com/intact/intact/internal/drift"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -104,7 +106,7 @@ func (o *driftOptions) judge(report *drift.Report) error {
 		failures = append(failures, errors.New(terminal.Count(n, "object is", "objects are")+" in git but not live"))
 	}
 	for _, problem := range report.Problems {
-		if problem.File == manifest.SettingsFile {
+		if problem.File == model.SettingsFile {
 			failures = append(failures, errors.New(problem.String()))
 		}
 	}
@@ -116,7 +118,7 @@ func (o *driftOptions) compare(cmd *cobra.Command) (driftResult, error) {
 	if err != nil {
 		return driftResult{}, err
 	}
-	index, err := new(manifest.Indexer).Index(cmd.Context(), tree)
+	index, err := new(catalog.Indexer).Index(cmd.Context(), tree)
 	if err != nil {
 		return driftResult{}, err
 	}
@@ -135,7 +137,7 @@ func (o *driftOptions) compare(cmd *cobra.Command) (driftResult, error) {
 		return driftResult{}, err
 	}
 	for _, problem := range index.Problems {
-		if problem.File != manifest.SettingsFile {
+		if problem.File != model.SettingsFile {
 			report.Problems = append(report.Problems, problem)
 		}
 	}
@@ -163,7 +165,7 @@ func (o *driftOptions) readExport(in io.Reader) (drift.Live, error) {
 	return live, nil
 }
 
-func (o *driftOptions) readCluster(cmd *cobra.Command, tree manifest.Tree, index *manifest.Index) (drift.Live, []string, error) {
+func (o *driftOptions) readCluster(cmd *cobra.Command, tree filetree.Tree, index *catalog.Index) (drift.Live, []string, error) {
 	client, err := cluster.New(o.cluster)
 	if err != nil {
 		return drift.Live{}, nil, err
@@ -177,20 +179,20 @@ func (o *driftOptions) readCluster(cmd *cobra.Command, tree manifest.Tree, index
 
 // driftTree is a folder with the settings file of the checkout around it.
 type driftTree struct {
-	files        []manifest.File
-	folder, root manifest.Tree
+	files        []filetree.File
+	folder, root filetree.Tree
 }
 
-func (t driftTree) Files() ([]manifest.File, error) { return t.files, nil }
+func (t driftTree) Files() ([]filetree.File, error) { return t.files, nil }
 
 func (t driftTree) Read(path string) ([]byte, error) {
-	if path == manifest.SettingsFile {
+	if path == model.SettingsFile {
 		return t.root.Read(path)
 	}
 	return t.folder.Read(path)
 }
 
-func (o *driftOptions) tree() (manifest.Tree, error) {
+func (o *driftOptions) tree() (filetree.Tree, error) {
 	opened, err := o.folder()
 	if err != nil {
 		return nil, err
@@ -202,22 +204,22 @@ func (o *driftOptions) tree() (manifest.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := filepath.Join(dir, opened.FromHere(manifest.SettingsFile))
-	tree := driftTree{folder: manifest.Dir(dir), root: manifest.Dir(filepath.Dir(settings))}
+	settings := filepath.Join(dir, opened.FromHere(model.SettingsFile))
+	tree := driftTree{folder: filetree.Dir(dir), root: filetree.Dir(filepath.Dir(settings))}
 	if tree.files, err = tree.folder.Files(); err != nil {
 		return nil, err
 	}
 	// An export saved among the manifests would be the closest version of every object in it.
 	export, _ := os.Stat(o.export)
-	tree.files = slices.DeleteFunc(tree.files, func(file manifest.File) bool {
+	tree.files = slices.DeleteFunc(tree.files, func(file filetree.File) bool {
 		if export == nil || filepath.Base(file.Path) != export.Name() {
-			return file.Path == manifest.SettingsFile
+			return file.Path == model.SettingsFile
 		}
 		info, err := os.Stat(filepath.Join(dir, file.Path))
 		return err == nil && os.SameFile(info, export)
 	})
 	if _, err := os.Lstat(settings); err == nil {
-		tree.files = append(tree.files, manifest.File{Path: manifest.SettingsFile})
+		tree.files = append(tree.files, filetree.File{Path: model.SettingsFile})
 	}
 	return tree, nil
 }

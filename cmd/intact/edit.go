@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/terminal"
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -22,7 +22,6 @@ import (
 type editOptions struct {
 	changeOptions
 	from, base string
-	force      bool
 }
 
 func newEditCommand() *cobra.Command {
@@ -123,7 +122,7 @@ func (o *editOptions) proposeText(r *review, file api.File, from string) (api.Ch
 	if err != nil {
 		return api.Change{}, err
 	}
-	return r.propose(change.Request{Edit: &change.FileEdit{Path: file.Path, Content: text, Base: file.Base}, Force: o.force})
+	return r.propose(op.Request{Operation: op.Edit{Path: file.Path, Content: text, Base: file.Base}, Options: op.Options{Force: o.force}})
 }
 
 func readText(name string, in io.Reader) (string, error) {

@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/folder"
-	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -75,16 +72,12 @@ func (s *source) environments(ctx context.Context) (api.EnvironmentList, error) 
 	return api.EnvironmentList{State: state, Matrix: state.Matrix()}, nil
 }
 
-func (s *source) state(ctx context.Context, names ...string) (state *overlay.State, repository string, err error) {
-	dir, err := s.folder()
+func (s *source) state(ctx context.Context, names ...string) (state *snapshot.State, repository string, err error) {
+	dir, opened, err := s.snapshot(ctx)
 	if err != nil {
 		return nil, "", err
 	}
-	environments, err := dir.Environments(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	state, err = environments.State(ctx, names...)
+	state, err = opened.State(ctx, names...)
 	return state, dir.Repository(), err
 }
 
@@ -105,17 +98,4 @@ func (s *source) workloadsIn(ctx context.Context, environment string) (api.Workl
 		return api.WorkloadList{}, err
 	}
 	return api.NewRenderedWorkloadList(repository, state), nil
-}
-
-// judgeEffect renders what a plan does, and holds it to the locks and the calendar as a server would.
-func (o *changeOptions) judgeEffect(ctx context.Context, request change.Request, plan *folder.Plan) (*overlay.Effect, error) {
-	effect, err := plan.Effect(ctx, o.environment)
-	if effect == nil {
-		return nil, err
-	}
-	settings, err := o.settings(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return effect, change.CheckEffect(settings, request, plan.Result, effect, time.Now())
 }

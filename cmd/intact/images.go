@@ -3,12 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 func newSetImageCommand() *cobra.Command {
-	operation := manifest.Operation{Action: manifest.ActionSetImage}
+	operation := op.Step{Action: model.ActionSetImage}
 	var chosen targets
 	var everywhere bool
 	cmd := &cobra.Command{
@@ -31,7 +31,7 @@ edited, are skipped and listed. With --workload, a lock refuses the whole change
 	must(cmd.RegisterFlagCompletionFunc("container", complete(chosen.containerNames)))
 	chosen.addFlags(cmd)
 	addImageFlags(cmd, &operation, &chosen)
-	return operate(cmd, func(paths []string) ([]manifest.Operation, error) {
+	return operate(cmd, func(paths []string) ([]op.Step, error) {
 		switch {
 		case everywhere && chosen.given():
 			return nil, usagef("--everywhere does not go with --workload or --file; to narrow it, name files or folders after it")
@@ -49,7 +49,7 @@ edited, are skipped and listed. With --workload, a lock refuses the whole change
 }
 
 func newSetPolicyImageCommand() *cobra.Command {
-	operation := manifest.Operation{Action: manifest.ActionSetPolicyImage}
+	operation := op.Step{Action: model.ActionSetPolicyImage}
 	cmd := &cobra.Command{
 		Use:   "set-policy-image --policy NAMESPACE:NAME --image REF [PATH...]",
 		Short: "Release an image wherever a Flux $imagepolicy marker asks for it",
@@ -63,11 +63,11 @@ the given paths. A marker ending in :name, :tag or :digest gets that part alone.
 	must(cmd.MarkFlagRequired("policy"))
 	must(cmd.RegisterFlagCompletionFunc("policy", complete(policyNames)))
 	addImageFlags(cmd, &operation, &targets{})
-	return operate(cmd, func(paths []string) ([]manifest.Operation, error) { return within(operation, paths) })
+	return operate(cmd, func(paths []string) ([]op.Step, error) { return within(operation, paths) })
 }
 
 func newRollbackCommand() *cobra.Command {
-	var release manifest.Operation
+	var release op.Step
 	var chosen targets
 	var user, reason string
 	cmd := &cobra.Command{
@@ -86,14 +86,14 @@ does not undo it. 'intact unlock' lets releases go on.
 	cmd.Flags().StringVarP(&reason, "message", "m", "", "the `reason` for the lock (default: Rolled back to REF)")
 	chosen.addFlags(cmd)
 	addImageFlags(cmd, &release, &chosen)
-	return operate(cmd, func([]string) ([]manifest.Operation, error) {
+	return operate(cmd, func([]string) ([]op.Step, error) {
 		releases, err := chosen.each(release)
 		if err != nil {
 			return nil, err
 		}
-		var images, locks []manifest.Operation
+		var images, locks []op.Step
 		for _, release := range releases {
-			pair := change.Rollback(release, reason)
+			pair := op.Rollback(release, reason)
 			pair[1].User = user
 			images, locks = append(images, pair[0]), append(locks, pair[1])
 		}
@@ -102,7 +102,7 @@ does not undo it. 'intact unlock' lets releases go on.
 	})
 }
 
-func addImageFlags(cmd *cobra.Command, operation *manifest.Operation, chosen *targets) {
+func addImageFlags(cmd *cobra.Command, operation *op.Step, chosen *targets) {
 	cmd.Flags().StringVarP(&operation.Image, "image", "i", "", "the new image, as a `REF` like nginx:1.27.3")
 	cmd.Flags().BoolVarP(&operation.Force, "force", "f", false, "go ahead in spite of a lock, a freeze or a closed window; a lock stays")
 	must(cmd.MarkFlagRequired("image"))

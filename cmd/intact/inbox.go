@@ -5,7 +5,8 @@ import (
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -116,8 +117,8 @@ func newRejectCommand() *cobra.Command {
 // readOffer refuses a person's proposal, which the inbox's commands must not settle by mistake.
 func readOffer(cmd *cobra.Command, client *api.Client, arg string) (api.Change, error) {
 	c, err := client.Change(cmd.Context(), changeID(arg))
-	if err == nil && (c.Action != change.ActionAutoRelease || c.ProposedBy != change.Automation.Name) {
-		err = &api.Error{Code: string(manifest.ReasonInvalid), Message: "change " + c.ID + " is no offer of automation's; use 'intact commit' or 'intact discard'"}
+	if err == nil && (c.Action != string(op.ActionRelease) || c.ProposedBy != change.Automation.Name) {
+		err = &api.Error{Code: string(model.ReasonInvalid), Message: "change " + c.ID + " is no offer of automation's; use 'intact commit' or 'intact discard'"}
 	}
 	return c, err
 }

@@ -2,16 +2,13 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/folder"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -20,72 +17,44 @@ const (
 	filesNamedAtMost    = 3
 )
 
-// editInPlace carries out operations on the files of a folder.
-func (o *changeOptions) editInPlace(cmd *cobra.Command, request change.Request) error {
-	return o.writeInPlace(cmd, request, string(request.Operations[0].Action), func(dir *folder.Folder) (*folder.Plan, error) {
-		if request.Environment == "" {
-			return dir.Plan(cmd.Context(), request.Operations)
-		}
-		return dir.PlanIn(cmd.Context(), overlay.Request{Environment: request.Environment, Operations: request.Operations, Override: request.Override})
-	})
-}
-
-// writeInPlace judges, shows and writes what planIn makes of a request.
-func (o *changeOptions) writeInPlace(cmd *cobra.Command, request change.Request, action string, planIn func(*folder.Folder) (*folder.Plan, error)) error {
-	ctx, operations := cmd.Context(), request.Operations
+// editInPlace plans a request for the folder, shows it, and writes it.
+func (o *changeOptions) editInPlace(cmd *cobra.Command, request op.Request) error {
 	dir, err := o.folder()
 	if err != nil {
 		return err
 	}
 	unlock := func() {}
 	if !o.dryRun {
-		unlock = dir.Lock(ctx)
+		unlock = dir.Lock(cmd.Context())
 	}
-	plan, err := planIn(dir)
-	if err == nil {
-		err = o.checkCalendar(ctx, request, plan)
-	}
-	var effect *overlay.Effect
-	if err == nil {
-		effect, err = o.judgeEffect(ctx, request, plan)
-	}
+	planned, err := dir.Plan(cmd.Context(), request, o.images)
 	if err != nil {
 		unlock()
 		return err
 	}
-	result := api.Change{State: api.DryRun, Action: action, Summary: plan.Summary, Preview: change.NewPreview(plan.Result)}
-	result.Preview.Effect = effect
-	result.Preview.Report = result.Preview.WithoutFoldedRows()
-	result = o.withSkips(result)
+	result := api.Change{State: api.DryRun, Action: string(planned.Info.Action), Summary: planned.Summary, Preview: planned.Preview()}
 	blocked := len(result.Preview.Losses) > 0 && !o.acceptLoss && !o.dryRun
-	if len(plan.Files) == 0 {
+	if len(planned.Files) == 0 {
 		result.State = api.Unchanged
 	} else if !o.dryRun && !blocked {
-		result.State, err = api.Written, plan.Write(ctx)
+		result.State, err = api.Written, planned.Write(cmd.Context())
 	}
 	// Printing can wait on a pager, and must not hold up other commands.
 	unlock()
 	if err != nil {
-		return err
+		return dir.Localize(err)
 	}
 	if o.json || result.State == api.DryRun {
-		result.Patch = string(change.Patch(plan.FromRoot()))
+		result.Patch = string(diff.Patch(planned.Files))
 	}
-	if len(plan.Problems) > 0 && slices.ContainsFunc(operations, searchesEverywhere) {
-		warn(cmd, "%s may hide other uses of the image; see 'intact list'", terminal.Count(len(plan.Problems), "problem", "problems"))
+	if len(planned.Problems) > 0 && planned.Searched {
+		warn(cmd, "%s may hide other uses of the image; see 'intact list'", terminal.Count(len(planned.Problems), "problem", "problems"))
 	}
 	if blocked {
 		return o.refuseLoss(cmd, result)
 	}
-	return show(cmd, o.json, result, func(p *terminal.Printer, result api.Change) { o.drawInPlace(p, result, plan.Paths()) })
+	return show(cmd, o.json, result, func(p *terminal.Printer, result api.Change) { o.drawInPlace(p, result, planned.Paths()) })
 }
-
-func (o *changeOptions) withSkips(c api.Change) api.Change {
-	c.Preview.Skipped = slices.Concat(o.skipped, c.Preview.Skipped)
-	return c
-}
-
-func searchesEverywhere(op manifest.Operation) bool { return op.Image != "" && op.Workload == "" }
 
 func (o *changeOptions) refuseLoss(cmd *cobra.Command, result api.Change) error {
 	if err := o.preview(cmd, result); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -33,9 +34,9 @@ They do not change the exit status.`,
 			if err != nil {
 				return err
 			}
-			list.Workloads = slices.DeleteFunc(list.Workloads, func(w api.Workload) bool {
+			list.Workloads = slices.DeleteFunc(list.Workloads, func(w model.Workload) bool {
 				return namespace != "" && !allNamespaces && w.Namespace != namespace ||
-					container != "" && !slices.ContainsFunc(w.Containers, func(c api.Container) bool { return c.Name == container })
+					container != "" && !slices.ContainsFunc(w.Containers, func(c model.Container) bool { return c.Name == container })
 			})
 			if !noHeaders {
 				return show(cmd, from.json, list, (*terminal.Printer).Workloads)
@@ -64,13 +65,14 @@ func (s *source) workloads(ctx context.Context) (api.WorkloadList, error) {
 	if s.server != "" {
 		return s.workloadsIn(ctx, "")
 	}
-	dir, err := s.folder()
+	dir, opened, err := s.snapshot(ctx)
 	if err != nil {
 		return api.WorkloadList{}, err
 	}
-	index, err := dir.Index(ctx)
-	if err != nil {
-		return api.WorkloadList{}, err
+	opened = dir.Narrow(opened)
+	list := api.NewWorkloadList(dir.Repository(), opened.Workloads, dir.Problems(opened.Problems))
+	for i, w := range list.Workloads {
+		list.Workloads[i] = dir.Workload(w)
 	}
-	return api.NewWorkloadList(dir.Repository(), index.Workloads, index.Problems), nil
+	return list, nil
 }

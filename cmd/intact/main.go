@@ -29,7 +29,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, rootFor(os.Args[1:]), os.Args[1:]))
+	os.Exit(run(ctx, newRootCommand(), os.Args[1:]))
 }
 
 // run executes a command line and returns the exit status.
@@ -46,7 +46,7 @@ func run(ctx context.Context, root *cobra.Command, args []string) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(root.ErrOrStderr(), "intact:", terminal.EscapeLines(strings.TrimSpace(err.Error())))
+	fmt.Fprintln(root.ErrOrStderr(), "intact:", terminal.EscapeLines(strings.TrimSpace(failureOf(err).Message)))
 	if _, misused := errors.AsType[usageError](err); misused || !understood {
 		fmt.Fprintf(root.ErrOrStderr(), "See '%s --help'.\n", cmd.CommandPath())
 		if asksForJSON(cmd, args) {
@@ -58,23 +58,13 @@ func run(ctx context.Context, root *cobra.Command, args []string) int {
 	return exitRefused
 }
 
-// rootFor spares set-image, which scripts run in loops, the building of every other command.
-func rootFor(args []string) *cobra.Command {
-	if len(args) == 0 || args[0] != "set-image" {
-		return newRootCommand()
-	}
-	root := newBareRoot()
-	root.AddCommand(newSetImageCommand())
-	return root
-}
-
 func newRootCommand() *cobra.Command {
 	root := newBareRoot()
 	addGroup(root, "See a repository:", newServeCommand(), newListCommand(), newEnvironmentsCommand(), newImagesCommand(), newDriftCommand())
 	addGroup(root, "Change manifests, in place or through a server:",
 		newReleaseCommand(), newPromoteCommand(), newRollbackCommand(), newSetImageCommand(), newSetPolicyImageCommand(),
 		newAutomateCommand(), newDeautomateCommand(), newLockCommand(), newUnlockCommand(), newPolicyCommand(),
-		newPauseCommand(), newResumeCommand(), newAnnotateCommand(), newSetNamespaceCommand())
+		newPauseCommand(), newResumeCommand(), newAnnotateCommand(), newSetNamespaceCommand(), newHideSettingsCommand())
 	addGroup(root, "After other tools:", newCheckCommand(), newRepairCommand())
 	addGroup(root, "Through a server only:",
 		newInboxCommand(), newEditCommand(), newRevertCommand(), newCommitCommand(), newApproveChangeCommand(), newDiscardCommand(),

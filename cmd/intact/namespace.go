@@ -3,11 +3,12 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 func newSetNamespaceCommand() *cobra.Command {
-	operation := manifest.Operation{Action: manifest.ActionSetNamespace}
+	operation := op.Step{Action: model.ActionSetNamespace}
 	var chosen targets
 	cmd := &cobra.Command{
 		Use:   "set-namespace NAMESPACE [--from OLD] [PATH...]",
@@ -32,7 +33,7 @@ else that is skipped are listed with the reason.`,
 	cmd.Flags().StringVar(&operation.From, "from", "", "move only the objects in this `namespace`; needed when they are in several")
 	must(cmd.RegisterFlagCompletionFunc("from", complete(namespaceNames)))
 	chosen.addNameFlags(cmd)
-	return operate(cmd, func(args []string) (_ []manifest.Operation, err error) {
+	return operate(cmd, func(args []string) (_ []op.Step, err error) {
 		operation.Namespace = args[0]
 		if chosen.given() {
 			if operation.Selection, err = chosen.list(); err != nil {

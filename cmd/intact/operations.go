@@ -7,18 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 // changeOptions are the flags of every command that makes a change.
 type changeOptions struct {
 	source
 	environmentOptions
-	dryRun, yes, acceptLoss bool
-	commitMessage           string
-	// skipped is what the command itself left out of the request. Previews list it too.
-	skipped []manifest.Skip
+	dryRun, yes, acceptLoss, force bool
+	commitMessage                  string
+	// images asks the registries, for a command that does so in a folder.
+	images op.Registry
 }
 
 func (o *changeOptions) addProposalFlags(cmd *cobra.Command) {
@@ -39,7 +39,7 @@ func (o *changeOptions) addFlags(cmd *cobra.Command) {
 
 // operate completes a command that works on a folder or through a server, given
 // the function that turns its arguments into operations.
-func operate(cmd *cobra.Command, build func(args []string) ([]manifest.Operation, error)) *cobra.Command {
+func operate(cmd *cobra.Command, build func(args []string) ([]op.Step, error)) *cobra.Command {
 	var options changeOptions
 	options.addFlags(cmd)
 	options.addEnvironmentFlags(cmd)
@@ -48,26 +48,32 @@ func operate(cmd *cobra.Command, build func(args []string) ([]manifest.Operation
 		if err != nil {
 			return err
 		}
-		return options.apply(cmd, change.Request{Operations: operations})
+		return options.apply(cmd, op.Steps(operations))
 	})
 	return cmd
 }
 
-// apply carries out a request's operations, in place or through the server.
-func (o *changeOptions) apply(cmd *cobra.Command, request change.Request) error {
-	for _, op := range request.Operations {
-		// JSON would replace the stray bytes without a word.
-		if !utf8.ValidString(op.User + " " + op.Message + " " + op.Value) {
-			return usagef("an argument is not valid UTF-8; check the terminal's encoding")
-		}
+// apply carries an operation out, in place or through the server.
+func (o *changeOptions) apply(cmd *cobra.Command, operation op.Operation) error {
+	steps, _ := operation.(op.Steps)
+	// JSON would replace the stray bytes without a word.
+	if slices.ContainsFunc(steps, func(step op.Step) bool { return !utf8.ValidString(step.User + " " + step.Message + " " + step.Value) }) {
+		return usagef("an argument is not valid UTF-8; check the terminal's encoding")
 	}
-	if o.environment != "" {
-		request.Environment, request.Override = o.environment, o.override
-	}
+	request := op.Request{Operation: operation, Options: op.Options{Environment: o.environment, Override: o.override, Force: o.force}}
 	if o.server == "" {
 		return o.editInPlace(cmd, request)
 	}
 	return o.submit(cmd, request)
+}
+
+// command completes one that always asks for the same operation.
+func command(operation op.Operation, cmd *cobra.Command) *cobra.Command {
+	var options changeOptions
+	options.addFlags(cmd)
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = options.runE(func(cmd *cobra.Command, _ []string) error { return options.apply(cmd, operation) })
+	return cmd
 }
 
 // targets are the --workload, --file and --namespace flags.
@@ -94,7 +100,7 @@ func (t *targets) addNameFlags(cmd *cobra.Command) {
 func (t *targets) given() bool { return len(t.workloads)+len(t.files) > 0 }
 
 // list pairs workloads with files. One of either goes with all of the other.
-func (t *targets) list() ([]manifest.Target, error) {
+func (t *targets) list() ([]model.Target, error) {
 	files := t.files
 	if len(files) == 0 {
 		files = []string{""}
@@ -110,9 +116,9 @@ func (t *targets) list() ([]manifest.Target, error) {
 	case len(t.workloads) > 1 && len(files) > 1 && len(t.workloads) != len(files):
 		return nil, usagef("there are %d of --workload and %d of --file; give one --file for all, or one for each", len(t.workloads), len(files))
 	}
-	list := make([]manifest.Target, max(len(t.workloads), len(files)))
+	list := make([]model.Target, max(len(t.workloads), len(files)))
 	for i := range list {
-		list[i] = manifest.Target{Workload: t.qualified(t.workloads[i%len(t.workloads)]), File: files[i%len(files)]}
+		list[i] = model.Target{Workload: t.qualified(t.workloads[i%len(t.workloads)]), File: files[i%len(files)]}
 	}
 	return list, nil
 }
@@ -126,20 +132,20 @@ func (t *targets) qualified(id string) string {
 }
 
 // each returns the operations once for each target.
-func (t *targets) each(operations ...manifest.Operation) ([]manifest.Operation, error) {
+func (t *targets) each(operations ...op.Step) ([]op.Step, error) {
 	list, err := t.list()
-	var all []manifest.Operation
+	var all []op.Step
 	for _, operation := range operations {
-		all = append(all, change.ForEach(operation, list)...)
+		all = append(all, op.ForEach(operation, list)...)
 	}
 	return all, err
 }
 
 // within narrows an operation on many files to some paths, or with none, leaves it on all.
-func within(operation manifest.Operation, paths []string) ([]manifest.Operation, error) {
+func within(operation op.Step, paths []string) ([]op.Step, error) {
 	if slices.Contains(paths, "") {
 		return nil, usagef("a PATH is empty; write . for the whole folder")
 	}
 	operation.Paths = paths
-	return []manifest.Operation{operation}, nil
+	return []op.Step{operation}, nil
 }

@@ -3,9 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -13,8 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/sets"
+	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -84,7 +84,7 @@ func (o *policyOptions) run(cmd *cobra.Command) error {
 	// In this order, the preview of --automate forecasts with the new filters.
 	operations := o.stateOperations(named)
 	if o.minimumAge != "" {
-		operations = append(operations, change.ForEach(annotation(manifest.MinimumAgeKey, strings.TrimPrefix(o.minimumAge, noMinimumAge)), named)...)
+		operations = append(operations, op.ForEach(annotation(model.MinimumAgeKey, strings.TrimPrefix(o.minimumAge, noMinimumAge)), named)...)
 	}
 	if o.tagAll != "" || len(o.namedContainers(filters)) > 0 {
 		for _, target := range named {
@@ -96,12 +96,16 @@ func (o *policyOptions) run(cmd *cobra.Command) error {
 		}
 	}
 	if len(operations) == 0 {
-		return o.showPolicies(cmd, named)
+		list, err := o.policies(cmd.Context(), named)
+		if err != nil {
+			return err
+		}
+		return show(cmd, o.json, list, (*terminal.Printer).Policies)
 	}
 	if !o.lock {
 		o.commitMessage = cmp.Or(o.commitMessage, o.message)
 	}
-	return o.apply(cmd, change.Request{Operations: operations})
+	return o.apply(cmd, op.Steps(operations))
 }
 
 // validate returns the patterns of --tag by container.
@@ -115,7 +119,7 @@ func (o *policyOptions) validate(cmd *cobra.Command) (map[string]string, error) 
 	case cmd.Flags().Changed("tag-all") && o.tagAll == "":
 		return nil, usagef("--tag-all is empty; '*' removes every filter")
 	case cmd.Flags().Changed("minimum-age") && o.minimumAge != noMinimumAge:
-		if _, err := manifest.ParseAge(o.minimumAge); err != nil {
+		if _, err := model.ParseAge(o.minimumAge); err != nil {
 			return nil, usagef("--minimum-age: %w, or %s to remove it", err, noMinimumAge)
 		}
 	}
@@ -138,16 +142,16 @@ func (o *policyOptions) validate(cmd *cobra.Command) (map[string]string, error) 
 	return filters, nil
 }
 
-func (o *policyOptions) stateOperations(named []manifest.Target) (operations []manifest.Operation) {
-	add := func(wanted bool, operation manifest.Operation) {
+func (o *policyOptions) stateOperations(named []model.Target) (operations []op.Step) {
+	add := func(wanted bool, operation op.Step) {
 		if wanted {
-			operations = append(operations, change.ForEach(operation, named)...)
+			operations = append(operations, op.ForEach(operation, named)...)
 		}
 	}
-	add(o.automate, manifest.Operation{Action: manifest.ActionAutomate})
-	add(o.deautomate, manifest.Operation{Action: manifest.ActionDeautomate})
-	add(o.lock, manifest.Operation{Action: manifest.ActionLock, User: o.user, Message: o.message})
-	add(o.unlock, manifest.Operation{Action: manifest.ActionUnlock})
+	add(o.automate, op.Step{Action: model.ActionAutomate})
+	add(o.deautomate, op.Step{Action: model.ActionDeautomate})
+	add(o.lock, op.Step{Action: model.ActionLock, User: o.user, Message: o.message})
+	add(o.unlock, op.Step{Action: model.ActionUnlock})
 	return operations
 }
 
@@ -156,24 +160,28 @@ func (o *policyOptions) namedContainers(filters map[string]string) []string {
 }
 
 // containerOperations refuses a container that is not there, whose annotation would do nothing.
-func (o *policyOptions) containerOperations(ctx context.Context, target manifest.Target, filters map[string]string) ([]manifest.Operation, error) {
-	found, err := o.standings(ctx, survey{named: []manifest.Target{target}, limit: 1})
+func (o *policyOptions) containerOperations(ctx context.Context, target model.Target, filters map[string]string) ([]op.Step, error) {
+	found, err := o.policies(ctx, []model.Target{target})
 	if err != nil {
 		return nil, err
 	}
 	var names []string
-	var operations []manifest.Operation
-	for _, c := range found {
-		names = append(names, c.Container)
-		if pattern := cmp.Or(filters[c.Container], o.tagAll); pattern != "" {
-			operations = append(operations, annotation(manifest.FilterKey(c.Container), filterValue(pattern)))
+	var operations []op.Step
+	for _, w := range found.Workloads {
+		for _, c := range w.Containers {
+			names = append(names, c.Name)
+		}
+	}
+	for _, name := range sets.Distinct(slices.Clone(names)) {
+		if pattern := cmp.Or(filters[name], o.tagAll); pattern != "" {
+			operations = append(operations, annotation(model.FilterKey(name), filterValue(pattern)))
 		}
 		operations = slices.Concat(operations,
-			o.manual.operations(c.Container, manifest.ManualKey), o.followDigest.operations(c.Container, manifest.FollowDigestKey))
+			o.manual.operations(name, model.ManualKey), o.followDigest.operations(name, model.FollowDigestKey))
 	}
 	for _, name := range o.namedContainers(filters) {
 		if !slices.Contains(names, name) {
-			return nil, &manifest.Error{Reason: manifest.ReasonNotFound, Candidates: names, Message: fmt.Sprintf(
+			return nil, &model.Refusal{Reason: model.ReasonNotFound, Candidates: names, Message: fmt.Sprintf(
 				"%s has no container %q; it has %s", target.Workload, name, strings.Join(names, ", "))}
 		}
 	}
@@ -183,19 +191,19 @@ func (o *policyOptions) containerOperations(ctx context.Context, target manifest
 	return operations, nil
 }
 
-func (s containerSwitch) operations(container string, key func(string) string) []manifest.Operation {
+func (s containerSwitch) operations(container string, key func(string) string) []op.Step {
 	switch {
 	case slices.Contains(s.on, container):
-		return []manifest.Operation{annotation(key(container), "true")}
+		return []op.Step{annotation(key(container), "true")}
 	case slices.Contains(s.off, container):
-		return []manifest.Operation{annotation(key(container), "")}
+		return []op.Step{annotation(key(container), "")}
 	}
 	return nil
 }
 
 // annotation sets a key, or removes it for no value.
-func annotation(key, value string) manifest.Operation {
-	return manifest.Operation{Action: manifest.ActionAnnotate, Key: key, Value: value, Remove: value == ""}
+func annotation(key, value string) op.Step {
+	return op.Step{Action: model.ActionAnnotate, Key: key, Value: value, Remove: value == ""}
 }
 
 // filterValue spells a pattern as fluxctl writes it. The one that takes every tag is no filter.
@@ -212,69 +220,21 @@ func filterValue(pattern string) string {
 	return "glob:" + pattern
 }
 
-func (o *policyOptions) showPolicies(cmd *cobra.Command, named []manifest.Target) error {
-	var policies terminal.PolicyList
-	for _, target := range named {
-		found, err := o.standings(cmd.Context(), survey{named: []manifest.Target{target}, limit: 1})
+// policies reads how some workloads are automated.
+func (o *changeOptions) policies(ctx context.Context, named []model.Target) (all api.PolicyList, err error) {
+	if o.server == "" {
+		dir, opened, err := o.snapshot(ctx)
 		if err != nil {
-			return err
+			return all, err
 		}
-		var w manifest.Workload
-		for n, images := range found {
-			// An environment may have the workload once for each cluster.
-			if n == 0 || images.rendered != found[n-1].rendered {
-				if w, err = o.workload(cmd.Context(), images); err != nil {
-					return err
-				}
-				policies.Workloads = append(policies.Workloads, terminal.WorkloadPolicy{
-					ID: w.ID, File: w.File, Automated: w.Automated, Locked: w.Locked, LockedBy: w.LockedBy, LockReason: w.LockReason,
-					Ignored: w.Ignored, MinimumAge: w.MinimumAge,
-				})
-			}
-			shown := &policies.Workloads[len(policies.Workloads)-1]
-			container := terminal.ContainerPolicy{Name: images.Container, Automated: images.Automated, Policy: images.Policy}
-			if i := slices.IndexFunc(w.Containers, func(c manifest.Container) bool { return c.Name == images.Container }); i >= 0 {
-				container.Filter, container.Manual, container.FollowDigest = w.Containers[i].Filter, w.Containers[i].Manual, w.Containers[i].FollowDigest
-			}
-			shown.Containers = append(shown.Containers, container)
-		}
+		selected, err := dir.Select(ctx, opened, snapshot.Query{Environment: o.environment, Workloads: named})
+		return api.NewPolicyList(selected), err
 	}
-	return show(cmd, o.json, policies, (*terminal.Printer).Policies)
-}
-
-// workload reads all the state of a container's workload. A server's lists have only a part, so that comes from its files.
-func (s *source) workload(ctx context.Context, c standing) (manifest.Workload, error) {
-	if c.rendered != nil {
-		return stateOfRendered(c.rendered), nil
+	client, err := o.client()
+	for i := 0; i < len(named) && err == nil; i++ {
+		var list api.PolicyList
+		list, err = client.Policies(ctx, named[i], o.environment)
+		all.Workloads = append(all.Workloads, list.Workloads...)
 	}
-	index, err := s.indexHolding(ctx, c)
-	if err != nil {
-		return manifest.Workload{}, err
-	}
-	return index.Find(c.target.Workload, c.target.File)
-}
-
-func (s *source) indexHolding(ctx context.Context, c standing) (*manifest.Index, error) {
-	if s.server == "" {
-		dir, err := s.folder()
-		if err != nil {
-			return nil, err
-		}
-		return dir.Index(ctx)
-	}
-	client, err := s.client()
-	if err != nil {
-		return nil, err
-	}
-	paths := []string{c.File}
-	if isFileWorkload(c.Workload) {
-		paths = append(paths, manifest.SettingsFile)
-	}
-	return indexFiles(ctx, func(path string) ([]byte, error) {
-		file, err := client.File(ctx, path)
-		if refused, ok := errors.AsType[*api.Error](err); ok && refused.Code == string(manifest.ReasonNotFound) {
-			return nil, fs.ErrNotExist
-		}
-		return []byte(file.Content), err
-	}, paths...)
+	return all, err
 }

@@ -3,24 +3,23 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/folder"
-	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/op"
 )
 
 func newPromoteCommand() *cobra.Command {
 	var options changeOptions
-	var promotion overlay.Promotion
+	var promotion op.Promote
 	var chosen targets
 	cmd := &cobra.Command{
-		Use:   "promote --from ENV --to ENV [--workload ID]",
-		Short: "Give one environment the versions that another runs",
-		Long: `Give workloads in one environment the image versions that they have in another.
+		Use:   "promote --from ENV --to ENV... [--workload ID]",
+		Short: "Give environments the versions that another runs",
+		Long: `Give workloads in one or more environments the image versions that they have in another.
 Each edit goes to the line that decides the version, or, if other environments
 share that line, to an override in the environment's own overlay.
 
-Without --workload, all that differ are promoted, and locked ones are skipped and
-listed. With it, a lock refuses the whole change.`,
+Without --workload, all that are behind are promoted. One that is locked or ahead,
+or whose version cannot be ordered, is skipped and listed. A named workload moves
+in either direction, and its lock refuses the whole change.`,
 		Example: `  intact promote --from staging --to production --dry-run
   intact promote --from staging --to production --workload deployment/reviews`,
 		Args: takesNoWorkload,
@@ -30,18 +29,11 @@ listed. With it, a lock refuses the whole change.`,
 					return err
 				}
 			}
-			request := change.Request{Promote: &promotion}
-			if options.server != "" {
-				return options.submit(cmd, request)
-			}
-			options.environment = promotion.To
-			return options.writeInPlace(cmd, request, change.ActionPromote, func(dir *folder.Folder) (*folder.Plan, error) {
-				return dir.Promote(cmd.Context(), promotion)
-			})
+			return options.apply(cmd, promotion)
 		}),
 	}
 	cmd.Flags().StringVar(&promotion.From, "from", "", "the `environment` whose versions are taken")
-	cmd.Flags().StringVar(&promotion.To, "to", "", "the `environment` that gets them")
+	cmd.Flags().StringArrayVar((*[]string)(&promotion.To), "to", nil, "an `environment` that gets them; repeatable")
 	cmd.Flags().BoolVar(&promotion.Force, "force", false, "change images in spite of a lock, a freeze or a closed window")
 	must(cmd.MarkFlagRequired("from"))
 	must(cmd.MarkFlagRequired("to"))

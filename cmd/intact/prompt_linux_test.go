@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 )
 
 // console is a command running in a pseudo-terminal.
@@ -121,7 +121,7 @@ func TestThePromptCommitsNothingWithoutAYes(t *testing.T) {
 	c.exits(exitRefused, "stays open")
 
 	wantCart(t, remote, cartYAML)
-	if got := auditedStates(t); !slices.Equal(got, []store.State{store.Discarded}) {
+	if got := auditedStates(t); !slices.Equal(got, []model.ChangeState{model.StateDiscarded}) {
 		t.Errorf("audited %v", got)
 	}
 }

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/terminal"
-	"github.com/intact/intact/store"
 )
 
 // Under --yes, a change whose files keep moving is left open after this many previews.
@@ -36,7 +36,7 @@ func (o *changeOptions) newReview(cmd *cobra.Command) (*review, error) {
 }
 
 // submit proposes a change to the server, and sees it through.
-func (o *changeOptions) submit(cmd *cobra.Command, request change.Request) error {
+func (o *changeOptions) submit(cmd *cobra.Command, request op.Request) error {
 	r, err := o.newReview(cmd)
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func (o *changeOptions) submit(cmd *cobra.Command, request change.Request) error
 	return r.conclude(proposed)
 }
 
-func (r *review) propose(request change.Request) (api.Change, error) {
+func (r *review) propose(request op.Request) (api.Change, error) {
 	request.Message = r.commitMessage
 	return r.client.Propose(r.cmd.Context(), request)
 }
@@ -57,26 +57,26 @@ func (r *review) propose(request change.Request) (api.Change, error) {
 func (r *review) conclude(c api.Change) error {
 	for previews := 0; ; {
 		var err error
-		switch c = r.withSkips(c); {
+		switch {
 		case c.State == api.Unchanged:
 			return show(r.cmd, r.json, c, drawUnchanged)
-		case c.State == store.Committed:
+		case c.State == model.StateCommitted:
 			return show(r.cmd, r.json, c, drawCommitted)
-		case c.State == store.InReview:
+		case c.State == model.StateInReview:
 			return show(r.cmd, r.json, c, func(p *terminal.Printer, c api.Change) {
 				p.Linef("Commit %.7s is in review at %s", c.Commit, c.PullRequest)
 			})
-		case c.State == store.Proposed && r.dryRun:
+		case c.State == model.StateProposed && r.dryRun:
 			return r.rehearse(c)
-		case c.State == store.Proposed:
+		case c.State == model.StateProposed:
 			previews++
 			c, err = r.decide(c, c.ID == r.named || r.yes && previews <= maxUnattendedPreviews)
-		case c.State == store.Superseded && c.SupersededBy != "":
+		case c.State == model.StateSuperseded && c.SupersededBy != "":
 			c, err = r.client.Change(r.cmd.Context(), c.SupersededBy)
-		case c.State == store.Superseded:
+		case c.State == model.StateSuperseded:
 			// Nothing replaces a preview whose change someone else has made.
 			return show(r.cmd, r.json, c, func(p *terminal.Printer, c api.Change) { p.Linef("%s", c.Note) })
-		case c.State == store.Pushing:
+		case c.State == model.StatePushing:
 			return ended(c, "it is not yet known whether the push landed, and the server keeps trying. %s\nTo find out: %s", c.Note, r.commitCommand(c, false))
 		default:
 			return ended(c, "nothing was committed: the state of change %s is %s. %s", c.ID, c.State, c.Note)
@@ -103,17 +103,17 @@ func (r *review) decide(c api.Change, confirmed bool) (api.Change, error) {
 	if err := r.present(c); err != nil {
 		return c, err
 	}
-	confirmation := change.Confirmation{Message: r.commitMessage, AcceptLoss: r.acceptLoss}
+	confirmation := api.Confirmation{Message: r.commitMessage, AcceptLoss: r.acceptLoss}
 	if !confirmed {
 		if !r.canAsk() {
-			return c, r.leftOpen(c, string(store.Proposed), "it needs confirming")
+			return c, r.leftOpen(c, string(model.StateProposed), "it needs confirming")
 		}
 		agreed, err := r.ask(c)
 		if err != nil {
-			return c, r.leftOpen(c, string(store.Proposed), "there was no answer")
+			return c, r.leftOpen(c, string(model.StateProposed), "there was no answer")
 		}
 		if !agreed && r.named != "" {
-			return c, r.leftOpen(c, string(store.Proposed), "you declined")
+			return c, r.leftOpen(c, string(model.StateProposed), "you declined")
 		}
 		if !agreed {
 			return r.client.Discard(r.cmd.Context(), c.ID)
@@ -124,7 +124,7 @@ func (r *review) decide(c api.Change, confirmed bool) (api.Change, error) {
 	return r.confirm(c, confirmation)
 }
 
-func (r *review) confirm(c api.Change, confirmation change.Confirmation) (api.Change, error) {
+func (r *review) confirm(c api.Change, confirmation api.Confirmation) (api.Change, error) {
 	result, err := r.client.Commit(r.cmd.Context(), c.ID, confirmation)
 	failure, answered := errors.AsType[*api.Error](err)
 	switch {
@@ -134,7 +134,7 @@ func (r *review) confirm(c api.Change, confirmation change.Confirmation) (api.Ch
 		return *failure.Change, nil
 	case answered && failure.Code == api.CodeApprovalNeeded:
 		return c, r.leftOpen(c, failure.Code, "it now waits in the inbox for a second person")
-	case answered && failure.Code == string(change.ReasonForbidden):
+	case answered && failure.Code == string(model.ReasonForbidden):
 		return c, err
 	case answered && failure.Code == codeLossNotAccepted:
 		return c, r.leftOpen(c, failure.Code, "it has "+terminal.Count(len(c.Preview.Losses), "loss", "losses")+", which only --accept-loss accepts")

@@ -22,6 +22,7 @@ import (
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/live"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/internal/registry"
@@ -116,9 +117,9 @@ func adviceIn(o outcome) []string {
 	return strings.Fields(advice)
 }
 
-func auditedStates(t *testing.T, filters ...string) []store.State {
+func auditedStates(t *testing.T, filters ...string) []model.ChangeState {
 	t.Helper()
-	var states []store.State
+	var states []model.ChangeState
 	for line := range strings.Lines(intact(t, append([]string{"audit", "--json"}, filters...)...).succeeds().stdout) {
 		states = append(states, printedJSON[api.Event](outcome{t: t, stdout: line}).State)
 	}
@@ -142,11 +143,11 @@ func TestYesCommitsAndRevertUndoes(t *testing.T) {
 	intact(t, "audit").succeeds("ACTOR", locking, "refused", "freeze")
 	intact(t, "audit", "--actor", "release-team").succeeds("No events found")
 	intact(t, "audit", "--since", "yesterday").exits(exitRefused, "neither a date")
-	if got := auditedStates(t, "--action", "set-image", "--workload", cartID); !slices.Equal(got, []store.State{store.Refused}) {
+	if got := auditedStates(t, "--action", "set-image", "--workload", cartID); !slices.Equal(got, []model.ChangeState{model.StateRefused}) {
 		t.Errorf("audited %v", got)
 	}
 
-	if got := printedJSON[api.Change](intact(t, "revert", locking, "--yes", "--json").succeeds()); got.State != store.Committed || got.Commit != remote.Tip(t) {
+	if got := printedJSON[api.Change](intact(t, "revert", locking, "--yes", "--json").succeeds()); got.State != model.StateCommitted || got.Commit != remote.Tip(t) {
 		t.Errorf("got %+v", got)
 	}
 	wantCart(t, remote, cartYAML)
@@ -176,7 +177,7 @@ func TestADryRunLeavesNoProposalOpen(t *testing.T) {
 	_, remote := serveShop(t)
 	patch := intact(t, "automate", "-w", cartID, "--dry-run", "--yes").succeeds(noLossVerdict).stdout
 	wantCart(t, remote, cartYAML)
-	if got := auditedStates(t); !slices.Equal(got, []store.State{store.Discarded}) {
+	if got := auditedStates(t); !slices.Equal(got, []model.ChangeState{model.StateDiscarded}) {
 		t.Errorf("audited %v", got)
 	}
 	dir := folderOf(t, map[string]string{"apps/cart.yaml": cartYAML})
@@ -223,7 +224,7 @@ func TestARejectedPushFailsWithTheRemotesWords(t *testing.T) {
 	_, remote := serveShop(t)
 	remote.Hook(t, "pre-receive", "echo 'no pushes on Fridays'; exit 1")
 	failure := printedJSON[api.Error](intact(t, "automate", "-w", cartID, "--yes", "--json").exits(exitRefused, "no pushes on Fridays"))
-	if failure.Code != "failed" || failure.Change.State != store.Failed {
+	if failure.Code != "failed" || failure.Change.State != model.StateFailed {
 		t.Errorf("got %+v", failure)
 	}
 	wantCart(t, remote, cartYAML)

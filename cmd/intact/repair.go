@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/folder"
 	"github.com/intact/intact/internal/repair"
@@ -55,6 +54,7 @@ status.`,
 	}
 	o.addFolderFlag(cmd)
 	flags := cmd.Flags()
+	flags.BoolVar(&o.force, "force", false, "restore an image in spite of a lock, a freeze or a closed window")
 	flags.StringVar(&o.base, "base", "HEAD", "the `revision` from before the damage")
 	flags.StringSliceVar(&o.restore, "restore", nil, "also take the offer with this `ID`, or all; repeat it for several")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "print the repair and change nothing")
@@ -90,7 +90,7 @@ func (o *repairOptions) repair(ctx context.Context, paths []string) (result repa
 	if !o.dryRun {
 		defer dir.Lock(ctx)()
 	}
-	plan, err := dir.Repair(ctx, o.base, paths, o.restore)
+	plan, err := dir.Repair(ctx, o.base, paths, o.restore, o.force)
 	if err != nil {
 		return result, err
 	}
@@ -105,12 +105,10 @@ func (o *repairOptions) repair(ctx context.Context, paths []string) (result repa
 }
 
 func describeRepair(dir *folder.Folder, plan *folder.Repair, base string) repairResult {
-	preview := change.NewPreview(plan.Result)
-	preview.Report = preview.WithoutFoldedRows()
-	preview.Losses = slices.DeleteFunc(preview.Losses, repair.IsExpected)
+	preview := plan.Plan.Plan.Preview()
 	result := repairResult{
 		Change: api.Change{
-			State: api.DryRun, Action: "repair", Preview: preview, Patch: string(change.Patch(plan.Result)),
+			State: api.DryRun, Action: "repair", Preview: preview, Patch: string(diff.Patch(plan.Files)),
 			Summary: fmt.Sprintf("Repair %s from %s", terminal.Count(len(plan.Files), "file", "files"), base),
 		},
 		Files:    plan.Paths(),

@@ -16,7 +16,7 @@ import (
 
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/folder"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/programtest"
 	"github.com/intact/intact/internal/sharedtest"
 	"github.com/intact/intact/internal/yamlsrc"
@@ -62,7 +62,7 @@ func corpusReleases(t *testing.T, save func(string) string) []corpusRelease {
 			return nil
 		}
 		container := listed[0].Containers[0]
-		image, err := manifest.ParseImage(container.Image)
+		image, err := model.ParseImage(container.Image)
 		if err != nil {
 			image.Name = container.Image // a placeholder, with no tag
 		}
@@ -227,7 +227,7 @@ func proveRepair(t *testing.T, all []corpusRelease, tool func(corpusRelease) ([]
 }
 
 func (r corpusRelease) patchTo(text string) []byte {
-	return diff.Patch([]diff.File{{Path: r.path, Before: r.want, After: []byte(text)}})
+	return diff.Patch([]model.FileChange{{Path: r.path, Before: r.want, After: []byte(text)}})
 }
 
 // valuesOf is a file's meaning as kyaml, and not Intact, reads it.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -8,7 +9,8 @@ import (
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/folder"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -63,15 +65,26 @@ func (s *source) runE(work func(cmd *cobra.Command, args []string) error) func(*
 	}
 }
 
+// failureOf words an error for the command line.
 func failureOf(err error) api.Error {
 	failure := api.Error{Code: "failed"}
 	if answered, ok := errors.AsType[*api.Error](err); ok {
 		failure = *answered
-	} else if refused, ok := errors.AsType[*manifest.Error](err); ok {
-		failure = api.Error{Code: string(refused.Reason), File: refused.File, Line: refused.Line, Candidates: refused.Candidates}
+	} else if refused, ok := model.AsRefusal(err); ok {
+		failure = api.NewError(refused)
 	}
-	failure.Message = err.Error()
+	failure.Message = terminal.Explain(err.Error(), failure.Remedy)
 	return failure
+}
+
+// snapshot reads the checkout around the folder.
+func (s *source) snapshot(ctx context.Context) (*folder.Folder, *snapshot.Snapshot, error) {
+	dir, err := s.folder()
+	if err != nil {
+		return nil, nil, err
+	}
+	opened, err := dir.Snapshot(ctx)
+	return dir, opened, err
 }
 
 // show prints a result: as JSON, or else by draw.

@@ -6,11 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 func newAutomateCommand() *cobra.Command {
-	return stateCommand(&manifest.Operation{Action: manifest.ActionAutomate}, &cobra.Command{
+	return stateCommand(&op.Step{Action: model.ActionAutomate}, &cobra.Command{
 		Use:   "automate --workload ID",
 		Short: "Mark workloads as automated",
 		Long:  `Mark workloads as automated, with the annotation fluxcd.io/automated or the older spelling that they have.`,
@@ -20,7 +21,7 @@ func newAutomateCommand() *cobra.Command {
 }
 
 func newDeautomateCommand() *cobra.Command {
-	return stateCommand(&manifest.Operation{Action: manifest.ActionDeautomate}, &cobra.Command{
+	return stateCommand(&op.Step{Action: model.ActionDeautomate}, &cobra.Command{
 		Use:   "deautomate --workload ID",
 		Short: "Mark workloads as released by hand",
 		Long: `Remove every spelling of the automated annotation. A workload with an
@@ -31,7 +32,7 @@ $imagepolicy marker keeps its marker, and gets the annotation set to "false".`,
 }
 
 func newLockCommand() *cobra.Command {
-	operation := &manifest.Operation{Action: manifest.ActionLock}
+	operation := &op.Step{Action: model.ActionLock}
 	cmd := &cobra.Command{
 		Use:   "lock --workload ID [--user NAME] [--message WHY]",
 		Short: "Refuse image changes to workloads",
@@ -48,7 +49,7 @@ is kept in .intact.yaml at the repository's root.`,
 }
 
 func newUnlockCommand() *cobra.Command {
-	return stateCommand(&manifest.Operation{Action: manifest.ActionUnlock}, &cobra.Command{
+	return stateCommand(&op.Step{Action: model.ActionUnlock}, &cobra.Command{
 		Use:     "unlock --workload ID",
 		Short:   "Lift the locks of workloads",
 		Long:    `Lift the locks of workloads, together with who took them and why.`,
@@ -56,11 +57,11 @@ func newUnlockCommand() *cobra.Command {
 	})
 }
 
-func stateCommand(operation *manifest.Operation, cmd *cobra.Command) *cobra.Command {
+func stateCommand(operation *op.Step, cmd *cobra.Command) *cobra.Command {
 	var chosen targets
 	chosen.addFlags(cmd)
 	cmd.Args = takesNoWorkload
-	return operate(cmd, func([]string) ([]manifest.Operation, error) { return chosen.each(*operation) })
+	return operate(cmd, func([]string) ([]op.Step, error) { return chosen.each(*operation) })
 }
 
 func newAnnotateCommand() *cobra.Command {
@@ -76,8 +77,8 @@ The ID may be that of any resource, also one without images, such as a Service.`
 		Args: takesSome("an annotation: KEY=VALUE to set it, or KEY- to remove it"),
 	}
 	chosen.addFlags(cmd)
-	return operate(cmd, func(args []string) ([]manifest.Operation, error) {
-		operations := make([]manifest.Operation, len(args))
+	return operate(cmd, func(args []string) ([]op.Step, error) {
+		operations := make([]op.Step, len(args))
 		for i, arg := range args {
 			key, value, set := strings.Cut(arg, "=")
 			remove := false
@@ -86,10 +87,10 @@ The ID may be that of any resource, also one without images, such as a Service.`
 					return nil, usagef("%q is neither KEY=VALUE, which sets an annotation, nor KEY-, which removes one", arg)
 				}
 			}
-			if slices.ContainsFunc(operations[:i], func(op manifest.Operation) bool { return op.Key == key }) {
+			if slices.ContainsFunc(operations[:i], func(op op.Step) bool { return op.Key == key }) {
 				return nil, usagef("the annotation %q is given twice", key)
 			}
-			operations[i] = manifest.Operation{Action: manifest.ActionAnnotate, Key: key, Value: value, Remove: remove}
+			operations[i] = op.Step{Action: model.ActionAnnotate, Key: key, Value: value, Remove: remove}
 		}
 		return chosen.each(operations...)
 	})

@@ -1,16 +1,22 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/automation"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/registry"
+	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/internal/terminal"
 )
 
 func newImagesCommand() *cobra.Command {
 	var from source
 	var chosen targets
-	var ask survey
+	var ask imageQuery
 	var noHeaders bool
 	cmd := &cobra.Command{
 		Use:     "images [--workload ID]",
@@ -29,19 +35,18 @@ A registry that cannot be read shows on its containers, and does not change the 
   intact images --server http://127.0.0.1:8080 --scan --json | jq -r '.containers[] | select(.newer > 0) | .workload'`,
 		Args: takesNoWorkload,
 		RunE: from.runE(func(cmd *cobra.Command, _ []string) (err error) {
-			if chosen.given() {
-				if ask.named, err = chosen.list(); err != nil {
+			if ask.Namespace = chosen.namespace; chosen.given() {
+				if ask.Workloads, err = chosen.list(); err != nil {
 					return err
 				}
 			}
-			ask.namespace, ask.scan = chosen.namespace, ask.scan || from.server == ""
-			found, err := from.standings(cmd.Context(), ask)
+			read := ask.onServer
+			if from.server == "" {
+				read = ask.inFolder
+			}
+			list, err := read(cmd.Context(), &from)
 			if err != nil {
 				return err
-			}
-			list := api.ImageList{Containers: make([]api.ContainerImages, len(found))}
-			for i, container := range found {
-				list.Containers[i] = container.ContainerImages
 			}
 			if noHeaders {
 				return show(cmd, from.json, list, (*terminal.Printer).ImageRows)
@@ -60,4 +65,72 @@ A registry that cannot be read shows on its containers, and does not change the 
 	from.addServerFlags(cmd)
 	addRegistryFlags(flags, &ask.registry)
 	return cmd
+}
+
+// imageQuery asks which tags some workloads could run.
+type imageQuery struct {
+	snapshot.Query
+	limit    uint
+	scan     bool
+	registry registry.Config
+}
+
+func (q imageQuery) inFolder(ctx context.Context, from *source) (api.ImageList, error) {
+	list := api.ImageList{Containers: []api.ContainerImages{}}
+	client, err := registry.New(q.registry)
+	if err != nil {
+		return list, usageError{err}
+	}
+	dir, opened, err := from.snapshot(ctx)
+	if err != nil {
+		return list, err
+	}
+	selected, err := dir.Select(ctx, opened, q.Query)
+	if err != nil {
+		return list, err
+	}
+	state, err := opened.State(ctx)
+	if err != nil {
+		return list, err
+	}
+	var subjects []model.Workload
+	for _, w := range selected {
+		subjects = append(subjects, w.Subjects...)
+	}
+	survey := automation.SurveyDirectly(ctx, client, state.Rule, subjects)
+	for _, subject := range subjects {
+		status := survey.Statuses(subject)[0]
+		status.Workload = dir.Workload(status.Workload)
+		list.Containers = append(list.Containers, status.Images(int(q.limit)))
+	}
+	return list, ctx.Err()
+}
+
+// onServer asks for neighbours with the same file together.
+func (q imageQuery) onServer(ctx context.Context, from *source) (api.ImageList, error) {
+	const idsInOneURL = 50
+	all := api.ImageList{Containers: []api.ContainerImages{}}
+	client, err := from.client()
+	if err != nil {
+		return all, err
+	}
+	var queries []api.ImageQuery
+	for _, target := range q.Workloads {
+		if last := len(queries) - 1; last < 0 || queries[last].File != target.File || len(queries[last].Workloads) == idsInOneURL {
+			queries = append(queries, api.ImageQuery{File: target.File})
+		}
+		queries[len(queries)-1].Workloads = append(queries[len(queries)-1].Workloads, target.Workload)
+	}
+	if len(queries) == 0 {
+		queries = []api.ImageQuery{{Namespace: q.Namespace}}
+	}
+	for _, query := range queries {
+		query.Limit, query.Scan = q.limit, q.scan
+		list, err := client.Images(ctx, query)
+		if err != nil {
+			return all, err
+		}
+		all.Containers = append(all.Containers, list.Containers...)
+	}
+	return all, nil
 }

@@ -72,14 +72,14 @@ func newTokenCommand() *cobra.Command {
 		Short:   "End a token at once",
 		Example: `  intact token revoke x7k2m4q6zr --server https://intact.example.com`,
 		Args:    takesOne("a token's ID; 'intact token' shows the IDs"),
-	}, func(cmd *cobra.Command, client *api.Client, args []string) (auth.Token, error) {
+	}, func(cmd *cobra.Command, client *api.Client, args []string) (api.Token, error) {
 		return client.RevokeToken(cmd.Context(), args[0])
-	}, func(p *terminal.Printer, token auth.Token) { p.Linef("The token %q is revoked.", token.Name) }))
+	}, func(p *terminal.Printer, token api.Token) { p.Linef("The token %q is revoked.", token.Name) }))
 	return cmd
 }
 
 func newCreateTokenCommand() *cobra.Command {
-	var request auth.TokenRequest
+	var request api.TokenRequest
 	cmd := ask(&cobra.Command{
 		Use:   "create NAME --server URL",
 		Short: "Make a token, and print its secret once",
@@ -88,16 +88,16 @@ func newCreateTokenCommand() *cobra.Command {
 A token cannot make another. Where people sign in by OIDC, make one on the Account page.`,
 		Example: `  intact token create 'release pipeline' --role operator --repository fleet --namespace shop`,
 		Args:    takesOne("a name for the token"),
-	}, func(cmd *cobra.Command, client *api.Client, args []string) (auth.Token, error) {
+	}, func(cmd *cobra.Command, client *api.Client, args []string) (api.Token, error) {
 		if request.Name = args[0]; client.Repository != "" {
 			request.Repositories = []string{client.Repository}
 		}
 		// An empty limit, as from an unset variable, would not be sent, and so be no limit.
 		if err := request.Validate(); err != nil {
-			return auth.Token{}, err
+			return api.Token{}, err
 		}
 		return client.CreateToken(cmd.Context(), request)
-	}, func(p *terminal.Printer, token auth.Token) { p.Linef("%s", token.Secret) })
+	}, func(p *terminal.Printer, token api.Token) { p.Linef("%s", token.Secret) })
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&request.Role), "role", string(access.Viewer), "viewer, operator or admin")
 	flags.StringSliceVar(&request.Paths, "path", nil, "only this file or `folder`; repeatable")

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 )
 
 func TestWrongUsageExitsWith2AndChangesNothing(t *testing.T) {
@@ -174,7 +174,7 @@ func TestCompletionComesFromTheFolder(t *testing.T) {
 		"set-policy-image --policy ":                   {"flux-system:search"},
 		"set-namespace store --from ":                  {"shop"},
 		"set-namespace store ":                         {"apps", "apps/cart.yaml", "apps/search.yaml"},
-		"audit --state f":                              store.EventStates(),
+		"audit --state f":                              model.EventStates(),
 		"lock -C " + t.TempDir() + " --workload ":      {},
 		"lock -C " + t.TempDir() + "/none --workload ": {},
 	} {

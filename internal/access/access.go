@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 // Role is a level of trust. Each includes the ones before it.
@@ -50,7 +50,7 @@ func (g Grant) Validate() error {
 	if slices.Contains(slices.Concat(g.Repositories, g.Namespaces), "") {
 		return fmt.Errorf("a repository or namespace of the %s role is empty", g.Role)
 	}
-	_, err := manifest.NewPaths(g.Paths)
+	_, err := model.NewPaths(g.Paths)
 	return err
 }
 
@@ -137,20 +137,20 @@ func (a Area) ByNamespace() bool {
 }
 
 // Covers reports whether the area holds a place. One with no namespace is in no area that is limited to some.
-func (a Area) Covers(place manifest.Place) bool {
+func (a Area) Covers(place model.Place) bool {
 	return a.granted.cover(place) && a.scope.cover(place)
 }
 
 type region struct {
 	Grant
-	paths manifest.Paths
+	paths model.Paths
 }
 
 type regions []region
 
 func regionsOf(role Role, repository string, grants ...Grant) (found regions) {
 	for _, g := range grants {
-		paths, err := manifest.NewPaths(g.Paths)
+		paths, err := model.NewPaths(g.Paths)
 		if err == nil && g.Role.includes(role) && isAmong(repository, g.Repositories) {
 			found = append(found, region{g, paths})
 		}
@@ -162,7 +162,7 @@ func (rs regions) whole() bool {
 	return slices.ContainsFunc(rs, func(r region) bool { return len(r.Paths)+len(r.Namespaces) == 0 })
 }
 
-func (rs regions) cover(place manifest.Place) bool {
+func (rs regions) cover(place model.Place) bool {
 	return slices.ContainsFunc(rs, func(r region) bool { return isAmong(place.Namespace, r.Namespaces) && r.paths.Covers(place.File) })
 }
 

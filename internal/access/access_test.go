@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/access"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 func TestAreaIsWhereGrantAndScopeMeet(t *testing.T) {
@@ -18,18 +18,18 @@ func TestAreaIsWhereGrantAndScopeMeet(t *testing.T) {
 		rights.Scope = &scope
 		return rights
 	}
-	cart := manifest.Place{File: "apps/prod/shop/cart.yaml", Namespace: "shop"}
+	cart := model.Place{File: "apps/prod/shop/cart.yaml", Namespace: "shop"}
 	for name, c := range map[string]struct {
 		rights access.Rights
 		role   access.Role
-		place  manifest.Place
+		place  model.Place
 		want   bool
 	}{
 		"own place":             {shop, access.Operator, cart, true},
 		"a higher role":         {shop, access.Admin, cart, false},
-		"a folder's namesake":   {shop, access.Operator, manifest.Place{File: "apps/prod/shop-old/cart.yaml", Namespace: "shop"}, false},
-		"another namespace":     {shop, access.Operator, manifest.Place{File: cart.File, Namespace: "payments"}, false},
-		"no namespace":          {shop, access.Operator, manifest.Place{File: cart.File}, false},
+		"a folder's namesake":   {shop, access.Operator, model.Place{File: "apps/prod/shop-old/cart.yaml", Namespace: "shop"}, false},
+		"another namespace":     {shop, access.Operator, model.Place{File: cart.File, Namespace: "payments"}, false},
+		"no namespace":          {shop, access.Operator, model.Place{File: cart.File}, false},
 		"everyone views":        {access.RightsOf(bindings, nil), access.Viewer, cart, true},
 		"nobody":                {access.Rights{}, access.Viewer, cart, false},
 		"an unknown role":       {access.Rights{Grants: []access.Grant{{Role: "owner"}}}, access.Viewer, cart, false},

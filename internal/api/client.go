@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/op"
 )
 
 const (
@@ -75,7 +75,7 @@ func (c *Client) File(ctx context.Context, path string) (File, error) {
 }
 
 // Propose asks for a change. Its state is [Unchanged] when there is nothing to do.
-func (c *Client) Propose(ctx context.Context, request change.Request) (Change, error) {
+func (c *Client) Propose(ctx context.Context, request op.Request) (Change, error) {
 	return post[Change](ctx, c, "/changes", request)
 }
 
@@ -86,7 +86,7 @@ func (c *Client) Change(ctx context.Context, id string) (Change, error) {
 
 // Commit confirms a change. Its state is committed, in review, or pushing when that is
 // not yet known; any other outcome is an [*Error].
-func (c *Client) Commit(ctx context.Context, id string, confirmation change.Confirmation) (Change, error) {
+func (c *Client) Commit(ctx context.Context, id string, confirmation Confirmation) (Change, error) {
 	return post[Change](ctx, c, changePath(id)+"/commit", confirmation)
 }
 
@@ -107,10 +107,10 @@ type ImageQuery struct {
 	Scan bool
 }
 
-// Images tells where containers stand against their registries, as of the server's last fetch.
+// Images tells where containers stand against their registries, as of a fresh fetch.
 func (c *Client) Images(ctx context.Context, query ImageQuery) (ImageList, error) {
 	path := "/images?" + url.Values{
-		"workload": query.Workloads, "file": {query.File}, "namespace": {query.Namespace}, "limit": {fmt.Sprint(query.Limit)},
+		"workload": query.Workloads, "file": {query.File}, "namespace": {query.Namespace}, "limit": {fmt.Sprint(query.Limit)}, "fetch": {"true"},
 	}.Encode()
 	if query.Scan {
 		return post[ImageList](ctx, c, path, struct{}{})

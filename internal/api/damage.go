@@ -3,11 +3,9 @@ package api
 import (
 	"time"
 
-	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/drift"
-	"github.com/intact/intact/internal/live"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/plan"
 )
 
 // DamageList is the commits that lost something, newest first, among those indexed so far.
@@ -27,12 +25,7 @@ type Commit struct {
 	Kinds      []string  `json:"kinds"`
 	RepairedBy string    `json:"repaired_by,omitempty"`
 	// Preview is given for a single commit only. Its repair has the offers that a repair can take.
-	Preview *change.Preview `json:"preview,omitempty"`
-}
-
-// NewCommit presents an indexed commit, without its preview.
-func NewCommit(c store.Commit) Commit {
-	return Commit{Commit: c.Hash, Time: c.Time.UTC(), Author: c.Author, Subject: c.Subject, Losses: c.Losses, Kinds: orEmpty(c.LossKinds), RepairedBy: c.RepairedBy}
+	Preview *plan.Preview `json:"preview,omitempty"`
 }
 
 // DriftList compares each source of live objects with the branch.
@@ -51,15 +44,6 @@ type DriftSource struct {
 	Differences []drift.Difference `json:"differences"`
 	Ignored     []drift.Difference `json:"ignored"`
 	Unmatched   []drift.Unmatched  `json:"unmatched"`
-	Missing     []manifest.Target  `json:"missing"`
-	Problems    []manifest.Problem `json:"problems"`
-}
-
-// NewDriftSource presents a comparison.
-func NewDriftSource(c live.Comparison) DriftSource {
-	return DriftSource{
-		Name: c.Name, Cluster: c.FromCluster, Read: c.ReadAt.UTC(), Warnings: c.Warnings, Compared: c.Compared,
-		Differences: orEmpty(c.Differences), Ignored: orEmpty(c.Ignored), Unmatched: orEmpty(c.Unmatched),
-		Missing: orEmpty(c.Missing), Problems: orEmpty(c.Problems),
-	}
+	Missing     []model.Target     `json:"missing"`
+	Problems    []model.Problem    `json:"problems"`
 }

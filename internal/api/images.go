@@ -3,10 +3,8 @@ package api
 import (
 	"time"
 
-	"github.com/intact/intact/internal/automation"
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
-	"github.com/intact/intact/store"
 )
 
 // ImageList is where containers stand against their registries.
@@ -51,28 +49,6 @@ type Tag struct {
 	Rejected  bool      `json:"rejected,omitempty"`
 }
 
-// NewContainerImages presents a status with its first maxTags tags, or all of them for 0.
-func NewContainerImages(s automation.Status, maxTags int) ContainerImages {
-	images := ContainerImages{
-		Workload: s.Workload.ID, File: s.Workload.File, Container: s.Container.Name, Image: s.Container.Image,
-		Automated: s.Rule.Automated, Locked: s.Workload.Locked, Policy: s.Rule.Description,
-		Newer: s.Newer, Latest: s.Latest, Next: s.Next, Hold: s.Hold, Why: s.Why, Until: s.Until.UTC(), Offer: s.Offer,
-		Scanned: s.ListedAt.UTC(), RegistryError: s.Error, TagCount: len(s.Tags), Tags: []Tag{},
-	}
-	for i, tag := range s.Listing() {
-		if tag.Name == s.Latest {
-			images.LatestImage = tag.Image
-		}
-		if maxTags == 0 || i < maxTags {
-			images.Tags = append(images.Tags, Tag{
-				Name: tag.Name, Digest: tag.Digest, Built: tag.Built.UTC(), FirstSeen: tag.FirstSeen.UTC(),
-				Matches: tag.Taken, Current: tag.Current, Rejected: tag.Rejected,
-			})
-		}
-	}
-	return images
-}
-
 // Inbox is what automation proposes.
 type Inbox struct {
 	Mode    policy.Mode `json:"mode"`
@@ -83,24 +59,12 @@ type Inbox struct {
 
 // Waiting is a confirmed change that needs an approval, or the merge of its pull request.
 type Waiting struct {
-	Change      string      `json:"change"`
-	State       store.State `json:"state"`
-	Summary     string      `json:"summary"`
-	ProposedBy  string      `json:"proposed_by"`
-	PullRequest string      `json:"pull_request,omitempty"`
-	Note        string      `json:"note,omitempty"`
-}
-
-// NewWaiting presents pending changes.
-func NewWaiting(pending []change.Pending) []Waiting {
-	waiting := make([]Waiting, len(pending))
-	for i, p := range pending {
-		waiting[i] = Waiting{Change: p.ID, State: p.State, Summary: p.Summary, ProposedBy: p.ProposedBy, PullRequest: p.PullURL, Note: p.Note}
-		if p.State == store.Proposed {
-			waiting[i].State = store.Awaiting
-		}
-	}
-	return waiting
+	Change      string            `json:"change"`
+	State       model.ChangeState `json:"state"`
+	Summary     string            `json:"summary"`
+	ProposedBy  string            `json:"proposed_by"`
+	PullRequest string            `json:"pull_request,omitempty"`
+	Note        string            `json:"note,omitempty"`
 }
 
 // Offer is a change that waits. Committing it approves it, and discarding it rejects its images.
@@ -112,11 +76,6 @@ type Offer struct {
 	Losses  int             `json:"losses"`
 	// Held says why it waits although automation may commit.
 	Held string `json:"held,omitempty"`
-}
-
-// NewOffer presents an entry of the inbox.
-func NewOffer(o change.Offer) Offer {
-	return Offer{Change: o.ID, Summary: o.Summary, Created: o.CreatedAt.UTC(), Updates: o.Updates, Losses: o.Losses, Held: o.Held}
 }
 
 // Receipt says what a webhook call set off.

@@ -17,20 +17,18 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/auth"
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/op"
 )
 
 var update = flag.Bool("update", false, "write the schemas of openapi.yaml")
 
 // The bodies of the API. That each route has the one it claims is tested in handlers, on real requests.
 var (
-	requests = []any{change.Request{}, change.Confirmation{}, auth.TokenRequest{}, api.Acknowledgement{}, api.SignIn{}}
+	requests = []any{op.Request{}, Confirmation{}, TokenRequest{}, Acknowledgement{}, SignIn{}}
 	answers  = []any{
-		api.RepositoryList{}, api.WorkloadList{}, api.EnvironmentList{}, api.File{}, api.Change{}, api.ImageList{}, api.Inbox{},
-		api.DamageList{}, api.DriftList{}, api.EventPage{}, api.Verification{}, api.Account{}, api.TokenList{}, api.Session{},
-		api.Settings{}, api.Receipt{}, api.Error{},
+		RepositoryList{}, WorkloadList{}, EnvironmentList{}, File{}, Change{}, ImageList{}, Inbox{},
+		DamageList{}, DriftList{}, EventPage{}, Verification{}, Account{}, TokenList{}, Session{},
+		Settings{}, Receipt{}, Error{},
 	}
 )
 
@@ -38,7 +36,7 @@ func TestSchemasAreThoseOfTheGoTypes(t *testing.T) {
 	var present struct {
 		Components struct{ Schemas map[string]prose }
 	}
-	if err := yaml.Unmarshal([]byte(api.OpenAPI), &present); err != nil {
+	if err := yaml.Unmarshal([]byte(OpenAPI), &present); err != nil {
 		t.Fatal(err)
 	}
 	w := schemaWriter{prose: present.Components.Schemas, schemas: map[string]string{}}
@@ -47,7 +45,7 @@ func TestSchemasAreThoseOfTheGoTypes(t *testing.T) {
 		w.define(reflect.TypeOf(body))
 	}
 	const heading = "\n  schemas:\n"
-	want, _, _ := strings.Cut(api.OpenAPI, heading)
+	want, _, _ := strings.Cut(OpenAPI, heading)
 	want += heading
 	for _, name := range slices.Sorted(maps.Keys(w.schemas)) {
 		want += w.schemas[name]
@@ -56,7 +54,7 @@ func TestSchemasAreThoseOfTheGoTypes(t *testing.T) {
 		if err := os.WriteFile("openapi.yaml", []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	} else if want != api.OpenAPI {
+	} else if want != OpenAPI {
 		t.Error("the schemas of openapi.yaml are not those of the Go types; run 'make generate'")
 	}
 }

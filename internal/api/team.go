@@ -7,10 +7,6 @@ import (
 	"time"
 
 	"github.com/intact/intact/internal/access"
-	"github.com/intact/intact/internal/audit"
-	"github.com/intact/intact/internal/auth"
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/notify"
 	"github.com/intact/intact/internal/policy"
 )
 
@@ -34,22 +30,6 @@ type Repository struct {
 	Problems  int       `json:"problems"`
 }
 
-// NewRepository presents a repository as of a view.
-func NewRepository(changes *change.Service, view change.View, mode policy.Mode) Repository {
-	r := changes.Repository()
-	result := Repository{
-		Name: r.Name, Location: r.Location, Branch: r.Branch, Automation: mode, PullRequests: changes.OpensPullRequests(),
-		Revision: view.Tip, Fetched: view.FetchedAt.UTC(),
-	}
-	if view.FetchError != nil {
-		result.Error = view.FetchError.Error()
-	}
-	if view.Index != nil {
-		result.Workloads, result.Problems = len(view.Index.Workloads), len(view.Index.Problems)
-	}
-	return result
-}
-
 // Account is who the caller is. Token and Scope are given for a caller with an API token.
 type Account struct {
 	Name   string         `json:"name"`
@@ -60,20 +40,15 @@ type Account struct {
 	Scope  *access.Grant  `json:"scope,omitempty"`
 }
 
-// NewAccount presents an actor.
-func NewAccount(a change.Actor) Account {
-	return Account{Name: a.Name, Email: a.Email, Groups: orEmpty(a.Groups), Roles: orEmpty(a.Rights.Grants), Token: a.Token, Scope: a.Rights.Scope}
-}
-
 // TokenList is the API tokens in force, without their secrets.
 type TokenList struct {
-	Tokens []auth.Token `json:"tokens"`
+	Tokens []Token `json:"tokens"`
 }
 
 // Verification is the verdict on the audit log.
 type Verification struct {
 	OK bool `json:"ok"`
-	audit.Report
+	AuditReport
 }
 
 // Acknowledgement accepts a rewrite of history.
@@ -83,9 +58,9 @@ type Acknowledgement struct {
 
 // Settings is the configuration in force, and what is wrong with it.
 type Settings struct {
-	Problems      []SettingProblem      `json:"problems"`
-	Sections      []SettingSection      `json:"sections"`
-	Notifications []notify.TargetStatus `json:"notifications,omitempty"`
+	Problems      []SettingProblem `json:"problems"`
+	Sections      []SettingSection `json:"sections"`
+	Notifications []TargetStatus   `json:"notifications,omitempty"`
 }
 
 // SettingProblem is one thing for an admin to put right.
@@ -132,11 +107,50 @@ func (c *Client) Tokens(ctx context.Context) (TokenList, error) {
 }
 
 // CreateToken returns a new API token with its secret.
-func (c *Client) CreateToken(ctx context.Context, request auth.TokenRequest) (auth.Token, error) {
-	return post[auth.Token](ctx, c, "/tokens", request)
+func (c *Client) CreateToken(ctx context.Context, request TokenRequest) (Token, error) {
+	return post[Token](ctx, c, "/tokens", request)
 }
 
 // RevokeToken ends an API token.
-func (c *Client) RevokeToken(ctx context.Context, id string) (auth.Token, error) {
-	return decode[auth.Token](c.send(ctx, http.MethodDelete, "/tokens/"+url.PathEscape(id), nil))
+func (c *Client) RevokeToken(ctx context.Context, id string) (Token, error) {
+	return decode[Token](c.send(ctx, http.MethodDelete, "/tokens/"+url.PathEscape(id), nil))
+}
+
+// TokenRequest asks for an API token. Its role and scope narrow the owner's permissions.
+type TokenRequest struct {
+	Name string `json:"name"`
+	access.Grant
+	Days int `json:"days,omitempty"`
+}
+
+// Token is an API token. Only a new one has its Secret.
+type Token struct {
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	Owner string `json:"owner"`
+	access.Grant
+	Created  time.Time  `json:"created"`
+	Expires  time.Time  `json:"expires"`
+	LastUsed *time.Time `json:"last_used,omitempty"`
+	Secret   string     `json:"token,omitempty"`
+}
+
+// TargetStatus is how a target is doing, across all replicas. It contains neither its URL nor its secret.
+type TargetStatus struct {
+	Name         string   `json:"name"`
+	Format       string   `json:"format"`
+	Topics       []string `json:"topics,omitempty"`
+	Repositories []string `json:"repositories,omitempty"`
+	// Problem says why the URL or the secret cannot be used, if so.
+	Problem     string     `json:"problem,omitempty"`
+	LastSuccess *time.Time `json:"last_success,omitempty"`
+	LastFailure *time.Time `json:"last_failure,omitempty"`
+	// Cause is that of the last failure.
+	Cause   string `json:"cause,omitempty"`
+	Waiting int    `json:"waiting"`
+}
+
+// Failing reports whether the latest attempt failed.
+func (s TargetStatus) Failing() bool {
+	return s.LastFailure != nil && (s.LastSuccess == nil || s.LastFailure.After(*s.LastSuccess))
 }

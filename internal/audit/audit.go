@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -18,15 +20,15 @@ var ErrReason = errors.New("an acknowledgement needs a reason, of at most 4 KiB"
 
 // Verify checks the hash chain, then fetches each repository and compares it with the log. It writes
 // no event, and may run while commits are being made. After an error there is no verdict.
-func Verify(ctx context.Context, db *store.Store, repositories []*change.Service) (Report, error) {
-	report := Report{Findings: []Finding{}}
+func Verify(ctx context.Context, db *store.Store, repositories []*change.Service) (api.AuditReport, error) {
+	report := api.AuditReport{Findings: []api.Finding{}}
 	if err := checkChain(ctx, db, &report); err != nil {
-		return Report{}, err
+		return api.AuditReport{}, err
 	}
 	for _, changes := range repositories {
 		c := comparison{db: db, changes: changes, report: &report}
 		if err := c.run(ctx); err != nil {
-			return Report{}, err
+			return api.AuditReport{}, err
 		}
 	}
 	return report, nil
@@ -34,15 +36,15 @@ func Verify(ctx context.Context, db *store.Store, repositories []*change.Service
 
 // Acknowledge accepts every acknowledgeable finding that there is now, listed or not, with one event for
 // each repository that has any. It then verifies again. The caller checks that the actor may do this.
-func Acknowledge(ctx context.Context, db *store.Store, repositories []*change.Service, actor change.Actor, reason string) (Report, error) {
+func Acknowledge(ctx context.Context, db *store.Store, repositories []*change.Service, actor change.Actor, reason string) (api.AuditReport, error) {
 	if reason = strings.TrimSpace(reason); reason == "" || len(reason) > maxReasonSize {
-		return Report{}, ErrReason
+		return api.AuditReport{}, ErrReason
 	}
 	for _, changes := range repositories {
 		var names []string
-		c := comparison{db: db, changes: changes, report: &Report{}, onOpen: func(name string) { names = append(names, name) }}
+		c := comparison{db: db, changes: changes, report: &api.AuditReport{}, onOpen: func(name string) { names = append(names, name) }}
 		if err := c.run(ctx); err != nil {
-			return Report{}, err
+			return api.AuditReport{}, err
 		}
 		if len(names) == 0 {
 			continue
@@ -52,11 +54,11 @@ func Acknowledge(ctx context.Context, db *store.Store, repositories []*change.Se
 			summary = "Acknowledge 1 finding"
 		}
 		err := db.Record(ctx, store.Event{
-			RepositoryID: changes.Repository().ID, Actor: actor.Name, Action: change.ActionAcknowledge, State: store.Recorded,
+			RepositoryID: changes.Repository().ID, Actor: actor.Name, Action: change.ActionAcknowledge, State: model.StateRecorded,
 			Summary: summary, Reason: reason, Detail: actor.NamingToken(strings.Join(names, "\n")),
 		})
 		if err != nil {
-			return Report{}, err
+			return api.AuditReport{}, err
 		}
 	}
 	return Verify(ctx, db, repositories)

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/audit"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -25,7 +27,7 @@ func TestUntamperedLogPasses(t *testing.T) {
 	w.want(report)
 	last, err := w.db.Event(t.Context(), 3)
 	w.check(err)
-	if report.Events != 3 || report.Commits != 3 || report.Head != (audit.Head{ID: 3, Hash: last.Hash}) {
+	if report.Events != 3 || report.Commits != 3 || report.Head != (api.AuditHead{ID: 3, Hash: last.Hash}) {
 		t.Errorf("the report is %+v", report)
 	}
 }
@@ -55,7 +57,7 @@ func TestEventReplacedWithItsHashBreaksTheLink(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	login := func(actor string) {
-		w.check(w.db.Record(t.Context(), store.Event{Actor: actor, Action: change.ActionLogin, State: store.Recorded}))
+		w.check(w.db.Record(t.Context(), store.Event{Actor: actor, Action: change.ActionLogin, State: model.StateRecorded}))
 	}
 	login("first")
 	login("second")
@@ -168,9 +170,9 @@ func TestPushingChangeAccountsForItsOwnCommitOnly(t *testing.T) {
 	w.check(err)
 	own, other := w.claim(proposed.ID), w.claim(proposed.ID)
 	w.want(w.verify(), "unrecorded-commit "+other, "unrecorded-commit "+own)
-	w.advance(proposed.ID, store.Pushing, own)
+	w.advance(proposed.ID, model.StatePushing, own)
 	w.want(w.verify(), "unrecorded-commit "+other)
-	w.advance(proposed.ID, store.Failed, own)
+	w.advance(proposed.ID, model.StateFailed, own)
 	w.want(w.verify(), "unrecorded-commit "+other)
 	w.tamper(`UPDATE changes SET settled_at = now() - interval '2 hours'`)
 	w.want(w.verify(), "unrecorded-commit "+other, "unrecorded-commit "+own)
@@ -182,7 +184,7 @@ func TestPullRequestsLandUnderNewHashes(t *testing.T) {
 	inReview := func(tag int) string {
 		proposed, err := w.propose(tag)
 		w.check(err)
-		w.advance(proposed.ID, store.InReview, strings.Repeat("a", 40))
+		w.advance(proposed.ID, model.StateInReview, strings.Repeat("a", 40))
 		return proposed.ID
 	}
 	rebased, squashed := inReview(1), inReview(2)
@@ -191,8 +193,8 @@ func TestPullRequestsLandUnderNewHashes(t *testing.T) {
 	if w.want(report); report.Pending != 2 {
 		t.Errorf("%d commits are pending", report.Pending)
 	}
-	w.advance(rebased, store.Committed, landed)
-	w.advance(squashed, store.Committed, w.remote.Commit(t, "Squashed", map[string]string{"notes.txt": "a"}))
+	w.advance(rebased, model.StateCommitted, landed)
+	w.advance(squashed, model.StateCommitted, w.remote.Commit(t, "Squashed", map[string]string{"notes.txt": "a"}))
 	w.want(w.verify(), "unrecorded-commit "+forged)
 }
 
@@ -210,7 +212,7 @@ func TestFindingsPastTheCapAreCountedAndAcknowledged(t *testing.T) {
 	const forged = 620
 	w := newWorld(t)
 	w.claimMany(forged)
-	if report := w.verify(); len(report.Findings) != audit.MaxFindings || report.Omitted != forged-audit.MaxFindings {
+	if report := w.verify(); len(report.Findings) != api.MaxFindings || report.Omitted != forged-api.MaxFindings {
 		t.Errorf("%d findings are listed, and %d omitted", len(report.Findings), report.Omitted)
 	}
 	report := w.acknowledge()

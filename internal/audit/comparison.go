@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/history"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -18,7 +20,7 @@ const claimBatchSize = 500
 type comparison struct {
 	db      *store.Store
 	changes *change.Service
-	report  *Report
+	report  *api.AuditReport
 	// onOpen, if set, gets the name of each finding that is yet to be acknowledged.
 	onOpen func(name string)
 
@@ -36,7 +38,7 @@ func (c *comparison) run(ctx context.Context) error {
 	}
 	view, err := c.changes.Refresh(ctx)
 	if err != nil {
-		c.report.add(Finding{Kind: Unfetched, Repository: repository.Name, Message: "The repository could not be fetched, so it was not compared: " + err.Error()})
+		c.report.Add(api.Finding{Kind: api.FindingUnfetched, Repository: repository.Name, Message: "The repository could not be fetched, so it was not compared: " + err.Error()})
 		return ctx.Err()
 	}
 	if err := c.readAcknowledgements(ctx); err != nil {
@@ -53,7 +55,7 @@ func (c *comparison) run(ctx context.Context) error {
 
 func (c *comparison) readAcknowledgements(ctx context.Context) error {
 	c.acknowledged = map[string]bool{}
-	filter := store.EventFilter{RepositoryID: c.changes.Repository().ID, Action: change.ActionAcknowledge, State: store.Recorded}
+	filter := store.EventFilter{RepositoryID: c.changes.Repository().ID, Action: change.ActionAcknowledge, State: model.StateRecorded}
 	for event, err := range c.db.AllEvents(ctx, filter) {
 		if err != nil {
 			return err
@@ -67,7 +69,7 @@ func (c *comparison) readAcknowledgements(ctx context.Context) error {
 
 // addFinding reports a finding unless it was acknowledged. occurrence tells apart those of one kind and
 // commit. Stored acknowledgements depend on the exact form of the name.
-func (c *comparison) addFinding(finding Finding, occurrence int) {
+func (c *comparison) addFinding(finding api.Finding, occurrence int) {
 	name := fmt.Sprintf("%s %s", finding.Kind, finding.Commit)
 	if occurrence > 1 {
 		name += fmt.Sprintf(" #%d", occurrence)
@@ -77,7 +79,7 @@ func (c *comparison) addFinding(finding Finding, occurrence int) {
 		return
 	}
 	finding.Repository, finding.Acknowledgeable = c.changes.Repository().Name, true
-	c.report.add(finding)
+	c.report.Add(finding)
 	if c.onOpen != nil {
 		c.onOpen(name)
 	}
@@ -113,7 +115,7 @@ func (c *comparison) checkCommits(ctx context.Context, tip string) error {
 
 // checkClaims takes all of a commit's claims in a row. One valid claim accounts for the commit.
 func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) error {
-	statuses, err := c.db.ClaimStatuses(ctx, claims, change.DoubtLifetime)
+	statuses, err := c.db.ClaimStatuses(ctx, claims, change.LateArrivalLimit)
 	if err != nil {
 		return err
 	}
@@ -127,8 +129,8 @@ func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) erro
 		case slices.Contains(own, store.ClaimPending):
 			c.report.Pending++
 		default:
-			c.addFinding(Finding{
-				Kind: UnrecordedCommit, Commit: claim.Commit,
+			c.addFinding(api.Finding{
+				Kind: api.FindingUnrecordedCommit, Commit: claim.Commit,
 				Message: fmt.Sprintf("Commit %.7s claims to be change %.64q, but no event records it.", claim.Commit, claim.Change),
 			}, 1)
 		}
@@ -139,20 +141,20 @@ func (c *comparison) checkClaims(ctx context.Context, claims []store.Claim) erro
 // checkRewrites counts each dropped tip's rewrites, so that one has the same name before and after the watcher records it.
 func (c *comparison) checkRewrites(ctx context.Context, before store.Checkpoint) error {
 	repository, drops := c.changes.Repository(), map[string]int{}
-	filter := store.EventFilter{RepositoryID: repository.ID, Action: change.ActionRewrite, State: store.Recorded, BeforeID: before.Event + 1}
+	filter := store.EventFilter{RepositoryID: repository.ID, Action: change.ActionRewrite, State: model.StateRecorded, BeforeID: before.Event + 1}
 	for event, err := range c.db.AllEvents(ctx, filter) {
 		if err != nil {
 			return err
 		}
 		drops[event.CommitHash]++
-		c.addFinding(Finding{
-			Kind: Rewrite, Event: event.ID, Commit: event.CommitHash,
+		c.addFinding(api.Finding{
+			Kind: api.FindingRewrite, Event: event.ID, Commit: event.CommitHash,
 			Message: fmt.Sprintf("%s, which was at %.7s.", event.Summary, event.CommitHash),
 		}, drops[event.CommitHash])
 	}
 	if _, kept := c.reachable[before.Tip]; !kept && before.Tip != "" {
-		c.addFinding(Finding{
-			Kind: Rewrite, Commit: before.Tip,
+		c.addFinding(api.Finding{
+			Kind: api.FindingRewrite, Commit: before.Tip,
 			Message: fmt.Sprintf("A rewrite of history dropped commits from %s, which was at %.7s.", repository.Branch, before.Tip),
 		}, drops[before.Tip]+1)
 	}
@@ -162,13 +164,13 @@ func (c *comparison) checkRewrites(ctx context.Context, before store.Checkpoint)
 // checkEvents wants a commit for each committed event.
 func (c *comparison) checkEvents(ctx context.Context, before store.Checkpoint) error {
 	repository := c.changes.Repository()
-	for event, err := range c.db.AllEvents(ctx, store.EventFilter{RepositoryID: repository.ID, State: store.Committed, BeforeID: before.Event + 1}) {
+	for event, err := range c.db.AllEvents(ctx, store.EventFilter{RepositoryID: repository.ID, State: model.StateCommitted, BeforeID: before.Event + 1}) {
 		if err != nil {
 			return err
 		}
 		if _, kept := c.reachable[event.CommitHash]; !kept {
-			c.addFinding(Finding{
-				Kind: MissingCommit, Event: event.ID, Commit: event.CommitHash,
+			c.addFinding(api.Finding{
+				Kind: api.FindingMissingCommit, Event: event.ID, Commit: event.CommitHash,
 				Message: fmt.Sprintf("Event %d records commit %.7s, which is not on %s.", event.ID, event.CommitHash, repository.Branch),
 			}, 1)
 		}

@@ -13,12 +13,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/audit"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/history"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/store"
 )
@@ -89,8 +91,8 @@ func (w *world) watch() {
 }
 
 func (w *world) propose(tag int) (change.Change, error) {
-	return w.changes.Propose(w.t.Context(), ops, change.Request{Operations: []manifest.Operation{
-		{Action: manifest.ActionSetImage, Workload: "default:deployment/web", Image: fmt.Sprint("example.com/web:", tag)},
+	return w.changes.Propose(w.t.Context(), ops, op.Request{Operations: []op.Step{
+		{Action: model.ActionSetImage, Workload: "default:deployment/web", Image: fmt.Sprint("example.com/web:", tag)},
 	}})
 }
 
@@ -99,7 +101,7 @@ func (w *world) tryRelease(tag int) (change.Change, error) {
 	if err != nil {
 		return proposed, err
 	}
-	return w.changes.Commit(w.t.Context(), ops, proposed.ID, change.Confirmation{})
+	return w.changes.Commit(w.t.Context(), ops, proposed.ID, api.Confirmation{})
 }
 
 // release writes two events: pushing, then committed.
@@ -111,7 +113,7 @@ func (w *world) release(tag int) change.Change {
 }
 
 // advance stands for the change service moving a change on.
-func (w *world) advance(id string, to store.State, commit string) {
+func (w *world) advance(id string, to model.ChangeState, commit string) {
 	w.t.Helper()
 	c, err := w.db.Change(w.t.Context(), id)
 	w.check(err)
@@ -138,14 +140,14 @@ func (w *world) tamper(statement string) {
 	w.check(err)
 }
 
-func (w *world) verify() audit.Report {
+func (w *world) verify() api.AuditReport {
 	w.t.Helper()
 	report, err := audit.Verify(w.t.Context(), w.db, w.verified)
 	w.check(err)
 	return report
 }
 
-func (w *world) acknowledge() audit.Report {
+func (w *world) acknowledge() api.AuditReport {
 	w.t.Helper()
 	report, err := audit.Acknowledge(w.t.Context(), w.db, w.verified, change.Unlimited("admin", ""), "A leaked key was removed.")
 	w.check(err)
@@ -153,7 +155,7 @@ func (w *world) acknowledge() audit.Report {
 }
 
 // want takes each finding as its kind, then its event and its commit if it has them.
-func (w *world) want(report audit.Report, want ...string) {
+func (w *world) want(report api.AuditReport, want ...string) {
 	w.t.Helper()
 	var got []string
 	for _, f := range report.Findings {
@@ -162,7 +164,7 @@ func (w *world) want(report audit.Report, want ...string) {
 			words += fmt.Sprint(" ", f.Event)
 		}
 		got = append(got, strings.TrimSpace(words+" "+f.Commit))
-		if f.Acknowledgeable != slices.Contains([]audit.Kind{audit.MissingCommit, audit.UnrecordedCommit, audit.Rewrite}, f.Kind) || f.Message == "" {
+		if f.Acknowledgeable != slices.Contains([]api.FindingKind{api.FindingMissingCommit, api.FindingUnrecordedCommit, api.FindingRewrite}, f.Kind) || f.Message == "" {
 			w.t.Errorf("the finding is %+v", f)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/config"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -157,7 +158,7 @@ func (a *Authenticator) RedeemLink(r *http.Request, link string) (session string
 	if a.Method() != Link {
 		return "", &Failure{"this server has no admin link; sign in to its pages, and make a token on the Account page"}
 	}
-	event := store.Event{Action: change.ActionLogin, State: store.Recorded, Summary: "Sign in", Detail: "By the one-time link, " + origin(r)}
+	event := store.Event{Action: change.ActionLogin, State: model.StateRecorded, Summary: "Sign in", Detail: "By the one-time link, " + origin(r)}
 	session, err = a.config.Store.RedeemLink(r.Context(), link, a.SessionLifetime(), event)
 	if errors.Is(err, store.ErrNotFound) {
 		return "", a.failed(r, "this link has been used or has expired")
@@ -167,7 +168,7 @@ func (a *Authenticator) RedeemLink(r *http.Request, link string) (session string
 
 // SignOut ends a session.
 func (a *Authenticator) SignOut(ctx context.Context, actor change.Actor, session string) error {
-	return a.config.Store.EndSession(ctx, session, store.Event{Actor: actor.Name, Action: change.ActionLogout, State: store.Recorded, Summary: "Sign out"})
+	return a.config.Store.EndSession(ctx, session, store.Event{Actor: actor.Name, Action: change.ActionLogout, State: model.StateRecorded, Summary: "Sign out"})
 }
 
 // Require refuses, and audits, an actor who does not have a role without any limit. what continues "needed to".
@@ -185,7 +186,7 @@ func (a *Authenticator) Refuse(ctx context.Context, actor change.Actor, cause er
 
 func loginEvent(r *http.Request, user store.User) store.Event {
 	return store.Event{
-		Actor: user.Name, Action: change.ActionLogin, State: store.Recorded, Summary: "Sign in",
+		Actor: user.Name, Action: change.ActionLogin, State: model.StateRecorded, Summary: "Sign in",
 		Detail: "As " + user.ID + ", " + origin(r) + " Groups: " + cmp.Or(strings.Join(user.Groups, ", "), "none") + ".",
 	}
 }
@@ -199,7 +200,7 @@ func (a *Authenticator) recordFailedLogin(r *http.Request, cause string) {
 	if a.failedLogins.Allow() {
 		// The visitor is refused whether or not this is kept.
 		_ = a.config.Store.Record(r.Context(), store.Event{
-			Actor: "unknown", Action: change.ActionLogin, State: store.Refused, Summary: "Sign in", Detail: cause + ", " + origin(r),
+			Actor: "unknown", Action: change.ActionLogin, State: model.StateRefused, Summary: "Sign in", Detail: cause + ", " + origin(r),
 		})
 	}
 }

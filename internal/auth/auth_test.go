@@ -15,6 +15,7 @@ import (
 	"github.com/oauth2-proxy/mockoidc"
 
 	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/config"
@@ -163,7 +164,7 @@ func TestATokenFollowsItsOwner(t *testing.T) {
 	s := newSite(t)
 	owner, err := s.signIn(operator)
 	must(t, err)
-	token, err := s.CreateToken(t.Context(), owner, auth.TokenRequest{Name: "pipeline", Grant: access.Grant{Role: access.Operator}})
+	token, err := s.CreateToken(t.Context(), owner, api.TokenRequest{Name: "pipeline", Grant: access.Grant{Role: access.Operator}})
 	must(t, err)
 	if actor, err := s.identify(token.Secret); !actor.Rights.Everywhere(access.Operator) {
 		t.Errorf("got %+v, %v", actor, err)

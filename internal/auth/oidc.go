@@ -20,6 +20,7 @@ import (
 
 	"github.com/intact/intact/internal/config"
 	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -117,7 +118,7 @@ func (a *Authenticator) Finish(r *http.Request, verifier string) (session string
 	if len(a.actorOf(user).Rights.Grants) > 0 {
 		return a.config.Store.StartSession(ctx, user, a.SessionLifetime(), event)
 	}
-	event.State, event.Detail = store.Refused, "No role. "+event.Detail
+	event.State, event.Detail = model.StateRefused, "No role. "+event.Detail
 	refusal := &Failure{fmt.Sprintf("the account %s has no role in Intact; ask an admin to give one to a group of yours (%s)", user.Name, cmp.Or(strings.Join(user.Groups, ", "), "the provider named none"))}
 	return "", cmp.Or[error](a.config.Store.RefuseUser(ctx, user, event), refusal)
 }

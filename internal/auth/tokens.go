@@ -12,8 +12,9 @@ import (
 	"time"
 
 	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -25,26 +26,7 @@ const (
 	maxScopeEntries  = 200
 )
 
-// TokenRequest asks for an API token. Its role and scope narrow the owner's permissions.
-type TokenRequest struct {
-	Name string `json:"name"`
-	access.Grant
-	Days int `json:"days,omitempty"`
-}
-
-// Token is an API token. Only a new one has its Secret.
-type Token struct {
-	ID    string `json:"id"`
-	Name  string `json:"name"`
-	Owner string `json:"owner"`
-	access.Grant
-	Created  time.Time  `json:"created"`
-	Expires  time.Time  `json:"expires"`
-	LastUsed *time.Time `json:"last_used,omitempty"`
-	Secret   string     `json:"token,omitempty"`
-}
-
-func (r TokenRequest) validate() error {
+func validate(r api.TokenRequest) error {
 	switch {
 	case r.Name == "" || len(r.Name) > 100:
 		return errors.New("a token needs a name of up to 100 bytes, such as the job that will use it")
@@ -57,44 +39,44 @@ func (r TokenRequest) validate() error {
 }
 
 // CreateToken makes a token that acts as the actor, within the request's role and scope.
-func (a *Authenticator) CreateToken(ctx context.Context, actor change.Actor, request TokenRequest) (Token, error) {
+func (a *Authenticator) CreateToken(ctx context.Context, actor change.Actor, request api.TokenRequest) (api.Token, error) {
 	if actor.Token != "" {
-		return Token{}, a.Refuse(ctx, actor, &manifest.Error{Reason: change.ReasonForbidden, Message: "a token cannot make another, which would outlive it; sign in to make one"})
+		return api.Token{}, a.Refuse(ctx, actor, &model.Refusal{Reason: model.ReasonForbidden, Message: "a token cannot make another, which would outlive it; sign in to make one"})
 	}
 	request.Name, request.Days = strings.Join(strings.Fields(request.Name), " "), cmp.Or(request.Days, DefaultTokenDays)
 	owned, err := a.config.Store.Tokens(ctx, actor.ID)
 	if err != nil {
-		return Token{}, err
+		return api.Token{}, err
 	}
-	if err = request.validate(); err == nil && len(owned) >= maxTokensOfOwner {
+	if err = validate(request); err == nil && len(owned) >= maxTokensOfOwner {
 		err = fmt.Errorf("you have %d tokens already; revoke one first", len(owned))
 	}
 	if err != nil {
-		return Token{}, &manifest.Error{Reason: manifest.ReasonInvalid, Message: err.Error()}
+		return api.Token{}, &model.Refusal{Reason: model.ReasonInvalid, Message: err.Error()}
 	}
 	if !actor.Rights.Anywhere(request.Role) {
-		return Token{}, a.Refuse(ctx, actor, actor.Forbidden(request.Role, "make a token with that role"))
+		return api.Token{}, a.Refuse(ctx, actor, actor.Forbidden(request.Role, "make a token with that role"))
 	}
 	now := time.Now().Truncate(time.Second)
 	row := store.Token{ID: strings.ToLower(rand.Text()[:10]), Name: request.Name, OwnerName: actor.Name, CreatedAt: now, ExpiresAt: now.AddDate(0, 0, request.Days)}
 	if row.ScopeJSON, err = json.Marshal(request.Grant); err != nil {
-		return Token{}, err
+		return api.Token{}, err
 	}
 	token, err := tokenOf(row)
 	if err == nil {
-		token.Secret, err = a.config.Store.CreateToken(ctx, actor.User, row, token.event(actor, change.ActionCreateToken, "Create"))
+		token.Secret, err = a.config.Store.CreateToken(ctx, actor.User, row, tokenEvent(token, actor, change.ActionCreateToken, "Create"))
 	}
 	return token, err
 }
 
 // Tokens lists the actor's tokens, or everyone's for an admin of the whole server.
-func (a *Authenticator) Tokens(ctx context.Context, actor change.Actor) ([]Token, error) {
+func (a *Authenticator) Tokens(ctx context.Context, actor change.Actor) ([]api.Token, error) {
 	owner := actor.ID
 	if actor.Rights.Everywhere(access.Admin) {
 		owner = ""
 	}
 	rows, err := a.config.Store.Tokens(ctx, owner)
-	tokens := make([]Token, len(rows))
+	tokens := make([]api.Token, len(rows))
 	for i, row := range rows {
 		if tokens[i], err = tokenOf(row); err != nil {
 			return nil, err
@@ -104,30 +86,30 @@ func (a *Authenticator) Tokens(ctx context.Context, actor change.Actor) ([]Token
 }
 
 // RevokeToken ends one of [Authenticator.Tokens] at once, on every replica.
-func (a *Authenticator) RevokeToken(ctx context.Context, actor change.Actor, id string) (Token, error) {
+func (a *Authenticator) RevokeToken(ctx context.Context, actor change.Actor, id string) (api.Token, error) {
 	tokens, err := a.Tokens(ctx, actor)
 	if err != nil {
-		return Token{}, err
+		return api.Token{}, err
 	}
-	at := slices.IndexFunc(tokens, func(t Token) bool { return t.ID == id })
+	at := slices.IndexFunc(tokens, func(t api.Token) bool { return t.ID == id })
 	if at < 0 {
-		return Token{}, &manifest.Error{Reason: manifest.ReasonNotFound, Message: "you have no token with that ID; it may have expired"}
+		return api.Token{}, &model.Refusal{Reason: model.ReasonNotFound, Message: "you have no token with that ID; it may have expired"}
 	}
 	if actor.Token != "" && actor.TokenID != id && !actor.Rights.Everywhere(access.Admin) {
-		return Token{}, a.Refuse(ctx, actor, actor.Forbidden(access.Admin, "revoke another token"))
+		return api.Token{}, a.Refuse(ctx, actor, actor.Forbidden(access.Admin, "revoke another token"))
 	}
-	return tokens[at], a.config.Store.RevokeToken(ctx, id, tokens[at].event(actor, change.ActionRevokeToken, "Revoke"))
+	return tokens[at], a.config.Store.RevokeToken(ctx, id, tokenEvent(tokens[at], actor, change.ActionRevokeToken, "Revoke"))
 }
 
-func tokenOf(row store.Token) (Token, error) {
-	token := Token{ID: row.ID, Name: row.Name, Owner: row.OwnerName, Created: row.CreatedAt.UTC(), Expires: row.ExpiresAt.UTC(), LastUsed: row.LastUsedAt}
+func tokenOf(row store.Token) (api.Token, error) {
+	token := api.Token{ID: row.ID, Name: row.Name, Owner: row.OwnerName, Created: row.CreatedAt.UTC(), Expires: row.ExpiresAt.UTC(), LastUsed: row.LastUsedAt}
 	err := json.Unmarshal(row.ScopeJSON, &token.Grant)
 	return token, err
 }
 
-func (t Token) event(actor change.Actor, action, verb string) store.Event {
+func tokenEvent(t api.Token, actor change.Actor, action, verb string) store.Event {
 	return store.Event{
-		Actor: actor.Name, Action: action, State: store.Recorded, Summary: fmt.Sprintf("%s the token %q", verb, t.Name),
+		Actor: actor.Name, Action: action, State: model.StateRecorded, Summary: fmt.Sprintf("%s the token %q", verb, t.Name),
 		Detail: actor.NamingToken(fmt.Sprintf("Token %s of %s: %s, until %s.", t.ID, t.Owner, t.Grant, t.Expires.Format(time.DateOnly))),
 	}
 }

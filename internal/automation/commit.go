@@ -8,10 +8,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/policy"
-	"github.com/intact/intact/store"
 )
 
 // An image that its registry does not confirm within this time waits for the next run.
@@ -71,7 +72,7 @@ func (e *Engine) confirmed(ctx context.Context, groups []*group) []*group {
 	wanted := map[string][]string{}
 	for _, g := range groups {
 		for _, u := range g.updates {
-			wanted[u.Repository] = append(wanted[u.Repository], manifest.SplitImage(u.To).Tag)
+			wanted[u.Repository] = append(wanted[u.Repository], model.SplitImage(u.To).Tag)
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
@@ -99,7 +100,7 @@ func (e *Engine) confirmed(ctx context.Context, groups []*group) []*group {
 		e.log.Warn("cannot confirm an image, so its release waits", "error", err)
 	}
 	isStale := func(u policy.Update) bool {
-		image := manifest.SplitImage(u.To)
+		image := model.SplitImage(u.To)
 		digest, there := present[u.Repository][image.Tag]
 		return !there || image.Digest != "" && image.Digest != digest
 	}
@@ -108,7 +109,7 @@ func (e *Engine) confirmed(ctx context.Context, groups []*group) []*group {
 
 // commit makes one commit of the groups, or marks them with why they now need a person.
 func (e *Engine) commit(ctx context.Context, groups []*group) error {
-	var release change.Release
+	var release op.Release
 	for _, g := range groups {
 		release.Updates = append(release.Updates, g.updates...)
 	}
@@ -120,7 +121,7 @@ func (e *Engine) commit(ctx context.Context, groups []*group) error {
 }
 
 // commitRelease returns why the release now needs a person, if it does.
-func (e *Engine) commitRelease(ctx context.Context, release change.Release) (held string, err error) {
+func (e *Engine) commitRelease(ctx context.Context, release op.Release) (held string, err error) {
 	proposed, err := e.changes.ProposeRelease(ctx, change.Automation, release)
 	if isRefusal(err) {
 		return "It could not be committed: " + err.Error(), nil
@@ -130,19 +131,19 @@ func (e *Engine) commitRelease(ctx context.Context, release change.Release) (hel
 	}
 	result := proposed
 	if held = proposed.Preview.NeedsPerson(); held == "" {
-		result, err = e.changes.Commit(ctx, change.Automation, proposed.ID, change.Confirmation{})
+		result, err = e.changes.Commit(ctx, change.Automation, proposed.ID, api.Confirmation{})
 	}
 	switch {
-	case result.State == store.Committed:
+	case result.State == model.StateCommitted:
 		e.log.Info("released", "commit", result.CommitHash, "summary", result.Summary)
-	case result.State == store.InReview:
+	case result.State == model.StateInReview:
 		e.log.Info("opened a pull request", "url", result.PullURL, "summary", result.Summary)
 	case errors.Is(err, change.ErrRemote) && e.changes.View().FetchError == nil:
 		// The branch can be read, so the fault will not pass by itself.
 		held, err = "Committing it failed: "+err.Error(), e.changes.Withdraw(ctx, change.Withdrawal{ID: proposed.ID, Note: "It waits in the inbox.", Quiet: true})
-	case result.State == store.Failed:
+	case result.State == model.StateFailed:
 		held = "Committing it failed. " + result.Note
-	case result.State != store.Pushing:
+	case result.State != model.StatePushing:
 		// Nobody will confirm what is left open; the next run starts afresh.
 		open := proposed.ID
 		if result.SupersededBy != nil {

@@ -4,7 +4,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 )
 
@@ -14,7 +15,7 @@ const maxCachedTags = 500_000
 
 // decisionInputs is all that a decision depends on, besides the index and the time.
 type decisionInputs struct {
-	workload  manifest.Target
+	workload  model.Target
 	container string
 	revision  int64
 	// Rejections are never taken back, so their number stands for them.
@@ -23,13 +24,13 @@ type decisionInputs struct {
 
 type decisionCache struct {
 	mu    sync.Mutex
-	index *manifest.Index
+	index *catalog.Index
 	known map[decisionInputs]policy.Decision
 	tags  int
 }
 
 // decide returns an earlier decision that still holds, or a new one. A nil cache keeps none.
-func (c *decisionCache) decide(index *manifest.Index, inputs decisionInputs, now time.Time, afresh func() policy.Decision) policy.Decision {
+func (c *decisionCache) decide(index *catalog.Index, inputs decisionInputs, now time.Time, afresh func() policy.Decision) policy.Decision {
 	if c == nil {
 		return afresh()
 	}

@@ -41,7 +41,7 @@ type Engine struct {
 	log      *slog.Logger
 
 	jobs      *river.Client[pgx.Tx]
-	catalog   catalog
+	tags      tagCache
 	rules     atomic.Pointer[ruleSet]
 	runs      runLog
 	decisions decisionCache
@@ -54,11 +54,11 @@ type Engine struct {
 func New(ctx context.Context, config Config) (*Engine, error) {
 	e := &Engine{
 		changes: config.Changes, store: config.Store, registry: config.Registry, mode: config.Mode, log: config.Log,
-		catalog: catalog{store: config.Store, known: map[string]Image{}}, runs: runLog{runs: map[string]*run{}}, alarm: time.NewTimer(time.Hour),
+		tags: tagCache{store: config.Store, known: map[string]Image{}}, runs: runLog{runs: map[string]*run{}}, alarm: time.NewTimer(time.Hour),
 		moves: config.Changes.Subscribe(),
 	}
 	e.alarm.Stop()
-	e.changes.SetForecaster(e.forecast)
+	e.changes.SetRegistry(images{e})
 	var err error
 	e.jobs, err = e.newJobClient(ctx)
 	return e, err

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/plan"
 	"github.com/intact/intact/internal/policy"
 )
 
@@ -17,9 +18,9 @@ const (
 )
 
 // forecast names the tag that would win for each container that is about to be automated.
-func (e *Engine) forecast(ctx context.Context, prospects []change.Prospect) []change.Forecast {
+func (e *Engine) forecast(ctx context.Context, prospects []change.Prospect) []plan.Forecast {
 	e.readForForecast(ctx, prospects)
-	workloads := make([]manifest.Workload, len(prospects))
+	workloads := make([]model.Workload, len(prospects))
 	for i, p := range prospects {
 		workloads[i] = p.Workload
 	}
@@ -27,7 +28,7 @@ func (e *Engine) forecast(ctx context.Context, prospects []change.Prospect) []ch
 	if e.failed(ctx, "make a forecast", err) {
 		return nil
 	}
-	forecasts := make([]change.Forecast, len(prospects))
+	forecasts := make([]plan.Forecast, len(prospects))
 	for i, p := range prospects {
 		status := survey.Judge(p.Workload, p.Container, p.Rule)
 		forecasts[i].Text = status.Why
@@ -56,7 +57,7 @@ func (e *Engine) readForForecast(ctx context.Context, prospects []change.Prospec
 		if ctx.Err() != nil || p.Rule.Repository == "" || e.modeOf(p.Rule) == policy.ModeOff {
 			continue
 		}
-		image, err := e.catalog.image(ctx, p.Rule.Repository)
+		image, err := e.tags.image(ctx, p.Rule.Repository)
 		needs := p.Rule.Needs(image.Tags)
 		if missing := len(needs.Built) + len(needs.Digest); err == nil && image.Error == "" && missing > 0 && missing <= budget {
 			budget -= missing

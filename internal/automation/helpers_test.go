@@ -10,9 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/internal/registry"
@@ -153,11 +155,11 @@ func (r *rig) wantFile(path, want string) {
 	}
 }
 
-func (r *rig) wantEvents(want ...store.State) {
+func (r *rig) wantEvents(want ...model.ChangeState) {
 	r.t.Helper()
 	events, err := r.store.EarliestEvents(r.t.Context(), store.EventFilter{}, 100)
 	r.check(err)
-	var got []store.State
+	var got []model.ChangeState
 	for _, event := range events {
 		got = append(got, event.State)
 	}
@@ -178,7 +180,7 @@ func (r *rig) status(name string) Status {
 
 func (r *rig) approve(offer change.Offer) change.Change {
 	r.t.Helper()
-	result, err := r.changes.Commit(r.t.Context(), ops, offer.ID, change.Confirmation{})
+	result, err := r.changes.Commit(r.t.Context(), ops, offer.ID, api.Confirmation{})
 	r.check(err)
 	return result
 }

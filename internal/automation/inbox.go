@@ -5,8 +5,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/policy"
 )
 
@@ -47,8 +49,8 @@ func (e *Engine) syncInbox(ctx context.Context, due []*group, reasons map[groupK
 	return nil
 }
 
-func (g *group) offer() change.Release {
-	return change.Release{Updates: g.updates, Offered: true, Held: g.held}
+func (g *group) offer() op.Release {
+	return op.Release{Updates: g.updates, Offered: true, Held: g.held}
 }
 
 // renew replaces an offer whose tag or file is out of date.
@@ -77,7 +79,7 @@ func (e *Engine) withdraw(ctx context.Context, offer change.Offer, why string) e
 	return e.changes.Withdraw(ctx, withdrawal)
 }
 
-func isDone(index *manifest.Index, u policy.Update) bool {
+func isDone(index *catalog.Index, u policy.Update) bool {
 	w, err := index.Find(u.Workload, u.File)
-	return err == nil && slices.ContainsFunc(w.Containers, func(c manifest.Container) bool { return c.Name == u.Container && c.Image == u.To })
+	return err == nil && slices.ContainsFunc(w.Containers, func(c model.Container) bool { return c.Name == u.Container && c.Image == u.To })
 }

@@ -147,7 +147,7 @@ func (e *Engine) queueDue(ctx context.Context, maxAge time.Duration) error {
 // queueUnmet scans at once where a commit has brought a rule that needs more than is known.
 func (e *Engine) queueUnmet(ctx context.Context) error {
 	rules := e.ruleSet()
-	images, err := e.catalog.images(ctx, rules.repositories())
+	images, err := e.tags.images(ctx, rules.repositories())
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/policy"
 )
 
@@ -41,7 +42,7 @@ func (s Status) Listing() []ListedTag {
 	for i, tag := range s.Tags {
 		entry := ListedTag{Tag: tag, Taken: s.Rule.Takes(tag.Name)}
 		entry.Current = tag.Name == image.Tag && (image.Digest == "" || tag.Digest == "" || tag.Digest == image.Digest)
-		if reference, ok := s.Reference(tag); ok {
+		if reference, ok := s.Rule.Reference(tag); ok {
 			entry.Image, entry.Rejected = reference, s.IsRejected(reference)
 		}
 		switch version := versions[tag.Name]; {
@@ -72,4 +73,26 @@ func compareVersions(a, b *semver.Version) int {
 		return -1
 	}
 	return 0
+}
+
+// Images presents the status with its first maxTags tags, or all of them for 0.
+func (s Status) Images(maxTags int) api.ContainerImages {
+	images := api.ContainerImages{
+		Workload: s.Workload.ID, File: s.Workload.File, Container: s.Container.Name, Image: s.Container.Image,
+		Automated: s.Rule.Automated, Locked: s.Workload.Locked, Policy: s.Rule.Description,
+		Newer: s.Newer, Latest: s.Latest, Next: s.Next, Hold: s.Hold, Why: s.Why, Until: s.Until.UTC(), Offer: s.Offer,
+		Scanned: s.ListedAt.UTC(), RegistryError: s.Error, TagCount: len(s.Tags), Tags: []api.Tag{},
+	}
+	for i, tag := range s.Listing() {
+		if tag.Name == s.Latest {
+			images.LatestImage = tag.Image
+		}
+		if maxTags == 0 || i < maxTags {
+			images.Tags = append(images.Tags, api.Tag{
+				Name: tag.Name, Digest: tag.Digest, Built: tag.Built.UTC(), FirstSeen: tag.FirstSeen.UTC(),
+				Matches: tag.Taken, Current: tag.Current, Rejected: tag.Rejected,
+			})
+		}
+	}
+	return images
 }

@@ -7,14 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/forge"
 	"github.com/intact/intact/internal/forge/hosttest"
 	"github.com/intact/intact/internal/gitrepo"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/registry"
-	"github.com/intact/intact/store"
 )
 
 // pullRig is a rig whose changes go by pull request.
@@ -62,16 +63,16 @@ func (r *rig) confirmLock() (change.Change, error) {
 	r.t.Helper()
 	_, err := r.changes.Refresh(r.t.Context())
 	r.check(err)
-	lock, err := r.changes.Propose(r.t.Context(), ops, change.Request{Operations: []manifest.Operation{{Action: manifest.ActionLock, Workload: "default:deployment/web"}}})
+	lock, err := r.changes.Propose(r.t.Context(), ops, op.Request{Operations: []op.Step{{Action: model.ActionLock, Workload: "default:deployment/web"}}})
 	r.check(err)
-	_, err = r.changes.Commit(r.t.Context(), ops, lock.ID, change.Confirmation{})
+	_, err = r.changes.Commit(r.t.Context(), ops, lock.ID, api.Confirmation{})
 	return lock, err
 }
 
 func TestEachWorkloadHasOnePullRequest(t *testing.T) {
 	r := newPullRig(t, policy.ModeCommit, map[string]string{"cart.yaml": following("cart", "1.0.0"), "web.yaml": following("web", "1.0.0")}, "1.0.0", "1.1.0")
 	r.wantPulls("open cart.yaml 1.1.0", "open web.yaml 1.1.0")
-	r.wantEvents(store.Pushing, store.InReview, store.Pushing, store.InReview)
+	r.wantEvents(model.StatePushing, model.StateInReview, model.StatePushing, model.StateInReview)
 	if why := r.status("web").Why; why != "1.1.0 waits in pull request 2." {
 		t.Errorf("the status is %q", why)
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
-	"github.com/intact/intact/store"
 )
 
 const (
@@ -48,7 +48,7 @@ func (e *Engine) release(ctx context.Context) error {
 	}
 	defer unlock()
 	// A push whose outcome is unknown may hold these very updates.
-	pushing, err := e.store.OpenChangeIDs(ctx, e.changes.Repository().ID, store.Pushing)
+	pushing, err := e.store.OpenChangeIDs(ctx, e.changes.Repository().ID, model.StatePushing)
 	if err != nil {
 		return err
 	}
@@ -93,8 +93,8 @@ func (e *Engine) awaitScans(ctx context.Context) error {
 }
 
 // dueUpdates returns the updates that are due, and for the rest why they are not.
-func (e *Engine) dueUpdates(ctx context.Context, index *manifest.Index) (due []*group, reasons map[groupKey]string, err error) {
-	automated := slices.DeleteFunc(slices.Clone(index.Workloads), func(w manifest.Workload) bool { return !w.Automated })
+func (e *Engine) dueUpdates(ctx context.Context, index *catalog.Index) (due []*group, reasons map[groupKey]string, err error) {
+	automated := slices.DeleteFunc(slices.Clone(index.Workloads), func(w model.Workload) bool { return !w.Automated })
 	survey, err := e.Survey(ctx, index, automated)
 	if err != nil {
 		return nil, nil, err
@@ -156,6 +156,6 @@ func (e *Engine) Obstacle(ctx context.Context, status Status) string {
 }
 
 func isRefusal(err error) bool {
-	_, refused := errors.AsType[*manifest.Error](err)
+	_, refused := errors.AsType[*model.Refusal](err)
 	return refused || errors.Is(err, change.ErrNothingToDo)
 }

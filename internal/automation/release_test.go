@@ -6,8 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/store"
 )
@@ -26,13 +27,13 @@ func TestNewerTagSupersedesTheOffer(t *testing.T) {
 	r.push("1.2.0")
 	r.run()
 	second := r.wantInbox("web 1.2.0")[0]
-	if late := r.approve(first); late.State != store.Superseded || *late.SupersededBy != second.ID {
+	if late := r.approve(first); late.State != model.StateSuperseded || *late.SupersededBy != second.ID {
 		t.Errorf("approving the old offer gives %s", late.State)
 	}
 	r.wantFile("web.yaml", following("web", "1.0.0"))
 	r.approve(second)
 	r.wantFile("web.yaml", following("web", "1.2.0"))
-	r.wantEvents(store.Superseded, store.Pushing, store.Committed)
+	r.wantEvents(model.StateSuperseded, model.StatePushing, model.StateCommitted)
 }
 
 func TestRejectedImageIsNotOfferedAgain(t *testing.T) {
@@ -56,7 +57,7 @@ func TestOffersInOneFileFollowEachOther(t *testing.T) {
 	r.run()
 	r.approve(r.wantInbox("b 1.1.0")[0])
 	r.wantFile("all.yaml", both("1.1.0", "1.1.0"))
-	r.wantEvents(store.Pushing, store.Committed, store.Pushing, store.Committed)
+	r.wantEvents(model.StatePushing, model.StateCommitted, model.StatePushing, model.StateCommitted)
 }
 
 func TestWhatLandsBetweenOfferAndApprovalWins(t *testing.T) {
@@ -74,7 +75,7 @@ func TestWhatLandsBetweenOfferAndApprovalWins(t *testing.T) {
 			offer := r.wantInbox("web 1.1.0")[0]
 			r.outside(landed)
 			tip := r.remote.Tip(t)
-			if result := r.approve(offer); result.State != store.Failed || !strings.Contains(result.Note, phrase) || r.remote.Tip(t) != tip {
+			if result := r.approve(offer); result.State != model.StateFailed || !strings.Contains(result.Note, phrase) || r.remote.Tip(t) != tip {
 				t.Errorf("the offer is %s: %s", result.State, result.Note)
 			}
 			r.run()
@@ -112,7 +113,7 @@ func TestRefusedPushIsTriedOnce(t *testing.T) {
 	for range 3 {
 		r.run()
 	}
-	r.wantEvents(store.Pushing, store.Failed)
+	r.wantEvents(model.StatePushing, model.StateFailed)
 	if why := r.status("web").Why; !strings.Contains(why, "no robots") {
 		t.Errorf("the container says %q", why)
 	}
@@ -127,7 +128,7 @@ func TestFileThatCannotBeWrittenHoldsUpNoOther(t *testing.T) {
 	r.run()
 	r.run()
 	r.wantFile("web.yaml", following("web", "1.1.0"))
-	r.wantEvents(store.Pushing, store.Committed)
+	r.wantEvents(model.StatePushing, model.StateCommitted)
 	if status := r.status("twice"); !strings.Contains(status.Why+r.Obstacle(t.Context(), status), "duplicate") {
 		t.Errorf("the container says %q", status.Why)
 	}
@@ -177,11 +178,11 @@ func TestReplicasMakeOneCommit(t *testing.T) {
 	for _, tag := range []string{"1.1.0", "1.2.0"} {
 		r.push(tag)
 		r.eventually(tag+" is released", func() bool {
-			events, err := r.store.LatestEvents(t.Context(), store.EventFilter{State: store.Committed}, 1)
+			events, err := r.store.LatestEvents(t.Context(), store.EventFilter{State: model.StateCommitted}, 1)
 			return err == nil && len(events) == 1 && strings.Contains(events[0].Summary, tag)
 		})
 	}
-	r.wantEvents(store.Pushing, store.Committed, store.Pushing, store.Committed)
+	r.wantEvents(model.StatePushing, model.StateCommitted, model.StatePushing, model.StateCommitted)
 }
 
 func TestFreezeThatBeginsAfterThePreviewRefusesIt(t *testing.T) {
@@ -189,20 +190,20 @@ func TestFreezeThatBeginsAfterThePreviewRefusesIt(t *testing.T) {
 	files := oneFollower()
 	files[".intact.yaml"] = "automation: {freezes: [{from: '" + begins.Format(time.RFC3339) + "', to: 2999-01-01}]}\n"
 	r := newRig(t, policy.ModeOff, files)
-	release := manifest.Operation{Action: manifest.ActionSetImage, Workload: "deployment/web", Image: r.images.Host + "/web:1.1.0"}
-	proposed, err := r.changes.Propose(t.Context(), ops, change.Request{Operations: []manifest.Operation{release}})
+	release := op.Step{Action: model.ActionSetImage, Workload: "deployment/web", Image: r.images.Host + "/web:1.1.0"}
+	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: []op.Step{release}})
 	// On a slow machine the freeze is on already, and refuses the proposal itself.
-	if refused, ok := errors.AsType[*manifest.Error](err); !ok || refused.Reason != change.ReasonFrozen {
+	if refused, ok := errors.AsType[*model.Refusal](err); !ok || refused.Reason != model.ReasonFrozen {
 		r.check(err)
 		time.Sleep(time.Until(begins))
-		if result, err := r.changes.Commit(t.Context(), ops, proposed.ID, change.Confirmation{}); err != nil || result.State != store.Failed {
+		if result, err := r.changes.Commit(t.Context(), ops, proposed.ID, api.Confirmation{}); err != nil || result.State != model.StateFailed {
 			t.Errorf("the change is %s: %v", result.State, err)
 		}
 	}
 	r.wantFile("web.yaml", following("web", "1.0.0"))
 
 	release.Force = true
-	forced, err := r.changes.Propose(t.Context(), ops, change.Request{Operations: []manifest.Operation{release}})
+	forced, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: []op.Step{release}})
 	if err != nil || len(forced.Preview.Cautions) != 1 {
 		t.Errorf("a forced release has the cautions %v: %v", forced.Preview.Cautions, err)
 	}
@@ -211,7 +212,7 @@ func TestFreezeThatBeginsAfterThePreviewRefusesIt(t *testing.T) {
 func TestOnlyAutomationCanAskForARelease(t *testing.T) {
 	r := newRig(t, policy.ModeReview, oneFollower(), "1.0.0", "1.1.0")
 	r.run()
-	if _, err := r.changes.Propose(t.Context(), ops, change.Request{Release: &r.inbox()[0].Release}); !isRefusal(err) {
+	if _, err := r.changes.Propose(t.Context(), ops, op.Request{Release: &r.inbox()[0].Release}); !isRefusal(err) {
 		t.Errorf("a person's release gives %v", err)
 	}
 }
@@ -230,7 +231,7 @@ func TestOpenApprovalOfAllYieldsToALaterRejectionOrMinimumAge(t *testing.T) {
 			all, err := r.changes.ProposeInbox(t.Context(), ops)
 			r.check(err)
 			later(r)
-			if result, err := r.changes.Commit(t.Context(), ops, all.ID, change.Confirmation{}); err != nil || !strings.Contains(result.Note, phrase) {
+			if result, err := r.changes.Commit(t.Context(), ops, all.ID, api.Confirmation{}); err != nil || !strings.Contains(result.Note, phrase) {
 				t.Errorf("the change is %s: %s %v", result.State, result.Note, err)
 			}
 			r.wantFile("web.yaml", following("web", "1.0.0"))
@@ -252,12 +253,12 @@ func TestRejectionFollowsARenamedFile(t *testing.T) {
 func TestRollbackNamesAContainerThatItLeavesBehind(t *testing.T) {
 	r := newRig(t, policy.ModeOff, map[string]string{"web.yaml": following("web", "1.1.0") +
 		"      - name: worker\n        image: REGISTRY/web:1.1.0\n      - name: proxy\n        image: REGISTRY/proxy:1.1.0\n"})
-	back := change.Rollback(manifest.Operation{Workload: "deployment/web", Container: "app", Image: r.images.Host + "/web:1.0.0"}, "")
-	proposed, err := r.changes.Propose(t.Context(), ops, change.Request{Operations: back})
+	back := op.Rollback(op.Step{Workload: "deployment/web", Container: "app", Image: r.images.Host + "/web:1.0.0"}, "")
+	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: back})
 	r.check(err)
 	var named []string
 	for _, caution := range proposed.Preview.Cautions {
-		if caution.Kind == change.CautionLeftBehind {
+		if caution.Kind == model.CautionLeftBehind {
 			named = append(named, strings.Fields(caution.Text)[0])
 		}
 	}

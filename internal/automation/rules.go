@@ -4,13 +4,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 )
 
 // ruleSet is the rule of every container at one tip, by the repository to scan.
 type ruleSet struct {
-	index        *manifest.Index
+	index        *catalog.Index
 	byRepository map[string][]policy.Rule
 }
 
@@ -37,7 +38,7 @@ func isOff(rule policy.Rule) bool { return rule.Mode == policy.ModeOff }
 
 func (s *ruleSet) repositories() []string { return slices.Sorted(maps.Keys(s.byRepository)) }
 
-func rulesOf(ruleOf policy.Rules, workloads []manifest.Workload) map[string][]policy.Rule {
+func rulesOf(ruleOf policy.Rules, workloads []model.Workload) map[string][]policy.Rule {
 	rules := map[string][]policy.Rule{}
 	for _, w := range workloads {
 		for _, c := range w.Containers {

@@ -9,7 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/store"
 )
@@ -32,7 +33,7 @@ func (e *Engine) Scan(ctx context.Context, repository string) error {
 
 // ScanWorkloads is [Engine.Scan] for each image of some workloads. It also reads
 // the digest that a pinned container needs to move to its latest tag.
-func (e *Engine) ScanWorkloads(ctx context.Context, index *manifest.Index, workloads []manifest.Workload) error {
+func (e *Engine) ScanWorkloads(ctx context.Context, index *catalog.Index, workloads []model.Workload) error {
 	var group errgroup.Group
 	group.SetLimit(2 * scansPerHost)
 	for repository, rules := range rulesOf(e.changes.Rules(index), workloads) {
@@ -58,7 +59,7 @@ func (e *Engine) ScanWorkloads(ctx context.Context, index *manifest.Index, workl
 }
 
 func (e *Engine) scan(ctx context.Context, repository string, rules []policy.Rule) error {
-	known, err := e.catalog.image(ctx, repository)
+	known, err := e.tags.image(ctx, repository)
 	if err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (e *Engine) Inspect(ctx context.Context, repository string, tags []string) 
 }
 
 func (e *Engine) readMore(ctx context.Context, repository string, read func(*reading) error) error {
-	known, err := e.catalog.image(ctx, repository)
+	known, err := e.tags.image(ctx, repository)
 	if err != nil {
 		return err
 	}

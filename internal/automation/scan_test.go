@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/policy"
 )
 
@@ -44,7 +44,7 @@ func TestOffCallsNoRegistry(t *testing.T) {
 	r.Run(t.Context(), time.Millisecond)
 	_, err := r.Nudge(t.Context())
 	r.check(err)
-	proposed, err := r.changes.Propose(t.Context(), ops, change.Request{Operations: []manifest.Operation{{Action: manifest.ActionAutomate, Workload: "deployment/web"}}})
+	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: []op.Step{{Action: model.ActionAutomate, Workload: "deployment/web"}}})
 	r.check(err)
 	if requests := r.images.Requests(); len(requests) > 0 || !strings.Contains(proposed.Preview.Forecasts[0].Text, "automation off") {
 		t.Errorf("the registry got %q, and the forecast is %+v", requests, proposed.Preview.Forecasts)

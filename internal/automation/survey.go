@@ -12,8 +12,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/registry"
 	"github.com/intact/intact/store"
@@ -21,7 +22,7 @@ import (
 
 // Survey is all that bears on some workloads' images, at one moment.
 type Survey struct {
-	index    *manifest.Index
+	index    *catalog.Index
 	ruleOf   policy.Rules
 	now      time.Time
 	images   map[string]Image
@@ -36,8 +37,8 @@ type Survey struct {
 
 // Status is where one container stands.
 type Status struct {
-	Workload  manifest.Workload
-	Container manifest.Container
+	Workload  model.Workload
+	Container model.Container
 	Rule      policy.Rule
 	// Mode is empty without a server.
 	Mode policy.Mode
@@ -55,7 +56,7 @@ type Status struct {
 }
 
 // Survey reads what Postgres knows. It calls no registry.
-func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []manifest.Workload) (*Survey, error) {
+func (e *Engine) Survey(ctx context.Context, index *catalog.Index, workloads []model.Workload) (*Survey, error) {
 	index = index.Whole()
 	s := &Survey{index: index, ruleOf: e.changes.Rules(index), now: time.Now(), modeOf: e.modeOf, decisions: &e.decisions, offers: map[store.Rejection]change.Offer{}}
 	// The inbox first: an offer that is rejected meanwhile is then in both, and never in neither.
@@ -74,12 +75,12 @@ func (e *Engine) Survey(ctx context.Context, index *manifest.Index, workloads []
 	if s.rejected, err = e.changes.Rejections(ctx, index); err != nil {
 		return nil, err
 	}
-	s.images, err = e.catalog.images(ctx, slices.Collect(maps.Keys(rulesOf(s.ruleOf, workloads))))
+	s.images, err = e.tags.images(ctx, slices.Collect(maps.Keys(rulesOf(s.ruleOf, workloads))))
 	return s, err
 }
 
 // SurveyDirectly asks the registries, and needs no database.
-func SurveyDirectly(ctx context.Context, client *registry.Client, ruleOf policy.Rules, workloads []manifest.Workload) *Survey {
+func SurveyDirectly(ctx context.Context, client *registry.Client, ruleOf policy.Rules, workloads []model.Workload) *Survey {
 	s := &Survey{ruleOf: ruleOf, images: map[string]Image{}}
 	var mu sync.Mutex
 	var group errgroup.Group
@@ -115,7 +116,7 @@ func SurveyDirectly(ctx context.Context, client *registry.Client, ruleOf policy.
 }
 
 // latestOfPinned lists, by repository, the latest tags of the containers that are pinned to a digest.
-func (s *Survey) latestOfPinned(workloads []manifest.Workload) map[string][]string {
+func (s *Survey) latestOfPinned(workloads []model.Workload) map[string][]string {
 	tags := map[string][]string{}
 	for _, w := range workloads {
 		for _, status := range s.Statuses(w) {
@@ -128,7 +129,7 @@ func (s *Survey) latestOfPinned(workloads []manifest.Workload) map[string][]stri
 }
 
 // Statuses returns the status of each of a workload's containers.
-func (s *Survey) Statuses(w manifest.Workload) []Status {
+func (s *Survey) Statuses(w model.Workload) []Status {
 	statuses := make([]Status, len(w.Containers))
 	for i, c := range w.Containers {
 		statuses[i] = s.judge(w, c, s.ruleOf(w, c), s.decisions)
@@ -137,11 +138,11 @@ func (s *Survey) Statuses(w manifest.Workload) []Status {
 }
 
 // Judge returns the status that a container has, or would have, under a rule.
-func (s *Survey) Judge(w manifest.Workload, c manifest.Container, rule policy.Rule) Status {
+func (s *Survey) Judge(w model.Workload, c model.Container, rule policy.Rule) Status {
 	return s.judge(w, c, rule, nil)
 }
 
-func (s *Survey) judge(w manifest.Workload, c manifest.Container, rule policy.Rule, cache *decisionCache) Status {
+func (s *Survey) judge(w model.Workload, c model.Container, rule policy.Rule, cache *decisionCache) Status {
 	key := func(image string) store.Rejection {
 		return store.Rejection{Workload: w.ID, File: w.File, Container: c.Name, Image: image}
 	}
@@ -189,7 +190,7 @@ func (s Status) explain(offer change.Offer) string {
 	return s.Why
 }
 
-func (s Status) inReview() bool { return s.pending != nil && s.pending.State == store.InReview }
+func (s Status) inReview() bool { return s.pending != nil && s.pending.State == model.StateInReview }
 
 const registryFailure = "The registry cannot be read: "
 
@@ -201,7 +202,7 @@ func (s Status) NextVersion() string { return VersionChange(s.Container.Image, s
 
 // VersionChange names the version that to has, in a way that tells it from the one of from.
 func VersionChange(from, to string) string {
-	old, image := manifest.SplitImage(from), manifest.SplitImage(to)
+	old, image := model.SplitImage(from), model.SplitImage(to)
 	if image.Digest == "" || image.Tag != old.Tag && image.Tag != "" {
 		return cmp.Or(image.Tag, "latest")
 	}
@@ -209,18 +210,6 @@ func VersionChange(from, to string) string {
 }
 
 // Current is the container's present image.
-func (s Status) Current() manifest.Image { return manifest.SplitImage(s.Container.Image) }
-
-// Reference is the container's image moved to a tag. An image that is pinned to
-// a digest stays pinned, so for it ok is false until the tag's digest is known.
-func (s Status) Reference(tag policy.Tag) (reference string, ok bool) {
-	image := s.Current()
-	pinned := image.Digest != ""
-	image.Name, image.Tag, image.Digest = cmp.Or(image.Name, s.Rule.Repository), tag.Name, ""
-	if pinned {
-		image.Digest = tag.Digest
-	}
-	return image.String(), !pinned || tag.Digest != ""
-}
+func (s Status) Current() model.ImageRef { return model.SplitImage(s.Container.Image) }
 
 func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }

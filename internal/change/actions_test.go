@@ -5,8 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/store"
 )
 
@@ -14,17 +17,17 @@ func TestEveryOperation(t *testing.T) {
 	marked := replaced(cart, "1.0.0", `1.0.0 # {"$imagepolicy": "flux-system:cart"}`)
 	w := newWorld(t, files{"web.yaml": web, "cart.yaml": marked})
 	for _, step := range []struct {
-		operation  manifest.Operation
+		operation  op.Step
 		file, want string
 	}{
-		{manifest.Operation{Action: "automate", Workload: webID}, "web.yaml", annotated(web, automated)},
-		{manifest.Operation{Action: "deautomate", Workload: webID}, "web.yaml", web},
-		{manifest.Operation{Action: "lock", Workload: "deployment/web", Message: "sale"}, "web.yaml", annotated(web, locked, lockedBy, `fluxcd.io/locked_msg: "sale"`)},
-		{manifest.Operation{Action: "unlock", Workload: webID}, "web.yaml", web},
-		{manifest.Operation{Action: "annotate", Workload: webID, Key: "team", Value: "出荷"}, "web.yaml", annotated(web, `team: "出荷"`)},
-		{manifest.Operation{Action: "annotate", Workload: webID, Key: "team", Remove: true}, "web.yaml", web},
-		{manifest.Operation{Action: "set-image", Workload: webID, Image: "example.com/web:1.1.0"}, "web.yaml", replaced(web, "1.0.0", "1.1.0")},
-		{manifest.Operation{Action: "set-policy-image", Policy: "flux-system:cart", Image: "example.com/cart:2.0.0"}, "cart.yaml", replaced(marked, "1.0.0", "2.0.0")},
+		{op.Step{Action: "automate", Workload: webID}, "web.yaml", annotated(web, automated)},
+		{op.Step{Action: "deautomate", Workload: webID}, "web.yaml", web},
+		{op.Step{Action: "lock", Workload: "deployment/web", Message: "sale"}, "web.yaml", annotated(web, locked, lockedBy, `fluxcd.io/locked_msg: "sale"`)},
+		{op.Step{Action: "unlock", Workload: webID}, "web.yaml", web},
+		{op.Step{Action: "annotate", Workload: webID, Key: "team", Value: "出荷"}, "web.yaml", annotated(web, `team: "出荷"`)},
+		{op.Step{Action: "annotate", Workload: webID, Key: "team", Remove: true}, "web.yaml", web},
+		{op.Step{Action: "set-image", Workload: webID, Image: "example.com/web:1.1.0"}, "web.yaml", replaced(web, "1.0.0", "1.1.0")},
+		{op.Step{Action: "set-policy-image", Policy: "flux-system:cart", Image: "example.com/cart:2.0.0"}, "cart.yaml", replaced(marked, "1.0.0", "2.0.0")},
 	} {
 		parent := w.remote.Tip(t)
 		c := w.apply(request(step.operation))
@@ -47,34 +50,34 @@ func TestFileWorkloadsLockAndUnlockWithoutLoss(t *testing.T) {
 	const otherID = "file:other/kustomization.yaml"
 	tree := w.git("rev-parse", "main^{tree}")
 	w.apply(do("lock", proxyID))
-	one := w.remote.Read(t, manifest.SettingsFile)
-	w.wantRefusal(release(proxyID, "example.com/proxy:2.0.0"), manifest.ReasonLocked, "release-team")
+	one := w.remote.Read(t, model.SettingsFile)
+	w.wantRefusal(release(proxyID, "example.com/proxy:2.0.0"), model.ReasonLocked, "release-team")
 	w.apply(do("automate", proxyID))
 	w.apply(do("deautomate", proxyID))
 	w.apply(do("lock", otherID))
 	w.apply(do("unlock", otherID))
-	w.wantFile(manifest.SettingsFile, one)
+	w.wantFile(model.SettingsFile, one)
 	w.apply(do("unlock", proxyID))
 	equal(t, "tree", w.git("rev-parse", "main^{tree}"), tree)
 }
 
 func TestBulkChangesAreOneCommit(t *testing.T) {
 	w := newWorld(t, files{"web.yaml": web, "cart.yaml": cart, "role.yaml": "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: reader\n"})
-	w.apply(request(change.ForEach(manifest.Operation{Action: "automate"}, []manifest.Target{{Workload: webID}, {Workload: cartID}})...))
+	w.apply(request(op.ForEach(op.Step{Action: "automate"}, []model.Target{{Workload: webID}, {Workload: cartID}})...))
 	equal(t, "workloads", w.lastEvent().Workloads, []string{cartID, webID})
 
-	moved := w.apply(request(manifest.Operation{Action: "set-namespace", Namespace: "store"}))
+	moved := w.apply(request(op.Step{Action: "set-namespace", Namespace: "store"}))
 	equal(t, "skipped", len(moved.Preview.Skipped), 1)
 	equal(t, "workloads under both IDs", w.lastEvent().Workloads, []string{cartID, webID, "store:deployment/cart", "store:deployment/web"})
 	w.wantFile("web.yaml", replaced(annotated(web, automated), "shop", "store"))
 	w.wantFile("cart.yaml", replaced(annotated(cart, automated), "shop", "store"))
 
 	mixed := w.apply(request(
-		manifest.Operation{Action: "deautomate", Workload: "deployment/cart"},
-		manifest.Operation{Action: "set-namespace", Namespace: "shop"},
-		manifest.Operation{Action: "deautomate", Workload: "deployment/web"},
+		op.Step{Action: "deautomate", Workload: "deployment/cart"},
+		op.Step{Action: "set-namespace", Namespace: "shop"},
+		op.Step{Action: "deautomate", Workload: "deployment/web"},
 	))
-	equal(t, "action", mixed.Action, change.ActionMixed)
+	equal(t, "action", mixed.Action, op.ActionMixed)
 	w.wantFile("web.yaml", web)
 	w.wantFile("cart.yaml", cart)
 	equal(t, "commits", w.git("rev-list", "--count", "main"), "4")
@@ -82,26 +85,26 @@ func TestBulkChangesAreOneCommit(t *testing.T) {
 
 func TestTwinsInOneFileAreToldApartByLine(t *testing.T) {
 	w := newWorld(t, files{"web.yaml": web + "---\n" + web})
-	w.wantRefusal(do("automate", webID), manifest.ReasonAmbiguous, "web.yaml")
+	w.wantRefusal(do("automate", webID), model.ReasonAmbiguous, "web.yaml")
 	file := fmt.Sprintf("web.yaml:%d", w.View().Index.Workloads[1].Line)
-	w.apply(request(manifest.Operation{Action: "automate", Workload: webID, File: file}))
+	w.apply(request(op.Step{Action: "automate", Workload: webID, File: file}))
 	w.wantFile("web.yaml", web+"---\n"+annotated(web, automated))
 }
 
 func TestRefusalsAreAudited(t *testing.T) {
 	w := newWorld(t, files{"web.yaml": annotated(web, locked), "cart.yaml": cart})
 	tip := w.remote.Tip(t)
-	w.wantRefusal(request(release(cartID, "example.com/cart:2").Operations[0], release(webID, "example.com/web:2").Operations[0]), manifest.ReasonLocked, "locked")
+	w.wantRefusal(request(release(cartID, "example.com/cart:2").Operations[0], release(webID, "example.com/web:2").Operations[0]), model.ReasonLocked, "locked")
 	e := w.lastEvent()
 	equal(t, "event", []string{e.Actor, e.Action, e.Summary}, []string{ops.Name, "set-image", "Release to " + cartID + ", " + webID})
 	wantText(t, e.Detail, webID+" is locked")
 
-	w.wantRefusal(do("lock", "shop:deployment/w\x00\xffb"), manifest.ReasonNotFound, "")
-	w.wantRefusal(do("explode\x00", webID), manifest.ReasonInvalid, "not an action")
-	w.wantRefusal(annotate(cartID, "team", "\xff"), manifest.ReasonInvalid, "UTF-8")
-	w.wantRefusal(change.Request{Revert: "\x00"}, manifest.ReasonNotFound, "no change")
-	w.wantRefusal(release(cartID, "https://ops:hunter2@example.com/cart:2"), manifest.ReasonInvalid, "")
-	w.wantRefusal(do("lock", "https://ops:hunter2@example.com/cart"), manifest.ReasonNotFound, "")
+	w.wantRefusal(do("lock", "shop:deployment/w\x00\xffb"), model.ReasonNotFound, "")
+	w.wantRefusal(do("explode\x00", webID), model.ReasonInvalid, "not an action")
+	w.wantRefusal(annotate(cartID, "team", "\xff"), model.ReasonInvalid, "UTF-8")
+	w.wantRefusal(op.Request{Revert: "\x00"}, model.ReasonNotFound, "no change")
+	w.wantRefusal(release(cartID, "https://ops:hunter2@example.com/cart:2"), model.ReasonInvalid, "")
+	w.wantRefusal(do("lock", "https://ops:hunter2@example.com/cart"), model.ReasonNotFound, "")
 	w.wantEvents("", "refused refused refused refused refused refused refused")
 	w.wantNowhere("hunter2")
 	equal(t, "tip", w.remote.Tip(t), tip)
@@ -109,13 +112,13 @@ func TestRefusalsAreAudited(t *testing.T) {
 
 func TestMalformedRequests(t *testing.T) {
 	w := newWorld(t, shop())
-	w.wantRefusal(change.Request{}, manifest.ReasonInvalid, "exactly one")
-	w.wantRefusal(change.Request{Revert: "a", Edit: &change.FileEdit{}}, manifest.ReasonInvalid, "exactly one")
-	w.wantRefusal(request(make([]manifest.Operation, change.MaxOperations+1)...), manifest.ReasonInvalid, "at most")
-	w.wantRefusal(change.Request{Revert: "a", Message: strings.Repeat("a", change.MaxMessageSize+1)}, manifest.ReasonInvalid, "64 KiB")
+	w.wantRefusal(op.Request{}, model.ReasonInvalid, "exactly one")
+	w.wantRefusal(op.Request{Revert: "a", Edit: &op.Edit{}}, model.ReasonInvalid, "exactly one")
+	w.wantRefusal(request(make([]op.Step, op.MaxItems+1)...), model.ReasonInvalid, "at most")
+	w.wantRefusal(op.Request{Revert: "a", Message: strings.Repeat("a", change.MaxMessageSize+1)}, model.ReasonInvalid, "64 KiB")
 	_, err := w.replica().Propose(t.Context(), ops, do("lock", webID))
-	wantError(t, err, change.ErrNotReady)
-	_, err = w.Commit(t.Context(), ops, "\x00\xff", change.Confirmation{})
+	wantError(t, err, branch.ErrNotReady)
+	_, err = w.Commit(t.Context(), ops, "\x00\xff", api.Confirmation{})
 	wantError(t, err, store.ErrNotFound)
 	w.wantEvents("", "")
 }
@@ -123,19 +126,19 @@ func TestMalformedRequests(t *testing.T) {
 func TestLossNeedsAcknowledging(t *testing.T) {
 	w := newWorld(t, files{"web.yaml": annotated(web, `team: "ops"`)})
 	c := w.propose(w.edit("web.yaml", "  # peak load", "", "  annotations:\n    team: \"ops\"\n", ""))
-	_, err := w.Commit(t.Context(), ops, c.ID, change.Confirmation{})
+	_, err := w.Commit(t.Context(), ops, c.ID, api.Confirmation{})
 	wantError(t, err, change.ErrLossNotAccepted)
 	equal(t, "accepted", w.lastEvent().LossAccepted, false)
 	w.wantFile("web.yaml", annotated(web, `team: "ops"`))
 
-	w.confirm(c.ID, change.Confirmation{AcceptLoss: true, Message: "Tidy up"}, store.Committed)
+	w.confirm(c.ID, api.Confirmation{AcceptLoss: true, Message: "Tidy up"}, model.StateCommitted)
 	w.wantFile("web.yaml", replaced(web, "  # peak load", ""))
 	w.wantEvents(c.ID, "refused pushing committed")
 	e := w.lastEvent()
 	equal(t, "event", fmt.Sprintln(e.Losses, e.LossAccepted, e.Reason), "2 true Tidy up\n")
 	equal(t, "message", w.git("log", "-1", "--format=%B"), "Tidy up\n\nIntact-Change: "+c.ID+"\nIntact-Accept: annotation\nIntact-Accept: comment\n")
 
-	harmless := w.confirm(w.propose(do("automate", webID)).ID, change.Confirmation{AcceptLoss: true}, store.Committed)
+	harmless := w.confirm(w.propose(do("automate", webID)).ID, api.Confirmation{AcceptLoss: true}, model.StateCommitted)
 	equal(t, "accepted without a loss", w.lastEvent().LossAccepted, false)
 	equal(t, "trailers", w.git("log", "-1", "--format=%(trailers)"), "Intact-Change: "+harmless.ID+"\n")
 }
@@ -150,16 +153,16 @@ func TestTypedTextCannotForgeOrHideATrailer(t *testing.T) {
 		"Why\n\nReviewed-by: security\n---\nmore",
 	} {
 		author := change.Unlimited("ops\x00\xff\n"+text, "<ops@example.com>\x00\n")
-		c, err := w.Propose(t.Context(), author, request(manifest.Operation{Action: "lock", Workload: webID, Message: strings.ToValidUTF8(text, "")}))
+		c, err := w.Propose(t.Context(), author, request(op.Step{Action: "lock", Workload: webID, Message: strings.ToValidUTF8(text, "")}))
 		must(t, err)
 		// The text arrives as a lock's reason, and then as a message too.
-		confirmation := change.Confirmation{}
+		confirmation := api.Confirmation{}
 		if i > 0 {
 			confirmation.Message = text
 		}
 		c, err = w.Commit(t.Context(), author, c.ID, confirmation)
 		must(t, err)
-		equal(t, "state", c.State, store.Committed)
+		equal(t, "state", c.State, model.StateCommitted)
 		message := w.git("log", "-1", "--format=%B")
 		equal(t, "the stored message", c.CommitMessage, message)
 		equal(t, "trailers", w.git("log", "-1", "--format=%(trailers)"), "Intact-Change: "+c.ID+"\n")

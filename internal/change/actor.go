@@ -3,17 +3,16 @@ package change
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/access"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/guard"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/store"
 )
-
-// ReasonForbidden refuses what the person's roles do not allow.
-const ReasonForbidden manifest.Reason = "forbidden"
 
 // Actor is the person behind a request. The zero value may do nothing.
 type Actor struct {
@@ -33,65 +32,36 @@ func Unlimited(name, email string) Actor {
 // cleaned gives a name that git, YAML and Postgres all keep exactly.
 func (a Actor) cleaned() Actor {
 	clean := func(text string) string {
-		return shorten(strings.Join(strings.Fields(tidyMessage(text)), " "), maxNameSize)
+		return shorten.Bytes(strings.Join(strings.Fields(tidyMessage(text)), " "), maxNameSize)
 	}
 	a.Name, a.Email = clean(a.Name), clean(a.Email)
 	return a
 }
 
+// in is the actor at work on a repository.
+func (a Actor) in(repository string) access.Caller {
+	return access.Caller{Name: a.Name, Token: a.Token, Rights: a.Rights, Repository: repository}
+}
+
 // Forbidden is the refusal of something that needs a role which the actor lacks. what continues "needed to".
-func (a Actor) Forbidden(role access.Role, what string) *manifest.Error {
-	who := a.Name + " does"
-	if a.Token != "" {
-		who = fmt.Sprintf("the token %q of %s does", a.Token, a.Name)
-	}
-	return &manifest.Error{Reason: ReasonForbidden, Message: fmt.Sprintf("the %s role is needed to %s, and %s not have it; ask an admin of Intact", role, what, who)}
+func (a Actor) Forbidden(role access.Role, what string) *model.Refusal {
+	return a.in("").Forbidden(role, what)
 }
 
-func isForbidden(err error) bool {
-	refused, ok := errors.AsType[*manifest.Error](err)
-	return ok && refused.Reason == ReasonForbidden
-}
-
-// authorize checks a request's result against the actor's roles. It goes by the
-// bytes, so that no kind of request can do what another may not.
-func (s *Service) authorize(actor Actor, index *manifest.Index, request Request, files []manifest.FileChange) error {
-	if manifest.ChangesReview(files) && !s.area(actor, access.Admin).Whole() {
-		return actor.Forbidden(access.Admin, "change the review rules of "+s.repository.Name)
-	}
-	area := s.area(actor, access.Operator)
-	if area.Empty() {
-		return actor.Forbidden(access.Operator, "change "+s.repository.Name)
-	}
-	if area.Whole() || len(files) == 0 {
-		return nil
-	}
-	reader := s.Reader(actor)
-	for _, file := range files {
-		if file.Before != nil && !reader.sees(index, file.Path) {
-			return actor.Forbidden(access.Operator, "change every file that this reaches")
-		}
-	}
-	places := manifest.PlacesTouched(index, files, !request.isOperations())
-	if slices.ContainsFunc(request.Operations, func(op manifest.Operation) bool {
-		return op.Action == manifest.ActionPause || op.Action == manifest.ActionResume
-	}) {
-		places = append(places, manifest.Place{File: manifest.SettingsFile})
-	}
-	for _, place := range places {
-		if area.Covers(place) {
-			continue
-		}
-		what := "change " + place.File
-		if place.Namespace != "" {
-			what += " in the namespace " + place.Namespace
-		}
-		return actor.Forbidden(access.Operator, what)
+// authorize is the role guard for files that were planned earlier.
+func (s *Service) authorize(actor Actor, index *catalog.Index, request op.Info, files []model.FileChange) error {
+	if refusal := guard.Authorize(actor.in(s.repository.Name), index, request, files); refusal != nil {
+		return refusal
 	}
 	return nil
 }
 
-// Require refuses, and audits, an actor who holds a role nowhere in the repository. what continues "needed to".
+func isForbidden(err error) bool {
+	refused, ok := errors.AsType[*model.Refusal](err)
+	return ok && refused.Reason == model.ReasonForbidden
+}
+
+// Require refuses, and audits, an actor who has a role nowhere in the repository. what continues "needed to".
 func (s *Service) Require(ctx context.Context, actor Actor, role access.Role, what string) error {
 	if !s.area(actor, role).Empty() {
 		return nil
@@ -111,12 +81,12 @@ func (s *Service) RequireWhole(ctx context.Context, actor Actor, role access.Rol
 func (s *Service) Refuse(ctx context.Context, actor Actor, cause error) error {
 	event := actor.Denial(cause)
 	event.RepositoryID = s.repository.ID
-	return s.turnDown(ctx, event, cause)
+	return s.auditRefusal(ctx, event, cause)
 }
 
 // Denial is the audit event of a refusal that concerns no change.
 func (a Actor) Denial(cause error) store.Event {
-	return store.Event{Actor: a.cleaned().Name, Action: ActionAccess, State: store.Refused, Summary: "Access denied", Detail: a.detail(cause.Error())}
+	return store.Event{Actor: a.cleaned().Name, Action: ActionAccess, State: model.StateRefused, Summary: "Access denied", Detail: a.detail(cause.Error())}
 }
 
 func (s *Service) area(actor Actor, role access.Role) access.Area {

@@ -6,17 +6,20 @@ import (
 	"fmt"
 
 	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/plan"
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/store"
 )
 
 // Change is a stored change with its preview, whose folded rows are left out.
 type Change struct {
 	store.Change
-	Preview Preview
+	Preview plan.Preview
 }
 
 // CanRetry reports whether a failed change can be proposed again.
-func (c Change) CanRetry() bool { return c.State == store.Failed && c.RequestJSON != nil }
+func (c Change) CanRetry() bool { return c.State == model.StateFailed && c.RequestJSON != nil }
 
 // Change returns one of the repository's changes, or [store.ErrNotFound].
 func (s *Service) Change(ctx context.Context, id string) (Change, error) {
@@ -24,7 +27,7 @@ func (s *Service) Change(ctx context.Context, id string) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	if record.State == store.Failed {
+	if record.State == model.StateFailed {
 		// What it may still name is no commit of the branch.
 		record.Intent = store.Intent{}
 	}
@@ -38,16 +41,16 @@ func (s *Service) record(ctx context.Context, id string) (store.Change, error) {
 		err = store.ErrNotFound
 	}
 	if err != nil {
-		return store.Change{}, fmt.Errorf("change %q: %w", shorten(id, 40), err)
+		return store.Change{}, fmt.Errorf("change %q: %w", shorten.Bytes(id, 40), err)
 	}
 	return record, nil
 }
 
 // DecodePreview reads the preview of a change or of an audit event.
-func DecodePreview(stored []byte) (Preview, error) {
-	var preview Preview
+func DecodePreview(stored []byte) (plan.Preview, error) {
+	var preview plan.Preview
 	if err := json.Unmarshal(stored, &preview); err != nil {
-		return Preview{}, fmt.Errorf("read a stored preview: %w", err)
+		return plan.Preview{}, fmt.Errorf("read a stored preview: %w", err)
 	}
 	return preview, nil
 }
@@ -59,9 +62,9 @@ func (s *Service) Unfold(ctx context.Context, c Change) (Change, error) {
 	if err != nil || len(files) == 0 {
 		return c, err
 	}
-	pairs := make([]diff.File, len(files))
+	pairs := make([]model.FileChange, len(files))
 	for i, file := range files {
-		pairs[i] = diff.File{Path: file.Path, Before: file.Before, After: file.After}
+		pairs[i] = model.FileChange{Path: file.Path, Before: file.Before, After: file.After}
 	}
 	c.Preview.Files = diff.Compare(pairs).Files
 	return c, nil
@@ -71,7 +74,7 @@ func (s *Service) Unfold(ctx context.Context, c Change) (Change, error) {
 // last fetched, since it was made.
 func (s *Service) MovedFiles(ctx context.Context, c Change) ([]string, error) {
 	view := s.View()
-	if c.State != store.Proposed || view.Index == nil || view.Tip == c.BaseCommit {
+	if c.State != model.StateProposed || view.Index == nil || view.Tip == c.BaseCommit {
 		return nil, nil
 	}
 	files, err := s.store.ChangeFiles(ctx, c.ID)
@@ -82,7 +85,7 @@ func (s *Service) MovedFiles(ctx context.Context, c Change) ([]string, error) {
 }
 
 func (s *Service) movedFiles(tip string, files []store.ChangeFile) ([]string, error) {
-	tree, err := s.tree(tip)
+	tree, err := s.Tree(tip)
 	if err != nil {
 		return nil, err
 	}

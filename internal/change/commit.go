@@ -9,8 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/gitrepo"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/plan"
+	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/store"
 )
 
@@ -22,19 +27,12 @@ const (
 	doneAlready = "Someone else has made this change already, so nothing was committed."
 )
 
-// Confirmation is a person's go-ahead for a preview.
-type Confirmation struct {
-	// Message, if not empty, replaces the change's commit message.
-	Message    string `json:"message,omitempty"`
-	AcceptLoss bool   `json:"accept_loss,omitempty"`
-}
-
 // Commit commits and pushes exactly what a change's preview showed. The
 // returned change says what came of it: committed, superseded by a new preview,
 // failed, in review, or still pushing when the outcome is not yet known. After an error
 // nothing was pushed that [Service.Reconcile] will not settle. Confirming a
 // change again never makes a second commit.
-func (s *Service) Commit(ctx context.Context, actor Actor, id string, confirmation Confirmation) (Change, error) {
+func (s *Service) Commit(ctx context.Context, actor Actor, id string, confirmation api.Confirmation) (Change, error) {
 	if err := checkMessage(confirmation.Message); err != nil {
 		return Change{}, err
 	}
@@ -49,11 +47,11 @@ func (s *Service) Commit(ctx context.Context, actor Actor, id string, confirmati
 			return err
 		}
 		switch current.State {
-		case store.Proposed:
+		case model.StateProposed:
 			err = s.confirm(ctx, actor, current, confirmation)
-		case store.Pushing:
+		case model.StatePushing:
 			err = s.settle(ctx, current)
-		case store.InReview:
+		case model.StateInReview:
 			// Its note tells of a failure.
 			_ = s.follow(ctx, id)
 		}
@@ -69,10 +67,10 @@ func (s *Service) Commit(ctx context.Context, actor Actor, id string, confirmati
 
 // exclusively runs work while no one else commits to the repository.
 func (s *Service) exclusively(ctx context.Context, work func(context.Context) error) error {
-	if err := s.committing.enter(ctx); err != nil {
+	if err := s.committing.Lock(ctx); err != nil {
 		return err
 	}
-	defer s.committing.leave()
+	defer s.committing.Unlock()
 	unlock, err := s.store.LockRepository(ctx, s.repository.ID)
 	if err != nil {
 		return err
@@ -85,15 +83,15 @@ func (s *Service) exclusively(ctx context.Context, work func(context.Context) er
 type attempt struct {
 	// Change is kept in step with the database.
 	store.Change
-	preview Preview
+	preview plan.Preview
 	author  Actor
-	request Request
+	request op.Request
 	files   []store.ChangeFile
 }
 
-func (s *Service) confirm(ctx context.Context, actor Actor, c Change, confirmation Confirmation) error {
+func (s *Service) confirm(ctx context.Context, actor Actor, c Change, confirmation api.Confirmation) error {
 	if c.Losses > 0 && !confirmation.AcceptLoss {
-		return s.turnDown(ctx, attemptEvent(c.Change, actor, store.Refused, ErrLossNotAccepted), ErrLossNotAccepted)
+		return s.auditRefusal(ctx, attemptEvent(c.Change, actor, model.StateRefused, ErrLossNotAccepted), ErrLossNotAccepted)
 	}
 	a, err := s.newAttempt(ctx, c, actor, confirmation.Message)
 	if err != nil {
@@ -101,7 +99,7 @@ func (s *Service) confirm(ctx context.Context, actor Actor, c Change, confirmati
 	}
 	leaveOpen := func(cause error) error {
 		cause = remoteFailure(cause)
-		return s.turnDown(ctx, attemptEvent(a.Change, actor, store.Failed, cause), cause)
+		return s.auditRefusal(ctx, attemptEvent(a.Change, actor, model.StateFailed, cause), cause)
 	}
 	view, err := s.Refresh(ctx)
 	if err != nil {
@@ -110,14 +108,14 @@ func (s *Service) confirm(ctx context.Context, actor Actor, c Change, confirmati
 	if a.ConfirmedByJSON, err = json.Marshal(actor); err != nil {
 		return err
 	}
-	if err = s.land(ctx, a, view); errors.Is(err, gitrepo.ErrClone) && a.State == store.Proposed {
+	if err = s.land(ctx, a, view); errors.Is(err, gitrepo.ErrClone) && a.State == model.StateProposed {
 		return leaveOpen(err)
 	}
 	return err
 }
 
-// turnDown audits an attempt that leaves the change open, and returns its cause.
-func (s *Service) turnDown(ctx context.Context, event store.Event, cause error) error {
+// auditRefusal audits an attempt that leaves the change open, and returns its cause.
+func (s *Service) auditRefusal(ctx context.Context, event store.Event, cause error) error {
 	if err := s.store.Record(ctx, event); err != nil {
 		return err
 	}
@@ -130,7 +128,7 @@ func (s *Service) newAttempt(ctx context.Context, c Change, author Actor, typedM
 		return nil, err
 	}
 	if message := tidyMessage(request.Message); message != "" {
-		c.Message, c.Reason = message, cmp.Or(request.lockReason(), message)
+		c.Message, c.Reason = message, cmp.Or(request.Info().LockReason, message)
 		// Stored with the next step, the message outlives a crash, a retry and a new preview.
 		if c.RequestJSON, err = json.Marshal(request); err != nil {
 			return nil, err
@@ -141,15 +139,16 @@ func (s *Service) newAttempt(ctx context.Context, c Change, author Actor, typedM
 }
 
 // land builds the commit on the branch's tip and pushes it, again after each lost race.
-func (s *Service) land(ctx context.Context, a *attempt, view View) error {
+func (s *Service) land(ctx context.Context, a *attempt, view branch.View) error {
 	for range maxPushAttempts {
-		if holds, err := s.stillHolds(ctx, a, view); !holds {
+		planned, err := s.stillApplies(ctx, a, view)
+		if planned == nil {
 			return err
 		}
-		if err := s.checkReview(ctx, a, view.Index); err != nil {
+		if err := s.checkReview(ctx, a, planned.Needs); err != nil {
 			return err
 		}
-		if err := s.recordIntent(ctx, a, view.Tip); err != nil || a.State != store.Pushing {
+		if err := s.recordIntent(ctx, a, view.Tip); err != nil || a.State != model.StatePushing {
 			return err
 		}
 		if a.PullBranch != "" {
@@ -164,19 +163,19 @@ func (s *Service) land(ctx context.Context, a *attempt, view View) error {
 	return s.note(ctx, a, "Other commits keep landing first. Intact will try again shortly.")
 }
 
-// stillHolds judges the request again at the view's tip. If it no longer gives
-// the previewed bytes, or needs a caution that nobody has read, the change is closed.
-func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, error) {
+// stillApplies plans the request again at the view's tip. If it no longer gives the previewed
+// bytes, or needs a caution that nobody has read, the change is closed and the plan is nil.
+func (s *Service) stillApplies(ctx context.Context, a *attempt, view branch.View) (*plan.Plan, error) {
 	// Even at the same tip: a freeze may have begun.
-	plan, err := s.replan(ctx, view, a)
-	if _, refused := errors.AsType[*manifest.Error](err); refused {
-		return false, s.refuseStale(ctx, a, err)
+	planned, err := s.replan(ctx, view, a)
+	if _, refused := model.AsRefusal(err); refused {
+		return nil, s.refuseStale(ctx, a, err)
 	}
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	if !slices.EqualFunc(plan.Files, a.files, sameVersions) || !a.preview.shows(plan.Cautions) || !sameReach(a.preview.Effect, plan.effect) {
-		return false, s.supersede(ctx, a, view, plan)
+	if !slices.EqualFunc(planned.Files, a.files, sameVersions) || !a.preview.Covers(planned) {
+		return nil, s.supersede(ctx, a, view, planned)
 	}
 	paths := make([]string, len(a.files))
 	for i, file := range a.files {
@@ -184,26 +183,28 @@ func (s *Service) stillHolds(ctx context.Context, a *attempt, view View) (bool, 
 	}
 	err = s.git.CheckClean(ctx, paths)
 	if dirty, ok := errors.AsType[*gitrepo.RefusedError](err); ok {
-		return false, s.fail(ctx, a, store.Refused, dirty.Words)
+		return nil, s.fail(ctx, a, model.StateRefused, dirty.Message)
+	} else if err != nil {
+		return nil, err
 	}
-	return err == nil, err
+	return planned, nil
 }
 
-func (s *Service) replan(ctx context.Context, view View, a *attempt) (*plan, error) {
-	plan, err := s.planFor(ctx, a.author, view, a.request)
-	if err == nil && a.request.Release != nil {
-		err = s.checkStillWanted(ctx, view.Index, a.request.Release.Updates)
+func (s *Service) replan(ctx context.Context, view branch.View, a *attempt) (*plan.Plan, error) {
+	planned, err := s.plan(ctx, a.author, view, a.request)
+	if release, ok := a.request.Operation.(op.Release); ok && err == nil {
+		err = s.checkStillWanted(ctx, view, release)
 	}
-	return plan, err
+	return planned, err
 }
 
-func sameVersions(planned manifest.FileChange, stored store.ChangeFile) bool {
-	return planned.Path == stored.Path && sameContent(planned.Before, stored.Before) && sameContent(planned.After, stored.After)
+func sameVersions(planned model.FileChange, stored store.ChangeFile) bool {
+	return planned.Path == stored.Path && model.SameContent(planned.Before, stored.Before) && model.SameContent(planned.After, stored.After)
 }
 
-func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *plan) error {
-	if len(plan.Files) == 0 {
-		return s.move(ctx, a, step{to: store.Superseded, note: doneAlready})
+func (s *Service) supersede(ctx context.Context, a *attempt, view branch.View, planned *plan.Plan) error {
+	if len(planned.Files) == 0 {
+		return s.move(ctx, a, step{to: model.StateSuperseded, note: doneAlready})
 	}
 	moved, err := s.movedFiles(view.Tip, a.files)
 	if err != nil {
@@ -211,10 +212,10 @@ func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *pl
 	}
 	what := "The branch, or a rule that applies to it,"
 	if len(moved) > 0 {
-		what = shorten(strings.Join(moved, ", "), maxNameSize)
+		what = shorten.Bytes(strings.Join(moved, ", "), maxNameSize)
 	}
-	successor, err := s.proposal(ctx, view, a.author, a.request, plan)
-	if _, refused := errors.AsType[*manifest.Error](err); refused {
+	successor, err := s.proposal(ctx, view, a.author, a.request, planned)
+	if _, refused := errors.AsType[*model.Refusal](err); refused {
 		return s.refuseStale(ctx, a, err)
 	}
 	if err != nil {
@@ -222,10 +223,10 @@ func (s *Service) supersede(ctx context.Context, a *attempt, view View, plan *pl
 	}
 	inherit(&successor.Change, a.Change)
 	successor.Change.Note = what + " changed after the last preview was made, so nothing was committed. This is the same request on the new version."
-	return s.move(ctx, a, step{to: store.Superseded, note: what + " changed after this preview was made, so nothing was committed.", successor: &successor})
+	return s.move(ctx, a, step{to: model.StateSuperseded, note: what + " changed after this preview was made, so nothing was committed.", successor: &successor})
 }
 
 func (s *Service) refuseStale(ctx context.Context, a *attempt, cause error) error {
-	return s.fail(ctx, a, store.Refused,
-		"This change was allowed when its preview was made, but is now refused. "+a.request.withoutSecrets(cause.Error()))
+	return s.fail(ctx, a, model.StateRefused,
+		"This change was allowed when its preview was made, but is now refused. "+withoutSecrets(a.request.Info(), cause))
 }

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 )
 
 func TestConfirmingManyTimesIsOneCommit(t *testing.T) {
@@ -20,13 +20,13 @@ func TestConfirmingManyTimesIsOneCommit(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range hashes {
 		group.Go(func() {
-			result, err := services[i%2].Commit(t.Context(), ops, c.ID, change.Confirmation{})
+			result, err := services[i%2].Commit(t.Context(), ops, c.ID, api.Confirmation{})
 			wantError(t, err, nil)
 			hashes[i] = result.CommitHash
 		})
 	}
 	group.Wait()
-	for _, hash := range append(hashes, w.commit(c.ID, store.Committed).CommitHash) {
+	for _, hash := range append(hashes, w.commit(c.ID, model.StateCommitted).CommitHash) {
 		equal(t, "commit", hash, w.remote.Tip(t))
 	}
 	w.wantEvents("", "pushing committed")
@@ -38,7 +38,7 @@ func TestReplicasCommitDifferentChangesTogether(t *testing.T) {
 	var group sync.WaitGroup
 	for service, c := range map[*change.Service]change.Change{w.Service: w.propose(do("automate", webID)), w.replica(): w.propose(do("automate", cartID))} {
 		group.Go(func() {
-			_, err := service.Commit(t.Context(), ops, c.ID, change.Confirmation{})
+			_, err := service.Commit(t.Context(), ops, c.ID, api.Confirmation{})
 			wantError(t, err, nil)
 		})
 	}
@@ -56,7 +56,7 @@ func TestOnlyOtherFilesMoved(t *testing.T) {
 	moved, err := w.MovedFiles(t.Context(), c)
 	must(t, err)
 	equal(t, "moved", moved, nil)
-	equal(t, "parent", w.commit(c.ID, store.Committed).ParentHash, tip)
+	equal(t, "parent", w.commit(c.ID, model.StateCommitted).ParentHash, tip)
 	w.wantFile("web.yaml", annotated(web, automated))
 	w.wantFile("cart.yaml", cart+"# more\n")
 }
@@ -66,19 +66,19 @@ func TestTouchedFileMoved(t *testing.T) {
 	c := w.propose(do("lock", webID))
 	scaled := replaced(web, "replicas: 2", "replicas: 5")
 	tip := w.outside(files{"web.yaml": scaled})
-	stale := w.confirm(c.ID, change.Confirmation{Message: "Hold for the sale\r\n"}, store.Superseded)
+	stale := w.confirm(c.ID, api.Confirmation{Message: "Hold for the sale\r\n"}, model.StateSuperseded)
 	wantText(t, stale.Note, "web.yaml changed")
 	equal(t, "tip", w.remote.Tip(t), tip)
 	moved, err := w.MovedFiles(t.Context(), c)
 	must(t, err)
 	equal(t, "files of a settled change", moved, nil)
-	equal(t, "successor on a second confirmation", w.commit(c.ID, store.Superseded).SupersededBy, stale.SupersededBy)
+	equal(t, "successor on a second confirmation", w.commit(c.ID, model.StateSuperseded).SupersededBy, stale.SupersededBy)
 	w.wantEvents("", "superseded")
 
 	next := w.change(*stale.SupersededBy)
 	wantText(t, next.Note, "web.yaml changed")
 	equal(t, "successor", []string{next.Message, next.Reason, next.BaseCommit}, []string{"Hold for the sale", "", tip})
-	w.commit(next.ID, store.Committed)
+	w.commit(next.ID, model.StateCommitted)
 	w.wantFile("web.yaml", annotated(scaled, locked, lockedBy))
 	equal(t, "subject and reason", []string{w.git("log", "-1", "--format=%s"), w.lastEvent().Reason}, []string{"Hold for the sale", "Hold for the sale"})
 }
@@ -87,7 +87,7 @@ func TestRequestThatNowReachesFurther(t *testing.T) {
 	w := newWorld(t, shop())
 	c := w.propose(release("", "example.com/web:2.0.0"))
 	w.outside(files{"canary.yaml": replaced(web, "name: web", "name: canary")})
-	next := w.commit(*w.commit(c.ID, store.Superseded).SupersededBy, store.Committed)
+	next := w.commit(*w.commit(c.ID, model.StateSuperseded).SupersededBy, model.StateCommitted)
 	equal(t, "files", next.Files, []string{"canary.yaml", "web.yaml"})
 	w.wantFile("canary.yaml", replaced(web, "name: web", "name: canary", "1.0.0", "2.0.0"))
 }
@@ -102,10 +102,10 @@ func TestChangeMadeOrRemovedMeanwhile(t *testing.T) {
 	must(t, err)
 	equal(t, "moved", moved, []string{"cart.yaml"})
 
-	made = w.commit(made.ID, store.Superseded)
+	made = w.commit(made.ID, model.StateSuperseded)
 	wantText(t, made.Note, "already")
 	equal(t, "successor", made.SupersededBy, nil)
-	wantText(t, w.commit(removed.ID, store.Failed).Note, cartID)
+	wantText(t, w.commit(removed.ID, model.StateFailed).Note, cartID)
 	w.wantEvents("", "superseded refused")
 	equal(t, "tip", w.remote.Tip(t), tip)
 }
@@ -122,19 +122,19 @@ func TestLockBetweenPreviewAndCommit(t *testing.T) {
 		w.propose(w.edit("edge/kustomization.yaml", "1.0.0", "2.0.0")),
 	}
 	tip := w.outside(files{
-		"web.yaml":            annotated(web, locked),
-		manifest.SettingsFile: "files:\n  edge/kustomization.yaml:\n    annotations:\n      " + locked + "\n",
+		"web.yaml":    annotated(web, locked),
+		settings.File: "files:\n  edge/kustomization.yaml:\n    annotations:\n      " + locked + "\n",
 	})
 	for _, c := range pending {
-		wantText(t, w.commit(c.ID, store.Failed).Note, "is locked")
+		wantText(t, w.commit(c.ID, model.StateFailed).Note, "is locked")
 		w.wantEvents(c.ID, "refused")
 	}
 	// Forcing does not cover a lock that the preview did not show.
-	next := w.change(*w.commit(forced.ID, store.Superseded).SupersededBy)
-	equal(t, "caution", next.Preview.Cautions[0].Kind, manifest.CautionForced)
+	next := w.change(*w.commit(forced.ID, model.StateSuperseded).SupersededBy)
+	equal(t, "caution", next.Preview.Cautions[0].Kind, model.CautionForced)
 	equal(t, "tip", w.remote.Tip(t), tip)
 	w.outside(files{"README.md": "Shop\n"})
-	w.commit(next.ID, store.Committed)
+	w.commit(next.ID, model.StateCommitted)
 	w.wantFile("edge/kustomization.yaml", replaced(kustomization, "1.0.0", "3.0.0"))
 }
 
@@ -142,8 +142,8 @@ func TestAcknowledgingDoesNotCarryOver(t *testing.T) {
 	w := newWorld(t, shop())
 	c := w.propose(w.edit("web.yaml", "  # peak load", ""))
 	w.outside(files{"web.yaml": web + "# more\n"})
-	stale := w.confirm(c.ID, change.Confirmation{AcceptLoss: true}, store.Superseded)
-	_, err := w.Commit(t.Context(), ops, *stale.SupersededBy, change.Confirmation{})
+	stale := w.confirm(c.ID, api.Confirmation{AcceptLoss: true}, model.StateSuperseded)
+	_, err := w.Commit(t.Context(), ops, *stale.SupersededBy, api.Confirmation{})
 	wantError(t, err, change.ErrLossNotAccepted)
 }
 
@@ -153,7 +153,7 @@ func TestDiscardAndRepropose(t *testing.T) {
 	second, err := w.Repropose(t.Context(), ops, first.ID, change.Amendment{Message: first.Message, LockReason: new("sale")})
 	must(t, err)
 	equal(t, "message", second.Message, "Lock "+webID+"\n\nsale")
-	equal(t, "successor", w.commit(first.ID, store.Superseded).SupersededBy, &second.ID)
+	equal(t, "successor", w.commit(first.ID, model.StateSuperseded).SupersededBy, &second.ID)
 	whole, err := w.Unfold(t.Context(), second)
 	must(t, err)
 	for _, section := range whole.Preview.Files[0].Sections {
@@ -168,7 +168,7 @@ func TestDiscardAndRepropose(t *testing.T) {
 		})
 	}
 	group.Wait()
-	w.commit(second.ID, store.Discarded)
+	w.commit(second.ID, model.StateDiscarded)
 	w.wantEvents("", "discarded")
 	w.wantFile("web.yaml", web)
 
@@ -182,17 +182,17 @@ func TestDiscardAndRepropose(t *testing.T) {
 func TestRejectingHook(t *testing.T) {
 	w := newWorld(t, shop())
 	w.remote.Hook(t, "pre-receive", `printf 'frozen until Monday \377\000\n'; exit 1`)
-	c := w.confirm(w.propose(do("automate", webID)).ID, change.Confirmation{Message: "Follow releases"}, store.Failed)
+	c := w.confirm(w.propose(do("automate", webID)).ID, api.Confirmation{Message: "Follow releases"}, model.StateFailed)
 	wantText(t, c.Note, "frozen until Monday")
 	wantText(t, w.lastEvent().Detail, "frozen until Monday")
 	equal(t, "commit", c.CommitHash+w.lastEvent().CommitHash, "")
 	equal(t, "can retry", c.CanRetry(), true)
-	w.commit(c.ID, store.Failed)
+	w.commit(c.ID, model.StateFailed)
 	w.wantEvents("", "pushing failed")
 	w.wantFile("web.yaml", web)
 
 	w.remote.Hook(t, "pre-receive", "")
-	w.commit(w.retry(c.ID).ID, store.Committed)
+	w.commit(w.retry(c.ID).ID, model.StateCommitted)
 	w.wantFile("web.yaml", annotated(web, automated))
 	equal(t, "subject", w.git("log", "-1", "--format=%s"), "Follow releases")
 }
@@ -217,14 +217,14 @@ func TestCheckout(t *testing.T) {
 	equal(t, "status", w.git("status", "--porcelain"), " M cart.yaml")
 	w.wantFile("web.yaml", web)
 
-	dirty := w.commit(w.propose(do("automate", cartID)).ID, store.Failed)
+	dirty := w.commit(w.propose(do("automate", cartID)).ID, model.StateFailed)
 	wantText(t, dirty.Note, "uncommitted changes to cart.yaml")
 	w.wantEvents(dirty.ID, "refused")
 	equal(t, "the draft", onDisk("cart.yaml"), cart+"# draft\n")
 
 	w.git("commit", "--quiet", "--all", "--message", "Keep the draft")
-	stale := w.commit(w.retry(dirty.ID).ID, store.Superseded)
-	w.commit(*stale.SupersededBy, store.Committed)
+	stale := w.commit(w.retry(dirty.ID).ID, model.StateSuperseded)
+	w.commit(*stale.SupersededBy, model.StateCommitted)
 	equal(t, "work tree", onDisk("cart.yaml"), annotated(cart, automated)+"# draft\n")
 	equal(t, "status", w.git("status", "--porcelain"), "")
 }
@@ -236,7 +236,7 @@ func TestClientThatHangsUpDoesNotStopItsCommit(t *testing.T) {
 	ctx, hangUp := context.WithCancel(t.Context())
 	defer hangUp()
 	server.onPush(func(p push) { hangUp(); p.pass() })
-	result, err := w.Commit(ctx, ops, c.ID, change.Confirmation{})
+	result, err := w.Commit(ctx, ops, c.ID, api.Confirmation{})
 	must(t, err)
-	equal(t, "state", result.State, store.Committed)
+	equal(t, "state", result.State, model.StateCommitted)
 }

@@ -4,9 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 // savedAs are the ways in which people's editors write a file.
@@ -30,15 +29,15 @@ func TestEditKeepsHowAFileWasSaved(t *testing.T) {
 		w.wantNothingToDo(w.edit(path))
 		// A failed edit keeps no file, so its retry is rebuilt from the preview.
 		w.remote.Hook(t, "pre-receive", "exit 1")
-		failed := w.commit(w.propose(w.edit(path, pairs...)).ID, store.Failed)
+		failed := w.commit(w.propose(w.edit(path, pairs...)).ID, model.StateFailed)
 		w.remote.Hook(t, "pre-receive", "")
 		again := w.retry(failed.ID)
 		equal(t, "the patch of the retry", string(again.Patch), string(failed.Patch))
-		w.commit(again.ID, store.Committed)
+		w.commit(again.ID, model.StateCommitted)
 		w.wantFile(path, save(replaced(web+tail+"# end\n", pairs...)))
 	}
 	e := w.lastEvent()
-	equal(t, "event", append(e.Workloads, e.Action), []string{webID, change.ActionEditFile})
+	equal(t, "event", append(e.Workloads, e.Action), []string{webID, op.ActionEdit})
 }
 
 func TestEditMeetsAnOutsideEdit(t *testing.T) {
@@ -48,9 +47,9 @@ func TestEditMeetsAnOutsideEdit(t *testing.T) {
 	w.outside(files{"web.yaml": replaced(web, "1.0.0", "2.0.0")})
 	w.remote.Remove(t, "Retire the cart", "cart.yaml")
 
-	wantText(t, w.commit(previewed.ID, store.Failed).Note, "web.yaml: line 13: someone else changed this line")
-	w.wantRefusal(clashing, manifest.ReasonRefused, "line 13")
-	w.wantRefusal(orphan, manifest.ReasonNotFound, "cart.yaml")
+	wantText(t, w.commit(previewed.ID, model.StateFailed).Note, "web.yaml: line 13: someone else changed this line")
+	w.wantRefusal(clashing, model.ReasonRefused, "line 13")
+	w.wantRefusal(orphan, model.ReasonNotFound, "cart.yaml")
 	w.wantNothingToDo(untouched)
 	w.apply(merging)
 	w.wantFile("web.yaml", replaced(web, "1.0.0", "2.0.0", "replicas: 2", "replicas: 3"))
@@ -66,7 +65,7 @@ func TestReplicaThatLagsFetchesFirst(t *testing.T) {
 	w.apply(do("automate", cartID))
 	c, err := lagging.Propose(t.Context(), ops, w.edit("cart.yaml", "1.0.0", "2.0.0"))
 	must(t, err)
-	w.commit(c.ID, store.Committed)
+	w.commit(c.ID, model.StateCommitted)
 	w.wantFile("cart.yaml", annotated(replaced(cart, "1.0.0", "2.0.0"), automated))
 }
 
@@ -78,7 +77,7 @@ func TestEditCannotGetRoundALock(t *testing.T) {
 		{"name: web", "name: web2"},
 		{"      - name: app\n", "      - {name: extra, image: example.com/extra:1}\n      - name: app\n"},
 	} {
-		w.wantRefusal(w.edit("web.yaml", pairs...), manifest.ReasonLocked, webID+" is locked")
+		w.wantRefusal(w.edit("web.yaml", pairs...), model.ReasonLocked, webID+" is locked")
 		equal(t, "workloads", w.lastEvent().Workloads, []string{webID})
 	}
 	w.apply(w.edit("web.yaml", "replicas: 2", "replicas: 3"))
@@ -91,16 +90,16 @@ func TestEditCannotGetRoundALock(t *testing.T) {
 
 func TestEditRefusals(t *testing.T) {
 	w := newWorld(t, files{"web.yaml": web, "deploy.sh": "true\n", ".github/workflows/ci.yaml": "on: push\n"})
-	w.wantRefusal(w.edit("web.yaml", "  replicas", "\treplicas"), manifest.ReasonRefused, "web.yaml: line 8: invalid YAML")
-	w.wantRefusal(w.edit("web.yaml", "peak", "\x00"), manifest.ReasonRefused, "line 8")
-	w.wantRefusal(w.edit("web.yaml", "peak", "\xff"), manifest.ReasonRefused, "line 8")
+	w.wantRefusal(w.edit("web.yaml", "  replicas", "\treplicas"), model.ReasonRefused, "web.yaml: line 8: invalid YAML")
+	w.wantRefusal(w.edit("web.yaml", "peak", "\x00"), model.ReasonRefused, "line 8")
+	w.wantRefusal(w.edit("web.yaml", "peak", "\xff"), model.ReasonRefused, "line 8")
 	tip := w.View().Tip
 	for _, path := range []string{"deploy.sh", ".github/workflows/ci.yaml", "new.yaml", "../web.yaml", ""} {
-		w.wantRefusal(change.Request{Edit: &change.FileEdit{Path: path, Base: tip, Content: "a: 1\n"}}, manifest.ReasonNotFound, "no such manifest")
+		w.wantRefusal(op.Request{Edit: &op.Edit{Path: path, Base: tip, Content: "a: 1\n"}}, model.ReasonNotFound, "no such manifest")
 	}
-	w.wantRefusal(change.Request{Edit: &change.FileEdit{Path: "web.yaml"}}, manifest.ReasonInvalid, `"base"`)
+	w.wantRefusal(op.Request{Edit: &op.Edit{Path: "web.yaml"}}, model.ReasonInvalid, `"base"`)
 	for _, base := range []string{strings.Repeat("1", 40), w.git("rev-parse", "main^{tree}")} {
-		w.wantRefusal(change.Request{Edit: &change.FileEdit{Path: "web.yaml", Base: base}}, manifest.ReasonRefused, "in the repository")
+		w.wantRefusal(op.Request{Edit: &op.Edit{Path: "web.yaml", Base: base}}, model.ReasonRefused, "in the repository")
 	}
 	equal(t, "tip", w.remote.Tip(t), tip)
 }
@@ -111,7 +110,7 @@ func TestBrokenFileCanBeFixed(t *testing.T) {
 	fix := w.applyWithLoss(w.edit("web.yaml", "\treplicas", "  replicas"))
 	w.wantFile("web.yaml", web)
 	equal(t, "problems and workloads", []int{len(w.View().Index.Problems), len(w.View().Index.Workloads)}, []int{0, 1})
-	w.wantRefusal(revert(fix), manifest.ReasonRefused, "invalid YAML")
+	w.wantRefusal(revert(fix), model.ReasonRefused, "invalid YAML")
 }
 
 func TestEmptiedFileStays(t *testing.T) {

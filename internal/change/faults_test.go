@@ -11,20 +11,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 func TestLostRace(t *testing.T) {
 	for name, test := range map[string]struct {
 		winner          files
-		state           store.State
+		state           model.ChangeState
 		events, content string
 	}{
-		"to another file":  {files{"cart.yaml": cart + "# more\n"}, store.Committed, "pushing pushing committed", replaced(web, "1.0.0", "2.0.0")},
-		"to the same file": {files{"web.yaml": web + "# more\n"}, store.Superseded, "pushing superseded", web + "# more\n"},
-		"to a lock":        {files{"web.yaml": annotated(web, locked)}, store.Failed, "pushing refused", annotated(web, locked)},
+		"to another file":  {files{"cart.yaml": cart + "# more\n"}, model.StateCommitted, "pushing pushing committed", replaced(web, "1.0.0", "2.0.0")},
+		"to the same file": {files{"web.yaml": web + "# more\n"}, model.StateSuperseded, "pushing superseded", web + "# more\n"},
+		"to a lock":        {files{"web.yaml": annotated(web, locked)}, model.StateFailed, "pushing refused", annotated(web, locked)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var server gitServer
@@ -52,7 +53,7 @@ func TestEndlessRacesAreLeftToTheTimer(t *testing.T) {
 		w.outside(files{"count.txt": fmt.Sprint(races.Add(1))})
 		p.pass()
 	})
-	c := w.commit(w.propose(do("automate", webID)).ID, store.Pushing)
+	c := w.commit(w.propose(do("automate", webID)).ID, model.StatePushing)
 	wantText(t, c.Note, "keep landing first")
 	server.onPush(nil)
 	must(t, w.Reconcile(t.Context()))
@@ -65,13 +66,13 @@ func TestUnreachableRemoteLeavesThePreviewOpen(t *testing.T) {
 	var server gitServer
 	w := newWorld(t, shop(), server.serve)
 	c := w.propose(do("automate", webID))
-	typed := change.Confirmation{Message: "Follow releases"}
+	typed := api.Confirmation{Message: "Follow releases"}
 	for _, down := range []*atomic.Bool{&server.down, &server.pushesDown} {
 		down.Store(true)
 		_, err := w.Commit(t.Context(), ops, c.ID, typed)
 		wantError(t, err, change.ErrRemote)
 		equal(t, "the error shows the password", strings.Contains(fmt.Sprint(err), gitPassword), false)
-		equal(t, "state", w.change(c.ID).State, store.Proposed)
+		equal(t, "state", w.change(c.ID).State, model.StateProposed)
 		equal(t, "the view has an error", w.View().FetchError != nil, down == &server.down)
 		equal(t, "workloads", len(w.View().Index.Workloads), 4)
 		down.Store(false)
@@ -79,7 +80,7 @@ func TestUnreachableRemoteLeavesThePreviewOpen(t *testing.T) {
 	w.wantEvents(c.ID, "failed pushing failed")
 
 	w.outside(files{"web.yaml": web + "# more\n"})
-	next := w.commit(*w.confirm(c.ID, typed, store.Superseded).SupersededBy, store.Committed)
+	next := w.commit(*w.confirm(c.ID, typed, model.StateSuperseded).SupersededBy, model.StateCommitted)
 	equal(t, "message", next.Message, typed.Message)
 	w.wantNowhere(gitPassword)
 }
@@ -91,7 +92,7 @@ func TestDroppedReply(t *testing.T) {
 		p.deliver()
 		w.outside(files{"README.md": "Shop\n"})
 	})
-	c := w.commit(w.propose(do("automate", webID)).ID, store.Committed)
+	c := w.commit(w.propose(do("automate", webID)).ID, model.StateCommitted)
 	w.wantEvents(c.ID, "pushing committed")
 	w.wantFile("web.yaml", annotated(web, automated))
 
@@ -99,7 +100,7 @@ func TestDroppedReply(t *testing.T) {
 		p.deliver()
 		server.down.Store(true)
 	})
-	c = w.commit(w.propose(do("automate", cartID)).ID, store.Pushing)
+	c = w.commit(w.propose(do("automate", cartID)).ID, model.StatePushing)
 	wantText(t, c.Note, "not yet known")
 	must(t, w.Reconcile(t.Context()))
 	_, err := w.Discard(t.Context(), ops, c.ID)
@@ -107,7 +108,7 @@ func TestDroppedReply(t *testing.T) {
 	w.wantEvents(c.ID, "pushing")
 
 	server.down.Store(false)
-	equal(t, "note", w.commit(c.ID, store.Committed).Note, "")
+	equal(t, "note", w.commit(c.ID, model.StateCommitted).Note, "")
 	w.wantEvents(c.ID, "pushing committed")
 	w.wantFile("cart.yaml", annotated(cart, automated))
 	w.wantNowhere(gitPassword)
@@ -124,7 +125,7 @@ func (w *world) crashWhilePushing(server *gitServer, id string, delivered bool) 
 			p.pass()
 		}
 	})
-	if _, err := doomed.Commit(w.t.Context(), ops, id, change.Confirmation{Message: "Hold for the sale"}); err == nil {
+	if _, err := doomed.Commit(w.t.Context(), ops, id, api.Confirmation{Message: "Hold for the sale"}); err == nil {
 		w.t.Fatal("the commit outlived its database")
 	}
 	server.onPush(nil)
@@ -152,7 +153,7 @@ func TestCrashIsSettledByAFreshService(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var server gitServer
 			w := newWorld(t, shop(), server.serve)
-			id := w.propose(request(manifest.Operation{Action: "lock", Workload: webID, Message: "sale"})).ID
+			id := w.propose(request(op.Step{Action: "lock", Workload: webID, Message: "sale"})).ID
 			left := w.crashWhilePushing(&server, id, test.delivered)
 			test.meanwhile(w)
 
@@ -177,7 +178,7 @@ func TestCrashWhileCreatingOrDeletingAFile(t *testing.T) {
 	var server gitServer
 	w := newWorld(t, shop(), server.serve)
 	tree := w.git("rev-parse", "main^{tree}")
-	for _, action := range []manifest.Action{"lock", "unlock"} {
+	for _, action := range []model.Action{"lock", "unlock"} {
 		left := w.crashWhilePushing(&server, w.propose(do(action, proxyID)).ID, false)
 		must(t, w.replica().Reconcile(t.Context()))
 		equal(t, "tip", w.remote.Tip(t), left.CommitHash)
@@ -191,7 +192,7 @@ func TestPushThatArrivesAfterItsRepeatWasRefused(t *testing.T) {
 	w := newWorld(t, shop(), server.serve)
 	delayed := make(chan push, 1)
 	server.onPush(func(p push) { delayed <- p })
-	c := w.commit(w.propose(do("automate", webID)).ID, store.Pushing)
+	c := w.commit(w.propose(do("automate", webID)).ID, model.StatePushing)
 	server.onPush(nil)
 	w.remote.Hook(t, "pre-receive", "echo busy with another push; exit 1")
 	must(t, w.Reconcile(t.Context()))
@@ -223,7 +224,7 @@ func TestReplicaOvertakesOneThatLostItsLock(t *testing.T) {
 		wantError(t, replica.Reconcile(t.Context()), nil)
 		p.pass()
 	})
-	result := w.commit(c.ID, store.Committed)
+	result := w.commit(c.ID, model.StateCommitted)
 	<-overtaken
 	equal(t, "commit", result.CommitHash, w.remote.Tip(t))
 	w.wantEvents(c.ID, "pushing pushing committed")
@@ -247,7 +248,7 @@ func TestReplicaLandsWhatOneThatLostItsLockGaveUp(t *testing.T) {
 		first.pass()
 	})
 	w.remote.Hook(t, "pre-receive", `rm "$0"; echo busy; exit 1`)
-	_, err := w.Commit(t.Context(), ops, c.ID, change.Confirmation{})
+	_, err := w.Commit(t.Context(), ops, c.ID, api.Confirmation{})
 	close(givenUp)
 	settling.Wait()
 	must(t, err)
@@ -259,14 +260,14 @@ func TestBranchHeldByAnotherPush(t *testing.T) {
 	w := newWorld(t, shop())
 	held := filepath.Join(w.remote.Path, "refs", "heads", "main.lock")
 	must(t, os.WriteFile(held, nil, 0o600))
-	briefly := w.commit(w.propose(do("automate", webID)).ID, store.Pushing)
+	briefly := w.commit(w.propose(do("automate", webID)).ID, model.StatePushing)
 	must(t, os.Remove(held))
 	w.outside(files{"README.md": "Shop\n"})
 	must(t, w.Reconcile(t.Context()))
 	w.wantEvents(briefly.ID, "pushing pushing committed")
 
 	must(t, os.WriteFile(held, nil, 0o600))
-	forGood := w.commit(w.propose(do("automate", cartID)).ID, store.Pushing)
+	forGood := w.commit(w.propose(do("automate", cartID)).ID, model.StatePushing)
 	must(t, w.Reconcile(t.Context()))
 	w.wantEvents(forGood.ID, "pushing failed")
 	wantText(t, w.change(forGood.ID).Note, "main.lock")
@@ -288,8 +289,8 @@ func TestRunPollsSettlesAndExpires(t *testing.T) {
 	w.query("UPDATE changes SET created_at = now() - interval '8 days' RETURNING id")
 	fresh := w.replica()
 	defer run(t, fresh)()
-	eventually(t, "the push is settled", func() bool { return w.change(left.ID).State == store.Committed })
-	eventually(t, "the preview expires", func() bool { return w.change(forgotten.ID).State == store.Discarded })
+	eventually(t, "the push is settled", func() bool { return w.change(left.ID).State == model.StateCommitted })
+	eventually(t, "the preview expires", func() bool { return w.change(forgotten.ID).State == model.StateDiscarded })
 
 	server.down.Store(true)
 	eventually(t, "the outage is logged", func() bool { return strings.Contains(w.log.String(), "cannot fetch") })
@@ -321,7 +322,7 @@ func TestRunStopsWhileTheRemoteHangs(t *testing.T) {
 	<-hanging
 	stop()
 	equal(t, "the service hung up", <-hungUp, true)
-	w.commit(left.ID, store.Committed)
+	w.commit(left.ID, model.StateCommitted)
 }
 
 func TestFilesPastTheLimitsAreProblems(t *testing.T) {
@@ -344,15 +345,15 @@ func TestFilesPastTheLimitsAreProblems(t *testing.T) {
 		problems = append(problems, problem.File)
 	}
 	equal(t, "problems", problems, []string{"bomb.yaml", "deep.yaml", "huge.yaml", "loop.yaml", "wide.yaml"})
-	edit := func(path, text string) change.Request {
-		return change.Request{Edit: &change.FileEdit{Path: path, Base: w.View().Tip, Content: text}}
+	edit := func(path, text string) op.Request {
+		return op.Request{Edit: &op.Edit{Path: path, Base: w.View().Tip, Content: text}}
 	}
-	w.wantRefusal(edit("huge.yaml", "a: 1\n"), manifest.ReasonRefused, "16 MiB")
-	w.wantRefusal(edit("wide.yaml", "a: 1\n"), manifest.ReasonRefused, "UTF-16")
+	w.wantRefusal(edit("huge.yaml", "a: 1\n"), model.ReasonRefused, "16 MiB")
+	w.wantRefusal(edit("wide.yaml", "a: 1\n"), model.ReasonRefused, "UTF-16")
 	for _, path := range []string{"huge.yaml", "deep.yaml", "bomb.yaml", "loop.yaml"} {
-		w.wantRefusal(edit("web.yaml", content[path]), manifest.ReasonRefused, "web.yaml")
+		w.wantRefusal(edit("web.yaml", content[path]), model.ReasonRefused, "web.yaml")
 	}
-	w.wantRefusal(do("lock", cartID), manifest.ReasonNotFound, "huge.yaml")
+	w.wantRefusal(do("lock", cartID), model.ReasonNotFound, "huge.yaml")
 	w.applyWithLoss(edit("loop.yaml", "a: []\n"))
 	w.apply(do("automate", webID))
 	w.wantFile("web.yaml", annotated(web, automated))

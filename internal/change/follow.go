@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intact/intact/internal/branch"
+	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/forge"
 	"github.com/intact/intact/internal/gitrepo"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -24,10 +26,10 @@ func (s *Service) FollowPullRequests(ctx context.Context) error {
 	if err := s.hostPause(); err != nil {
 		return err
 	}
-	ids, err := s.store.OpenChangeIDs(ctx, s.repository.ID, store.InReview)
+	ids, err := s.store.OpenChangeIDs(ctx, s.repository.ID, model.StateInReview)
 	for _, id := range ids {
 		failure := s.followInTurn(ctx, id)
-		if _, unreachable := errors.AsType[*forge.UnreachableError](failure); unreachable || s.heedLimit(failure) {
+		if _, unreachable := errors.AsType[*forge.UnreachableError](failure); unreachable || s.notePause(failure) {
 			return failure
 		}
 		if !errors.Is(failure, ErrClosed) {
@@ -47,11 +49,11 @@ func (s *Service) followInTurn(ctx context.Context, id string) error {
 
 func (s *Service) follow(ctx context.Context, id string) error {
 	c, err := s.Change(ctx, id)
-	if err != nil || c.State != store.InReview || s.host == nil {
+	if err != nil || c.State != model.StateInReview || s.host == nil {
 		return err
 	}
 	pending, err := s.store.PendingChanges(ctx, s.repository.ID)
-	if err != nil || slices.ContainsFunc(pending, func(p store.PendingChange) bool { return p.State == store.Pushing && p.PullBranch == c.PullBranch }) {
+	if err != nil || slices.ContainsFunc(pending, func(p store.PendingChange) bool { return p.State == model.StatePushing && p.PullBranch == c.PullBranch }) {
 		// Until a take-over is settled, it is not known whose commit the pull request has.
 		return err
 	}
@@ -69,7 +71,7 @@ func (s *Service) follow(ctx context.Context, id string) error {
 		return errors.Join(err, s.note(ctx, a, "The pull request cannot be read: "+err.Error()))
 	}
 	if pull.State != forge.Open {
-		return s.conclude(ctx, a, pull, step{to: store.Discarded, note: "Its pull request was closed without being merged.", rejects: true})
+		return s.conclude(ctx, a, pull, step{to: model.StateDiscarded, note: "Its pull request was closed without being merged.", rejects: true})
 	}
 	if landed, err := s.git.Contains(view.Tip, a.CommitHash, a.ParentHash); landed || err != nil {
 		// The host is about to notice.
@@ -79,35 +81,35 @@ func (s *Service) follow(ctx context.Context, id string) error {
 }
 
 // judgeOpen closes a pull request that a lock has overtaken, or that automation no longer stands behind.
-func (s *Service) judgeOpen(ctx context.Context, a *attempt, view View) error {
-	if view.Tip == a.ParentHash && a.request.Release == nil {
+func (s *Service) judgeOpen(ctx context.Context, a *attempt, view branch.View) error {
+	if view.Tip == a.ParentHash && updatesOf(a.request) == nil {
 		return s.note(ctx, a, "")
 	}
-	tree, err := s.tree(view.Tip)
+	tree, err := s.Tree(view.Tip)
 	if err != nil {
 		return err
 	}
 	defer tree.Close()
 	if !slices.ContainsFunc(a.files, func(file store.ChangeFile) bool {
-		current, err := tree.readIfExists(file.Path)
-		return err != nil || !sameContent(current, file.After)
+		current, err := filetree.ReadIfExists(tree, file.Path)
+		return err != nil || !model.SameContent(current, file.After)
 	}) {
 		return s.note(ctx, a, "The branch has this change already, so its pull request can be closed.")
 	}
-	plan, err := s.replan(ctx, view, a)
-	refused, isRefused := errors.AsType[*manifest.Error](err)
+	planned, err := s.replan(ctx, view, a)
+	refused, isRefused := errors.AsType[*model.Refusal](err)
 	switch {
-	case isRefused && (refused.Reason == manifest.ReasonLocked || a.request.Release != nil):
+	case isRefused && (refused.Reason == model.ReasonLocked || updatesOf(a.request) != nil):
 		// This replica's view may be older than the change itself.
 		if fresh, failure := s.Refresh(ctx); failure != nil || fresh.Tip != view.Tip {
 			return failure
 		}
-		return s.closePull(ctx, a, step{to: store.Superseded, note: "Intact closed its pull request: " + a.request.withoutSecrets(err.Error())})
+		return s.closePull(ctx, a, step{to: model.StateSuperseded, note: "Intact closed its pull request: " + withoutSecrets(a.request.Info(), err)})
 	case isRefused:
-		return s.note(ctx, a, "Intact would now refuse this change: "+a.request.withoutSecrets(err.Error()))
+		return s.note(ctx, a, "Intact would now refuse this change: "+withoutSecrets(a.request.Info(), err))
 	case err != nil:
 		return err
-	case !slices.EqualFunc(plan.Files, a.files, sameVersions):
+	case !slices.EqualFunc(planned.Files, a.files, sameVersions):
 		return s.note(ctx, a, "A file of this change has moved on since. If the pull request has a conflict, preview it again.")
 	}
 	return s.note(ctx, a, "")
@@ -142,7 +144,7 @@ func (s *Service) conclude(ctx context.Context, a *attempt, pull forge.PullReque
 	}
 	next := closed
 	if own || pull.State == forge.Merged {
-		next = step{to: store.Committed, intent: a.Intent, note: mergeNote(pull, pushed)}
+		next = step{to: model.StateCommitted, intent: a.Intent, note: mergeNote(pull, pushed)}
 	}
 	if !own && pull.State == forge.Merged {
 		// Squashed or rebased: the branch has another commit for this change.

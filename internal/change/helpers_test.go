@@ -16,11 +16,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/audit"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/store"
 )
@@ -90,7 +92,7 @@ func (w *world) checkAgreement() {
 	t.Helper()
 	report, err := audit.Verify(context.Background(), w.db, []*change.Service{w.Service})
 	must(t, err)
-	equal(t, "findings", report.Findings, []audit.Finding{})
+	equal(t, "findings", report.Findings, []api.Finding{})
 	equal(t, "commits of open changes", report.Pending, 0)
 	trailers := strings.Fields(w.git("log", "--format=%(trailers:key=Intact-Change,valueonly)", "main"))
 	slices.Sort(trailers)
@@ -150,14 +152,14 @@ func (w *world) refresh() {
 // outside is another writer's commit, which the service has not fetched.
 func (w *world) outside(content files) string { return w.remote.Commit(w.t, "Work by hand", content) }
 
-func (w *world) propose(request change.Request) change.Change {
+func (w *world) propose(request op.Request) change.Change {
 	w.t.Helper()
 	c, err := w.Propose(w.t.Context(), ops, request)
 	must(w.t, err)
 	return c
 }
 
-func (w *world) confirm(id string, confirmation change.Confirmation, want store.State) change.Change {
+func (w *world) confirm(id string, confirmation api.Confirmation, want model.ChangeState) change.Change {
 	w.t.Helper()
 	c, err := w.Commit(w.t.Context(), ops, id, confirmation)
 	must(w.t, err)
@@ -167,24 +169,24 @@ func (w *world) confirm(id string, confirmation change.Confirmation, want store.
 	return c
 }
 
-func (w *world) commit(id string, want store.State) change.Change {
+func (w *world) commit(id string, want model.ChangeState) change.Change {
 	w.t.Helper()
-	return w.confirm(id, change.Confirmation{}, want)
+	return w.confirm(id, api.Confirmation{}, want)
 }
 
 // apply commits a request that must have no loss.
-func (w *world) apply(request change.Request) change.Change {
+func (w *world) apply(request op.Request) change.Change {
 	w.t.Helper()
 	c := w.propose(request)
 	if c.Losses > 0 {
 		w.t.Fatalf("%s loses %+v", c.Summary, c.Preview.Losses)
 	}
-	return w.commit(c.ID, store.Committed)
+	return w.commit(c.ID, model.StateCommitted)
 }
 
-func (w *world) applyWithLoss(request change.Request) change.Change {
+func (w *world) applyWithLoss(request op.Request) change.Change {
 	w.t.Helper()
-	return w.confirm(w.propose(request).ID, change.Confirmation{AcceptLoss: true}, store.Committed)
+	return w.confirm(w.propose(request).ID, api.Confirmation{AcceptLoss: true}, model.StateCommitted)
 }
 
 func (w *world) change(id string) change.Change {
@@ -201,15 +203,15 @@ func (w *world) retry(id string) change.Change {
 	return c
 }
 
-func (w *world) wantRefusal(request change.Request, reason manifest.Reason, words string) {
+func (w *world) wantRefusal(request op.Request, reason model.Reason, words string) {
 	w.t.Helper()
 	_, err := w.Propose(w.t.Context(), ops, request)
-	if refused, ok := errors.AsType[*manifest.Error](err); !ok || refused.Reason != reason || !strings.Contains(err.Error(), words) {
+	if refused, ok := errors.AsType[*model.Refusal](err); !ok || refused.Reason != reason || !strings.Contains(err.Error(), words) {
 		w.t.Errorf("got error %v, want %s with %q", err, reason, words)
 	}
 }
 
-func (w *world) wantNothingToDo(request change.Request) {
+func (w *world) wantNothingToDo(request op.Request) {
 	w.t.Helper()
 	_, err := w.Propose(w.t.Context(), ops, request)
 	wantError(w.t, err, change.ErrNothingToDo)
@@ -221,12 +223,12 @@ func (w *world) wantFile(path, content string) {
 }
 
 // edit opens a file, replaces pairs of texts in it, and sends it as a browser's form does.
-func (w *world) edit(path string, pairs ...string) change.Request {
+func (w *world) edit(path string, pairs ...string) op.Request {
 	w.t.Helper()
 	view := w.View()
 	text, _, err := w.ReadForEditing(view, path)
 	must(w.t, err)
-	return change.Request{Edit: &change.FileEdit{Path: path, Base: view.Tip, Content: crlf(replaced(strings.ReplaceAll(text, "\r\n", "\n"), pairs...))}}
+	return op.Request{Edit: &op.Edit{Path: path, Base: view.Tip, Content: crlf(replaced(strings.ReplaceAll(text, "\r\n", "\n"), pairs...))}}
 }
 
 func crlf(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
@@ -279,23 +281,23 @@ func shop() files {
 	return files{"web.yaml": web, "cart.yaml": cart, "edge/kustomization.yaml": kustomization, "other/kustomization.yaml": kustomization}
 }
 
-func request(operations ...manifest.Operation) change.Request {
-	return change.Request{Operations: operations}
+func request(operations ...op.Step) op.Request {
+	return op.Request{Operations: operations}
 }
 
-func do(action manifest.Action, workload string) change.Request {
-	return request(manifest.Operation{Action: action, Workload: workload})
+func do(action model.Action, workload string) op.Request {
+	return request(op.Step{Action: action, Workload: workload})
 }
 
-func release(workload, image string) change.Request {
-	return request(manifest.Operation{Action: manifest.ActionSetImage, Workload: workload, Image: image})
+func release(workload, image string) op.Request {
+	return request(op.Step{Action: model.ActionSetImage, Workload: workload, Image: image})
 }
 
-func annotate(workload, key, value string) change.Request {
-	return request(manifest.Operation{Action: manifest.ActionAnnotate, Workload: workload, Key: key, Value: value})
+func annotate(workload, key, value string) op.Request {
+	return request(op.Step{Action: model.ActionAnnotate, Workload: workload, Key: key, Value: value})
 }
 
-func revert(c change.Change) change.Request { return change.Request{Revert: c.ID} }
+func revert(c change.Change) op.Request { return op.Request{Revert: c.ID} }
 
 type lockedBuffer struct {
 	mu     sync.Mutex
@@ -316,7 +318,7 @@ func (b *lockedBuffer) String() string {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !applies(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/model"
 )
 
 // A host moves the branch some seconds before it calls the pull request merged.
@@ -17,17 +17,17 @@ const (
 )
 
 // AwaitMerge gives the host time to own up to a new commit whose changed lines are those of a change in review.
-func (s *Service) AwaitMerge(ctx context.Context, files []manifest.FileChange) error {
+func (s *Service) AwaitMerge(ctx context.Context, files []model.FileChange) error {
 	pending, err := s.store.PendingChanges(ctx, s.repository.ID)
 	for _, p := range pending {
-		if p.State != store.InReview || !slices.ContainsFunc(files, func(file manifest.FileChange) bool { return slices.Contains(p.Files, file.Path) }) {
+		if p.State != model.StateInReview || !slices.ContainsFunc(files, func(file model.FileChange) bool { return slices.Contains(p.Files, file.Path) }) {
 			continue
 		}
 		record, err := s.record(ctx, p.ID)
 		if err != nil {
 			return err
 		}
-		if slices.Equal(changedLines(record.Patch), changedLines(Patch(&manifest.Result{Files: files}))) {
+		if slices.Equal(changedLines(record.Patch), changedLines(diff.Patch(files))) {
 			return s.followUntilSettled(ctx, p.ID)
 		}
 	}
@@ -38,7 +38,7 @@ func (s *Service) AwaitMerge(ctx context.Context, files []manifest.FileChange) e
 func (s *Service) followUntilSettled(ctx context.Context, id string) error {
 	for deadline := time.Now().Add(mergePatience); ; {
 		answered := s.hostPause() == nil && s.followInTurn(ctx, id) == nil
-		if record, err := s.record(ctx, id); err != nil || record.State != store.InReview || !answered || time.Now().After(deadline) {
+		if record, err := s.record(ctx, id); err != nil || record.State != model.StateInReview || !answered || time.Now().After(deadline) {
 			return err
 		}
 		select {

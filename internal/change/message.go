@@ -7,7 +7,9 @@ import (
 	"unicode"
 
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/shorten"
 )
 
 // MaxMessageSize is the longest commit message that a person may give, in bytes.
@@ -20,23 +22,23 @@ const maxDetailLines = 100
 // patch divider and scissors line, after which git looks for none.
 var misleading = regexp.MustCompile(`(?im)^([\t\pZ\p{Cf}]*Intact-[a-z-]+[\t\pZ]*:|---(?:[ \t]|$)|.+ -+ >8 -+$)`)
 
-func suggestedMessage(plan *manifest.Result, lockReason string) string {
-	details := plan.Details
+func suggestedMessage(result *draft.Result, lockReason string) string {
+	details := result.Details
 	if extra := len(details) - maxDetailLines; extra > 0 {
 		details = append(details[:maxDetailLines:maxDetailLines], fmt.Sprintf("and %d more", extra))
 	}
-	paragraphs := []string{plan.Summary}
+	paragraphs := []string{result.Summary}
 	for _, paragraph := range []string{lockReason, strings.Join(details, "\n")} {
 		if paragraph != "" {
 			paragraphs = append(paragraphs, paragraph)
 		}
 	}
-	return tidyMessage(shorten(strings.Join(paragraphs, "\n\n"), MaxMessageSize/2))
+	return tidyMessage(shorten.Bytes(strings.Join(paragraphs, "\n\n"), MaxMessageSize/2))
 }
 
 func checkMessage(message string) error {
 	if len(message) > MaxMessageSize {
-		return invalid(fmt.Sprintf("the commit message is longer than the limit of %d KiB", MaxMessageSize>>10))
+		return model.Invalid("the commit message is longer than the limit of %d KiB", MaxMessageSize>>10)
 	}
 	return nil
 }
@@ -61,11 +63,4 @@ func withTrailers(message, changeID string, accepted []diff.LossKind) string {
 		fmt.Fprintf(&text, "Intact-Accept: %s\n", kind)
 	}
 	return text.String()
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/store"
 )
@@ -16,7 +17,7 @@ import (
 type Pending struct {
 	store.PendingChange
 	// Locks are the workloads that it locks. Automation leaves them alone from now on.
-	Locks []manifest.Target
+	Locks []model.Target
 	// Updates are given for a release of automation's.
 	Updates []policy.Update
 }
@@ -33,44 +34,31 @@ func (s *Service) Pending(ctx context.Context) ([]Pending, error) {
 		if err != nil {
 			return nil, err
 		}
-		if request.Release != nil {
-			pending[i].Updates = request.Release.Updates
-		}
+		pending[i].Updates = updatesOf(request)
 	}
 	return pending, err
 }
 
 // PendingLock says in a sentence that a workload is about to be locked, and is empty if it is not.
-func PendingLock(pending []Pending, w manifest.Workload) string {
+func PendingLock(pending []Pending, w model.Workload) string {
 	for _, p := range pending {
-		if slices.Contains(p.Locks, manifest.Target{Workload: w.ID, File: w.File}) {
-			return fmt.Sprintf("A lock by %s is on its way to the branch, and holds already.", p.ProposedBy)
+		if slices.Contains(p.Locks, model.Target{Workload: w.ID, File: w.File}) {
+			return fmt.Sprintf("A lock by %s is on its way to the branch, and applies already.", p.ProposedBy)
 		}
 	}
 	return ""
 }
 
-// topic is the same for requests that set the same things, whatever to.
-func (r Request) topic() string {
-	var subjects []string
-	for _, op := range r.Operations {
-		if op.Workload != "" {
-			op.Image = ""
-		}
-		op.Image = manifest.SplitImage(op.Image).Name
-		op.Force, op.User, op.Message, op.Value, op.Remove, op.Namespace = false, "", "", "", false, ""
-		subjects = append(subjects, fmt.Sprintf("%q %#v", r.Environment, op))
+// topicOf is the same for requests that set the same things, whatever to.
+func topicOf(request op.Request) string {
+	topics := request.Info().Topics
+	if topics == nil {
+		request.Message = ""
+		whole, _ := json.Marshal(request) // it was read from JSON
+		topics = []string{string(whole)}
+	} else if request.Environment != "" {
+		topics = append(topics, request.Environment)
 	}
-	if r.Release != nil {
-		for _, u := range r.Release.Updates {
-			subjects = append(subjects, fmt.Sprintf("%q", []string{u.Workload, u.File, u.Container}))
-		}
-	}
-	if subjects == nil {
-		r.Message = ""
-		whole, _ := json.Marshal(r) // it was read from JSON
-		subjects = append(subjects, string(whole))
-	}
-	slices.Sort(subjects)
-	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", subjects)))
+	slices.Sort(topics)
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", topics)))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/intact/intact/internal/forge"
 	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -35,7 +36,7 @@ func (s *Service) choosePull(ctx context.Context, a *attempt, commit string) (st
 	}
 	pending, err := s.store.PendingChanges(ctx, s.repository.ID)
 	for _, earlier := range slices.Backward(pending) {
-		if earlier.State == store.InReview && earlier.Topic == a.Topic {
+		if earlier.State == model.StateInReview && earlier.Topic == a.Topic {
 			return store.Pull{PullBranch: earlier.PullBranch, PullReplaces: earlier.CommitHash}, nil
 		}
 	}
@@ -64,7 +65,7 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 	}
 	// Asking first also shows a wrong credential before anything is pushed.
 	existing, err := s.host.Find(ctx, a.PullBranch, s.repository.Branch)
-	s.heedLimit(err)
+	s.notePause(err)
 	found := err == nil
 	switch {
 	case !found && !errors.Is(err, forge.ErrNotFound):
@@ -85,9 +86,9 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 	case moved:
 		// Only this commit can have made the branch, so somebody has built on it.
 	case isRefused && refused.Denied:
-		return unsent(errors.New(refused.Words))
+		return unsent(errors.New(refused.Message))
 	case isRefused:
-		return s.fail(ctx, a, store.Failed, "Git refused the commit: "+hideValuesOf(a.files, refused.Words))
+		return s.fail(ctx, a, model.StateFailed, "Git refused the commit: "+hideValuesOf(a.files, refused.Message))
 	case unreachable:
 		return unsent(err)
 	case err != nil:
@@ -95,7 +96,7 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 	}
 
 	opened, err := s.host.Publish(ctx, s.draftOf(a))
-	s.heedLimit(err)
+	s.notePause(err)
 	_, hostRefused := errors.AsType[*forge.RefusedError](err)
 	switch {
 	case err == nil:
@@ -121,8 +122,8 @@ func (s *Service) hostPause() error {
 	return nil
 }
 
-// heedLimit starts a pause if that is what the host answered.
-func (s *Service) heedLimit(answer error) (limited bool) {
+// notePause starts a pause if that is what the host answered.
+func (s *Service) notePause(answer error) (limited bool) {
 	limit, limited := errors.AsType[*forge.RateLimitError](answer)
 	if limited {
 		s.hostLimit.Store(limit)
@@ -132,7 +133,7 @@ func (s *Service) heedLimit(answer error) (limited bool) {
 
 func (s *Service) publishApart(ctx context.Context, a *attempt) error {
 	a.Pull = ownPull(a.ID, a.CommitHash)
-	if err := s.move(ctx, a, step{to: store.Pushing, intent: a.Intent, quiet: true}); err != nil {
+	if err := s.move(ctx, a, step{to: model.StatePushing, intent: a.Intent, quiet: true}); err != nil {
 		return err
 	}
 	return s.publish(ctx, a, false)
@@ -141,23 +142,23 @@ func (s *Service) publishApart(ctx context.Context, a *attempt) error {
 // enterReview records the pull request, and with it the end of the change whose place this one takes.
 func (s *Service) enterReview(ctx context.Context, a *attempt, pull forge.PullRequest, note string) error {
 	a.PullNumber, a.PullURL = pull.Number, pull.URL
-	next := step{to: store.InReview, intent: a.Intent, note: note}
+	next := step{to: model.StateInReview, intent: a.Intent, note: note}
 	pending, err := s.store.PendingChanges(ctx, s.repository.ID)
 	if err != nil {
 		return err
 	}
 	for _, earlier := range pending {
 		// By number: the earlier pull request of this branch may have been merged a moment before the push.
-		if earlier.State != store.InReview || earlier.PullNumber != pull.Number {
+		if earlier.State != model.StateInReview || earlier.PullNumber != pull.Number {
 			continue
 		}
 		record, err := s.record(ctx, earlier.ID)
 		if err != nil {
 			return err
 		}
-		record.State, record.Intent, record.SupersededBy = store.Superseded, store.Intent{}, &a.ID
+		record.State, record.Intent, record.SupersededBy = model.StateSuperseded, store.Intent{}, &a.ID
 		record.Note = "A newer change took its place in the pull request."
-		next.also = append(next.also, store.Transition{Change: record, From: store.InReview, FromCommit: earlier.CommitHash, Event: new(eventOf(record, a.author))})
+		next.also = append(next.also, store.Transition{Change: record, From: model.StateInReview, FromCommit: earlier.CommitHash, Event: new(eventOf(record, a.author))})
 	}
 	return s.move(ctx, a, next)
 }

@@ -7,12 +7,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/forge"
 	"github.com/intact/intact/internal/forge/hosttest"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 )
 
 var errHostDown = &forge.UnreachableError{Host: "git.example.com", Err: errors.New("connection reset")}
@@ -32,11 +33,11 @@ func TestARefusalByTheHostLeavesTheProposalOpen(t *testing.T) {
 			w := newPullWorld(t)
 			c := w.propose(webAt("2.0.0"))
 			w.host.Once(test.call, failing(test.err))
-			_, err := w.Commit(t.Context(), ops, c.ID, change.Confirmation{})
+			_, err := w.Commit(t.Context(), ops, c.ID, api.Confirmation{})
 			wantError(t, err, change.ErrRemote)
-			wantText(t, w.wantState(c.ID, store.Proposed).Note, test.err.Error())
+			wantText(t, w.wantState(c.ID, model.StateProposed).Note, test.err.Error())
 			w.wantOnlyMain()
-			w.commit(c.ID, store.InReview)
+			w.commit(c.ID, model.StateInReview)
 			w.wantPulls("open")
 		})
 	}
@@ -45,9 +46,9 @@ func TestARefusalByTheHostLeavesTheProposalOpen(t *testing.T) {
 func TestAHooksRefusalOfTheBranchCanBeRetried(t *testing.T) {
 	w := newPullWorld(t)
 	w.remote.Hook(t, "pre-receive", `rm "$0"; echo no new branches today; exit 1`)
-	c := w.commit(w.propose(webAt("2.0.0")).ID, store.Failed)
+	c := w.commit(w.propose(webAt("2.0.0")).ID, model.StateFailed)
 	wantText(t, c.Note, "no new branches today")
-	w.commit(w.retry(c.ID).ID, store.InReview)
+	w.commit(w.retry(c.ID).ID, model.StateInReview)
 }
 
 func TestAnotherReplicaFinishesASignedPullRequest(t *testing.T) {
@@ -66,7 +67,7 @@ func TestAnotherReplicaFinishesASignedPullRequest(t *testing.T) {
 			must(t, err)
 			w.restart(signer)
 			interrupt(w, &git)
-			c := w.commit(w.propose(webAt("2.0.0")).ID, store.Pushing)
+			c := w.commit(w.propose(webAt("2.0.0")).ID, model.StatePushing)
 
 			git.onPush(nil)
 			w.restart(nil)
@@ -88,7 +89,7 @@ func TestAPushIsFinishedUnderTheCommitterThatItBeganWith(t *testing.T) {
 			w.committer = first
 			w.restart(nil)
 			git.onPush(func(push) {})
-			c := w.commit(w.propose(webAt("2.0.0")).ID, store.Pushing)
+			c := w.commit(w.propose(webAt("2.0.0")).ID, model.StatePushing)
 
 			git.onPush(nil)
 			w.committer = bot
@@ -106,9 +107,9 @@ func TestACrashBetweenThePushAndThePullRequest(t *testing.T) {
 	w.host.Once(hosttest.Publish, func(func()) error { panic("crash") })
 	func() {
 		defer func() { equal(t, "panic", recover(), "crash") }()
-		_, _ = w.Commit(context.Background(), ops, c.ID, change.Confirmation{})
+		_, _ = w.Commit(context.Background(), ops, c.ID, api.Confirmation{})
 	}()
-	c = w.wantState(c.ID, store.Pushing)
+	c = w.wantState(c.ID, model.StatePushing)
 	equal(t, "branch", w.git("rev-parse", c.PullBranch), c.CommitHash)
 	w.restart(nil)
 	w.poll()
@@ -119,7 +120,7 @@ func TestACrashBetweenThePushAndThePullRequest(t *testing.T) {
 func TestAPullRequestIsMergedBeforeItsReplyArrives(t *testing.T) {
 	w := newPullWorld(t)
 	w.host.Once(hosttest.Publish, func(carryOut func()) error { carryOut(); return errHostDown })
-	c := w.commit(w.propose(webAt("2.0.0")).ID, store.Pushing)
+	c := w.commit(w.propose(webAt("2.0.0")).ID, model.StatePushing)
 	w.host.Merge(1, hosttest.Squash)
 	w.poll()
 	w.poll()
@@ -132,13 +133,13 @@ func TestAnInterruptedTakeOverIsMerged(t *testing.T) {
 	w := newPullWorld(t, git.serve)
 	first := w.open(webAt("2.0.0"))
 	git.onPush(func(p push) { p.deliver() })
-	second := w.commit(w.propose(webAt("3.0.0")).ID, store.Pushing)
+	second := w.commit(w.propose(webAt("3.0.0")).ID, model.StatePushing)
 	git.onPush(nil)
 	w.host.Merge(first.PullNumber, hosttest.Squash)
 	w.poll()
 	w.poll()
-	w.wantState(first.ID, store.Superseded)
-	w.wantState(second.ID, store.Committed)
+	w.wantState(first.ID, model.StateSuperseded)
+	w.wantState(second.ID, model.StateCommitted)
 }
 
 func TestAPullRequestIsMergedDuringATakeOver(t *testing.T) {
@@ -151,8 +152,8 @@ func TestAPullRequestIsMergedDuringATakeOver(t *testing.T) {
 	})
 	second := w.open(webAt("3.0.0"))
 	w.poll()
-	w.wantState(first.ID, store.Committed)
-	w.wantState(second.ID, store.InReview)
+	w.wantState(first.ID, model.StateCommitted)
+	w.wantState(second.ID, model.StateInReview)
 	w.wantPulls("merged", "open")
 }
 
@@ -161,7 +162,7 @@ func TestARateLimitIsWaitedOut(t *testing.T) {
 		t.Run(string(call), func(t *testing.T) {
 			w := newPullWorld(t)
 			w.host.Once(call, failing(&forge.RateLimitError{Until: time.Now().Add(time.Hour)}))
-			c, err := w.Commit(t.Context(), ops, w.propose(webAt("2.0.0")).ID, change.Confirmation{})
+			c, err := w.Commit(t.Context(), ops, w.propose(webAt("2.0.0")).ID, api.Confirmation{})
 			must(t, err)
 			_ = w.FollowPullRequests(t.Context())
 			calls := w.host.Calls()
@@ -171,7 +172,7 @@ func TestARateLimitIsWaitedOut(t *testing.T) {
 
 			w.restart(nil)
 			w.poll()
-			equal(t, "note", w.wantState(c.ID, store.InReview).Note, "")
+			equal(t, "note", w.wantState(c.ID, model.StateInReview).Note, "")
 		})
 	}
 }
@@ -182,6 +183,6 @@ func TestWithdrawingNeedsTheHost(t *testing.T) {
 	w.host.Once(hosttest.Close, failing(errHostDown))
 	_, err := w.Discard(t.Context(), ops, c.ID)
 	wantError(t, err, change.ErrRemote)
-	w.wantState(c.ID, store.InReview)
+	w.wantState(c.ID, model.StateInReview)
 	w.wantPulls("open")
 }

@@ -9,14 +9,16 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/audit"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/forge/hosttest"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/history"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/postgres/pgtest"
-	"github.com/intact/intact/store"
 )
 
 // pullWorld is a world whose changes go by pull request. When its test ends, the audit log must verify.
@@ -44,7 +46,7 @@ func newPullWorld(t *testing.T, options ...func(*world)) *pullWorld {
 	t.Cleanup(func() {
 		report, err := audit.Verify(context.Background(), w.db, []*change.Service{w.Service})
 		must(t, err)
-		equal(t, "findings", report.Findings, []audit.Finding{})
+		equal(t, "findings", report.Findings, []api.Finding{})
 		equal(t, "pending commits", report.Pending, 0)
 	})
 	return w
@@ -62,9 +64,9 @@ func (w *pullWorld) restart(signer *gitrepo.Signer) {
 	must(w.t, w.watcher.CatchUp(w.t.Context()))
 }
 
-func (w *pullWorld) open(request change.Request) change.Change {
+func (w *pullWorld) open(request op.Request) change.Change {
 	w.t.Helper()
-	return w.commit(w.propose(request).ID, store.InReview)
+	return w.commit(w.propose(request).ID, model.StateInReview)
 }
 
 // poll does what a server does at each turn.
@@ -76,7 +78,7 @@ func (w *pullWorld) poll() {
 	must(w.t, w.Reconcile(w.t.Context()))
 }
 
-func (w *pullWorld) wantState(id string, want store.State) change.Change {
+func (w *pullWorld) wantState(id string, want model.ChangeState) change.Change {
 	w.t.Helper()
 	c := w.change(id)
 	if c.State != want {
@@ -111,6 +113,6 @@ func (w *pullWorld) addTo(c change.Change, path, content string) string {
 	return gittest.Run(w.t, dir, "rev-parse", "HEAD")
 }
 
-func webAt(version string) change.Request { return release(webID, "example.com/web:"+version) }
+func webAt(version string) op.Request { return release(webID, "example.com/web:"+version) }
 
 func failing(err error) hosttest.Fault { return func(func()) error { return err } }

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/forge/hosttest"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 )
 
 var mergeStyles = []hosttest.Style{hosttest.MergeCommit, hosttest.Squash, hosttest.Rebase}
@@ -22,7 +22,7 @@ func TestAMergedPullRequestIsCommittedAndCanBeReverted(t *testing.T) {
 			w.host.Merge(c.PullNumber, style)
 			w.host.Lag(2)
 			w.poll()
-			wantText(t, w.wantState(c.ID, store.Committed).Note, "merged by maintainer.")
+			wantText(t, w.wantState(c.ID, model.StateCommitted).Note, "merged by maintainer.")
 			w.wantEvents(c.ID, "pushing in-review committed")
 			equal(t, "observed", w.query("SELECT commit_hash FROM audit_events WHERE state = 'observed'"), []string{other})
 
@@ -44,7 +44,7 @@ func TestAMergeWithSomeoneElsesCommitHidesNoLoss(t *testing.T) {
 			w.outside(files{"notes.txt": "ahead"})
 			w.host.Merge(c.PullNumber, style)
 			w.poll()
-			wantText(t, w.wantState(c.ID, store.Committed).Note, "commits that Intact did not make")
+			wantText(t, w.wantState(c.ID, model.StateCommitted).Note, "commits that Intact did not make")
 			equal(t, "observed losses", w.query("SELECT sum(losses)::text FROM audit_events WHERE state = 'observed'"), []string{"1"})
 
 			w.host.Merge(w.open(revert(c)).PullNumber, style)
@@ -59,8 +59,8 @@ func TestANewerChangeTakesThePullRequestOver(t *testing.T) {
 	w := newPullWorld(t)
 	first, other := w.open(webAt("2.0.0")), w.open(release(cartID, "example.com/cart:2.0.0"))
 	second := w.open(webAt("3.0.0"))
-	equal(t, "successor", *w.wantState(first.ID, store.Superseded).SupersededBy, second.ID)
-	w.wantState(other.ID, store.InReview)
+	equal(t, "successor", *w.wantState(first.ID, model.StateSuperseded).SupersededBy, second.ID)
+	w.wantState(other.ID, model.StateInReview)
 	w.wantPulls("open", "open")
 	pull := w.host.Pulls()[0]
 	equal(t, "head", pull.Head, second.CommitHash)
@@ -81,10 +81,10 @@ func TestSomeoneElsesCommitIsNeverReplaced(t *testing.T) {
 
 func TestALockClosesAReleaseInReview(t *testing.T) {
 	w := newPullWorld(t)
-	released, lock := w.open(webAt("2.0.0")), w.open(do(manifest.ActionLock, webID))
+	released, lock := w.open(webAt("2.0.0")), w.open(do(model.ActionLock, webID))
 	w.host.Merge(lock.PullNumber, hosttest.Squash)
 	w.poll()
-	wantText(t, w.wantState(released.ID, store.Superseded).Note, "locked")
+	wantText(t, w.wantState(released.ID, model.StateSuperseded).Note, "locked")
 	w.wantPulls("closed", "merged")
 	w.wantOnlyMain()
 }
@@ -98,7 +98,7 @@ func TestALockThatIsGoneClosesNothing(t *testing.T) {
 	w.restart(nil)
 	c := w.open(webAt("2.0.0"))
 	_ = behind.FollowPullRequests(t.Context())
-	w.wantState(c.ID, store.InReview)
+	w.wantState(c.ID, model.StateInReview)
 }
 
 func TestWithdrawing(t *testing.T) {
@@ -115,7 +115,7 @@ func TestWithdrawing(t *testing.T) {
 	w.host.Merge(late.PullNumber, hosttest.Squash)
 	_, err := w.Discard(t.Context(), ops, late.ID)
 	wantError(t, err, change.ErrClosed)
-	w.wantState(late.ID, store.Committed)
+	w.wantState(late.ID, model.StateCommitted)
 	w.wantPulls("closed", "merged")
 }
 
@@ -124,18 +124,18 @@ func TestAConflictIsMendedByANewPreview(t *testing.T) {
 	c := w.open(webAt("2.0.0"))
 	w.outside(files{"web.yaml": replaced(web, "1.0.0", "1.0.1")})
 	w.poll()
-	wantText(t, w.wantState(c.ID, store.InReview).Note, "preview it again")
-	again := w.commit(w.retry(c.ID).ID, store.InReview)
+	wantText(t, w.wantState(c.ID, model.StateInReview).Note, "preview it again")
+	again := w.commit(w.retry(c.ID).ID, model.StateInReview)
 	w.host.Merge(c.PullNumber, hosttest.MergeCommit)
 	w.poll()
-	w.wantState(again.ID, store.Committed)
+	w.wantState(again.ID, model.StateCommitted)
 	w.wantFile("web.yaml", replaced(web, "1.0.0", "2.0.0"))
 }
 
 func TestTheDescriptionKeepsTypedTextInCodeBlocks(t *testing.T) {
 	w := newPullWorld(t)
 	c := w.propose(w.edit("web.yaml", "  # peak load", ""))
-	w.confirm(c.ID, change.Confirmation{AcceptLoss: true, Message: "Tidy\n\n```\n/merge @everyone"}, store.InReview)
+	w.confirm(c.ID, api.Confirmation{AcceptLoss: true, Message: "Tidy\n\n```\n/merge @everyone"}, model.StateInReview)
 	body := w.host.Pulls()[0].Body
 	wantText(t, body, "comment: # peak load")
 	for i, part := range strings.Split(body, "```") {

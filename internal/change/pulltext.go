@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/forge"
+	"github.com/intact/intact/internal/shorten"
 )
 
 // Each list of a description is cut here, so that no host's limit cuts a code block open.
@@ -53,7 +54,7 @@ func writeBlock(body *strings.Builder, heading string, lines []string) {
 	}
 	fmt.Fprintf(body, "**%s**\n\n```text\n", heading)
 	for _, line := range lines[:min(len(lines), maxPullLines)] {
-		line = shorten(strings.Join(strings.Fields(line), " "), maxPullLineSize)
+		line = shorten.Bytes(strings.Join(strings.Fields(line), " "), maxPullLineSize)
 		fmt.Fprintln(body, strings.ReplaceAll(line, "```", "'''"))
 	}
 	if extra := len(lines) - maxPullLines; extra > 0 {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -35,12 +36,12 @@ func (s *Service) recordIntent(ctx context.Context, a *attempt, parent string) e
 		return err
 	}
 	if err != nil {
-		return s.fail(ctx, a, store.Failed, "The commit could not be built: "+err.Error())
+		return s.fail(ctx, a, model.StateFailed, "The commit could not be built: "+err.Error())
 	}
 	if a.Pull, err = s.choosePull(ctx, a, intent.CommitHash); err != nil {
 		return err
 	}
-	return s.move(ctx, a, step{to: store.Pushing, intent: intent})
+	return s.move(ctx, a, step{to: model.StatePushing, intent: intent})
 }
 
 // commitSpec describes the intended commit. It gives the same hash on any replica.
@@ -85,17 +86,17 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 	}
 	if refused, ok := errors.AsType[*gitrepo.RefusedError](pushErr); ok && (fetchErr == nil || !sentBefore) {
 		if refused.Denied && !sentBefore {
-			return false, s.reopen(ctx, a, errors.New(refused.Words))
+			return false, s.reopen(ctx, a, errors.New(refused.Message))
 		}
 		if refused.Protected() && !sentBefore {
 			return false, s.reopen(ctx, a, fmt.Errorf("%s is protected: let Intact's account push to it, or set pullRequests for this repository in the --config file. Git said: %s",
-				s.repository.Branch, hideValuesOf(a.files, refused.Words)))
+				s.repository.Branch, hideValuesOf(a.files, refused.Message)))
 		}
 		if refused.Contended() && !sentBefore {
 			// The push that is winning may not show in a fetch yet.
 			return false, s.note(ctx, a, "Another push was holding the branch. Intact will try again shortly.")
 		}
-		failure := step{to: store.Failed, note: "Git refused the commit: " + hideValuesOf(a.files, refused.Words)}
+		failure := step{to: model.StateFailed, note: "Git refused the commit: " + hideValuesOf(a.files, refused.Message)}
 		if sentBefore {
 			// The remote may still be working on the earlier push.
 			failure.intent = a.Intent
@@ -112,11 +113,11 @@ func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced 
 // been pushing it too, and have reopened or failed the change because its own push did not get through.
 func (s *Service) arrived(ctx context.Context, a *attempt) error {
 	for intent := a.Intent; ; {
-		err := s.move(ctx, a, step{to: store.Committed, intent: intent})
+		err := s.move(ctx, a, step{to: model.StateCommitted, intent: intent})
 		if !errors.Is(err, ErrClosed) {
 			return err
 		}
-		if a.Change, err = s.record(ctx, a.ID); err != nil || a.State == store.Committed {
+		if a.Change, err = s.record(ctx, a.ID); err != nil || a.State == model.StateCommitted {
 			return err
 		}
 	}

@@ -8,9 +8,14 @@ import (
 	"sync"
 
 	"github.com/intact/intact/internal/access"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/branch"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/plan"
 	"github.com/intact/intact/internal/repair"
+	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/store"
 )
 
@@ -22,7 +27,7 @@ type Reader struct {
 	area    access.Area
 
 	mu   sync.Mutex
-	part *manifest.Index
+	part *catalog.Index
 }
 
 // Reader returns what an actor may see.
@@ -39,22 +44,23 @@ func (r *Reader) Sees(files ...string) bool {
 	return r.SeesAll() || index != nil && len(files) > 0 && !slices.ContainsFunc(files, func(file string) bool { return !r.sees(index, file) })
 }
 
-func (r *Reader) sees(index *manifest.Index, file string) bool {
-	return r.seesAnyVersion(file) || r.covers(index.Places(file))
+func (r *Reader) sees(index *catalog.Index, file string) bool {
+	return r.area.Shows(file, func() []model.Place { return index.Places(file) })
 }
 
-func (r *Reader) seesAnyVersion(file string) bool {
-	// The settings hold the rules that bind everyone, and the locks of files that cannot carry their own.
-	return r.SeesAll() || file == manifest.SettingsFile && !r.area.Empty() || r.area.Covers(manifest.Place{File: file})
+// Narrow leaves the hidden files out of a snapshot's workloads.
+func (r *Reader) Narrow(s *snapshot.Snapshot) *snapshot.Snapshot {
+	if r.SeesAll() {
+		return s
+	}
+	return s.Only(func(file string) bool { return r.sees(s.Whole(), file) })
 }
 
-func (r *Reader) covers(places []manifest.Place) bool {
-	return !slices.ContainsFunc(places, func(place manifest.Place) bool { return !r.area.Covers(place) })
-}
+func (r *Reader) seesAnyVersion(file string) bool { return r.area.Shows(file, nil) }
 
 // seesVersion judges other bytes than the tip's, which may be of other namespaces. A nil version does not exist.
 func (r *Reader) seesVersion(file string, content []byte) bool {
-	return content == nil || r.seesAnyVersion(file) || r.covers(manifest.PlacesIn(file, content))
+	return content == nil || r.area.Shows(file, func() []model.Place { return catalog.PlacesIn(file, content) })
 }
 
 // seesAt reports whether those of some files that a commit has may be read as they are there.
@@ -62,13 +68,13 @@ func (r *Reader) seesAt(commit string, files ...string) (bool, error) {
 	if files = slices.DeleteFunc(slices.Clone(files), r.seesAnyVersion); len(files) == 0 {
 		return true, nil
 	}
-	tree, err := r.service.tree(commit)
+	tree, err := r.service.Tree(commit)
 	if err != nil {
 		return false, err
 	}
 	defer tree.Close()
 	for _, file := range files {
-		if content, err := tree.readIfExists(file); err != nil || !r.seesVersion(file, content) {
+		if content, err := filetree.ReadIfExists(tree, file); err != nil || !r.seesVersion(file, content) {
 			return false, err
 		}
 	}
@@ -92,17 +98,17 @@ func (r *Reader) seesWorkloads(ids []string) bool {
 }
 
 // View is [Service.View] without the files that are hidden.
-func (r *Reader) View() View { return r.narrow(r.service.View()) }
+func (r *Reader) View() branch.View { return r.narrow(r.service.View()) }
 
 // ViewAt returns a view for reading a file as it was in a commit, given by its full hash.
-func (r *Reader) ViewAt(ctx context.Context, commit, file string) (View, error) {
-	if !fullHash.MatchString(commit) {
-		return View{}, errNoBase
+func (r *Reader) ViewAt(ctx context.Context, commit, file string) (branch.View, error) {
+	if err := op.CheckBase(commit); err != nil {
+		return branch.View{}, err
 	}
-	view := r.narrow(r.service.viewAfter(ctx, commit))
+	view := r.narrow(r.service.ViewAfter(ctx, commit))
 	view.Tip = commit
-	if err := requireManifest(view, file); err != nil {
-		return View{}, err
+	if err := view.RequireManifest(file); err != nil {
+		return branch.View{}, err
 	}
 	seen, err := r.seesAt(commit, file)
 	if err == nil && !seen {
@@ -111,7 +117,7 @@ func (r *Reader) ViewAt(ctx context.Context, commit, file string) (View, error) 
 	return view, err
 }
 
-func (r *Reader) narrow(view View) View {
+func (r *Reader) narrow(view branch.View) branch.View {
 	if r.SeesAll() || view.Index == nil {
 		return view
 	}
@@ -160,19 +166,19 @@ func (r *Reader) seesChange(ctx context.Context, c store.Change) (bool, error) {
 }
 
 // Shown is a preview without what it says of files that are hidden: rendered diffs, what was skipped, and what a repair left.
-func (r *Reader) Shown(preview Preview) Preview {
+func (r *Reader) Shown(preview plan.Preview) plan.Preview {
 	if r.SeesAll() {
 		return preview
 	}
 	if effect := preview.Effect; effect != nil {
-		preview.Effect = &overlay.Effect{Roots: effect.Roots}
+		preview.Effect = &snapshot.Effect{Roots: effect.Roots, Unread: effect.Unread, MoreUnknown: len(effect.Unknown) + effect.MoreUnknown}
 		for _, reach := range effect.Environments {
-			preview.Effect.Environments = append(preview.Effect.Environments, overlay.Reach{Name: reach.Name})
+			preview.Effect.Environments = append(preview.Effect.Environments, snapshot.Reach{Name: reach.Name})
 		}
 	}
-	preview.Skipped = slices.DeleteFunc(slices.Clone(preview.Skipped), func(skip manifest.Skip) bool { return !r.Sees(skip.File) })
+	preview.Skipped = slices.DeleteFunc(slices.Clone(preview.Skipped), func(skip model.Skip) bool { return !r.Sees(skip.File) })
 	if report := preview.Repair; report != nil {
-		preview.Repair = &RepairReport{
+		preview.Repair = &op.RepairReport{
 			Offers: slices.DeleteFunc(slices.Clone(report.Offers), func(offer repair.Offer) bool {
 				return !offer.Chosen && (!r.Sees(offer.File) || !r.seesWorkloads([]string{offer.Resource}))
 			}),

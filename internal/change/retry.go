@@ -6,24 +6,29 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/plan"
 )
 
 // requestForRetry is what a failed change keeps of its request. That is never a
-// whole file, and is nothing if the request may hold a Secret's value.
-func requestForRetry(request Request, preview Preview) ([]byte, error) {
-	if request.Upload != nil || request.Revert == "" && request.Repair == nil && preview.writesHiddenValue() {
-		return nil, nil
+// whole file, and is nothing if the request may contain a Secret's value.
+func requestForRetry(request op.Request, preview plan.Preview) ([]byte, error) {
+	switch operation := request.Operation.(type) {
+	case op.Revert, op.Repair:
+		return json.Marshal(request)
+	case op.Edit:
+		request.Operation = op.Edit{Path: operation.Path}
 	}
-	if request.Edit != nil {
-		request.Edit = &FileEdit{Path: request.Edit.Path}
+	if _, isUpload := request.Operation.(op.Upload); isUpload || writesHiddenValue(preview) {
+		return nil, nil
 	}
 	return json.Marshal(request)
 }
 
 // editOf recovers a failed edit from its preview, which has every line that it changed.
-func (s *Service) editOf(failed Change) (*FileEdit, error) {
+func (s *Service) editOf(failed Change) (op.Operation, error) {
 	file := failed.Preview.Files[0]
-	original, err := s.readAt(failed.BaseCommit, file.Path)
+	original, err := s.ReadAt(failed.BaseCommit, file.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -50,5 +55,5 @@ func (s *Service) editOf(failed Change) (*FileEdit, error) {
 			}
 		}
 	}
-	return &FileEdit{Path: file.Path, Content: strings.Join(typed, ""), Base: failed.BaseCommit}, nil
+	return op.Edit{Path: file.Path, Content: strings.Join(typed, ""), Base: failed.BaseCommit}, nil
 }

@@ -4,16 +4,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 func TestRevertAndItsRevert(t *testing.T) {
 	w := newWorld(t, shop())
-	for _, request := range []change.Request{
+	for _, request := range []op.Request{
 		do("lock", webID), do("lock", proxyID), release(cartID, "example.com/cart:2.0.0"),
-		request(manifest.Operation{Action: "set-namespace", Namespace: "store"}),
+		request(op.Step{Action: "set-namespace", Namespace: "store"}),
 	} {
 		before := w.git("rev-parse", "main^{tree}")
 		done := w.apply(request)
@@ -22,7 +22,7 @@ func TestRevertAndItsRevert(t *testing.T) {
 		undone := w.apply(revert(done))
 		equal(t, "tree", w.git("rev-parse", "main^{tree}"), before)
 		equal(t, "message", undone.Message, `Revert "`+done.Summary+"\"\n\nThis reverts commit "+done.CommitHash+".")
-		equal(t, "event", append(w.lastEvent().Workloads, w.lastEvent().Action), append(done.Workloads, change.ActionRevert))
+		equal(t, "event", append(w.lastEvent().Workloads, w.lastEvent().Action), append(done.Workloads, op.ActionRevert))
 		w.wantNothingToDo(revert(done))
 
 		redone := w.apply(revert(undone))
@@ -69,25 +69,25 @@ func TestRevertConflicts(t *testing.T) {
 	w := newWorld(t, shop())
 	// Previews shorten long values, and these differ only at their ends.
 	long := strings.Repeat("runbook ", 200)
-	for _, pair := range [][2]change.Request{
+	for _, pair := range [][2]op.Request{
 		{release(webID, "example.com/web:2.0.0"), release(webID, "example.com/web:3.0.0")},
 		{annotate(webID, "notes", long+"1"), annotate(webID, "notes", long+"2")},
 		{annotate(proxyID, "team", "ops"), annotate(proxyID, "team", "edge")},
 	} {
 		first := w.apply(pair[0])
 		w.apply(pair[1])
-		w.wantRefusal(revert(first), manifest.ReasonRefused, "changed again")
+		w.wantRefusal(revert(first), model.ReasonRefused, "changed again")
 	}
-	w.wantRefusal(revert(w.propose(do("lock", webID))), manifest.ReasonRefused, "only a committed change")
+	w.wantRefusal(revert(w.propose(do("lock", webID))), model.ReasonRefused, "only a committed change")
 
 	released := w.apply(release(cartID, "example.com/cart:2.0.0"))
 	w.apply(do("lock", cartID))
-	w.wantRefusal(revert(released), manifest.ReasonLocked, "is locked")
-	w.apply(change.Request{Revert: released.ID, Force: true})
+	w.wantRefusal(revert(released), model.ReasonLocked, "is locked")
+	w.apply(op.Request{Revert: released.ID, Force: true})
 	w.wantFile("cart.yaml", annotated(cart, locked, lockedBy))
 	w.remote.Remove(t, "Retire the cart", "cart.yaml")
 	w.refresh()
-	w.wantRefusal(revert(released), manifest.ReasonRefused, "deleted or moved")
+	w.wantRefusal(revert(released), model.ReasonRefused, "deleted or moved")
 }
 
 func TestRevertOfAFileWorkloadsLock(t *testing.T) {
@@ -105,18 +105,18 @@ func TestRevertOfAFileWorkloadsLock(t *testing.T) {
 	}
 	tree := w.git("rev-parse", "main^{tree}")
 	first := w.apply(do("lock", proxyID))
-	onlyFirst := w.remote.Read(t, manifest.SettingsFile)
+	onlyFirst := w.remote.Read(t, model.SettingsFile)
 	second := w.apply(do("lock", otherID))
 
 	// The first made the file and the second takes it away, each among the other's lines.
 	firstUndone := w.apply(revert(first))
-	w.wantFile(manifest.SettingsFile, replaced(onlyFirst, "edge/", "other/"))
+	w.wantFile(model.SettingsFile, replaced(onlyFirst, "edge/", "other/"))
 	secondUndone := w.apply(revert(second))
 	equal(t, "tree", w.git("rev-parse", "main^{tree}"), tree)
 	w.wantNothingToDo(revert(second))
 
 	w.apply(revert(firstUndone))
-	w.wantFile(manifest.SettingsFile, onlyFirst)
+	w.wantFile(model.SettingsFile, onlyFirst)
 	w.apply(revert(secondUndone))
 	wantLocked(proxyID, otherID)
 }
@@ -144,9 +144,9 @@ func TestRevertMayRemoveAnAnnotationButNotAComment(t *testing.T) {
 func TestSettingsFileWithACommentOfItsOwnIsNotLostSilently(t *testing.T) {
 	w := newWorld(t, shop())
 	done := w.apply(do("lock", proxyID))
-	w.apply(w.edit(manifest.SettingsFile, "files:\n", "# Ask ops first.\nfiles:\n"))
+	w.apply(w.edit(model.SettingsFile, "files:\n", "# Ask ops first.\nfiles:\n"))
 	w.apply(revert(done))
-	wantText(t, w.remote.Read(t, manifest.SettingsFile), "# Ask ops first.\n")
+	wantText(t, w.remote.Read(t, model.SettingsFile), "# Ask ops first.\n")
 	equal(t, "locked", w.View().Index.Workloads[0].Locked, false)
 }
 
@@ -158,5 +158,5 @@ func TestHistoryOutlivesAForcePush(t *testing.T) {
 	w.Service = w.replica()
 	w.refresh()
 	wantText(t, string(w.lastEvent().Patch), "+    "+automated)
-	w.wantRefusal(revert(done), manifest.ReasonRefused, "rewritten")
+	w.wantRefusal(revert(done), model.ReasonRefused, "rewritten")
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/store"
 )
 
@@ -30,33 +33,30 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 	if err != nil {
 		return Change{}, err
 	}
-	if old.State == store.Pushing || old.RequestJSON == nil {
+	if old.State == model.StatePushing || old.RequestJSON == nil {
 		return Change{}, ErrClosed
 	}
 	request, err := storedRequest(old.Change, amendment.Message)
 	if err != nil {
 		return Change{}, err
 	}
-	if amendment.LockReason != nil {
-		request = request.withLockReason(*amendment.LockReason)
-	}
-	if amendment.Restore != nil {
-		request = request.withRepair(*amendment.Restore)
-	}
+	amended := op.Amendment{LockReason: amendment.LockReason, Restore: amendment.Restore}
 	if amendment.AddFilters {
-		request = request.withSuggestedFilters(old.Preview.Forecasts)
+		amended.Steps = suggestedFilters(old.Preview.Forecasts)
 	}
+	request = request.Amend(amended)
 	// Automation offers it again by itself; this is a person's own try.
-	if old.State != store.Proposed && request.Release != nil {
-		request.Release.Offered = false
+	if release, ok := request.Operation.(op.Release); ok && old.State != model.StateProposed {
+		release.Offered = false
+		request.Operation = release
 	}
-	if old.State == store.Failed && request.Edit != nil {
-		if request.Edit, err = s.editOf(old); err != nil {
+	if _, ok := request.Operation.(op.Edit); ok && old.State == model.StateFailed {
+		if request.Operation, err = s.editOf(old); err != nil {
 			return Change{}, err
 		}
 	}
 	successor, err := s.draft(ctx, actor, request)
-	if errors.Is(err, ErrNothingToDo) && amendment.Restore == nil && old.State == store.Proposed {
+	if errors.Is(err, ErrNothingToDo) && amendment.Restore == nil && old.State == model.StateProposed {
 		if err := s.Withdraw(ctx, Withdrawal{ID: id, Note: doneAlready, Quiet: true}); err != nil {
 			return Change{}, err
 		}
@@ -66,11 +66,11 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 		return Change{}, err
 	}
 	if inherit(&successor.Change, old.Change); amendment.changesBytes() {
-		successor.Change.ProposedBy, successor.Change.Authors = actor.cleaned().Name, distinct(append(successor.Change.Authors, actor.ID))
+		successor.Change.ProposedBy, successor.Change.Authors = actor.cleaned().Name, sets.Sorted(append(successor.Change.Authors, actor.ID))
 	}
-	if old.State == store.Proposed {
-		old.State, old.Note = store.Superseded, "A newer preview replaced this one."
-		err = s.advance(ctx, store.Transition{Change: old.Change, From: store.Proposed, Successor: &successor})
+	if old.State == model.StateProposed {
+		old.State, old.Note = model.StateSuperseded, "A newer preview replaced this one."
+		err = s.advance(ctx, store.Transition{Change: old.Change, From: model.StateProposed, Successor: &successor})
 	} else {
 		err = s.store.Propose(ctx, successor)
 	}
@@ -83,7 +83,7 @@ func (s *Service) Repropose(ctx context.Context, actor Actor, id string, amendme
 // inherit keeps a new preview of a change its authors' own, and waiting if it was. Approvals stay behind.
 func inherit(successor *store.Change, old store.Change) {
 	successor.ProposedBy, successor.Authors = old.ProposedBy, old.Authors
-	successor.Awaiting = old.Awaiting && old.State == store.Proposed
+	successor.Awaiting = old.Awaiting && old.State == model.StateProposed
 }
 
 // Discard closes a proposal, or a change's pull request, without committing it. Doing so twice is
@@ -91,14 +91,14 @@ func inherit(successor *store.Change, old store.Change) {
 func (s *Service) Discard(ctx context.Context, actor Actor, id string) (Change, error) {
 	actor = actor.cleaned()
 	c, err := s.openFor(ctx, actor, id)
-	if err == nil && (c.State == store.Proposed || c.State == store.InReview) {
+	if err == nil && (c.State == model.StateProposed || c.State == model.StateInReview) {
 		err = s.discard(ctx, actor, c)
 	}
 	if err != nil && !errors.Is(err, ErrClosed) {
 		return Change{}, err
 	}
 	result, err := s.Change(ctx, id)
-	if err == nil && result.State != store.Discarded {
+	if err == nil && result.State != model.StateDiscarded {
 		return Change{}, ErrClosed
 	}
 	return result, err
@@ -109,16 +109,16 @@ func (s *Service) discard(ctx context.Context, actor Actor, c Change) error {
 	if err != nil {
 		return err
 	}
-	discarded := step{to: store.Discarded, rejects: c.Offer || c.State == store.InReview}
-	if discarded.rejects && a.request.Release != nil {
+	discarded := step{to: model.StateDiscarded, rejects: c.Offer || c.State == model.StateInReview}
+	if discarded.rejects && updatesOf(a.request) != nil {
 		discarded.note = "Rejected: automation will not offer this image to the workload again."
 	}
-	if c.State == store.Proposed {
+	if c.State == model.StateProposed {
 		return s.move(ctx, a, discarded)
 	}
 	return s.exclusively(ctx, func(ctx context.Context) error {
 		// A newer change may have taken the pull request over meanwhile.
-		if now, err := s.record(ctx, c.ID); err != nil || now.State != store.InReview {
+		if now, err := s.record(ctx, c.ID); err != nil || now.State != model.StateInReview {
 			return err
 		}
 		return s.closePull(ctx, a, discarded)

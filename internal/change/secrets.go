@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/plan"
 	"github.com/intact/intact/store"
 )
 
@@ -18,20 +19,14 @@ import (
 // A shorter value, such as "1", would match all over any sentence.
 const minHiddenSize = 4
 
-var (
-	secretID   = regexp.MustCompile(`(?i)(?:^|:)secret/`)
-	quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`")
-)
+var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|` + "`[^`]*`")
 
-// withoutSecrets hides what a refusal quotes if the request annotates a Secret,
-// since a mistyped KEY=VALUE can put the value anywhere.
-func (r Request) withoutSecrets(refusal string) string {
-	if !slices.ContainsFunc(r.Operations, func(op manifest.Operation) bool {
-		return op.Action == manifest.ActionAnnotate && secretID.MatchString(op.Workload)
-	}) {
-		return refusal
+// withoutSecrets hides what a refusal quotes, if that could be a Secret's value.
+func withoutSecrets(request op.Info, refusal error) string {
+	if !request.Sensitive {
+		return refusal.Error()
 	}
-	return quotedText.ReplaceAllLiteralString(refusal, diff.Placeholder)
+	return quotedText.ReplaceAllLiteralString(refusal.Error(), diff.Placeholder)
 }
 
 // hideValuesOf hides the files' secret values in words. A hook that scans for
@@ -77,7 +72,7 @@ func collectHidden(values map[string]bool, source, masked string) {
 }
 
 // writesHiddenValue reports whether a line that the change writes is masked.
-func (p Preview) writesHiddenValue() bool {
+func writesHiddenValue(p plan.Preview) bool {
 	for _, file := range p.Files {
 		for _, section := range file.Sections {
 			if file.Masked && slices.ContainsFunc(section.Rows, func(row diff.Row) bool {

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 const (
@@ -70,16 +69,16 @@ func TestSecretsAreKeptOnlyWhileAChangeIsOpen(t *testing.T) {
 	text, masked, err := w.ReadForEditing(w.View(), "db.yaml")
 	must(t, err)
 	equal(t, "masked", masked && !strings.Contains(text+string(shown), canary), true)
-	w.commit(open.ID, store.Committed)
+	w.commit(open.ID, model.StateCommitted)
 
 	applied := w.apply(annotate(secretID, lastApplied, `{"data":{"new":"hunter2-typed"}}`))
 	wantText(t, w.remote.Read(t, "db.yaml"), "hunter2-typed")
 	w.apply(revert(applied))
-	w.apply(request(manifest.Operation{Action: "set-namespace", Namespace: "store"}))
+	w.apply(request(op.Step{Action: "set-namespace", Namespace: "store"}))
 	w.apply(w.edit("db.yaml", "\nstringData:\n", "\nstringData:\n  added: hunter2-added\n"))
 	w.wantFile("db.yaml", replaced(secret+annotated(web, automated), "shop", "store", "shop", "store", "\nstringData:\n", "\nstringData:\n  added: hunter2-added\n"))
 
-	discarded := w.propose(request(manifest.Operation{Action: "annotate", Workload: "secret/db", Key: lastApplied, Remove: true}))
+	discarded := w.propose(request(op.Step{Action: "annotate", Workload: "secret/db", Key: lastApplied, Remove: true}))
 	_, err = w.Discard(t.Context(), ops, discarded.ID)
 	must(t, err)
 	w.wantNowhere(canary)
@@ -87,31 +86,31 @@ func TestSecretsAreKeptOnlyWhileAChangeIsOpen(t *testing.T) {
 
 func TestRefusalsQuoteNoSecret(t *testing.T) {
 	w := newWorld(t, files{"db.yaml": secret + web, "broken.yaml": replaced(secret, "name: db", "name: other", "password: ", "password:\t[")})
-	w.wantRefusal(annotate(secretID, "password: hunter2-key", ""), manifest.ReasonInvalid, "not a valid annotation key")
+	w.wantRefusal(annotate(secretID, "password: hunter2-key", ""), model.ReasonInvalid, "not a valid annotation key")
 	wantText(t, w.lastEvent().Detail, "(hidden) is not a valid annotation key")
-	w.wantRefusal(annotate("Secret/db", "fluxcd.io/tag.app", "regexp:(hunter2-value"), manifest.ReasonInvalid, "")
-	w.wantRefusal(annotate(secretID, "fluxcd.io/tag.app", "semver:hunter2-value"), manifest.ReasonInvalid, "")
-	w.wantRefusal(annotate("shop:secret/other", "team", "hunter2-value"), manifest.ReasonNotFound, "broken.yaml")
-	w.wantRefusal(w.edit("db.yaml", "\ndata:\n", "\ndata:\n  added: *hunter2\n"), manifest.ReasonRefused, "invalid YAML")
-	w.wantRefusal(w.edit("db.yaml", "(hidden)\nstringData", "hunter2-new\nstringData"), manifest.ReasonRefused, "only in git")
+	w.wantRefusal(annotate("Secret/db", "fluxcd.io/tag.app", "regexp:(hunter2-value"), model.ReasonInvalid, "")
+	w.wantRefusal(annotate(secretID, "fluxcd.io/tag.app", "semver:hunter2-value"), model.ReasonInvalid, "")
+	w.wantRefusal(annotate("shop:secret/other", "team", "hunter2-value"), model.ReasonNotFound, "broken.yaml")
+	w.wantRefusal(w.edit("db.yaml", "\ndata:\n", "\ndata:\n  added: *hunter2\n"), model.ReasonRefused, "invalid YAML")
+	w.wantRefusal(w.edit("db.yaml", "(hidden)\nstringData", "hunter2-new\nstringData"), model.ReasonRefused, "only in git")
 	w.wantNowhere(canary)
 }
 
 func TestFailedChangesKeepNoSecret(t *testing.T) {
 	w := newWorld(t, files{"db.yaml": secret + web})
 	w.remote.Hook(t, "pre-receive", `read old new ref; echo "found secrets:"; git grep -h hunter2 $new; exit 1`)
-	for _, request := range []change.Request{
+	for _, request := range []op.Request{
 		annotate(secretID, lastApplied, "hunter2-typed"),
 		w.edit("db.yaml", "\nstringData:\n", "\nstringData:\n  added: hunter2-added\n"),
 	} {
-		failed := w.commit(w.propose(request).ID, store.Failed)
+		failed := w.commit(w.propose(request).ID, model.StateFailed)
 		wantText(t, failed.Note, "password: (hidden)")
 		equal(t, "can retry", failed.CanRetry(), false)
 	}
-	harmless := w.commit(w.propose(w.edit("db.yaml", "replicas: 2", "replicas: 3")).ID, store.Failed)
+	harmless := w.commit(w.propose(w.edit("db.yaml", "replicas: 2", "replicas: 3")).ID, model.StateFailed)
 	w.wantNowhere(canary)
 	w.remote.Hook(t, "pre-receive", "")
-	w.commit(w.retry(harmless.ID).ID, store.Committed)
+	w.commit(w.retry(harmless.ID).ID, model.StateCommitted)
 	w.wantFile("db.yaml", secret+replaced(web, "replicas: 2", "replicas: 3"))
 }
 
@@ -121,10 +120,10 @@ func TestEditAroundHiddenValues(t *testing.T) {
 	for _, path := range []string{"db.yaml", "broken.yaml", "slipped.yaml"} {
 		w.wantNothingToDo(w.edit(path))
 	}
-	w.wantRefusal(w.edit("db.yaml", "kind: Secret", "kind: ConfigMap"), manifest.ReasonRefused, "out of its Secret")
-	w.wantRefusal(w.edit("db.yaml", "\ndata:", "\ndate:"), manifest.ReasonRefused, "out of its Secret")
-	w.wantRefusal(w.edit("db.yaml", "  password: (hidden)\n", ""), manifest.ReasonRefused, "only in git")
-	w.wantRefusal(w.edit("db.yaml", "\ndata:\n", "\ndata:\n  copy: (hidden)\n"), manifest.ReasonRefused, "line 9: (hidden) only stands for")
+	w.wantRefusal(w.edit("db.yaml", "kind: Secret", "kind: ConfigMap"), model.ReasonRefused, "out of its Secret")
+	w.wantRefusal(w.edit("db.yaml", "\ndata:", "\ndate:"), model.ReasonRefused, "out of its Secret")
+	w.wantRefusal(w.edit("db.yaml", "  password: (hidden)\n", ""), model.ReasonRefused, "only in git")
+	w.wantRefusal(w.edit("db.yaml", "\ndata:\n", "\ndata:\n  copy: (hidden)\n"), model.ReasonRefused, "line 9: (hidden) only stands for")
 
 	w.applyWithLoss(w.edit("broken.yaml", "\treplicas", "  replicas"))
 	w.wantFile("broken.yaml", secret+web)

@@ -1,5 +1,5 @@
-// Package change is the one road to a commit. Pages, the API and the command
-// line all propose, confirm and discard through its [Service].
+// Package change stores plans, and commits and pushes them. Pages, the API and the
+// command line all propose, confirm and discard through its [Service].
 //
 // It keeps two promises. What was previewed is what is committed: if the
 // result would differ in any byte, there is a new preview. And git and the
@@ -17,16 +17,15 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/intact/intact/internal/branch"
+	"github.com/intact/intact/internal/ctxsync"
 	"github.com/intact/intact/internal/forge"
 	"github.com/intact/intact/internal/gitrepo"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
 var (
-	// ErrNotReady means that the repository is still being read for the first time.
-	ErrNotReady = errors.New("the repository is still being read; try again in a moment")
 	// ErrNothingToDo means that the repository is already as requested.
 	ErrNothingToDo = errors.New("nothing to change: the repository is already as requested")
 	// ErrLossNotAccepted means that a change with a loss was confirmed without acknowledging it.
@@ -44,12 +43,13 @@ const (
 	settleInterval = 15 * time.Second
 )
 
-// DoubtLifetime is how long a push that got no answer is watched for although its repeat was refused.
-const DoubtLifetime = time.Hour
+// LateArrivalLimit is how long a push that got no answer is watched for although its repeat was refused.
+const LateArrivalLimit = time.Hour
 
 // Service makes changes to one branch of one repository. It is safe for
 // concurrent use, and several processes may share the database.
 type Service struct {
+	*branch.Branch
 	store      *store.Store
 	git        *gitrepo.Repository
 	repository store.Repository
@@ -60,37 +60,15 @@ type Service struct {
 	publicURL  *url.URL
 	// hostLimit is the last time that the host asked for a pause.
 	hostLimit atomic.Pointer[forge.RateLimitError]
-
-	indexer       manifest.Indexer
-	refreshing    turnstile
-	view          atomic.Pointer[View]
-	renderer      *overlay.Renderer
-	renderingTurn turnstile
-	rendering     atomic.Pointer[Rendering]
 	// committing queues this process's confirmations, so that waiting for the
 	// database's lock takes one connection and not one for each.
-	committing turnstile
+	committing ctxsync.Mutex
 
-	forecaster Forecaster
-	onStep     func(outcome store.State)
-	// Each of these channels holds at most one signal.
-	subscribers      []chan struct{}
-	fetchSoon, moved chan struct{}
+	registry  Registry
+	onStep    func(outcome model.ChangeState)
+	fetchSoon chan struct{}
+	moved     <-chan struct{}
 }
-
-// turnstile is a mutex whose wait ends with a context. Its capacity is 1.
-type turnstile chan struct{}
-
-func (t turnstile) enter(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turnstile) leave() { <-t }
 
 // Config is all that a [Service] needs. What follows Log is optional.
 type Config struct {
@@ -108,7 +86,7 @@ type Config struct {
 }
 
 // NewService registers the repository. Until [Service.Refresh] or
-// [Service.Run] has read it, proposals fail with [ErrNotReady].
+// [Service.Run] has read it, proposals fail with [branch.ErrNotReady].
 func NewService(ctx context.Context, config Config) (*Service, error) {
 	git := config.Git
 	repository, err := config.Store.RegisterRepository(ctx, store.Repository{Name: cmp.Or(config.Name, git.Name()), Location: git.Location(), Branch: git.Branch()})
@@ -117,14 +95,10 @@ func NewService(ctx context.Context, config Config) (*Service, error) {
 	}
 	s := &Service{
 		store: config.Store, git: git, repository: repository, log: config.Log, signer: config.Signer, host: config.Host, publicURL: config.PublicURL,
-		refreshing: make(turnstile, 1), committing: make(turnstile, 1), fetchSoon: make(chan struct{}, 1), onStep: func(store.State) {},
+		Branch: branch.New(git), committing: ctxsync.NewMutex(), fetchSoon: make(chan struct{}, 1), onStep: func(model.ChangeState) {},
 	}
 	s.committer = cmp.Or(config.Committer, defaultCommitter)
-	s.renderer, s.renderingTurn = overlay.NewRenderer(), make(turnstile, 1)
-	s.moved = make(chan struct{}, 1)
-	s.subscribers = append(s.subscribers, s.moved)
-	s.view.Store(&View{})
-	s.rendering.Store(&Rendering{})
+	s.moved = s.Subscribe()
 	return s, nil
 }
 
@@ -134,37 +108,13 @@ func (s *Service) Repository() store.Repository { return s.repository }
 // CommitsLocally reports whether the repository is a checkout, whose commits are not pushed.
 func (s *Service) CommitsLocally() bool { return s.git.IsCheckout() }
 
-// Subscribe returns a signal that the branch has moved, or a change that automation heeds has.
-// It must be called before the service is used.
-func (s *Service) Subscribe() <-chan struct{} {
-	moves := make(chan struct{}, 1)
-	s.subscribers = append(s.subscribers, moves)
-	return moves
-}
-
 // OnStep has each audited step of a confirmed change counted. It must be called before the service is used.
-func (s *Service) OnStep(count func(outcome store.State)) { s.onStep = count }
+func (s *Service) OnStep(count func(outcome model.ChangeState)) { s.onStep = count }
 
 // CountOpen counts the changes in an unsettled state.
-func (s *Service) CountOpen(ctx context.Context, state store.State) (int, error) {
+func (s *Service) CountOpen(ctx context.Context, state model.ChangeState) (int, error) {
 	ids, err := s.store.OpenChangeIDs(ctx, s.repository.ID, state)
 	return len(ids), err
-}
-
-func (s *Service) stir() {
-	for _, moves := range s.subscribers {
-		signal(moves)
-	}
-}
-
-// FetchSoon makes [Service.Run] fetch now and not at its next turn.
-func (s *Service) FetchSoon() { signal(s.fetchSoon) }
-
-func signal(pending chan<- struct{}) {
-	select {
-	case pending <- struct{}{}:
-	default:
-	}
 }
 
 // Run fetches at once and then every pollInterval, renders, follows pull requests, and
@@ -175,13 +125,13 @@ func (s *Service) Run(ctx context.Context, pollInterval time.Duration) {
 	loops.Go(func() {
 		s.repeat(ctx, "fetch", pollInterval, s.fetchSoon, func() error {
 			_, err := s.Refresh(ctx)
-			signal(fetched)
+			ctxsync.Signal(fetched)
 			return err
 		})
 	})
 	loops.Go(func() {
 		s.repeat(ctx, "render the environments", pollInterval, s.moved, func() error {
-			if _, _, err := s.Render(ctx, s.View()); !errors.Is(err, ErrNotReady) {
+			if _, _, err := s.Render(ctx, s.View()); !errors.Is(err, branch.ErrNotReady) {
 				return err
 			}
 			return nil
@@ -220,3 +170,6 @@ func (s *Service) repeat(ctx context.Context, name string, interval time.Duratio
 		}
 	}
 }
+
+// FetchSoon makes [Service.Run] fetch now and not at its next turn.
+func (s *Service) FetchSoon() { ctxsync.Signal(s.fetchSoon) }

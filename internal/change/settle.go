@@ -8,13 +8,14 @@ import (
 	"slices"
 
 	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
 // Reconcile settles every change that was left pushing, by a crash or by a
 // remote that did not answer. It stops when ctx ends, which is as safe as a crash.
 func (s *Service) Reconcile(ctx context.Context) error {
-	pushing, err := s.store.OpenChangeIDs(ctx, s.repository.ID, store.Pushing)
+	pushing, err := s.store.OpenChangeIDs(ctx, s.repository.ID, model.StatePushing)
 	if err != nil {
 		return err
 	}
@@ -25,14 +26,14 @@ func (s *Service) Reconcile(ctx context.Context) error {
 			defer cancel()
 			// Whoever held the lock may have finished it.
 			current, err := s.Change(ctx, id)
-			if err != nil || current.State != store.Pushing {
+			if err != nil || current.State != model.StatePushing {
 				return err
 			}
 			return s.settle(ctx, current)
 		}))
 	}
-	doubtful, err := s.store.FailedPushChangeIDs(ctx, s.repository.ID, DoubtLifetime)
-	for _, id := range doubtful {
+	failed, err := s.store.FailedPushChangeIDs(ctx, s.repository.ID, LateArrivalLimit)
+	for _, id := range failed {
 		failures = append(failures, s.recordLateArrival(ctx, id))
 	}
 	// ErrClosed only means that another replica got there first, and ErrApprovalNeeded that a rule did.
@@ -97,13 +98,13 @@ func (s *Service) rebuild(a *attempt) error {
 func (s *Service) recordLateArrival(ctx context.Context, id string) error {
 	record, err := s.record(ctx, id)
 	view := s.View()
-	if err != nil || record.State != store.Failed || view.Index == nil {
+	if err != nil || record.State != model.StateFailed || view.Index == nil {
 		return err
 	}
 	if arrived, err := s.git.Contains(view.Tip, record.CommitHash, record.ParentHash); !arrived {
 		return err
 	}
 	return s.move(ctx, &attempt{Change: record, author: Actor{User: store.User{Name: record.AuthorName}}}, step{
-		to: store.Committed, intent: record.Intent, note: "The first push arrived after its repeat had been refused.",
+		to: model.StateCommitted, intent: record.Intent, note: "The first push arrived after its repeat had been refused.",
 	})
 }

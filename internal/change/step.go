@@ -6,14 +6,15 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
 // step is a change of state with its audit event.
 type step struct {
-	to store.State
+	to model.ChangeState
 	// outcome is the event's state, where that is not the change's.
-	outcome store.State
+	outcome model.ChangeState
 	note    string
 	// detail is what the event says, where that is not the note.
 	detail string
@@ -29,12 +30,12 @@ type step struct {
 func (s *Service) move(ctx context.Context, a *attempt, next step) (err error) {
 	record := a.Change
 	record.State, record.Note, record.Intent = next.to, next.note, next.intent
-	if next.to == store.Failed {
+	if next.to == model.StateFailed {
 		if record.RequestJSON, err = requestForRetry(a.request, a.preview); err != nil {
 			return err
 		}
 	}
-	if next.to == store.Proposed {
+	if next.to == model.StateProposed {
 		record.Pull = store.Pull{}
 	}
 	transition := store.Transition{Change: record, From: a.State, FromCommit: a.CommitHash, Successor: next.successor}
@@ -45,7 +46,7 @@ func (s *Service) move(ctx context.Context, a *attempt, next step) (err error) {
 		transition.Event.State = cmp.Or(next.outcome, next.to)
 	}
 	if next.rejects {
-		transition.Rejections = a.request.rejections()
+		transition.Rejections = rejectionsOf(a.request)
 	}
 	if err := s.advance(ctx, append(next.also, transition)...); err != nil {
 		return err
@@ -53,9 +54,9 @@ func (s *Service) move(ctx context.Context, a *attempt, next step) (err error) {
 	if transition.Event != nil {
 		s.onStep(transition.Event.State)
 	}
-	heeded := a.Offer || a.Awaiting || a.State == store.InReview
-	if a.Change = record; next.to == store.InReview || heeded && next.to.Settled() {
-		s.stir()
+	followed := a.Offer || a.Awaiting || a.State == model.StateInReview
+	if a.Change = record; next.to == model.StateInReview || followed && next.to.Settled() {
+		s.NotifySubscribers()
 	}
 	return nil
 }
@@ -63,13 +64,13 @@ func (s *Service) move(ctx context.Context, a *attempt, next step) (err error) {
 // reopen leaves a change to be confirmed again, because git or its host would not take it. It returns the cause.
 func (s *Service) reopen(ctx context.Context, a *attempt, cause error) error {
 	cause = remoteFailure(cause)
-	return cmp.Or(s.move(ctx, a, step{to: store.Proposed, outcome: store.Failed, note: cause.Error()}), cause)
+	return cmp.Or(s.move(ctx, a, step{to: model.StateProposed, outcome: model.StateFailed, note: cause.Error()}), cause)
 }
 
 func remoteFailure(cause error) error { return fmt.Errorf("%w: %w", ErrRemote, cause) }
 
-func (s *Service) fail(ctx context.Context, a *attempt, outcome store.State, cause string) error {
-	return s.move(ctx, a, step{to: store.Failed, outcome: outcome, note: cause})
+func (s *Service) fail(ctx context.Context, a *attempt, outcome model.ChangeState, cause string) error {
+	return s.move(ctx, a, step{to: model.StateFailed, outcome: outcome, note: cause})
 }
 
 // note says why a change is still pushing, or how its pull request stands. It is no event: nothing happened.

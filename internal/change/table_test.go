@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 )
 
 // TestEachStepFailsInTurn breaks the first exchange with Postgres or git, then in a new change the second, and so
@@ -71,10 +72,10 @@ func (b *faultBench) run(path faultPath, fault fault, step int) (steps int) {
 	if path.recovery {
 		_ = b.victim.Reconcile(t.Context())
 	} else {
-		told, _ = b.victim.Commit(t.Context(), ops, id, change.Confirmation{})
+		told, _ = b.victim.Commit(t.Context(), ops, id, api.Confirmation{})
 	}
 	steps = b.wire.arm(noFault, 0)
-	if told.State == store.Committed {
+	if told.State == model.StateCommitted {
 		equal(t, "the commit that the client was told of", told.CommitHash, b.remote.Tip(t))
 	}
 
@@ -83,13 +84,13 @@ func (b *faultBench) run(path faultPath, fault fault, step int) (steps int) {
 		survivor = b.Service
 	}
 	must(t, survivor.Reconcile(t.Context()))
-	if b.change(id).State == store.Proposed {
+	if b.change(id).State == model.StateProposed {
 		// Nothing was sent, and the person confirms again.
 		b.checkAgreement()
-		_, err := survivor.Commit(t.Context(), ops, id, change.Confirmation{})
+		_, err := survivor.Commit(t.Context(), ops, id, api.Confirmation{})
 		must(t, err)
 	}
-	equal(t, "state", b.change(id).State, store.Committed)
+	equal(t, "state", b.change(id).State, model.StateCommitted)
 	b.wantFile("web.yaml", replaced(web, "1.0.0", tag))
 	if path.outsider {
 		b.wantFile("count.txt", tag)
@@ -108,7 +109,7 @@ func (b *faultBench) leavePushing(id string, arrived bool) {
 	} else {
 		b.wire.arm(requestLost, push)
 	}
-	c := b.commit(id, store.Pushing)
+	c := b.commit(id, model.StatePushing)
 	b.wire.arm(noFault, 0)
 	if arrived {
 		tip = c.CommitHash

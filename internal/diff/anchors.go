@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -147,7 +148,7 @@ func (c *comparison) cautionAliases(f *filePair) {
 			}
 			if changed[n.Alias] {
 				line := f.newer.lineOf(n)
-				c.caution(Caution{Kind: CautionAlias, File: f.path, Line: line, Text: fmt.Sprintf(
+				c.caution(model.Caution{Kind: CautionAlias, File: f.path, Line: line, Text: fmt.Sprintf(
 					"The alias *%s on line %d (%s) follows the value anchored on line %d, so it changes too.",
 					n.Value, line, resource, f.newer.lineAt(f.newer.yaml.Layout(n.Alias).Outer))})
 			}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/shorten"
 )
 
@@ -40,7 +41,7 @@ func (c *comparison) cautionBanners(f *filePair) {
 		if rows := v.rowsUnder(block); changesBefore[rows.end] > changesBefore[rows.start] && f.status() == StatusModified {
 			words := mapped(warnings, (*comment).words)
 			line := warnings[0].line()
-			c.caution(Caution{Kind: CautionBanner, File: f.path, Line: line, Text: fmt.Sprintf(
+			c.caution(model.Caution{Kind: CautionBanner, File: f.path, Line: line, Text: fmt.Sprintf(
 				"The comment on line %d says “%s”.", line, shorten.Bytes(strings.Join(words, " "), maxQuoted))})
 			quoted++
 		}

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/intact/intact/internal/model"
 )
 
 func TestChanges(t *testing.T) {
@@ -53,13 +55,13 @@ func TestChangesNameTheirResource(t *testing.T) {
 	t.Parallel()
 	const list = "kind: List\nitems:\n- kind: Pod\n  metadata: {name: a}\n  x: 1\n"
 	const kustomization = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nmetadata: {name: k}\nx: 1\n"
-	got := Compare([]File{
-		{"list.yaml", []byte(list), []byte(edit(list, "x: 1", "x: 2"))},
-		{"same.yaml", []byte(web), []byte(web)},
-		{"kustomization.yaml", []byte(kustomization), []byte(edit(kustomization, "x: 1\n", ""))},
-		{"old.yaml", []byte(service), nil},
-		{"new.yaml", nil, []byte(service)},
-		{"empty.yaml", nil, []byte{}},
+	got := Compare([]model.FileChange{
+		{Path: "list.yaml", Before: []byte(list), After: []byte(edit(list, "x: 1", "x: 2"))},
+		{Path: "same.yaml", Before: []byte(web), After: []byte(web)},
+		{Path: "kustomization.yaml", Before: []byte(kustomization), After: []byte(edit(kustomization, "x: 1\n", ""))},
+		{Path: "old.yaml", Before: []byte(service), After: nil},
+		{Path: "new.yaml", Before: nil, After: []byte(service)},
+		{Path: "empty.yaml", Before: nil, After: []byte{}},
 	}).Changes
 	want := []Change{
 		{File: "list.yaml", Resource: "default:pod/a", Path: "x", Kind: Changed, Old: "1", New: "2", Line: 5},
@@ -94,7 +96,7 @@ func TestCautions(t *testing.T) {
 			"alias 7: The alias *tag on line 7 (file:app.yaml) follows the value anchored on line 3, so it changes too."}},
 		{"aliases untouched", anchored, edit(anchored, "size: 2", "size: 3"), nil},
 	} {
-		got := mapped(Compare(one(c.before, c.after)).Cautions, func(c Caution) string { return fmt.Sprintf("%s %d: %s", c.Kind, c.Line, c.Text) })
+		got := mapped(Compare(one(c.before, c.after)).Cautions, func(c model.Caution) string { return fmt.Sprintf("%s %d: %s", c.Kind, c.Line, c.Text) })
 		expect(t, c.name, got, c.want...)
 	}
 }
@@ -103,7 +105,7 @@ func TestUnparsedCaution(t *testing.T) {
 	t.Parallel()
 	const good, bad = "a: 1\nb: 2\n", "a: 1\nb: c: d\n"
 	for which, c := range map[string]struct {
-		files []File
+		files []model.FileChange
 		line  int
 	}{"old": {one(bad, good), 0}, "new": {one(good, bad), 2}} {
 		got := Compare(c.files).Cautions
@@ -141,6 +143,6 @@ func TestReportJSON(t *testing.T) {
 func TestAliasCautionNamesTheListItem(t *testing.T) {
 	t.Parallel()
 	const list = "kind: List\nitems:\n- {apiVersion: v1, kind: Pod, metadata: {name: a}, x: &x one}\n- {apiVersion: v1, kind: Pod, metadata: {name: b}, x: *x}\n"
-	cautions := mapped(Compare(one(list, edit(list, "one", "two"))).Cautions, func(c Caution) string { return c.Text })
+	cautions := mapped(Compare(one(list, edit(list, "one", "two"))).Cautions, func(c model.Caution) string { return c.Text })
 	expect(t, "cautions", cautions, "The alias *x on line 4 (default:pod/b) follows the value anchored on line 3, so it changes too.")
 }

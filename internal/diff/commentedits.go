@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -152,5 +153,5 @@ func rewords(olds, news []*comment) bool {
 
 func (c *comparison) cautionComment(older, newer *comment, format string, args ...any) {
 	older.in.file.commentsEdited, newer.in.file.commentsEdited = true, true
-	c.caution(Caution{Kind: CautionComment, File: newer.in.file.path, Line: newer.line(), Text: fmt.Sprintf(format, args...)})
+	c.caution(model.Caution{Kind: CautionComment, File: newer.in.file.path, Line: newer.line(), Text: fmt.Sprintf(format, args...)})
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/intact/intact/internal/model"
 )
 
 func TestMovedAndRewordedCommentsAreNotLost(t *testing.T) {
@@ -38,7 +40,7 @@ func TestMovedAndRewordedCommentsAreNotLost(t *testing.T) {
 	} {
 		for _, save := range []func(string) string{strings.Clone, func(s string) string { return bom + crlf(s) }} {
 			report := Compare(one(save(c.before), save(c.after)))
-			cautions := mapped(report.Cautions, func(x Caution) string { return fmt.Sprintf("%d: %s", x.Line, x.Text) })
+			cautions := mapped(report.Cautions, func(x model.Caution) string { return fmt.Sprintf("%d: %s", x.Line, x.Text) })
 			expect(t, name, append(lossesOf(report), cautions...), c.want...)
 		}
 	}

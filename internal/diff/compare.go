@@ -7,12 +7,13 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/shorten"
 )
 
 // Compare reports what differs between the two versions of each file.
 // Findings are in the order of the files, then of their lines.
-func Compare(files []File) Report {
+func Compare(files []model.FileChange) Report {
 	c := analyse(files)
 	for _, f := range c.files {
 		if f.parsed() {
@@ -74,7 +75,7 @@ func (f *filePair) status() FileStatus {
 }
 
 // analyse does all that showing the files needs: it pairs documents, masks and lays out rows.
-func analyse(files []File) *comparison {
+func analyse(files []model.FileChange) *comparison {
 	c := &comparison{hashes: newHasher(), successors: map[*yaml.Node]*yaml.Node{}, arrivals: map[addedScalar]bool{}}
 	var olds, news []*document
 	for _, file := range files {
@@ -182,7 +183,7 @@ func (c *comparison) lose(x Loss) {
 	c.report.Losses = append(c.report.Losses, x)
 }
 
-func (c *comparison) caution(x Caution) {
+func (c *comparison) caution(x model.Caution) {
 	x.Text = storable(x.Text)
 	c.report.Cautions = append(c.report.Cautions, x)
 }
@@ -196,7 +197,7 @@ func (c *comparison) finish() Report {
 	slices.SortStableFunc(c.report.Losses, func(a, b Loss) int {
 		return cmp.Or(order[a.File]-order[b.File], a.Line-b.Line)
 	})
-	slices.SortStableFunc(c.report.Cautions, func(a, b Caution) int {
+	slices.SortStableFunc(c.report.Cautions, func(a, b model.Caution) int {
 		return cmp.Or(order[a.File]-order[b.File], a.Line-b.Line)
 	})
 	return c.report

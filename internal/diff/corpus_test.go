@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/sharedtest"
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -52,7 +53,7 @@ func TestExactEditsLoseOnlyWhatTheyRemove(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		report := Compare([]File{{path, input, want}})
+		report := Compare([]model.FileChange{{Path: path, Before: input, After: want}})
 		expect(t, dir, mapped(report.Losses, func(l Loss) string { return string(l.Kind) + " " + l.Key }), removes[filepath.Base(dir)]...)
 		if bytes.Equal(input, want) != (len(report.Changes) == 0) {
 			t.Errorf("%s: changes are %v", dir, report.Changes)
@@ -64,7 +65,7 @@ func TestCorpusRewrittenByKyaml(t *testing.T) {
 	t.Parallel()
 	rewritten, changed := 0, 0
 	eachFile(t, sharedtest.Dir(t, "corpus"), func(path string, src []byte) {
-		if report := Compare([]File{{path, src, src}}); !reflect.DeepEqual(report, Report{}) {
+		if report := Compare([]model.FileChange{{Path: path, Before: src, After: src}}); !reflect.DeepEqual(report, Report{}) {
 			t.Errorf("%s differs from itself: %+v", path, report)
 		}
 		var out bytes.Buffer
@@ -94,7 +95,7 @@ func TestCorpusRewrittenByKyaml(t *testing.T) {
 }
 
 func editsComments(r Report) bool {
-	return slices.ContainsFunc(r.Cautions, func(c Caution) bool { return c.Kind == CautionComment })
+	return slices.ContainsFunc(r.Cautions, func(c model.Caution) bool { return c.Kind == CautionComment })
 }
 
 // checkAccounted fails if the bytes differ by more than added comments and blank lines,

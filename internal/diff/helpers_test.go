@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/intact/intact/internal/model"
 )
 
 func TestMain(m *testing.M) {
@@ -73,8 +75,8 @@ func edit(src string, pairs ...string) string {
 	return src
 }
 
-func one(before, after string) []File {
-	return []File{{Path: "app.yaml", Before: []byte(before), After: []byte(after)}}
+func one(before, after string) []model.FileChange {
+	return []model.FileChange{{Path: "app.yaml", Before: []byte(before), After: []byte(after)}}
 }
 
 func crlf(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }

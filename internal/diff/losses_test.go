@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/intact/intact/internal/model"
 )
 
 const anchored = "base: &base\n  cpu: 1\n  tag: &tag v1\none:\n  <<: *base\n  size: 2\ntwo: *tag\n"
@@ -137,7 +139,7 @@ func TestLosses(t *testing.T) {
 func TestEveryKindOfLossIsFound(t *testing.T) {
 	t.Parallel()
 	found := map[LossKind]int{}
-	all := [][]File{{{Path: "app.yaml", Before: []byte(web)}}}
+	all := [][]model.FileChange{{{Path: "app.yaml", Before: []byte(web)}}}
 	for _, c := range lossCases {
 		all = append(all, one(c.before, c.after))
 	}
@@ -246,29 +248,29 @@ func TestLossesAcrossFiles(t *testing.T) {
 			}
 			return []byte(s)
 		}
-		return File{path, side(before), side(after)}
+		return model.FileChange{Path: path, Before: side(before), After: side(after)}
 	}
 	for name, c := range map[string]struct {
-		files []File
+		files []model.FileChange
 		want  []string
 	}{
-		"deleted":                        {[]File{file("a", "# head\n---\n"+web+"---\n"+service, "")}, []string{"file 1: a"}},
-		"deleted, broken":                {[]File{file("a", "a: [ # x\n", "")}, []string{"file 1: a"}},
-		"added":                          {[]File{file("a", "", web)}, nil},
-		"renamed":                        {[]File{file("a", web, ""), file("b", "", web)}, nil},
-		"renamed, damaged":               {[]File{file("a", web, ""), file("b", "", edit(web, " # ask first", "", "2\n\n", "2\n"))}, []string{"comment 10: # ask first", "format 13: blank lines were removed"}},
-		"split":                          {[]File{file("a", web+"\n---\n"+service, web), file("b", "", service)}, nil},
-		"joined":                         {[]File{file("a", web, web+"---\n"+service), file("b", service, "")}, nil},
-		"joined without a final newline": {[]File{file("a", web, web+"---\nb: 1"), file("b", "b: 1", "")}, nil},
-		"half moved":                     {[]File{file("a", web+"---\n"+service, ""), file("b", "", service)}, []string{"file 1: a"}},
-		"renamed, edited":                {[]File{file("a", "x: 1 # ask first\ny: 2\nz: 3\n", ""), file("b", "", "x: 1 # ask ops first\ny: 2\nz: 4\n")}, nil},
-		"renamed with its object":        {[]File{file("a", web, ""), file("b", "", edit(web, "name: web", "name: shop"))}, nil},
-		"moved to a namespace":           {[]File{file("a", service+"---\n"+web, service), file("b", "", edit(web, "namespace: shop", "namespace: store"))}, nil},
-		"renamed, broken":                {[]File{file("a", "a: [ # x\n", ""), file("b", "", "a: [ # x\n")}, nil},
-		"renamed, all comments":          {[]File{file("a", "# x\n", ""), file("b", "", "# x\n")}, nil},
-		"replaced by another":            {[]File{file("a", "x: 1\ny: 2\n", ""), file("b", "", "x: 3\ny: 4\n")}, []string{"file 1: a"}},
-		"joined under one licence":       {[]File{file("a", "# Licence\n\n"+web, "# Licence\n\n"+web+"---\n"+service), file("b", "# Licence\n\n"+service, "")}, nil},
-		"comment moved":                  {[]File{file("a", "# x\na: 1\n", "a: 2\n"), file("b", "b: 1\n", "# x\nb: 1\n")}, nil},
+		"deleted":                        {[]model.FileChange{file("a", "# head\n---\n"+web+"---\n"+service, "")}, []string{"file 1: a"}},
+		"deleted, broken":                {[]model.FileChange{file("a", "a: [ # x\n", "")}, []string{"file 1: a"}},
+		"added":                          {[]model.FileChange{file("a", "", web)}, nil},
+		"renamed":                        {[]model.FileChange{file("a", web, ""), file("b", "", web)}, nil},
+		"renamed, damaged":               {[]model.FileChange{file("a", web, ""), file("b", "", edit(web, " # ask first", "", "2\n\n", "2\n"))}, []string{"comment 10: # ask first", "format 13: blank lines were removed"}},
+		"split":                          {[]model.FileChange{file("a", web+"\n---\n"+service, web), file("b", "", service)}, nil},
+		"joined":                         {[]model.FileChange{file("a", web, web+"---\n"+service), file("b", service, "")}, nil},
+		"joined without a final newline": {[]model.FileChange{file("a", web, web+"---\nb: 1"), file("b", "b: 1", "")}, nil},
+		"half moved":                     {[]model.FileChange{file("a", web+"---\n"+service, ""), file("b", "", service)}, []string{"file 1: a"}},
+		"renamed, edited":                {[]model.FileChange{file("a", "x: 1 # ask first\ny: 2\nz: 3\n", ""), file("b", "", "x: 1 # ask ops first\ny: 2\nz: 4\n")}, nil},
+		"renamed with its object":        {[]model.FileChange{file("a", web, ""), file("b", "", edit(web, "name: web", "name: shop"))}, nil},
+		"moved to a namespace":           {[]model.FileChange{file("a", service+"---\n"+web, service), file("b", "", edit(web, "namespace: shop", "namespace: store"))}, nil},
+		"renamed, broken":                {[]model.FileChange{file("a", "a: [ # x\n", ""), file("b", "", "a: [ # x\n")}, nil},
+		"renamed, all comments":          {[]model.FileChange{file("a", "# x\n", ""), file("b", "", "# x\n")}, nil},
+		"replaced by another":            {[]model.FileChange{file("a", "x: 1\ny: 2\n", ""), file("b", "", "x: 3\ny: 4\n")}, []string{"file 1: a"}},
+		"joined under one licence":       {[]model.FileChange{file("a", "# Licence\n\n"+web, "# Licence\n\n"+web+"---\n"+service), file("b", "# Licence\n\n"+service, "")}, nil},
+		"comment moved":                  {[]model.FileChange{file("a", "# x\na: 1\n", "a: 2\n"), file("b", "b: 1\n", "# x\nb: 1\n")}, nil},
 	} {
 		expect(t, name, lossesOf(Compare(c.files)), c.want...)
 	}

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+
+	"github.com/intact/intact/internal/model"
 )
 
 // Patch returns the differences as a unified diff in git's format. Applying it gives
 // each After exactly, unless it touches or adjoins a secret value, which is masked.
-func Patch(files []File) []byte {
+func Patch(files []model.FileChange) []byte {
 	var out bytes.Buffer
 	for _, f := range analyse(files).files {
 		f.writePatch(&out)

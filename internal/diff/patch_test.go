@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/intact/intact/internal/model"
 )
 
 func TestPatchText(t *testing.T) {
@@ -22,23 +24,23 @@ func TestPatchText(t *testing.T) {
 
 func TestGitAppliesThePatchExactly(t *testing.T) {
 	t.Parallel()
-	files := []File{
-		{"crlf.yaml", []byte(crlf(web)), []byte(crlf(edit(web, "1.4.0", "1.5.0", "Owned", "Kept")))},
-		{"to-crlf.yaml", []byte(web), []byte(crlf(web))},
-		{"bom.yaml", []byte(bom + web), []byte(web)},
-		{"bytes.yaml", []byte("a: \xff\x00\n"), []byte("a: \xfe\x00\n")},
-		{"emptied.yaml", []byte(web), []byte{}},
+	files := []model.FileChange{
+		{Path: "crlf.yaml", Before: []byte(crlf(web)), After: []byte(crlf(edit(web, "1.4.0", "1.5.0", "Owned", "Kept")))},
+		{Path: "to-crlf.yaml", Before: []byte(web), After: []byte(crlf(web))},
+		{Path: "bom.yaml", Before: []byte(bom + web), After: []byte(web)},
+		{Path: "bytes.yaml", Before: []byte("a: \xff\x00\n"), After: []byte("a: \xfe\x00\n")},
+		{Path: "emptied.yaml", Before: []byte(web), After: []byte{}},
 	}
 	for _, name := range []string{"plain", "with space", "dir/ünï cödé", `quo"te\back`, "tab\tnew\nline", "-dash", "a b/b c "} {
 		files = append(files,
-			File{name + "-changed", []byte("a: 1\n"), []byte("a: 2")},
-			File{name + "-added", nil, []byte(service)},
-			File{name + "-deleted", []byte(web), nil},
-			File{name + "-added-empty", nil, []byte{}},
-			File{name + "-deleted-empty", []byte{}, nil})
+			model.FileChange{Path: name + "-changed", Before: []byte("a: 1\n"), After: []byte("a: 2")},
+			model.FileChange{Path: name + "-added", Before: nil, After: []byte(service)},
+			model.FileChange{Path: name + "-deleted", Before: []byte(web), After: nil},
+			model.FileChange{Path: name + "-added-empty", Before: nil, After: []byte{}},
+			model.FileChange{Path: name + "-deleted-empty", Before: []byte{}, After: nil})
 	}
 	for i := range 300 {
-		files = append(files, File{fmt.Sprintf("random/%d.yaml", i), []byte(anyText.Example(2 * i)), []byte(anyText.Example(2*i + 1))})
+		files = append(files, model.FileChange{Path: fmt.Sprintf("random/%d.yaml", i), Before: []byte(anyText.Example(2 * i)), After: []byte(anyText.Example(2*i + 1))})
 	}
 
 	dir := t.TempDir()

@@ -3,23 +3,19 @@ package diff
 import (
 	"regexp"
 	"slices"
+
+	"github.com/intact/intact/internal/model"
 )
 
 // The types here are stored in the audit log and served by the API, so a JSON name or
 // a kind, once released, never changes.
 
-// File is one file in two versions. A nil side means that the file does not exist there.
-type File struct {
-	Path          string
-	Before, After []byte
-}
-
 // Report is all that differs between two versions. Identical files are left out.
 type Report struct {
-	Changes  []Change   `json:"changes,omitempty"`
-	Losses   []Loss     `json:"losses,omitempty"`
-	Cautions []Caution  `json:"cautions,omitempty"`
-	Files    []FileDiff `json:"files,omitempty"`
+	Changes  []Change        `json:"changes,omitempty"`
+	Losses   []Loss          `json:"losses,omitempty"`
+	Cautions []model.Caution `json:"cautions,omitempty"`
+	Files    []FileDiff      `json:"files,omitempty"`
 }
 
 // WithoutFoldedRows returns a report whose folded sections keep only their Count.
@@ -116,26 +112,13 @@ func (l Loss) Subject() string {
 
 var placeCount = regexp.MustCompile(` \(\d+ places, .*`)
 
-// CautionKind says why a change deserves a second look. Other packages add their own kinds.
-type CautionKind string
-
 // The kinds of caution that Compare gives.
 const (
-	CautionBanner   CautionKind = "banner"   // a comment warns against editing
-	CautionAlias    CautionKind = "alias"    // an alias follows a changed value
-	CautionComment  CautionKind = "comment"  // a comment was moved or reworded
-	CautionUnparsed CautionKind = "unparsed" // a file was compared by its text only
+	CautionBanner   model.CautionKind = "banner"   // a comment warns against editing
+	CautionAlias    model.CautionKind = "alias"    // an alias follows a changed value
+	CautionComment  model.CautionKind = "comment"  // a comment was moved or reworded
+	CautionUnparsed model.CautionKind = "unparsed" // a file was compared by its text only
 )
-
-// Caution is something to know before confirming, although nothing is lost.
-type Caution struct {
-	Kind CautionKind `json:"kind,omitempty"`
-	File string      `json:"file,omitempty"`
-	// Line is in After.
-	Line int `json:"line,omitempty"`
-	// Text is a whole sentence for a person.
-	Text string `json:"text,omitempty"`
-}
 
 // FileStatus says what happened to a file.
 type FileStatus string

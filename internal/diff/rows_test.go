@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/intact/intact/internal/model"
 )
 
 // anyText has few distinct lines, so that two draws have much in common.
@@ -57,7 +59,7 @@ func marked(line *Line) string {
 	return text
 }
 
-func changedRows(files []File) (rows []string) {
+func changedRows(files []model.FileChange) (rows []string) {
 	for _, section := range Compare(files).Files[0].Sections {
 		for _, row := range section.Rows {
 			if row.Changed {

@@ -10,6 +10,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -99,7 +100,7 @@ func TestMaskBrokenFile(t *testing.T) {
 	}
 }
 
-func everythingShown(t *testing.T, files []File) string {
+func everythingShown(t *testing.T, files []model.FileChange) string {
 	t.Helper()
 	report, err := json.Marshal(Compare(files))
 	if err != nil {
@@ -127,9 +128,9 @@ func TestSecretsNeverShow(t *testing.T) {
 			}
 		}
 		for _, other := range others {
-			for _, f := range []File{{"a.yaml", []byte(src), other}, {"a.yaml", other, []byte(src)}} {
+			for _, f := range []model.FileChange{{Path: "a.yaml", Before: []byte(src), After: other}, {Path: "a.yaml", Before: other, After: []byte(src)}} {
 				compared++
-				if shown := everythingShown(t, []File{f}); strings.Contains(shown, testSecret) {
+				if shown := everythingShown(t, []model.FileChange{f}); strings.Contains(shown, testSecret) {
 					t.Errorf("%s: a secret shows when comparing\n%s\nwith\n%s", name, f.Before, f.After)
 				}
 			}
@@ -141,9 +142,9 @@ func TestSecretsNeverShow(t *testing.T) {
 func TestSecretsInOddPlacesNeverShow(t *testing.T) {
 	t.Parallel()
 	plain := secretCases["plain"]
-	for name, files := range map[string][]File{
+	for name, files := range map[string][]model.FileChange{
 		"kind and value edited":       one(plain, edit(plain, "Secret", "ConfigMap", testSecret, testSecret+"2")),
-		"moved and edited":            {{"a", []byte(plain), nil}, {"b", nil, []byte(edit(plain, testSecret, testSecret+"2"))}},
+		"moved and edited":            {{Path: "a", Before: []byte(plain), After: nil}, {Path: "b", Before: nil, After: []byte(edit(plain, testSecret, testSecret+"2"))}},
 		"unquoted star":               one(plain, edit(plain, testSecret, "*"+testSecret)),
 		"name from the secret":        one("", "kind: Secret\nmetadata:\n  name: &n tangerine\ndata:\n  a: *n\n"),
 		"missing space in flow":       one("", secretHead+"data: {a:tangerine}\n"),

@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/programtest"
 	"github.com/intact/intact/internal/sharedtest"
 )
@@ -65,7 +66,7 @@ func proveLosses(t *testing.T, rewrite rewriter) {
 		if differs {
 			damaged++
 		}
-		if losses := Compare([]File{{filepath.Base(path), src, out}}).Losses; differs != (len(losses) > 0) {
+		if losses := Compare([]model.FileChange{{Path: filepath.Base(path), Before: src, After: out}}).Losses; differs != (len(losses) > 0) {
 			t.Errorf("%s: more than the image changed: %t, losses: %v\n%s", path, differs, losses, Patch(one(string(exact), string(out))))
 		}
 	})

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/intact/intact/internal/model"
 )
 
 // compareText does what it can for a file of which one version or both do not parse.
@@ -65,7 +67,7 @@ func (c *comparison) cautionUnparsed(f *filePair) {
 	if f.newer.fault != nil {
 		which, fault, line = "new", f.newer.fault, f.newer.fault.Line
 	}
-	c.caution(Caution{Kind: CautionUnparsed, File: f.path, Line: line, Text: fmt.Sprintf(
+	c.caution(model.Caution{Kind: CautionUnparsed, File: f.path, Line: line, Text: fmt.Sprintf(
 		"The %s version cannot be read as YAML (line %d: %s), so the comparison was by text only and may miss a loss.",
 		which, fault.Line, fault.Message)})
 }

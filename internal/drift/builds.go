@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/model"
 )
 
 // maxBuilds bounds the ways from one file up to the roots, which can double at each level.
@@ -16,7 +17,7 @@ const maxBuilds = 1000
 // kustomization is a kustomization file, a component, or the spec of a Flux Kustomization.
 type kustomization struct {
 	file       string
-	target     manifest.Target
+	target     model.Target
 	spec       *value
 	patches    []patch
 	components []*kustomization
@@ -28,7 +29,7 @@ type kustomization struct {
 // builds knows which kustomizations each file passes through.
 type builds struct {
 	repo  *repository
-	index *manifest.Index
+	index *catalog.Index
 	// includers has the kustomizations that name each file or folder.
 	includers  map[string][]*kustomization
 	byFolder   map[string]*kustomization
@@ -36,7 +37,7 @@ type builds struct {
 	chains     map[string][][]*kustomization
 }
 
-func readBuilds(repo *repository, index *manifest.Index, objects []manifest.Object) (*builds, error) {
+func readBuilds(repo *repository, index *catalog.Index, objects []catalog.Object) (*builds, error) {
 	b := &builds{
 		repo: repo, index: index, includers: map[string][]*kustomization{}, byFolder: map[string]*kustomization{},
 		patchFiles: map[string]bool{}, chains: map[string][][]*kustomization{},
@@ -48,7 +49,7 @@ func readBuilds(repo *repository, index *manifest.Index, objects []manifest.Obje
 			return nil, err
 		}
 		if i := slices.IndexFunc(documents, func(v *value) bool { return v.is(kindMapping) }); i >= 0 {
-			k := &kustomization{file: file, target: manifest.Target{Workload: "file:" + file, File: file}, spec: documents[i]}
+			k := &kustomization{file: file, target: model.Target{Workload: "file:" + file, File: file}, spec: documents[i]}
 			all, b.byFolder[path.Dir(file)] = append(all, k), k
 		}
 	}
@@ -147,7 +148,7 @@ func (b *builds) chainsOf(file string) [][]*kustomization {
 		climb(nil, k)
 	}
 	if visits > 10*maxBuilds || len(chains) > maxBuilds {
-		b.repo.problems = append(b.repo.problems, manifest.Problem{File: file, Message: fmt.Sprintf("the file is in too many builds; at most %d are compared", maxBuilds)})
+		b.repo.problems = append(b.repo.problems, model.Problem{File: file, Message: fmt.Sprintf("the file is in too many builds; at most %d are compared", maxBuilds)})
 		chains = chains[:min(len(chains), maxBuilds)]
 	}
 	b.chains[file] = chains

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
 )
 
 // Difference is one value on which git and a live object disagree.
@@ -30,7 +33,7 @@ type Difference struct {
 	// Adoption is nil for a Secret, a sops file, and a value that a kustomization sets other than through "images:".
 	Adoption *Adoption `json:"adoption,omitempty"`
 	// Ignore hides this path of this object.
-	Ignore Rule `json:"ignore"`
+	Ignore settings.IgnoreRule `json:"ignore"`
 }
 
 // Report is the result of [Compare]. None of its lists is nil.
@@ -39,11 +42,11 @@ type Report struct {
 	Ignored     []Difference `json:"ignored"`
 	Unmatched   []Unmatched  `json:"unmatched"`
 	// Problems are malformed rules, which hide nothing, and builds that cannot be followed.
-	Problems []manifest.Problem `json:"problems"`
+	Problems []model.Problem `json:"problems"`
 	// Compared counts the live objects that git has too.
 	Compared int `json:"compared"`
 	// Missing are in git but not live, though their kind and namespace were looked through.
-	Missing []manifest.Target `json:"missing"`
+	Missing []model.Target `json:"missing"`
 }
 
 // Compare finds how the live objects differ from the tree, of which index must
@@ -51,13 +54,14 @@ type Report struct {
 // settings file's; a malformed one is an error.
 //
 // When several files or builds give one live object, the closest one counts.
-func Compare(tree manifest.Tree, index *manifest.Index, live Live, extraRules []string) (*Report, error) {
-	rules, faults, err := readRules(tree, index)
+func Compare(tree filetree.Tree, index *catalog.Index, live Live, extraRules []string) (*Report, error) {
+	rules, faults := compileAll(index.Settings.Ignore), slices.Clone(index.Settings.Problems)
+	var err error
 	if err != nil {
 		return nil, err
 	}
 	for _, path := range extraRules {
-		extra, err := compile(Rule{Path: path})
+		extra, err := compile(settings.IgnoreRule{Path: path})
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +73,7 @@ func Compare(tree manifest.Tree, index *manifest.Index, live Live, extraRules []
 	}
 	report := &Report{
 		Differences: []Difference{}, Ignored: []Difference{}, Unmatched: []Unmatched{},
-		Problems: append(append([]manifest.Problem{}, faults...), repo.problems...),
+		Problems: append(append([]model.Problem{}, faults...), repo.problems...),
 	}
 	claims, missing, err := repo.match(live)
 	if err != nil {
@@ -88,7 +92,7 @@ func Compare(tree manifest.Tree, index *manifest.Index, live Live, extraRules []
 	}
 	for _, r := range rules {
 		// A rule for objects that this export leaves out cannot be judged.
-		elsewhere := len(r.scope) == 0 && r.Rule != Rule{Path: r.Path} && slices.ContainsFunc(repo.desired, func(d *desired) bool { return r.appliesTo(d.id) })
+		elsewhere := len(r.scope) == 0 && r.IgnoreRule != settings.IgnoreRule{Path: r.Path} && slices.ContainsFunc(repo.desired, func(d *desired) bool { return r.appliesTo(d.id) })
 		if !elsewhere && !r.matchesAnything() {
 			report.Unmatched = append(report.Unmatched, Unmatched{Rule: r.String(), Suggestion: r.nearestPath()})
 		}
@@ -140,7 +144,7 @@ func (d *differ) describe(f finding, candidates int) Difference {
 		ID: object.ID, File: object.File, Line: object.Line, Path: t.path().String(),
 		Git: t.last().git.shown(), Live: f.live.shown(), Rule: presetFor(d.id, t),
 	}
-	difference.Ignore = Rule{Path: difference.Path, Kind: d.id.kind, Name: d.id.name}
+	difference.Ignore = settings.IgnoreRule{Path: difference.Path, Kind: d.id.kind, Name: d.id.name}
 	if d.id.namespace != "" {
 		difference.Ignore.Namespace = cmp.Or(object.id.namespace, "default")
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 type comparisonCase struct {
@@ -184,7 +184,7 @@ func TestWhichObjectIsCompared(t *testing.T) {
 
 func TestMissingOnlyWhereTheExportLooked(t *testing.T) {
 	tree := files{"cart.yaml": cart, "till.yaml": edited(cart, "name: cart", "name: till"), "hello.yaml": hello}
-	if got := tree.compare(t, export(t, "kubectl.yaml")).Missing; !slices.Equal(got, []manifest.Target{{Workload: "shop:deployment/till", File: "till.yaml"}}) {
+	if got := tree.compare(t, export(t, "kubectl.yaml")).Missing; !slices.Equal(got, []model.Target{{Workload: "shop:deployment/till", File: "till.yaml"}}) {
 		t.Errorf("of a list: %v", got)
 	}
 	if got := tree.compare(t, cart).Missing; len(got) > 0 {

@@ -9,16 +9,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/filetree"
 )
 
 // files is a tree in memory.
 type files map[string]string
 
-func (f files) Files() ([]manifest.File, error) {
-	var list []manifest.File
+func (f files) Files() ([]filetree.File, error) {
+	var list []filetree.File
 	for _, path := range slices.Sorted(maps.Keys(f)) {
-		list = append(list, manifest.File{Path: path})
+		list = append(list, filetree.File{Path: path})
 	}
 	return list, nil
 }
@@ -31,9 +33,9 @@ func (f files) Read(path string) ([]byte, error) {
 	return []byte(content), nil
 }
 
-func (f files) index(t *testing.T) *manifest.Index {
+func (f files) index(t *testing.T) *catalog.Index {
 	t.Helper()
-	index, err := new(manifest.Indexer).Index(t.Context(), f)
+	index, err := new(catalog.Indexer).Index(t.Context(), f)
 	check(t, err)
 	return index
 }
@@ -47,7 +49,7 @@ func (f files) compare(t *testing.T, export string, rules ...string) *Report {
 	return report
 }
 
-func (f files) write(result *manifest.Result) {
+func (f files) write(result *draft.Result) {
 	for _, change := range result.Files {
 		f[change.Path] = string(change.After)
 	}

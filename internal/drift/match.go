@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 // match is [pair], in which an export saved among the manifests counts only for
 // a live object that nothing else gives. It would always be the closest version.
-func (r *repository) match(live Live) (map[identity][]*desired, []manifest.Target, error) {
+func (r *repository) match(live Live) (map[identity][]*desired, []model.Target, error) {
 	claims, _ := pair(r.desired, live)
 	exported := map[*desired]bool{}
 	for _, candidates := range claims {
@@ -28,8 +28,8 @@ func (r *repository) match(live Live) (map[identity][]*desired, []manifest.Targe
 }
 
 // pair returns the objects of git that stand for each live one, and those that stand for none.
-func pair(all []*desired, live Live) (claims map[identity][]*desired, missing []manifest.Target) {
-	claims, missing = map[identity][]*desired{}, []manifest.Target{}
+func pair(all []*desired, live Live) (claims map[identity][]*desired, missing []model.Target) {
+	claims, missing = map[identity][]*desired{}, []model.Target{}
 	var rest []*desired
 	for _, d := range all {
 		ids := []identity{d.id, d.id.in(cmp.Or(d.id.namespace, "default")), d.id.in("")}
@@ -45,7 +45,7 @@ func pair(all []*desired, live Live) (claims map[identity][]*desired, missing []
 			unclaimed[id.in("")] = append(unclaimed[id.in("")], id)
 		}
 	}
-	listed := map[manifest.Target]bool{}
+	listed := map[model.Target]bool{}
 	for _, d := range rest {
 		// What names no namespace goes wherever it is applied, and Cloud Run turns a project's ID into its number.
 		if ids := unclaimed[d.id.in("")]; len(ids) == 1 && (d.id.namespace == "" || ids[0].isCloudRun() && !d.id.isCloudRun()) {
@@ -55,7 +55,7 @@ func pair(all []*desired, live Live) (claims map[identity][]*desired, missing []
 		covered := slices.ContainsFunc([]string{d.id.namespace, cmp.Or(d.id.namespace, "default")}, func(namespace string) bool {
 			return live.covers[d.id.in(namespace).collection()]
 		})
-		if target := (manifest.Target{Workload: d.id.String(), File: d.File}); covered && !d.unbuilt && !listed[target] {
+		if target := (model.Target{Workload: d.id.String(), File: d.File}); covered && !d.unbuilt && !listed[target] {
 			listed[target], missing = true, append(missing, target)
 		}
 	}

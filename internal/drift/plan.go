@@ -9,7 +9,11 @@ import (
 	"strings"
 
 	"github.com/intact/intact/editor"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
 )
 
 // Adoption is the edit that makes git agree with one live value. Its JSON form
@@ -27,19 +31,12 @@ type Adoption struct {
 }
 
 func invalid(format string, args ...any) error {
-	return &manifest.Error{Reason: manifest.ReasonInvalid, Message: fmt.Sprintf(format, args...)}
+	return &model.Refusal{Reason: model.ReasonInvalid, Message: fmt.Sprintf(format, args...)}
 }
 
 // PlanAdopt works out what an adoption does to the tree, and writes nothing. A
 // refusal is a [*manifest.Error]. A lock refuses any change of an image.
-func PlanAdopt(tree manifest.Tree, index *manifest.Index, a Adoption) (*manifest.Result, error) {
-	if a.Container != "" {
-		release := manifest.Operation{Action: manifest.ActionSetImage, Workload: a.Workload, File: a.File, Container: a.Container}
-		if a.Workload == "" || json.Unmarshal(a.Value, &release.Image) != nil {
-			return nil, invalid("the adoption of an image needs a workload, and a JSON string for its value")
-		}
-		return manifest.Plan(tree, index, []manifest.Operation{release})
-	}
+func PlanAdopt(tree filetree.Tree, index *catalog.Index, a Adoption) (*draft.Result, error) {
 	path, err := editor.ParsePath(a.Path)
 	if err != nil || len(path) == 0 {
 		return nil, invalid("%q is not the path of a value to adopt", a.Path)
@@ -54,8 +51,8 @@ func PlanAdopt(tree manifest.Tree, index *manifest.Index, a Adoption) (*manifest
 	}
 	var removed []string
 	summary := fmt.Sprintf("Adopt the live %s of %s", subject(path), a.Workload)
-	target := manifest.Target{Workload: a.Workload, File: a.File}
-	result, err := manifest.PlanObjectEdit(tree, index, target, summary, func(object editor.Node, root editor.Path) ([]editor.Edit, error) {
+	target := model.Target{Workload: a.Workload, File: a.File}
+	result, err := draft.EditObject(tree, index, target, summary, func(object editor.Node, root editor.Path) ([]editor.Edit, error) {
 		if kind, _ := object.Get(editor.Keys("kind")); kind.Text() == "Secret" || strings.Contains(a.Workload, ":secret/") {
 			return nil, invalid("nothing is adopted into a Secret; edit its file instead")
 		}
@@ -82,7 +79,7 @@ func PlanAdopt(tree manifest.Tree, index *manifest.Index, a Adoption) (*manifest
 		return result, err
 	}
 	for _, key := range removed {
-		result.Removed = append(result.Removed, manifest.Removal{File: result.Files[0].Path, Resource: a.Workload, Key: key})
+		result.Removed = append(result.Removed, draft.Removal{File: result.Files[0].Path, Resource: a.Workload, Key: key})
 	}
 	return result, nil
 }
@@ -137,20 +134,17 @@ func (v *value) forEditor() editor.Value {
 
 // PlanIgnore works out the addition of a rule to drift.ignore in the settings
 // file, and writes nothing. A refusal is a [*manifest.Error].
-func PlanIgnore(tree manifest.Tree, index *manifest.Index, r Rule) (*manifest.Result, error) {
+func PlanIgnore(tree filetree.Tree, index *catalog.Index, r settings.IgnoreRule) (*draft.Result, error) {
 	added, err := compile(r)
 	if err != nil {
 		return nil, invalid("%v", err)
 	}
-	existing, _, err := readRules(tree, index)
-	if err != nil {
-		return nil, err
-	}
+	existing := compileAll(index.Settings.Ignore)
 	summary := "Ignore drift in " + added.subject()
 	if r.Name != "" {
 		summary += " of " + strings.TrimPrefix(strings.ToLower(r.Kind)+"/"+r.Name, "/")
 	}
-	return manifest.PlanSettingsEdit(tree, index, summary, func(editor.Node, editor.Path) ([]editor.Edit, error) {
+	return draft.EditSettings(tree, index, summary, func(editor.Node, editor.Path) ([]editor.Edit, error) {
 		if slices.ContainsFunc(existing, added.equals) {
 			return nil, nil
 		}

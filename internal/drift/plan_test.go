@@ -6,10 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/model"
 )
 
-func (f files) adopt(t *testing.T, d Difference) *manifest.Result {
+func (f files) adopt(t *testing.T, d Difference) *draft.Result {
 	t.Helper()
 	if d.Adoption == nil {
 		t.Fatalf("%s cannot be adopted", d.Path)
@@ -20,7 +21,7 @@ func (f files) adopt(t *testing.T, d Difference) *manifest.Result {
 	return result
 }
 
-func (f files) ignore(t *testing.T, d Difference) *manifest.Result {
+func (f files) ignore(t *testing.T, d Difference) *draft.Result {
 	t.Helper()
 	result, err := PlanIgnore(f, f.index(t), d.Ignore)
 	check(t, err)
@@ -29,7 +30,7 @@ func (f files) ignore(t *testing.T, d Difference) *manifest.Result {
 }
 
 func TestEachButtonSettlesItsDifferenceAndNoOther(t *testing.T) {
-	for name, press := range map[string]func(files, *testing.T, Difference) *manifest.Result{"adopt": files.adopt, "ignore": files.ignore} {
+	for name, press := range map[string]func(files, *testing.T, Difference) *draft.Result{"adopt": files.adopt, "ignore": files.ignore} {
 		for _, test := range comparisonCases(t) {
 			if len(test.want) == 0 {
 				continue
@@ -90,7 +91,7 @@ func TestAdoptRefuses(t *testing.T) {
 		"into a Secret":    {Workload: "default:secret/web", Path: "data.a", Value: json.RawMessage(`"Yw=="`)},
 	} {
 		_, err := PlanAdopt(tree, tree.index(t), adoption)
-		if _, refused := errors.AsType[*manifest.Error](err); !refused || !strings.Contains(err.Error(), phrase) {
+		if _, refused := errors.AsType[*model.Refusal](err); !refused || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("got %v, want a refusal with %q", err, phrase)
 		}
 	}
@@ -102,10 +103,10 @@ func TestIgnoreWritesAScopedRule(t *testing.T) {
 	for before, want := range map[string]string{"": "# Settings of Intact, and the state of files that cannot carry annotations.\ndrift:\n  ignore:\n" + rule, kept: kept + rule} {
 		tree := files{"hello.yaml": hello}
 		if before != "" {
-			tree[manifest.SettingsFile] = before
+			tree[model.SettingsFile] = before
 		}
 		tree.ignore(t, tree.compare(t, export(t, "cloud-run.yaml")).Differences[0])
-		if got := tree[manifest.SettingsFile]; got != want {
+		if got := tree[model.SettingsFile]; got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	}

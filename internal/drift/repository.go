@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
 )
 
 // desired is an object of git as one build gives it.
 type desired struct {
-	manifest.Object
+	catalog.Object
 	// id is what it is called once built.
 	id identity
 	// layers are the kustomizations that it passes through, innermost first.
@@ -31,13 +33,13 @@ func (d *desired) source() string {
 
 // repository is what a tree wants to be live. It parses an object's file only when asked for it.
 type repository struct {
-	tree     manifest.Tree
+	tree     filetree.Tree
 	parsed   map[string][]*value
 	desired  []*desired
-	problems []manifest.Problem
+	problems []model.Problem
 }
 
-func readRepository(tree manifest.Tree, index *manifest.Index) (*repository, error) {
+func readRepository(tree filetree.Tree, index *catalog.Index) (*repository, error) {
 	repo := &repository{tree: tree, parsed: map[string][]*value{}}
 	objects := index.Objects()
 	builds, err := readBuilds(repo, index, objects)
@@ -86,7 +88,7 @@ func (r *repository) documents(file string) ([]*value, error) {
 }
 
 // read returns an object as its file has it, and its apiVersion, which may be its List's.
-func (r *repository) read(o manifest.Object) (object *value, apiVersion string, err error) {
+func (r *repository) read(o catalog.Object) (object *value, apiVersion string, err error) {
 	documents, err := r.documents(o.File)
 	if err != nil {
 		return nil, "", err
@@ -127,7 +129,7 @@ func (r *repository) render(d *desired) (*value, error) {
 
 // Wanted lists, once each, the objects to read from a cluster for [Compare].
 // It parses every file that holds one, so keep the result while the tree stays.
-func Wanted(tree manifest.Tree, index *manifest.Index) ([]Ref, error) {
+func Wanted(tree filetree.Tree, index *catalog.Index) ([]Ref, error) {
 	repo, err := readRepository(tree, index)
 	if err != nil {
 		return nil, err

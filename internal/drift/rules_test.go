@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 func TestRuleHidesWhatItNames(t *testing.T) {
@@ -59,7 +59,7 @@ func TestRuleScope(t *testing.T) {
 		"": true, "kind: deployment": true, "namespace: shop": true, "kind: Deployment, namespace: shop, name: cart": true,
 		"kind: StatefulSet": false, "namespace: default": false, "kind: Deployment, name: till": false,
 	} {
-		report := files{"cart.yaml": cart, manifest.SettingsFile: "drift: {ignore: [{path: replicas, " + scope + "}]}"}.compare(t, live)
+		report := files{"cart.yaml": cart, settings.File: "drift: {ignore: [{path: replicas, " + scope + "}]}"}.compare(t, live)
 		if (len(report.Differences) == 0) != hides || (len(report.Unmatched) == 0) != hides {
 			t.Errorf("%q: drift %q, unmatched %v", scope, lines(report.Differences), report.Unmatched)
 		}
@@ -82,9 +82,9 @@ func TestMalformedRuleIsAProblemAndHidesNothing(t *testing.T) {
 		{"drift: [template]\n", 1, "must be a mapping"},
 		{"drift: 'template\n", 1, "invalid YAML"},
 	} {
-		report := files{"hello.yaml": hello, manifest.SettingsFile: test.settings}.compare(t, export(t, "cloud-run.yaml"))
+		report := files{"hello.yaml": hello, settings.File: test.settings}.compare(t, export(t, "cloud-run.yaml"))
 		wantDrift(t, report, maxScaleDrift)
-		if p := report.Problems; len(p) != 1 || p[0].File != manifest.SettingsFile || p[0].Line != test.line || !strings.Contains(p[0].Message, test.phrase) {
+		if p := report.Problems; len(p) != 1 || p[0].File != model.SettingsFile || p[0].Line != test.line || !strings.Contains(p[0].Message, test.phrase) {
 			t.Errorf("%q: got %v, want %q on line %d", test.settings, p, test.phrase, test.line)
 		}
 	}
@@ -110,7 +110,7 @@ func TestUnmatchedRuleSuggestsTheNearestPath(t *testing.T) {
 }
 
 func TestSoundRuleWithNothingToHideIsNotReported(t *testing.T) {
-	tree := files{"hello.yaml": hello, "cart.yaml": cart, manifest.SettingsFile: "drift: {ignore: [{path: replicas, name: cart}]}"}
+	tree := files{"hello.yaml": hello, "cart.yaml": cart, settings.File: "drift: {ignore: [{path: replicas, name: cart}]}"}
 	if got := tree.compare(t, export(t, "cloud-run.yaml"), "template.spec.containers[*].image", "status.url", "metadata.uid").Unmatched; len(got) > 0 {
 		t.Errorf("got %v", got)
 	}

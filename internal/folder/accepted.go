@@ -45,9 +45,9 @@ func (v *versions) lossesByStep(ctx context.Context, uncommitted bool) ([]stepLo
 		}
 		for _, loss := range report.Losses {
 			if accepted := accepts(commit, loss.Kind); !isMerge {
-				ofOthers = append(ofOthers, stepLoss{loss, accepted})
+				ofOthers = append(ofOthers, stepLoss{Loss: loss, accepted: accepted})
 			} else if accepted {
-				ofMerges = append(ofMerges, stepLoss{loss, accepted})
+				ofMerges = append(ofMerges, stepLoss{Loss: loss, accepted: accepted})
 			}
 		}
 	}

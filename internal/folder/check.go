@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/gitrepo"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 // Findings are what a folder's manifests lost between two versions.
@@ -15,7 +16,7 @@ type Findings struct {
 	// Passed are the losses of an allowed kind, and those that their commit accepted.
 	Passed []diff.Loss `json:"passed"`
 	// Problems name the files that were compared only by their text, or not at all.
-	Problems []manifest.Problem `json:"problems"`
+	Problems []model.Problem `json:"problems"`
 	// Files counts the manifests that differ.
 	Files int `json:"files"`
 }
@@ -59,22 +60,22 @@ func (f *Folder) Check(ctx context.Context, r Range, allowed []diff.LossKind) (F
 
 func (v *versions) compare(ctx context.Context, from, to gitrepo.Version) (_ diff.Report, tooLarge []string, err error) {
 	changed, tooLarge, err := v.changed(ctx, from, to)
-	files := make([]diff.File, len(changed))
+	files := make([]model.FileChange, len(changed))
 	for i, file := range changed {
-		files[i] = file.File
+		files[i] = file.FileChange
 	}
 	return diff.Compare(files), tooLarge, err
 }
 
-func (f *Folder) problemsOf(report diff.Report, tooLarge []string) []manifest.Problem {
-	problems := []manifest.Problem{}
+func (f *Folder) problemsOf(report diff.Report, tooLarge []string) []model.Problem {
+	problems := []model.Problem{}
 	for _, name := range tooLarge {
-		problems = append(problems, manifest.Problem{File: name, Message: "The " + manifest.ErrTooLarge.Error() + ", so it was not compared."})
+		problems = append(problems, model.Problem{File: name, Message: "The " + filetree.ErrTooLarge.Error() + ", so it was not compared."})
 	}
 	for _, caution := range report.Cautions {
 		if caution.Kind == diff.CautionUnparsed {
-			problems = append(problems, manifest.Problem{File: caution.File, Line: caution.Line, Message: caution.Text})
+			problems = append(problems, model.Problem{File: caution.File, Line: caution.Line, Message: caution.Text})
 		}
 	}
-	return slices.DeleteFunc(problems, func(p manifest.Problem) bool { return !f.covers(p.File) })
+	return slices.DeleteFunc(problems, func(p model.Problem) bool { return !f.covers(p.File) })
 }

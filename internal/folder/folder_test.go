@@ -13,15 +13,16 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/gitrepo/gittest"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 const values = "image:\n  repository: example.com/web\n  tag: 1.0.0\n"
 
 var (
 	twoFiles = map[string]string{"a/values.yaml": values, "b/values.yaml": values}
-	release  = manifest.Operation{Action: manifest.ActionSetImage, Image: "example.com/web:2.0.0"}
-	lockA    = manifest.Operation{Action: manifest.ActionLock, Workload: "file:a/values.yaml"}
+	release  = op.Step{Action: model.ActionSetImage, Image: "example.com/web:2.0.0"}
+	lockA    = op.Step{Action: model.ActionLock, Workload: "file:a/values.yaml"}
 )
 
 func check(t *testing.T, err error) {
@@ -41,7 +42,7 @@ func folderOf(t *testing.T, files map[string]string) string {
 	return dir
 }
 
-func planIn(t *testing.T, dir string, operations ...manifest.Operation) *Plan {
+func planIn(t *testing.T, dir string, operations ...op.Step) *Plan {
 	t.Helper()
 	folder, err := Open(dir)
 	check(t, err)
@@ -65,7 +66,7 @@ func wantError(t *testing.T, err error, phrase string) {
 }
 
 func TestAFileThatMovedOnStopsTheWholeWrite(t *testing.T) {
-	for name, content := range map[string]string{"b/values.yaml": values + "# mine\n", manifest.SettingsFile: ""} {
+	for name, content := range map[string]string{"b/values.yaml": values + "# mine\n", settings.File: ""} {
 		dir := folderOf(t, twoFiles)
 		plan := planIn(t, dir, release, lockA)
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))

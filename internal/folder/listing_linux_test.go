@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/filetree"
 )
 
 func TestANameThatIsNotUTF8IsAProblemAndStopsNothing(t *testing.T) {
@@ -39,7 +39,7 @@ func TestFoldersThatComeAndGoDoNotFailAListing(t *testing.T) {
 	}()
 	defer func() { <-churned }()
 	for {
-		_, err := manifest.Dir(dir).Files()
+		_, err := filetree.Dir(dir).Files()
 		check(t, err)
 		select {
 		case <-churned:

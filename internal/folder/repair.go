@@ -8,9 +8,15 @@ import (
 	"os"
 	"path"
 	"slices"
+	"time"
 
+	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/plan"
 	"github.com/intact/intact/internal/repair"
 )
 
@@ -28,7 +34,7 @@ type Repair struct {
 
 // Repair works out how to give the work tree the bytes of base, or of HEAD for "", and keep its meaning.
 // paths narrow it to some files and folders, and restore holds the IDs of the offers to take. It writes nothing.
-func (f *Folder) Repair(ctx context.Context, base string, paths, restore []string) (*Repair, error) {
+func (f *Folder) Repair(ctx context.Context, base string, paths, restore []string, force bool) (*Repair, error) {
 	v, err := f.openVersions(ctx, Range{From: base})
 	if err != nil {
 		return nil, err
@@ -48,11 +54,15 @@ func (f *Folder) Repair(ctx context.Context, base string, paths, restore []strin
 		return nil, err
 	}
 	for _, name := range tooLarge {
-		result.Gaps = append(result.Gaps, repair.Gap{File: name, Text: "the " + manifest.ErrTooLarge.Error() + ", so it was left alone"})
+		result.Gaps = append(result.Gaps, repair.Gap{File: name, Text: "the " + filetree.ErrTooLarge.Error() + ", so it was left alone"})
 	}
-	changes := slices.DeleteFunc(result.Files, func(file manifest.FileChange) bool { return !chosen(file.Path) })
+	changes := slices.DeleteFunc(result.Files, func(file model.FileChange) bool { return !chosen(file.Path) })
+	planned, err := f.planFiles(ctx, changes, force)
+	if err != nil {
+		return nil, err
+	}
 	return &Repair{
-		Plan:   &Plan{Result: &manifest.Result{Files: changes}, folder: f, prefix: "."},
+		Plan:   planned,
 		Undone: undone(files, changes),
 		Offers: result.Offers,
 		Gaps:   slices.DeleteFunc(result.Gaps, func(gap repair.Gap) bool { return !chosen(gap.File) }),
@@ -88,14 +98,14 @@ func planRepair(files []repair.File, restore []string, chosen func(string) bool)
 }
 
 // undone measures the repair: the losses that there are without it, less those that there are with it.
-func undone(files []repair.File, changes []manifest.FileChange) []diff.Loss {
+func undone(files []repair.File, changes []model.FileChange) []diff.Loss {
 	repaired := map[string][]byte{}
 	for _, change := range changes {
 		repaired[change.Path] = change.After
 	}
-	var without, with []diff.File
+	var without, with []model.FileChange
 	for _, file := range files {
-		versions := diff.File{Path: file.Path, Before: file.Before, After: file.Current}
+		versions := model.FileChange{Path: file.Path, Before: file.Before, After: file.Current}
 		without = append(without, versions)
 		if after, ok := repaired[file.Path]; ok {
 			versions.After = after
@@ -117,12 +127,12 @@ func (v *versions) selection(paths []string) (func(string) bool, error) {
 	rooted := make([]string, len(paths))
 	for i, typed := range paths {
 		rooted[i] = v.folder.rooted(v.folder.relative(typed))
-		if !slices.ContainsFunc(v.paths, func(name string) bool { return within(name, rooted[i]) }) {
+		if !slices.ContainsFunc(v.paths, func(name string) bool { return model.Within(name, rooted[i]) }) {
 			return nil, fmt.Errorf("git knows no file at %s, in the work tree or in the base", typed)
 		}
 	}
 	return func(name string) bool {
-		return slices.ContainsFunc(rooted, func(folder string) bool { return within(name, folder) })
+		return slices.ContainsFunc(rooted, func(folder string) bool { return model.Within(name, folder) })
 	}, nil
 }
 
@@ -132,7 +142,7 @@ func (v *versions) damaged(ctx context.Context) (files []repair.File, tooLarge [
 	if err != nil {
 		return nil, nil, err
 	}
-	disk := manifest.Dir(v.folder.root)
+	disk := filetree.Dir(v.folder.root)
 	for _, change := range changed {
 		file := repair.File{Path: change.Path}
 		if change.Before != nil {
@@ -169,4 +179,24 @@ func (r *Repair) Write(ctx context.Context) error {
 		}
 	}
 	return r.Plan.Write(ctx)
+}
+
+// planFiles puts repaired files through the guards, since taking an offer can bring an image back.
+func (f *Folder) planFiles(ctx context.Context, files repairedFiles, force bool) (*Plan, error) {
+	opened, err := f.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	request := op.Request{Operation: files, Options: op.Options{Force: force}}
+	planned, err := plan.Make(ctx, plan.Input{Caller: access.Owner(), Input: op.Input{Snapshot: opened, Request: request, Now: time.Now()}})
+	return &Plan{Plan: planned, folder: f}, err
+}
+
+// repairedFiles is the [op.Operation] of a repair in place, which compares the work tree and no commit.
+type repairedFiles []model.FileChange
+
+func (repairedFiles) Describe(forced bool) op.Info { return op.Repair{}.Describe(forced) }
+
+func (r repairedFiles) Edits(context.Context, op.Input) (*op.Result, error) {
+	return &op.Result{Result: draft.Result{Files: r}, Expected: repair.IsExpected, KnownImages: true}, nil
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/gitrepo"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -30,8 +30,8 @@ type versions struct {
 	*gitrepo.Local
 	folder   *Folder
 	from, to gitrepo.Version
-	// paths has the files of both versions, and charts their Chart.yaml files.
-	paths, charts []string
+	// paths has the files of both versions.
+	paths []string
 }
 
 func (f *Folder) openVersions(ctx context.Context, r Range) (*versions, error) {
@@ -72,7 +72,6 @@ func (v *versions) resolve(ctx context.Context, r Range) (err error) {
 	older, oldErr := v.Paths(ctx, v.from)
 	newer, newErr := v.Paths(ctx, v.to)
 	v.paths = slices.Concat(older, newer, unstaged)
-	v.charts = slices.DeleteFunc(slices.Clone(v.paths), func(name string) bool { return path.Base(name) != "Chart.yaml" })
 	if err := cmp.Or(oldErr, newErr); err != nil || len(unstaged) == 0 {
 		return err
 	}
@@ -84,27 +83,24 @@ func (v *versions) resolve(ctx context.Context, r Range) (err error) {
 	return err
 }
 
-// names is a tree of empty files: which of them are manifests depends on their paths alone.
-type names []manifest.File
-
-func (n names) Files() ([]manifest.File, error) { return n, nil }
-func (names) Read(string) ([]byte, error)       { return nil, nil }
-
-// manifestsAmong tells the paths that Intact reads, from the root or from the folder, which may be a dot-folder.
+// manifestsAmong tells the paths that Intact reads. Only the kustomizations of the work tree, which may name any file, are opened for that.
 func (v *versions) manifestsAmong(ctx context.Context, paths []string) (func(string) bool, error) {
-	var fromRoot, fromFolder names
-	for _, name := range slices.Concat(paths, v.charts) {
-		fromRoot = append(fromRoot, manifest.File{Path: name})
-		if inside, ok := strings.CutPrefix(name, v.folder.prefix+"/"); ok {
-			fromFolder = append(fromFolder, manifest.File{Path: inside})
+	disk, files := filetree.Dir(v.folder.root), filetree.Memory{}
+	for _, name := range paths {
+		files[name] = nil
+	}
+	for _, name := range v.paths {
+		if model.IsKustomizationFile(name) {
+			files[name], _ = disk.Read(name) // one that is gone names nothing
+		} else if path.Base(name) == "Chart.yaml" {
+			files[name] = nil
 		}
 	}
-	ofRoot, rootErr := new(manifest.Indexer).Index(ctx, fromRoot)
-	ofFolder, folderErr := new(manifest.Indexer).Index(ctx, fromFolder)
-	return func(name string) bool {
-		inside, ok := strings.CutPrefix(name, v.folder.prefix+"/")
-		return ofRoot.IsManifest(name) || ok && ofFolder.IsManifest(inside)
-	}, cmp.Or(rootErr, folderErr)
+	index, err := (&catalog.Indexer{Within: v.folder.prefix}).Index(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	return index.IsManifest, nil
 }
 
 // changed reads the manifests that differ between two versions, as git stores them.
@@ -131,33 +127,17 @@ func (v *versions) changed(ctx context.Context, from, to gitrepo.Version) (files
 		return nil, nil, err
 	}
 	for _, d := range differences {
-		file := diff.File{Path: d.Path, Before: contents[d.Before], After: contents[d.After]}
+		file := model.FileChange{Path: d.Path, Before: contents[d.Before], After: contents[d.After]}
 		if d.Before != "" && file.Before == nil || d.After != "" && file.After == nil {
 			tooLarge = append(tooLarge, d.Path)
 		} else {
-			files = append(files, changedFile{file, d.Before})
+			files = append(files, changedFile{FileChange: file, oldBlob: d.Before})
 		}
 	}
 	return files, tooLarge, nil
 }
 
 type changedFile struct {
-	diff.File
+	model.FileChange
 	oldBlob string
-}
-
-// covers reports whether a path from the root is the folder's business.
-func (f *Folder) covers(name string) bool {
-	return name == manifest.SettingsFile || within(name, f.prefix)
-}
-
-func within(name, folder string) bool {
-	return folder == "." || name == folder || strings.HasPrefix(name, folder+"/")
-}
-
-// FromHere restates a path from the checkout's root as one from the folder.
-func (f *Folder) FromHere(name string) string {
-	// Both paths are relative and clean, so there is always a way.
-	name, _ = filepath.Rel(f.prefix, name)
-	return filepath.ToSlash(name)
 }

@@ -9,12 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
 )
 
 // Staging waits on the disk, not on the processor.
@@ -22,8 +22,10 @@ const stagedAtOnce = 16
 
 // Write puts the plan's files in place, all or none. It refuses if one of them
 // is no longer what the plan was made from.
-func (p *Plan) Write(ctx context.Context) error {
-	w, err := p.stage(ctx)
+func (p *Plan) Write(ctx context.Context) error { return p.folder.write(ctx, p.Files) }
+
+func (f *Folder) write(ctx context.Context, files []model.FileChange) error {
+	w, err := f.stage(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -41,21 +43,21 @@ type write struct {
 }
 
 type stagedFile struct {
-	manifest.FileChange
+	model.FileChange
 	// was is nil for a file that is created, and temporary is empty for one that is deleted.
 	was       fs.FileInfo
 	temporary string
 }
 
-func (p *Plan) stage(ctx context.Context) (*write, error) {
-	root, err := os.OpenRoot(filepath.Join(p.folder.root, p.prefix))
+func (f *Folder) stage(ctx context.Context, files []model.FileChange) (*write, error) {
+	root, err := os.OpenRoot(f.root)
 	if err != nil {
 		return nil, err
 	}
-	w := &write{root: root, files: make([]stagedFile, len(p.Files))}
+	w := &write{root: root, files: make([]stagedFile, len(files))}
 	var group errgroup.Group
 	group.SetLimit(stagedAtOnce)
-	for i, change := range p.Files {
+	for i, change := range files {
 		file := &w.files[i]
 		file.FileChange = change
 		group.Go(func() (err error) {
@@ -102,7 +104,7 @@ func (w *write) writeBeside(file *stagedFile, content []byte) (name string, err 
 
 // verify reads as the plan did, so a file that became a link is refused too.
 func (w *write) verify() error {
-	tree := manifest.Dir(w.root.Name())
+	tree := filetree.Dir(w.root.Name())
 	for _, file := range w.files {
 		now, err := tree.Read(file.Path)
 		missing := errors.Is(err, fs.ErrNotExist)
@@ -110,7 +112,7 @@ func (w *write) verify() error {
 			return fmt.Errorf("%w; no file was changed", err)
 		}
 		if missing != (file.Before == nil) || !bytes.Equal(now, file.Before) {
-			return &manifest.Error{Reason: manifest.ReasonRefused, File: file.Path,
+			return &model.Refusal{Reason: model.ReasonRefused, File: file.Path,
 				Message: "the file changed after it was read, so no file was changed; run the command again"}
 		}
 	}

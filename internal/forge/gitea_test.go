@@ -57,7 +57,7 @@ func TestGitea(t *testing.T) {
 		g := newOnGitea(t, server, "lifecycle", token)
 		first := g.build("web.yaml", "replicas: 2\n")
 		if refused := as[*gitrepo.RefusedError](t, g.git.Push(t.Context(), first)); !refused.Protected() {
-			t.Errorf("%q is not taken for a protected branch", refused.Words)
+			t.Errorf("%q is not taken for a protected branch", refused.Message)
 		}
 		draft := draftFrom("intact/web")
 		wantError(t, failure(g.Find(t.Context(), draft.Branch, "main")), ErrNotFound)

@@ -58,7 +58,7 @@ func (r *Repository) sideBranchUpdate(branch, expected string) (remote, refUpdat
 		update.from = plumbing.NewHash(expected)
 		return host, update, nil
 	}
-	return host, update, &RefusedError{Words: reason}
+	return host, update, &RefusedError{Message: reason}
 }
 
 func checkBranchName(branch string) error {

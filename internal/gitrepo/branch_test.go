@@ -143,6 +143,6 @@ func TestProtected(t *testing.T) {
 		"GitLab: You are not allowed to push code to this project.":                       false,
 		"main is frozen\npre-receive hook declined":                                       false,
 	} {
-		equal(t, message, (&RefusedError{Words: message}).Protected(), want)
+		equal(t, message, (&RefusedError{Message: message}).Protected(), want)
 	}
 }

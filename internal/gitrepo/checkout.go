@@ -117,7 +117,7 @@ func (c checkout) push(ctx context.Context, branch string, out packedCommit) err
 func (c checkout) checkTip(ctx context.Context, branch string, out packedCommit) (done bool, err error) {
 	text, err := c.git().text(ctx, "rev-parse", "--verify", "--quiet", branchPrefix+branch)
 	if failed, ok := errors.AsType[*gitError](err); ok && failed.message == "" {
-		return false, &RefusedError{Words: fmt.Sprintf("%s no longer has the branch %q", c.root, branch)}
+		return false, &RefusedError{Message: fmt.Sprintf("%s no longer has the branch %q", c.root, branch)}
 	} else if err != nil {
 		return false, err
 	}

@@ -25,18 +25,18 @@ var (
 
 // RefusedError is a definite no from the remote, its hooks, or the state of a checkout.
 type RefusedError struct {
-	// Words is the reason as it was given, without credentials. It may have several lines.
-	Words string
+	// Message is the reason as it was given, without credentials. It may have several lines.
+	Message string
 	// Denied is set when the refusal is of the credential or the address, whatever the commit.
 	Denied bool
 }
 
-func (e *RefusedError) Error() string { return "refused: " + e.Words }
+func (e *RefusedError) Error() string { return "refused: " + e.Message }
 
 // Protected reports whether the remote's message says that the branch takes no direct pushes, so that a pull request
 // is the way in.
 func (e *RefusedError) Protected() bool {
-	message := strings.ToLower(e.Words)
+	message := strings.ToLower(e.Message)
 	return slices.ContainsFunc([]string{
 		"protected branch",  // GitHub's branch protection, GitLab, Gitea and Forgejo
 		"is protected from", // Gitea's and Forgejo's rules on files and signatures
@@ -46,7 +46,7 @@ func (e *RefusedError) Protected() bool {
 }
 
 // Contended reports whether the remote's message says that another push had locked the branch.
-func (e *RefusedError) Contended() bool { return strings.Contains(e.Words, "cannot lock ref") }
+func (e *RefusedError) Contended() bool { return strings.Contains(e.Message, "cannot lock ref") }
 
 // UnreachableError reports that no connection to the remote was made, so nothing was sent.
 type UnreachableError struct {

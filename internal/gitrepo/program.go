@@ -88,7 +88,7 @@ func (dir gitIn) lines(ctx context.Context, args ...string) ([]string, error) {
 // asRefused turns a *gitError into a *RefusedError, and leaves other errors as they are.
 func asRefused(err error) error {
 	if failed, ok := errors.AsType[*gitError](err); ok {
-		return &RefusedError{Words: failed.message}
+		return &RefusedError{Message: failed.message}
 	}
 	return err
 }

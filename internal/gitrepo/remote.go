@@ -119,7 +119,7 @@ func pushStartError(err error) error {
 	if _, unreachable := errors.AsType[*UnreachableError](err); unreachable {
 		return err
 	}
-	return &RefusedError{Words: err.Error(), Denied: true}
+	return &RefusedError{Message: err.Error(), Denied: true}
 }
 
 func (r remote) update(ctx context.Context, u refUpdate) error {
@@ -136,7 +136,7 @@ func (r remote) update(ctx context.Context, u refUpdate) error {
 	case at == u.to:
 		return nil
 	case !exists && !u.side:
-		return &RefusedError{Words: fmt.Sprintf("%s no longer has the branch %q", r.display, u.branch)}
+		return &RefusedError{Message: fmt.Sprintf("%s no longer has the branch %q", r.display, u.branch)}
 	case at != u.from:
 		return branchMoved(u.branch, at, u.from)
 	}
@@ -162,14 +162,14 @@ func (r remote) update(ctx context.Context, u refUpdate) error {
 			return nil
 		}
 		if report.Error() != nil {
-			return &RefusedError{Words: r.sanitize(string(hookOutput) + "\n" + reason)}
+			return &RefusedError{Message: r.sanitize(string(hookOutput) + "\n" + reason)}
 		}
 	}
 	if err == nil {
 		err = errors.New("it sent no result")
 	}
 	if message, refused := httpRefusal(err); refused {
-		return &RefusedError{Words: r.sanitize(message), Denied: isDenial(err)}
+		return &RefusedError{Message: r.sanitize(message), Denied: isDenial(err)}
 	}
 	return fmt.Errorf("the outcome of the push to %s is not known: %w", r.display, r.sanitizeError(ctx, err))
 }

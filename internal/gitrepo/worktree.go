@@ -61,7 +61,7 @@ func (c checkout) workTreeOf(ctx context.Context, branch string) (tree workTree,
 			// A rebase detaches HEAD, and moves the branch that it names when it ends.
 			rebasing, _ := os.ReadFile(filepath.Join(marker, "head-name"))
 			if _, err := os.Stat(marker); err == nil && (onBranch || strings.TrimSpace(string(rebasing)) == branchPrefix+branch) {
-				return tree, false, &RefusedError{Words: fmt.Sprintf("%s is in progress in %s: finish or abort it, then try again", state.operation, dir)}
+				return tree, false, &RefusedError{Message: fmt.Sprintf("%s is in progress in %s: finish or abort it, then try again", state.operation, dir)}
 			}
 		}
 		if onBranch && (!checkedOut || sameFolder(dir, c.root)) {
@@ -111,7 +111,7 @@ func (w workTree) dirtyError(changes map[string]bool) error {
 	if len(paths) > shown {
 		paths = append(paths[:shown], fmt.Sprintf("and %d more", len(changes)-shown))
 	}
-	return &RefusedError{Words: fmt.Sprintf("%s has uncommitted changes to %s: commit, stash or discard them, then try again", w.git, strings.Join(paths, ", "))}
+	return &RefusedError{Message: fmt.Sprintf("%s has uncommitted changes to %s: commit, stash or discard them, then try again", w.git, strings.Join(paths, ", "))}
 }
 
 // updateFiles brings the touched files and their index entries to the commit's versions.

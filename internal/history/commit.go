@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intact/intact/internal/branch"
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/gitrepo"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/plan"
 	"github.com/intact/intact/store"
 )
 
@@ -21,8 +24,8 @@ const maxEventSize = 4 << 20
 type Analysis struct {
 	gitrepo.CommitInfo
 	// Preview's Losses are the damage. What the commit's trailers declare is in Intended.
-	Preview change.Preview
-	files   []manifest.FileChange
+	Preview plan.Preview
+	files   []model.FileChange
 	// unread says why the files were not compared, if they were not.
 	unread string
 }
@@ -46,8 +49,8 @@ func (w *Watcher) Analyze(hash string) (Analysis, error) {
 }
 
 func (w *Watcher) read(history *gitrepo.History, hash string) (j Analysis, err error) {
-	j.CommitInfo, j.files, err = change.ReadCommit(history, w.changes.View().Index, hash)
-	if refused, ok := errors.AsType[*manifest.Error](err); ok && refused.Reason == manifest.ReasonRefused {
+	j.CommitInfo, j.files, err = branch.ReadCommit(history, w.changes.View().Index, hash)
+	if refused, ok := errors.AsType[*model.Refusal](err); ok && refused.Reason == model.ReasonRefused {
 		j.unread, err = "Not compared: "+refused.Message+".", nil
 	}
 	if err != nil || len(j.Parents) < 2 {
@@ -60,7 +63,7 @@ func (w *Watcher) read(history *gitrepo.History, hash string) (j Analysis, err e
 }
 
 func (j *Analysis) compare() {
-	j.Preview = change.NewPreview(&manifest.Result{Files: j.files})
+	j.Preview = plan.Preview{Report: diff.Compare(j.files)}
 	previewed, accepted := len(j.trailers("Intact-Change")) > 0, j.trailers("Intact-Accept")
 	j.Preview.Losses = slices.DeleteFunc(j.Preview.Losses, func(loss diff.Loss) bool {
 		excused := previewed || slices.Contains(accepted, string(loss.Kind))
@@ -107,7 +110,7 @@ func (w *Watcher) index(ctx context.Context, pending []store.PendingCommit) erro
 
 func (w *Watcher) entryOf(ctx context.Context, pending store.PendingCommit, j Analysis) (entry store.IndexedCommit, err error) {
 	entry.Commit = store.Commit{Position: pending.Position, Hash: j.Hash, Time: j.Time, Author: j.Author.Name, Subject: j.Subject()}
-	for _, image := range manifest.ImageChanges(j.files) {
+	for _, image := range catalog.Releases(j.files) {
 		entry.Images = append(entry.Images, store.ImageChange(image))
 	}
 	if ids := j.trailers("Intact-Change"); len(ids) > 0 {
@@ -121,7 +124,7 @@ func (w *Watcher) entryOf(ctx context.Context, pending store.PendingCommit, j An
 		}
 	}
 	// A commit that only adds files loses nothing.
-	if pending.Arrived || slices.ContainsFunc(j.files, func(file manifest.FileChange) bool { return file.Before != nil }) {
+	if pending.Arrived || slices.ContainsFunc(j.files, func(file model.FileChange) bool { return file.Before != nil }) {
 		j.compare()
 	}
 	entry.Losses = len(j.Preview.Losses)
@@ -136,14 +139,14 @@ func (w *Watcher) entryOf(ctx context.Context, pending store.PendingCommit, j An
 
 func (w *Watcher) eventOf(j Analysis) (*store.Event, error) {
 	event := &store.Event{
-		RepositoryID: w.changes.Repository().ID, Actor: j.Author.Name, Action: change.ActionOutside, State: store.Observed,
+		RepositoryID: w.changes.Repository().ID, Actor: j.Author.Name, Action: change.ActionOutside, State: model.StateObserved,
 		CommitHash: j.Hash, Summary: j.Subject(), Message: strings.TrimSpace(j.Message[:min(len(j.Message), change.MaxMessageSize)]),
 		Detail: j.unread, Losses: len(j.Preview.Losses),
 	}
 	for _, file := range j.files {
 		event.Files = append(event.Files, file.Path)
 	}
-	for _, target := range manifest.Affected(w.changes.View().Index, j.files) {
+	for _, target := range catalog.Affected(w.changes.View().Index, j.files) {
 		event.Workloads = append(event.Workloads, target.Workload)
 	}
 	event.Workloads = slices.Compact(slices.Sorted(slices.Values(event.Workloads)))
@@ -152,7 +155,7 @@ func (w *Watcher) eventOf(j Analysis) (*store.Event, error) {
 	}
 	preview := j.Preview
 	preview.Report = preview.WithoutFoldedRows()
-	if event.Patch = change.Patch(&manifest.Result{Files: j.files}); len(event.Patch) > maxEventSize {
+	if event.Patch = diff.Patch(j.files); len(event.Patch) > maxEventSize {
 		event.Patch, preview.Files, preview.Changes = nil, nil, nil
 		event.Detail = "The diff is too large to keep, so only its losses are here."
 	}

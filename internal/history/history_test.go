@@ -9,11 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/history"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/store"
 )
@@ -93,7 +95,7 @@ func (r *replica) wantDamage(want ...string) {
 
 func (r *replica) wantObserved(want ...string) {
 	r.t.Helper()
-	events, err := r.db.EarliestEvents(r.t.Context(), store.EventFilter{State: store.Observed}, 1000)
+	events, err := r.db.EarliestEvents(r.t.Context(), store.EventFilter{State: model.StateObserved}, 1000)
 	r.check(err)
 	var got []string
 	for _, event := range events {
@@ -108,7 +110,7 @@ func (r *replica) wantTags(want ...string) {
 	r.check(err)
 	var got []string
 	for _, image := range images {
-		got = append(got, manifest.SplitImage(image.To).Tag)
+		got = append(got, model.SplitImage(image.To).Tag)
 	}
 	r.want("tags", got, want...)
 }
@@ -167,11 +169,11 @@ func TestLosslessCommitIsObservedAndIsNoDamage(t *testing.T) {
 func TestIntactsOwnCommitIsNotObserved(t *testing.T) {
 	t.Parallel()
 	r, ops := watch(t), change.Unlimited("ops", "ops@example.com")
-	proposed, err := r.changes.Propose(t.Context(), ops, change.Request{Operations: []manifest.Operation{
-		{Action: manifest.ActionSetImage, Workload: webID, Image: "example.com/web:2"},
+	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: []op.Step{
+		{Action: model.ActionSetImage, Workload: webID, Image: "example.com/web:2"},
 	}})
 	r.check(err)
-	_, err = r.changes.Commit(t.Context(), ops, proposed.ID, change.Confirmation{})
+	_, err = r.changes.Commit(t.Context(), ops, proposed.ID, api.Confirmation{})
 	r.check(err)
 	r.remote.Commit(t, "Copy\n\nIntact-Change: "+proposed.ID, map[string]string{"web.yaml": deployment("web", "3")})
 	r.catchUp()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/store"
 )
 
@@ -64,7 +65,7 @@ func (w *Watcher) rewriteEvent(ctx context.Context, tip string, fork int64) (*st
 		commits = "commit"
 	}
 	return &store.Event{
-		RepositoryID: repository.ID, Actor: unknownPusher, Action: change.ActionRewrite, State: store.Recorded, CommitHash: stored[0],
+		RepositoryID: repository.ID, Actor: unknownPusher, Action: change.ActionRewrite, State: model.StateRecorded, CommitHash: stored[0],
 		Summary: fmt.Sprintf("A rewrite of history dropped %d %s from %s", dropped, commits, repository.Branch),
 		Detail:  fmt.Sprintf("The branch moved from %s to %s, which does not descend from it.", stored[0], tip),
 	}, nil

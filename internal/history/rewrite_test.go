@@ -5,13 +5,14 @@ import (
 
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/gitrepo/gittest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/store"
 )
 
 func (r *replica) wantRewrites(want ...string) {
 	r.t.Helper()
-	events, err := r.db.EarliestEvents(r.t.Context(), store.EventFilter{Action: change.ActionRewrite, State: store.Recorded}, 1000)
+	events, err := r.db.EarliestEvents(r.t.Context(), store.EventFilter{Action: change.ActionRewrite, State: model.StateRecorded}, 1000)
 	r.check(err)
 	var got []string
 	for _, event := range events {

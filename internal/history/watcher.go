@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/store"
 )
@@ -105,7 +106,7 @@ func (w *Watcher) follow(ctx context.Context) (tip string, err error) {
 	added, fork, last, err := w.unknownCommits(ctx, tip)
 	if err == nil && fork < last {
 		// Either history was rewritten, or another replica has seen further than this one.
-		var view change.View
+		var view branch.View
 		if view, err = w.changes.Refresh(ctx); err == nil {
 			tip = view.Tip
 			added, fork, last, err = w.unknownCommits(ctx, tip)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/drift"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 // For returns the comparisons without what they say of files that the reader may not see.
@@ -21,7 +21,7 @@ func (s *State) For(reader *change.Reader) []Comparison {
 			Compared:    c.Compared,
 			Differences: slices.DeleteFunc(slices.Clone(c.Differences), hidden),
 			Ignored:     slices.DeleteFunc(slices.Clone(c.Ignored), hidden),
-			Missing:     slices.DeleteFunc(slices.Clone(c.Missing), func(t manifest.Target) bool { return !reader.Sees(t.File) }),
+			Missing:     slices.DeleteFunc(slices.Clone(c.Missing), func(t model.Target) bool { return !reader.Sees(t.File) }),
 		}
 		narrowed[i] = c
 	}

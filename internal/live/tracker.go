@@ -13,9 +13,11 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/drift"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/store"
 )
 
@@ -40,7 +42,7 @@ type Comparison struct {
 type State struct {
 	Comparisons []Comparison
 	// Drifted counts each resource's differences.
-	Drifted map[manifest.Target]int
+	Drifted map[model.Target]int
 	// Stamp differs whenever the comparisons do.
 	Stamp string
 	tip   string
@@ -117,8 +119,8 @@ func (t *Tracker) ReadCluster(ctx context.Context) {
 func (t *Tracker) readCluster(ctx context.Context) error {
 	var wanted []drift.Ref
 	view := t.changes.View()
-	if err := t.changes.WithTree(view, func(tree manifest.Tree) (err error) {
-		wanted, err = drift.Wanted(tree, view.Index)
+	if err := t.changes.WithSnapshot(view, func(s *snapshot.Snapshot) (err error) {
+		wanted, err = drift.Wanted(s.Tree, view.Index)
 		return err
 	}); err != nil {
 		return err
@@ -132,7 +134,7 @@ func (t *Tracker) readCluster(ctx context.Context) error {
 
 // Upload keeps an export, without the values of its Secrets, in place of any of that name.
 func (t *Tracker) Upload(ctx context.Context, name string, export []byte) error {
-	invalid := func(message string) error { return &manifest.Error{Reason: manifest.ReasonInvalid, Message: message} }
+	invalid := func(message string) error { return &model.Refusal{Reason: model.ReasonInvalid, Message: message} }
 	// A browser changes a line break in a form, so the page could not remove such an export.
 	if name = strings.TrimSpace(name); name == "" || len(name) > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {
 		return invalid(fmt.Sprintf("an export needs a name of up to %d bytes, on one line", maxNameLength))
@@ -165,7 +167,7 @@ func (t *Tracker) Current(ctx context.Context) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	state := &State{tip: view.Tip, Drifted: map[manifest.Target]int{}}
+	state := &State{tip: view.Tip, Drifted: map[model.Target]int{}}
 	for _, source := range sources {
 		// What an earlier start read from some other cluster is no longer kept fresh.
 		if source.FromCluster && (t.cluster == nil || source.Name != t.cluster.Name()) {
@@ -178,7 +180,7 @@ func (t *Tracker) Current(ctx context.Context) (*State, error) {
 			return nil, err
 		}
 		for _, difference := range comparison.Differences {
-			state.Drifted[manifest.Target{Workload: difference.ID, File: difference.File}]++
+			state.Drifted[model.Target{Workload: difference.ID, File: difference.File}]++
 		}
 		state.Comparisons = append(state.Comparisons, comparison)
 		state.Stamp += fmt.Sprintf("%.8s%.8s", source.Checksum, view.Tip)
@@ -187,7 +189,7 @@ func (t *Tracker) Current(ctx context.Context) (*State, error) {
 	return state, nil
 }
 
-func (t *Tracker) compare(ctx context.Context, view change.View, source store.LiveSource) (report *drift.Report, err error) {
+func (t *Tracker) compare(ctx context.Context, view branch.View, source store.LiveSource) (report *drift.Report, err error) {
 	encoded, err := t.store.LiveObjects(ctx, t.changes.Repository().ID, source)
 	if err != nil {
 		return nil, err
@@ -196,8 +198,8 @@ func (t *Tracker) compare(ctx context.Context, view change.View, source store.Li
 	if err != nil {
 		return nil, fmt.Errorf("read what was stored of %s: %w", source.Name, err)
 	}
-	err = t.changes.WithTree(view, func(tree manifest.Tree) (err error) {
-		report, err = drift.Compare(tree, view.Index, objects, nil)
+	err = t.changes.WithSnapshot(view, func(s *snapshot.Snapshot) (err error) {
+		report, err = drift.Compare(s.Tree, view.Index, objects, nil)
 		return err
 	})
 	return report, err

@@ -1,15 +1,17 @@
 package manifest
 
-import "strings"
+import (
+	"strings"
+)
 
-type groupKind struct{ group, kind string }
+type GroupKind struct{ Group, Kind string }
 
 type scope int
 
 const (
-	scopeUnknown scope = iota
+	ScopeUnknown scope = iota
 	scopeNamespaced
-	scopeCluster
+	ScopeCluster
 )
 
 const (
@@ -19,7 +21,6 @@ const (
 	groupAPIService = "apiregistration.k8s.io"
 	groupKustomize  = "kustomize.config.k8s.io"
 	groupFluxApply  = "kustomize.toolkit.fluxcd.io"
-	groupFluxImage  = "image.toolkit.fluxcd.io"
 )
 
 // The kinds that Kubernetes itself serves, by API group.
@@ -69,24 +70,24 @@ var clusterKinds = map[string]string{
 // anyGroup stands for the group of an object that has no apiVersion.
 const anyGroup = "*"
 
-type scopes map[groupKind]scope
+type Scopes map[GroupKind]scope
 
-func builtInScopes() scopes {
-	known := scopes{}
-	for s, table := range map[scope]map[string]string{scopeNamespaced: namespacedKinds, scopeCluster: clusterKinds} {
+func BuiltInScopes() Scopes {
+	known := Scopes{}
+	for s, table := range map[scope]map[string]string{scopeNamespaced: namespacedKinds, ScopeCluster: clusterKinds} {
 		for group, kinds := range table {
 			for kind := range strings.FieldsSeq(kinds) {
-				known[groupKind{group, kind}] = s
-				known[groupKind{anyGroup, kind}] = s
+				known[GroupKind{group, kind}] = s
+				known[GroupKind{anyGroup, kind}] = s
 			}
 		}
 	}
 	return known
 }
 
-func (known scopes) of(r *resource) scope {
-	if !r.hasVersion {
-		return known[groupKind{anyGroup, r.kind}]
+func (known Scopes) Of(r *Resource) scope {
+	if !r.HasVersion {
+		return known[GroupKind{anyGroup, r.Kind}]
 	}
-	return known[groupKind{r.group, r.kind}]
+	return known[GroupKind{r.Group, r.Kind}]
 }

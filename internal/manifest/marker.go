@@ -8,6 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/yamlnav"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -23,19 +25,19 @@ const (
 	partDigest part = "digest"
 )
 
-// marker is a Flux v2 comment that ties a value to an image policy.
-type marker struct {
-	policy string
+// Marker is a Flux v2 comment that ties a value to an image policy.
+type Marker struct {
+	Policy string
 	part   part
-	field  *field
+	Field  *Field
 }
 
 // parseMarker reads a comment as Flux does. When Flux would not take it for a
 // marker, fault says why.
-func parseMarker(comment string) (m marker, fault string) {
+func parseMarker(comment string) (m Marker, fault string) {
 	var object map[string]string
 	if json.Unmarshal([]byte(strings.TrimLeft(comment, "#")), &object) != nil || object[markerKey] == "" {
-		return marker{}, `the comment must be nothing but {"$imagepolicy": "NAMESPACE:POLICY"}, with double quotes`
+		return Marker{}, `the comment must be nothing but {"$imagepolicy": "NAMESPACE:POLICY"}, with double quotes`
 	}
 	parts := strings.Split(object[markerKey], ":")
 	if len(parts) == 3 {
@@ -43,23 +45,23 @@ func parseMarker(comment string) (m marker, fault string) {
 	}
 	switch {
 	case len(parts) < 2 || len(parts) > 3 || parts[0] == "" || parts[1] == "" || strings.ContainsAny(object[markerKey], " \t"):
-		return marker{}, "name the policy as NAMESPACE:POLICY, with no spaces"
+		return Marker{}, "name the policy as NAMESPACE:POLICY, with no spaces"
 	case len(parts) == 3 && m.part != partName && m.part != partTag && m.part != partDigest:
-		return marker{}, "only :name, :tag or :digest may follow the policy"
+		return Marker{}, "only :name, :tag or :digest may follow the policy"
 	}
-	m.policy = parts[0] + ":" + parts[1]
+	m.Policy = parts[0] + ":" + parts[1]
 	return m, ""
 }
 
 type markedValue struct {
-	marker
-	at *cursor
+	Marker
+	at *yamlnav.Cursor
 }
 
 // markedValues appends the scalars below c that carry a marker. Like Flux, it
 // does not follow aliases.
-func (s *scanner) markedValues(c *cursor, found []markedValue) []markedValue {
-	if c.borrowed {
+func (s *scanner) markedValues(c *yamlnav.Cursor, found []markedValue) []markedValue {
+	if c.Borrowed {
 		return found
 	}
 	if comment, ok := s.attachedComment(c); ok {
@@ -68,7 +70,7 @@ func (s *scanner) markedValues(c *cursor, found []markedValue) []markedValue {
 			found = append(found, markedValue{m, c})
 		}
 	}
-	for child := range c.children() {
+	for child := range c.Children() {
 		found = s.markedValues(child, found)
 	}
 	return found
@@ -76,15 +78,15 @@ func (s *scanner) markedValues(c *cursor, found []markedValue) []markedValue {
 
 // attachedComment is the one that Flux reads for a scalar: the comment after
 // it or, failing that, one on the line above a value that starts its own line.
-func (s *scanner) attachedComment(c *cursor) (yamlsrc.Comment, bool) {
-	if !c.isScalar() || yamlsrc.IsEmpty(c.node) {
+func (s *scanner) attachedComment(c *yamlnav.Cursor) (yamlsrc.Comment, bool) {
+	if !c.IsScalar() || yamlsrc.IsEmpty(c.Node) {
 		return yamlsrc.Comment{}, false
 	}
-	if comment, ok := s.source.TrailingComment(c.node); ok {
+	if comment, ok := s.source.TrailingComment(c.Node); ok {
 		return comment, strings.Contains(comment.Text, markerKey)
 	}
 	// This goes by the source, since the parser misplaces comments at CRLF line ends.
-	start := s.source.Layout(c.node).Outer
+	start := s.source.Layout(c.Node).Outer
 	line := s.source.Line(start)
 	above := s.source.CommentsIn(yamlsrc.Span{End: start})
 	fillsLine := func(back int) bool {
@@ -99,28 +101,28 @@ func (s *scanner) attachedComment(c *cursor) (yamlsrc.Comment, bool) {
 
 // attachMarkers gives the sites their markers, and adds sites for the marked
 // values that belong to none.
-func (s *scanner) attachMarkers(root *cursor, sites []*site) []*site {
+func (s *scanner) attachMarkers(root *yamlnav.Cursor, sites []*Site) []*Site {
 	if s.markerComments == nil {
 		return sites
 	}
 	marked := s.markedValues(root, nil)
-	byOrigin := make(map[int]marker, len(marked))
+	byOrigin := make(map[int]Marker, len(marked))
 	for _, m := range marked {
-		byOrigin[s.source.Span(m.at.node).Start] = m.marker
+		byOrigin[s.source.Span(m.at.Node).Start] = m.Marker
 	}
 	placed := map[int]bool{}
 	for _, x := range sites {
-		for _, f := range x.fields() {
-			if m, ok := byOrigin[f.origin]; ok && f.exists {
-				m.field = f
-				x.markers = append(x.markers, m)
-				placed[f.origin] = placed[f.origin] || !f.borrowed
+		for _, f := range x.Fields() {
+			if m, ok := byOrigin[f.Origin]; ok && f.Exists {
+				m.Field = f
+				x.Markers = append(x.Markers, m)
+				placed[f.Origin] = placed[f.Origin] || !f.Borrowed
 			}
 		}
 	}
 	var loose []markedValue
 	for _, m := range marked {
-		if !placed[s.source.Span(m.at.node).Start] {
+		if !placed[s.source.Span(m.at.Node).Start] {
 			loose = append(loose, m)
 		}
 	}
@@ -129,66 +131,66 @@ func (s *scanner) attachMarkers(root *cursor, sites []*site) []*site {
 
 // markerSites joins the name, tag and digest of a policy into one site: all of
 // them if no part repeats, and otherwise those in the same mapping.
-func (s *scanner) markerSites(loose []markedValue) []*site {
-	seen, repeats := map[marker]bool{}, map[string]bool{}
+func (s *scanner) markerSites(loose []markedValue) []*Site {
+	seen, repeats := map[Marker]bool{}, map[string]bool{}
 	for _, m := range loose {
-		repeats[m.policy] = repeats[m.policy] || m.part != partWhole && seen[m.marker]
-		seen[m.marker] = true
+		repeats[m.Policy] = repeats[m.Policy] || m.part != partWhole && seen[m.Marker]
+		seen[m.Marker] = true
 	}
 	type group struct {
 		policy string
 		parent *yaml.Node
 	}
-	var sites []*site
-	open := map[group]*site{}
+	var sites []*Site
+	open := map[group]*Site{}
 	for _, m := range loose {
-		_, name, _ := strings.Cut(m.policy, ":")
+		_, name, _ := strings.Cut(m.Policy, ":")
 		x := s.newSite(name, layoutMarkers, m.at)
-		x.onlyMarked = true
-		key := group{policy: m.policy}
-		if repeats[m.policy] && m.at.parent != nil {
-			key.parent = m.at.parent.node
+		x.OnlyMarked = true
+		key := group{policy: m.Policy}
+		if repeats[m.Policy] && m.at.Parent != nil {
+			key.parent = m.at.Parent.Node
 		}
 		switch earlier := open[key]; {
 		case m.part == partWhole:
-			x.layout = layoutScalar
+			x.Layout = LayoutScalar
 			sites = append(sites, x)
-		case earlier != nil && *earlier.slot(m.part) == nil && x.fault == nil:
+		case earlier != nil && *earlier.slot(m.part) == nil && x.Fault == nil:
 			x = earlier
 		default:
 			open[key] = x
 			sites = append(sites, x)
 		}
-		m.field = s.field(m.at)
-		*x.slot(m.part) = m.field
-		x.markers = append(x.markers, m.marker)
-		if m.part == partTag && x.digest == nil {
-			x.digest = s.unmarkedDigest(m.at.parent)
+		m.Field = s.field(m.at)
+		*x.slot(m.part) = m.Field
+		x.Markers = append(x.Markers, m.Marker)
+		if m.part == partTag && x.Digest == nil {
+			x.Digest = s.unmarkedDigest(m.at.Parent)
 		}
 	}
 	return sites
 }
 
 // unmarkedDigest finds a digest beside a marked tag, which must not go stale.
-func (s *scanner) unmarkedDigest(mapping *cursor) *field {
+func (s *scanner) unmarkedDigest(mapping *yamlnav.Cursor) *Field {
 	const widest = 64 // keys and values; a wider mapping holds more than one image
-	if mapping == nil || len(mapping.node.Content) > widest || !mapping.at("digest").isScalar() {
+	if mapping == nil || len(mapping.Node.Content) > widest || !mapping.At("digest").IsScalar() {
 		return nil
 	}
-	if _, marked := s.attachedComment(mapping.at("digest")); marked {
+	if _, marked := s.attachedComment(mapping.At("digest")); marked {
 		return nil
 	}
-	return s.field(mapping.at("digest"))
+	return s.field(mapping.At("digest"))
 }
 
-func (s *site) slot(p part) **field {
+func (s *Site) slot(p part) **Field {
 	switch p {
 	case partTag:
-		return &s.tag
+		return &s.Tag
 	case partDigest:
-		return &s.digest
+		return &s.Digest
 	default:
-		return &s.repository
+		return &s.Repository
 	}
 }
 
@@ -229,14 +231,14 @@ func (s *scanner) reportDeadMarkers() {
 }
 
 // missMarkers notes the policies that text mentions, whose markers a problem puts out of reach.
-func (s *summary) missMarkers(text []byte, problem Problem) {
+func (s *File) missMarkers(text []byte, problem model.Problem) {
 	for _, match := range policyMention.FindAllSubmatch(text, -1) {
-		if s.missed == nil {
-			s.missed = map[string][]Problem{}
+		if s.Missed == nil {
+			s.Missed = map[string][]model.Problem{}
 		}
 		policy := string(match[1])
-		if known := s.missed[policy]; len(known) == 0 || known[len(known)-1] != problem {
-			s.missed[policy] = append(known, problem)
+		if known := s.Missed[policy]; len(known) == 0 || known[len(known)-1] != problem {
+			s.Missed[policy] = append(known, problem)
 		}
 	}
 }

@@ -1,82 +1,61 @@
 package manifest
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/intact/intact/internal/yamlnav"
+)
 
 const (
-	dependsOnKey      = "config.kubernetes.io/depends-on"
-	localConfigKey    = "config.kubernetes.io/local-config"
+	DependsOnKey      = "config.kubernetes.io/depends-on"
+	LocalConfigKey    = "config.kubernetes.io/local-config"
 	serviceUserPrefix = "system:serviceaccount:"
 )
 
-// objectKey identifies an object as a reference does.
-type objectKey struct {
-	groupKind
-	namespace, name string
+// ObjectKey identifies an object as a reference does.
+type ObjectKey struct {
+	GroupKind
+	Namespace, Name string
 }
 
 // objectRef is a value that names an object in a namespace.
 type objectRef struct {
-	// to has no namespace when a RoleBinding's subject leaves it implied.
-	to    objectKey
-	field *field
+	// To has no namespace when a RoleBinding's subject leaves it implied.
+	To    ObjectKey
+	Field *Field
 	// The namespace stands between these in the field's value.
-	prefix, suffix string
+	Prefix, Suffix string
 }
 
-func (s *scanner) scanReferences(c *cursor, r *resource) {
-	add := func(holder *cursor, kind string) {
-		if name := holder.text("name"); name != "" {
+func (s *scanner) scanReferences(c *yamlnav.Cursor, r *Resource) {
+	add := func(holder *yamlnav.Cursor, kind string) {
+		if name := holder.Text("name"); name != "" {
 			f := s.fieldAt(holder, "namespace")
-			r.references = append(r.references, objectRef{to: objectKey{groupKind{"", kind}, f.value, name}, field: f})
+			r.References = append(r.References, objectRef{To: ObjectKey{GroupKind{"", kind}, f.Value, name}, Field: f})
 		}
 	}
 	switch {
-	case r.is(groupRBAC, "RoleBinding") || r.is(groupRBAC, "ClusterRoleBinding"):
-		for subject := range c.at("subjects").children() {
-			account, isAccount := strings.CutPrefix(subject.text("name"), serviceUserPrefix)
+	case r.Is(groupRBAC, "RoleBinding") || r.Is(groupRBAC, "ClusterRoleBinding"):
+		for subject := range c.At("subjects").Children() {
+			account, isAccount := strings.CutPrefix(subject.Text("name"), serviceUserPrefix)
 			namespace, name, complete := strings.Cut(account, ":")
-			if kind := subject.text("kind"); kind == "ServiceAccount" {
+			if kind := subject.Text("kind"); kind == "ServiceAccount" {
 				add(subject, kind)
 			} else if kind == "User" && isAccount && complete {
-				r.references = append(r.references, objectRef{
-					to:    objectKey{groupKind{"", "ServiceAccount"}, namespace, name},
-					field: s.fieldAt(subject, "name"), prefix: serviceUserPrefix, suffix: ":" + name,
+				r.References = append(r.References, objectRef{
+					To:    ObjectKey{GroupKind{"", "ServiceAccount"}, namespace, name},
+					Field: s.fieldAt(subject, "name"), Prefix: serviceUserPrefix, Suffix: ":" + name,
 				})
 			}
 		}
-	case r.is(groupAdmission, "MutatingWebhookConfiguration") || r.is(groupAdmission, "ValidatingWebhookConfiguration"):
-		for webhook := range c.at("webhooks").children() {
-			add(webhook.at("clientConfig", "service"), "Service")
+	case r.Is(groupAdmission, "MutatingWebhookConfiguration") || r.Is(groupAdmission, "ValidatingWebhookConfiguration"):
+		for webhook := range c.At("webhooks").Children() {
+			add(webhook.At("clientConfig", "service"), "Service")
 		}
-	case r.is(groupAPIService, "APIService"):
-		add(c.at("spec", "service"), "Service")
-	case r.is(groupExtensions, "CustomResourceDefinition"):
-		add(c.at("spec", "conversion", "webhook", "clientConfig", "service"), "Service")
-		add(c.at("spec", "conversion", "webhookClientConfig", "service"), "Service")
+	case r.Is(groupAPIService, "APIService"):
+		add(c.At("spec", "service"), "Service")
+	case r.Is(groupExtensions, "CustomResourceDefinition"):
+		add(c.At("spec", "conversion", "webhook", "clientConfig", "service"), "Service")
+		add(c.At("spec", "conversion", "webhookClientConfig", "service"), "Service")
 	}
-}
-
-// rewriteDependsOn passes each item of a depends-on list to move, which returns
-// the namespace that it should name. An item is "group/namespaces/ns/kind/name"
-// or, for a Namespace object, "/Namespace/name". Spacing is kept.
-func rewriteDependsOn(value string, move func(objectKey) (string, bool)) string {
-	items := strings.Split(value, ",")
-	for i, item := range items {
-		trimmed := strings.TrimSpace(item)
-		parts := strings.Split(trimmed, "/")
-		var key objectKey
-		switch {
-		case len(parts) == 5 && parts[1] == "namespaces":
-			key = objectKey{groupKind{parts[0], parts[3]}, parts[2], parts[4]}
-		case len(parts) == 3 && parts[1] == "Namespace":
-			key = objectKey{groupKind: groupKind{parts[0], parts[1]}, name: parts[2]}
-		default:
-			continue
-		}
-		if namespace, moves := move(key); moves {
-			parts[2] = namespace
-			items[i] = strings.Replace(item, trimmed, strings.Join(parts, "/"), 1)
-		}
-	}
-	return strings.Join(items, ",")
 }

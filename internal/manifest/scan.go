@@ -3,7 +3,6 @@ package manifest
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -11,6 +10,12 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/dialect/flux"
+	"github.com/intact/intact/internal/dialect/keel"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
+	"github.com/intact/intact/internal/yamlnav"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -21,182 +26,153 @@ const (
 	kindFile          = "File"
 )
 
-// scanner builds the summary of one file.
+// scanner reads one file.
 type scanner struct {
-	*summary
-	source *yamlsrc.File
+	*File
+	source *yamlnav.File
 	// whole is the "file:" resource, once a document needs it.
-	whole *resource
-	// duplicates caches, for a mapping, the line of each key's second use.
-	duplicates map[*yaml.Node]map[string]int
-	// markerComments holds the offsets of the comments that work as markers. It
-	// is nil when the file mentions none.
+	whole *Resource
+	// markerComments has the offsets of the comments that work as markers. It is nil when the file mentions none.
 	markerComments map[int]bool
 }
 
-func summarize(file string, src []byte) *summary {
-	s := scanFile(file, src)
-	s.lacksReview = file == SettingsFile && s.unreadable != nil && !mentionsReview.Match(src)
-	return s
-}
-
-func scanFile(file string, src []byte) *summary {
-	source, err := yamlsrc.Parse(src)
-	if err != nil {
-		broken := unreadable(file, 0, err.Error())
-		if fault, ok := errors.AsType[*yamlsrc.Error](err); ok {
-			broken = unreadable(file, fault.Line, fault.Message)
-		}
+// Scan finds the objects and images in a file's text.
+func Scan(file string, src []byte) *File {
+	if file == model.SettingsFile {
+		read := settings.Parse(src)
+		return &File{Path: file, Checksum: Checksum(src), Settings: read, Unreadable: read.Unreadable}
+	}
+	source, problem := yamlnav.Parse(file, src)
+	if problem != nil {
+		broken := Unreadable(file, problem.Line, problem.Message)
 		if len(src) <= yamlsrc.MaxFileSize {
-			broken.missMarkers(src, *broken.unreadable)
+			broken.missMarkers(src, *problem)
 		}
 		return broken
 	}
-	s := scanner{
-		summary:    &summary{path: file, checksum: checksum(src), encrypted: source.SopsLine() > 0},
-		source:     source,
-		duplicates: map[*yaml.Node]map[string]int{},
-	}
-	if file == SettingsFile {
-		return s.scanSettings()
-	}
+	s := scanner{File: &File{Path: file, Checksum: Checksum(src), Encrypted: source.SopsLine() > 0}, source: source}
 	if bytes.Contains(src, []byte(markerKey)) {
 		s.markerComments = map[int]bool{}
 	}
 	for i, root := range source.Documents {
-		c := rootCursor(root, i)
-		s.scanObject(c, c.text("apiVersion"), c.text("kind"))
+		c := yamlnav.Root(root, i)
+		s.scanObject(c, c.Text("apiVersion"), c.Text("kind"))
 	}
 	if s.whole != nil {
-		s.resources = append(s.resources, s.whole)
+		s.Resources = append(s.Resources, s.whole)
 	}
-	for _, r := range s.resources {
+	for _, r := range s.Resources {
 		s.finishSites(r)
 	}
 	s.reportDeadMarkers()
-	slices.SortStableFunc(s.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
-	s.problems = slices.Compact(s.problems)
-	return s.summary
+	slices.SortStableFunc(s.Problems, func(a, b model.Problem) int { return cmp.Compare(a.Line, b.Line) })
+	s.Problems = slices.Compact(s.Problems)
+	return s.File
 }
 
-func (s *scanner) scanObject(c *cursor, apiVersion, kind string) {
+func (s *scanner) scanObject(c *yamlnav.Cursor, apiVersion, kind string) {
 	group, _, hasGroup := strings.Cut(apiVersion, "/")
 	if !hasGroup {
 		group = ""
 	}
-	name := cmp.Or(c.text("metadata", "name"), c.text("metadata", "generateName"))
+	name := cmp.Or(c.Text("metadata", "name"), c.Text("metadata", "generateName"))
 	switch {
 	case group == groupKustomize, group == "" && name == "" && kind == kindKustomization,
-		isKustomizationFile(s.path) && c.parent == nil && c.isMapping() && (group == "" || name == ""):
+		model.IsKustomizationFile(s.Path) && c.Parent == nil && c.IsMapping() && (group == "" || name == ""):
 		s.scanKustomization(c)
-	case (kind == "List" || strings.HasSuffix(kind, "List") && name == "") && c.at("items").isList():
-		for item := range c.at("items").children() {
+	case (kind == "List" || strings.HasSuffix(kind, "List") && name == "") && c.At("items").IsList():
+		for item := range c.At("items").Children() {
 			// The items of a typed list may leave out their kind.
-			s.scanObject(item, cmp.Or(item.text("apiVersion"), apiVersion), cmp.Or(item.text("kind"), strings.TrimSuffix(kind, "List")))
+			s.scanObject(item, cmp.Or(item.Text("apiVersion"), apiVersion), cmp.Or(item.Text("kind"), strings.TrimSuffix(kind, "List")))
 		}
 	case kind != "" && name != "":
-		s.scanResource(c, &resource{group: group, hasVersion: apiVersion != "", kind: kind, name: name})
+		s.scanResource(c, &Resource{Group: group, HasVersion: apiVersion != "", Kind: kind, Name: name})
 	default:
 		s.scanAnonymous(c, kind)
 	}
 }
 
-func (s *scanner) scanResource(c *cursor, r *resource) {
-	metadata := c.at("metadata")
-	span := s.source.Span(c.written)
-	r.file, r.document, r.path = s.path, c.document, c.path()
-	r.start, r.end = span.Start, span.End
-	r.line, r.endLine = s.source.Line(span.Start), s.source.Line(max(span.Start, span.End-1))
+func (s *scanner) scanResource(c *yamlnav.Cursor, r *Resource) {
+	metadata := c.At("metadata")
+	span := s.source.Span(c.Written)
+	r.File, r.Document, r.Path = s.Path, c.Document, c.Path()
+	r.Start, r.End = span.Start, span.End
+	r.Line, r.EndLine = s.source.Line(span.Start), s.source.Line(max(span.Start, span.End-1))
 	if after := yamlsrc.SkipBlanks(s.source.Source, span.End); bytes.HasPrefix(s.source.Source[after:], []byte("#")) {
-		r.end = yamlsrc.LineEnd(s.source.Source, after)
+		r.End = yamlsrc.LineEnd(s.source.Source, after)
 	}
-	r.namespace = *s.fieldAt(metadata, "namespace")
-	r.generated = metadata.text("name") == ""
-	if r.is("", "Namespace") && !r.generated {
-		r.nameField = s.fieldAt(metadata, "name")
+	r.Namespace = *s.fieldAt(metadata, "namespace")
+	r.Generated = metadata.Text("name") == ""
+	if r.Is("", "Namespace") && !r.Generated {
+		r.NameField = s.fieldAt(metadata, "name")
 	}
-	r.id = resourceID(r.namespace.value, r.kind, r.name)
+	r.ID = model.ResourceID(r.Namespace.Value, r.Kind, r.Name)
 	// Every block is read, so that a duplicate key cannot hide a lock.
-	for block := range metadata.children() {
-		if block.step.key == "annotations" {
-			r.annotations = append(r.annotations, s.scanAnnotations(block)...)
+	for block := range metadata.Children() {
+		if block.Key == "annotations" {
+			r.Annotations = append(r.Annotations, s.source.Annotations(block)...)
 		}
 	}
 	s.scanRole(c, r)
 	s.scanReferences(c, r)
 
-	var sites []*site
+	var sites []*Site
 	switch {
-	case r.kind == "CustomResourceDefinition":
-	case r.kind == "HelmRelease":
-		sites = s.containerSites(c, s.helmReleaseSites(c, r), c.at("spec", "values"))
-	case r.is(groupFluxApply, kindKustomization):
-		sites = s.containerSites(c, s.kustomizeSites(c.at("spec", "images")), nil)
+	case r.Kind == "CustomResourceDefinition":
+	case r.Kind == "HelmRelease":
+		sites = s.containerSites(c, s.helmReleaseSites(c, r), c.At("spec", "values"))
+	case r.Is(groupFluxApply, kindKustomization):
+		sites = s.containerSites(c, s.kustomizeSites(c.At("spec", "images")), nil)
 	default:
 		sites = s.containerSites(c, nil, nil)
 	}
-	r.sites = s.attachMarkers(c, sites)
-	s.resources = append(s.resources, r)
+	r.Sites = s.attachMarkers(c, sites)
+	s.Resources = append(s.Resources, r)
 }
 
 // scanRole notes what a resource means for others.
-func (s *scanner) scanRole(c *cursor, r *resource) {
-	r.keel = scanKeel(c.at("metadata"))
-	r.inventory = r.is("kpt.dev", "ResourceGroup") || c.text("metadata", "labels", "cli-utils.sigs.k8s.io/inventory-id") != ""
+func (s *scanner) scanRole(c *yamlnav.Cursor, r *Resource) {
+	r.Keel = keel.Read(c.At("metadata"))
+	r.Inventory = r.Is("kpt.dev", "ResourceGroup") || c.Text("metadata", "labels", "cli-utils.sigs.k8s.io/inventory-id") != ""
 	switch {
-	case r.kind == "HelmRelease":
-		r.chartKeel = keelUpdates(c.text("spec", "values", "keel", "policy"))
-	case r.is(groupExtensions, "CustomResourceDefinition"):
-		r.definition = &definition{groupKind: groupKind{c.text("spec", "group"), c.text("spec", "names", "kind")}}
-		switch c.text("spec", "scope") {
+	case r.Kind == "HelmRelease":
+		r.ChartKeel = keel.Updates(c.Text("spec", "values", "keel", "policy"))
+	case r.Is(groupExtensions, "CustomResourceDefinition"):
+		r.Definition = &definition{GroupKind: GroupKind{c.Text("spec", "group"), c.Text("spec", "names", "kind")}}
+		switch c.Text("spec", "scope") {
 		case "Cluster":
-			r.definition.scope = scopeCluster
+			r.Definition.Scope = ScopeCluster
 		case "Namespaced":
-			r.definition.scope = scopeNamespaced
+			r.Definition.Scope = scopeNamespaced
 		}
-	case r.is(groupFluxApply, kindKustomization):
-		if c.text("spec", "targetNamespace") == "" && c.text("spec", "path") != "" {
-			r.deploys = cleanPath(c.text("spec", "path"))
-		}
-	case r.is(groupFluxImage, r.kind):
-		scanImageAutomation(c, r)
+	case r.Is(flux.ImageGroup, r.Kind):
+		r.FluxImage = flux.ReadImageObject(s.Path, r.Kind, c)
 	}
 }
 
-func (s *scanner) scanAnnotations(block *cursor) annotations {
-	if !block.isMapping() {
-		return nil
-	}
-	var list annotations
-	for entry := range block.children() {
-		list = append(list, annotation{Annotation: Annotation{Key: entry.step.key, Value: entry.text(), Line: s.line(entry)}, bare: entry.isBare()})
-	}
-	return list
-}
-
-func (s *scanner) scanKustomization(c *cursor) {
+func (s *scanner) scanKustomization(c *yamlnav.Cursor) {
 	r := s.wholeFile(kindKustomization)
-	r.build = &build{namespace: *s.fieldAt(c, "namespace"), renames: c.text("namePrefix")+c.text("nameSuffix") != ""}
-	for _, key := range []string{"resources", "bases", "components"} {
-		for item := range c.at(key).children() {
-			r.build.includes = append(r.build.includes, path.Join(path.Dir(s.path), item.text()))
+	r.Kustomization, r.Namespace = true, *s.fieldAt(c, "namespace")
+	for _, key := range []string{"resources", "bases", "patches", "patchesStrategicMerge"} {
+		for item := range c.At(key).Children() {
+			s.Names = append(s.Names, path.Join(path.Dir(s.Path), cmp.Or(item.Text("path"), item.Text())))
 		}
 	}
-	r.sites = append(r.sites, s.attachMarkers(c, s.kustomizeSites(c.at("images")))...)
+	r.Sites = append(r.Sites, s.attachMarkers(c, s.kustomizeSites(c.At("images")))...)
 }
 
 // scanAnonymous reads a document that has no kind or no name.
-func (s *scanner) scanAnonymous(c *cursor, kind string) {
-	if name := c.at("metadata", "name"); kind != "" && name.isTemplate() {
-		s.report(s.line(name), "the name is an unquoted template, so this object has no ID; render the template, or quote it")
+func (s *scanner) scanAnonymous(c *yamlnav.Cursor, kind string) {
+	if name := c.At("metadata", "name"); kind != "" && name.IsTemplate() {
+		s.report(s.source.LineOf(name), "the name is an unquoted template, so this object has no ID; render the template, or quote it")
 	}
-	if kind != "" && c.text("apiVersion") != "" && c.at("metadata") != nil {
-		s.nameless = append(s.nameless, Skip{File: s.path, Line: s.line(c), Resource: filePrefix + s.path, Reason: "this " + kind + " has no name that can be read"})
+	if kind != "" && c.Text("apiVersion") != "" && c.At("metadata") != nil {
+		s.Nameless = append(s.Nameless, model.Skip{File: s.Path, Line: s.source.LineOf(c), Resource: model.FilePrefix + s.Path, Reason: "this " + kind + " has no name that can be read"})
 	}
-	var sites []*site
-	fileKind, namedValues := kindFile, isValuesFile(s.path)
+	var sites []*Site
+	fileKind, namedValues := kindFile, isValuesFile(s.Path)
 	switch {
-	case c.isMapping() && (namedValues || c.text("apiVersion") == "" && hasChartImage(c)):
+	case c.IsMapping() && (namedValues || c.Text("apiVersion") == "" && hasChartImage(c)):
 		sites, fileKind = s.valuesSites(c, c, nil), kindValues
 	case kind != "" && kind != "CustomResourceDefinition":
 		sites = s.containerSites(c, nil, nil)
@@ -204,85 +180,83 @@ func (s *scanner) scanAnonymous(c *cursor, kind string) {
 	if sites = s.attachMarkers(c, sites); len(sites) > 0 {
 		for _, x := range sites {
 			// Where only their shape says that these are values, a marker says more.
-			if x.layout == layoutValues && !namedValues {
-				x.declaredName = cmp.Or(x.policyName(), x.declaredName)
+			if x.Layout == layoutValues && !namedValues {
+				x.DeclaredName = cmp.Or(x.PolicyName(), x.DeclaredName)
 			}
 		}
 		r := s.wholeFile(fileKind)
-		r.sites = append(r.sites, sites...)
-		r.chartKeel = r.chartKeel || keelUpdates(c.text("keel", "policy"))
+		r.Sites = append(r.Sites, sites...)
+		r.ChartKeel = r.ChartKeel || keel.Updates(c.Text("keel", "policy"))
 	}
 }
 
-func (s *scanner) wholeFile(kind string) *resource {
+func (s *scanner) wholeFile(kind string) *Resource {
 	if s.whole == nil {
 		size := len(s.source.Source)
-		s.whole = &resource{
-			id: filePrefix + s.path, file: s.path, kind: kind, name: s.path, hasVersion: true, isFile: true,
-			line: 1, endLine: s.source.Line(max(0, size-1)), end: size,
+		s.whole = &Resource{
+			ID: model.FilePrefix + s.Path, File: s.Path, Kind: kind, Name: s.Path, HasVersion: true, IsFile: true,
+			Line: 1, EndLine: s.source.Line(max(0, size-1)), End: size,
 		}
 	}
 	return s.whole
 }
 
 // finishSites orders a resource's sites and gives each a name of its own.
-func (s *scanner) finishSites(r *resource) {
-	rank := func(x *site) int {
+func (s *scanner) finishSites(r *Resource) {
+	rank := func(x *Site) int {
 		switch {
-		case x.onlyMarked:
+		case x.OnlyMarked:
 			return 2
-		case x.init:
+		case x.Init:
 			return 1
 		default:
 			return 0
 		}
 	}
-	slices.SortStableFunc(r.sites, func(a, b *site) int { return cmp.Compare(rank(a), rank(b)) })
-	uses := make(map[string]int, len(r.sites))
-	for _, x := range r.sites {
-		uses[x.declaredName] = 0
+	slices.SortStableFunc(r.Sites, func(a, b *Site) int { return cmp.Compare(rank(a), rank(b)) })
+	uses := make(map[string]int, len(r.Sites))
+	for _, x := range r.Sites {
+		uses[x.DeclaredName] = 0
 	}
-	for _, x := range r.sites {
-		x.name = x.declaredName
-		for uses[x.declaredName]++; uses[x.declaredName] > 1; uses[x.declaredName]++ {
-			x.name = fmt.Sprintf("%s.%d", x.declaredName, uses[x.declaredName])
-			if _, taken := uses[x.name]; !taken {
+	for _, x := range r.Sites {
+		x.Name = x.DeclaredName
+		for uses[x.DeclaredName]++; uses[x.DeclaredName] > 1; uses[x.DeclaredName]++ {
+			x.Name = fmt.Sprintf("%s.%d", x.DeclaredName, uses[x.DeclaredName])
+			if _, taken := uses[x.Name]; !taken {
 				break
 			}
 		}
-		if read, wrong := misreadNumber(x.tag); wrong {
-			r.notes = append(r.notes, fmt.Sprintf("The tag of %s is the unquoted number %s, which is read as %s; releasing it adds quotes.", x.name, x.tag.value, read))
+		if read, wrong := MisreadNumber(x.Tag); wrong {
+			r.Notes = append(r.Notes, fmt.Sprintf("The tag of %s is the unquoted number %s, which is read as %s; releasing it adds quotes.", x.Name, x.Tag.Value, read))
 		}
 	}
 }
 
-func (s *scanner) report(line int, message string) *Problem {
-	problem := Problem{File: s.path, Line: line, Message: message}
-	s.problems = append(s.problems, problem)
+func (s *scanner) report(line int, message string) *model.Problem {
+	problem := model.Problem{File: s.Path, Line: line, Message: message}
+	s.Problems = append(s.Problems, problem)
 	return &problem
 }
 
-func (s *scanner) line(c *cursor) int { return s.source.Line(s.source.Span(c.written).Start) }
-
-func (s *scanner) field(c *cursor) *field {
-	_, commented := s.source.TrailingComment(c.written)
-	origin := s.source.Span(c.node).Start
-	return &field{
-		document: c.document, path: c.path(), value: c.text(), line: s.line(c),
-		exists: true, origin: origin, originLine: s.source.Line(origin),
-		borrowed: c.borrowed, commented: commented, bare: c.isBare(), quoted: !yamlsrc.IsPlain(c.node),
+func (s *scanner) field(c *yamlnav.Cursor) *Field {
+	_, commented := s.source.TrailingComment(c.Written)
+	origin := s.source.Span(c.Node).Start
+	return &Field{
+		Document: c.Document, Path: c.Path(), Value: c.Text(), Line: s.source.LineOf(c),
+		Exists: true, Origin: origin, OriginLine: s.source.Line(origin),
+		Borrowed: c.Borrowed, commented: commented, bare: c.IsBare(), quoted: !yamlsrc.IsPlain(c.Node),
 	}
 }
 
 // fieldAt returns a mapping's field, whether or not the key is there yet.
-func (s *scanner) fieldAt(mapping *cursor, key string) *field {
-	if c := mapping.at(key); c != nil {
+func (s *scanner) fieldAt(mapping *yamlnav.Cursor, key string) *Field {
+	if c := mapping.At(key); c != nil {
 		return s.field(c)
 	}
-	origin := s.source.Span(mapping.node).Start
-	return &field{
-		document: mapping.document, path: mapping.path().with(key), line: s.line(mapping), borrowed: mapping.borrowed,
-		origin: origin, originLine: s.source.Line(origin), merges: s.mergedOrigins(mapping.node, nil),
+	origin := s.source.Span(mapping.Node).Start
+	return &Field{
+		Document: mapping.Document, Path: mapping.Path().Join(editor.Key(key)), Line: s.source.LineOf(mapping), Borrowed: mapping.Borrowed,
+		Origin: origin, OriginLine: s.source.Line(origin), Merges: s.mergedOrigins(mapping.Node, nil),
 	}
 }
 
@@ -295,35 +269,4 @@ func (s *scanner) mergedOrigins(mapping *yaml.Node, origins []int) []int {
 		}
 	}
 	return origins
-}
-
-// duplicateOnWay finds a key that is given twice on the way to c.
-func (s *scanner) duplicateOnWay(c *cursor) *Problem {
-	for ; c.parent != nil; c = c.parent {
-		if c.step.item {
-			continue
-		}
-		if line := s.duplicateKeys(c.parent.node)[c.step.key]; line > 0 {
-			return &Problem{File: s.path, Line: line, Message: fmt.Sprintf("duplicate key %q: tools disagree on which one counts; remove one", c.step.key)}
-		}
-	}
-	return nil
-}
-
-func (s *scanner) duplicateKeys(mapping *yaml.Node) map[string]int {
-	lines, known := s.duplicates[mapping]
-	if known {
-		return lines
-	}
-	lines = map[string]int{}
-	for _, entry := range yamlsrc.Entries(mapping) {
-		key := yamlsrc.Resolve(entry.Key).Value
-		if line, seen := lines[key]; !seen {
-			lines[key] = 0
-		} else if line == 0 {
-			lines[key] = s.source.Line(s.source.Span(entry.Key).Start)
-		}
-	}
-	s.duplicates[mapping] = lines
-	return lines
 }

@@ -6,75 +6,79 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/yamlnav"
 )
 
 const chartImage = "chart-image"
 
 // newSite makes a site of the values that hold its image, any of which may be
 // nil, and reports what would stop an edit.
-func (s *scanner) newSite(name string, shape layout, values ...*cursor) *site {
-	x := &site{declaredName: name, layout: shape}
+func (s *scanner) newSite(name string, shape layout, values ...*yamlnav.Cursor) *Site {
+	x := &Site{DeclaredName: name, Layout: shape}
 	for _, c := range values {
 		if c == nil {
 			continue
 		}
-		if x.line == 0 {
-			x.line = s.line(c)
+		if x.Line == 0 {
+			x.Line = s.source.LineOf(c)
 		}
-		if c.isTemplate() {
-			x.template = true
-			x.fault = s.report(s.line(c), "the image is an unquoted template; change the values that fill it in")
-		} else if c.holdsTemplate() && x.fault == nil {
-			x.fault = &Problem{File: s.path, Line: s.line(c), Message: "the image holds an unquoted template; change the values that fill it in, or put it in quotes"}
-		} else if duplicate := s.duplicateOnWay(c); duplicate != nil && x.fault == nil {
-			x.fault = s.report(duplicate.Line, duplicate.Message)
+		if c.IsTemplate() {
+			x.Template = true
+			x.Fault = s.report(s.source.LineOf(c), "the image is an unquoted template; change the values that fill it in")
+		} else if c.ContainsTemplate() && x.Fault == nil {
+			x.Fault = &model.Problem{File: s.Path, Line: s.source.LineOf(c), Message: "the image holds an unquoted template; change the values that fill it in, or put it in quotes"}
+		} else if duplicate := s.source.Duplicate(c); duplicate != nil && x.Fault == nil {
+			x.Fault = s.report(duplicate.Line, duplicate.Message)
 		}
 	}
 	return x
 }
 
-func isContainerList(c *cursor) bool {
-	return c.isList() && (c.step.key == "containers" || c.step.key == "initContainers")
+func isContainerList(c *yamlnav.Cursor) bool {
+	return c.IsList() && (c.Key == "containers" || c.Key == "initContainers")
 }
 
-func containerName(item *cursor) string {
-	return cmp.Or(item.text("name"), location{item.parent.step, item.step}.dotted())
+func containerName(item *yamlnav.Cursor) string {
+	return cmp.Or(item.Text("name"), yamlnav.Dotted(editor.Path{item.Parent.Step, item.Step}))
 }
 
 // containerSites appends the images of every container list below c, but for
 // those below except, which may be nil.
-func (s *scanner) containerSites(c *cursor, sites []*site, except *cursor) []*site {
-	if except != nil && c.written == except.written {
+func (s *scanner) containerSites(c *yamlnav.Cursor, sites []*Site, except *yamlnav.Cursor) []*Site {
+	if except != nil && c.Written == except.Written {
 		return sites
 	}
-	if c.parent != nil && isContainerList(c.parent) {
-		if image := c.at("image"); image.text() != "" || image.isTemplate() {
-			x := s.newSite(containerName(c), layoutScalar, image)
-			x.repository, x.init = s.field(image), c.parent.step.key == "initContainers"
+	if c.Parent != nil && isContainerList(c.Parent) {
+		if image := c.At("image"); image.Text() != "" || image.IsTemplate() {
+			x := s.newSite(containerName(c), LayoutScalar, image)
+			x.Repository, x.Init = s.field(image), c.Parent.Key == "initContainers"
 			sites = append(sites, x)
 		}
 	}
-	for child := range c.children() {
+	for child := range c.Children() {
 		// A saved object's status describes the cluster, not what is asked of it.
-		if !child.isScalar() && (c.parent != nil || child.step.key != "status") {
+		if !child.IsScalar() && (c.Parent != nil || child.Key != "status") {
 			sites = s.containerSites(child, sites, except)
 		}
 	}
 	return sites
 }
 
-func (s *scanner) kustomizeSites(images *cursor) []*site {
-	if !images.isList() {
+func (s *scanner) kustomizeSites(images *yamlnav.Cursor) []*Site {
+	if !images.IsList() {
 		return nil
 	}
-	var sites []*site
-	for entry := range images.children() {
-		name := entry.text("name")
+	var sites []*Site
+	for entry := range images.Children() {
+		name := entry.Text("name")
 		if name == "" {
 			continue
 		}
-		x := s.newSite(name, layoutKustomize, entry.at("newTag"), entry.at("digest"), entry.at("newName"), entry.at("name"))
-		x.repository, x.tag, x.digest = s.fieldAt(entry, "newName"), s.fieldAt(entry, "newTag"), s.fieldAt(entry, "digest")
+		x := s.newSite(name, layoutKustomize, entry.At("newTag"), entry.At("digest"), entry.At("newName"), entry.At("name"))
+		x.Repository, x.Tag, x.Digest = s.fieldAt(entry, "newName"), s.fieldAt(entry, "newTag"), s.fieldAt(entry, "digest")
 		sites = append(sites, x)
 	}
 	return sites
@@ -82,12 +86,12 @@ func (s *scanner) kustomizeSites(images *cursor) []*site {
 
 // hasChartImage looks for "image.repository", which marks a chart's values
 // whatever the file is called. Compose and CI files have no such key.
-func hasChartImage(c *cursor) bool {
-	if c.text("image", "repository") != "" {
+func hasChartImage(c *yamlnav.Cursor) bool {
+	if c.Text("image", "repository") != "" {
 		return true
 	}
-	for child := range c.children() {
-		if !child.isScalar() && hasChartImage(child) {
+	for child := range c.Children() {
+		if !child.IsScalar() && hasChartImage(child) {
 			return true
 		}
 	}
@@ -95,20 +99,20 @@ func hasChartImage(c *cursor) bool {
 }
 
 // valuesSites appends the images at or below c in a chart's values.
-func (s *scanner) valuesSites(values, c *cursor, sites []*site) []*site {
+func (s *scanner) valuesSites(values, c *yamlnav.Cursor, sites []*Site) []*Site {
 	if x := s.valuesSite(c); x != nil {
 		switch {
 		case c == values:
-			x.declaredName = chartImage
-		case isContainerList(c.parent) && c.text("name") != "":
-			x.declaredName, x.init = c.text("name"), c.parent.step.key == "initContainers"
+			x.DeclaredName = chartImage
+		case isContainerList(c.Parent) && c.Text("name") != "":
+			x.DeclaredName, x.Init = c.Text("name"), c.Parent.Key == "initContainers"
 		default:
-			x.declaredName = c.path()[len(values.path()):].dotted()
+			x.DeclaredName = yamlnav.Dotted(c.Path()[len(values.Path()):])
 		}
 		sites = append(sites, x)
 	}
-	for child := range c.children() {
-		if !child.isScalar() {
+	for child := range c.Children() {
+		if !child.IsScalar() {
 			sites = s.valuesSites(values, child, sites)
 		}
 	}
@@ -116,17 +120,17 @@ func (s *scanner) valuesSites(values, c *cursor, sites []*site) []*site {
 }
 
 // valuesSite reads the "image" key of one mapping, in any of Flux's shapes.
-func (s *scanner) valuesSite(holder *cursor) *site {
-	repository := holder.at("image")
-	nested := repository.isMapping()
+func (s *scanner) valuesSite(holder *yamlnav.Cursor) *Site {
+	repository := holder.At("image")
+	nested := repository.IsMapping()
 	if nested {
-		holder, repository = repository, repository.at("repository")
+		holder, repository = repository, repository.At("repository")
 	}
-	if !repository.isTemplate() && !mayBeImage(repository) {
+	if !repository.IsTemplate() && !mayBeImage(repository) {
 		return nil
 	}
-	part := func(key string) *cursor {
-		if c := holder.at(key); c.isScalar() || c.isTemplate() {
+	part := func(key string) *yamlnav.Cursor {
+		if c := holder.At(key); c.IsScalar() || c.IsTemplate() {
 			return c
 		}
 		return nil
@@ -136,16 +140,16 @@ func (s *scanner) valuesSite(holder *cursor) *site {
 		tag = part("imageTag") // a tag written into "image" would come out twice
 	}
 	hexDigest := false
-	if sha := part("sha"); digest == nil && sha != nil && shaPattern.MatchString(sha.text()) {
-		digest, hexDigest = sha, !strings.HasPrefix(sha.text(), digestPrefix)
+	if sha := part("sha"); digest == nil && sha != nil && shaPattern.MatchString(sha.Text()) {
+		digest, hexDigest = sha, !strings.HasPrefix(sha.Text(), DigestPrefix)
 	}
 	x := s.newSite("", layoutValues, tag, repository, registry, digest)
-	x.registry, x.repository, x.tag, x.digest = s.optional(registry), s.field(repository), s.optional(tag), s.optional(digest)
+	x.Registry, x.Repository, x.Tag, x.Digest = s.optional(registry), s.field(repository), s.optional(tag), s.optional(digest)
 	x.hexDigest = hexDigest
 	// A chart that reads image.repository reads image.tag too. Beside a plain
 	// "image", nothing says that it would read a "tag".
-	if nested && holder.at("tag") == nil {
-		x.tag = s.fieldAt(holder, "tag")
+	if nested && holder.At("tag") == nil {
+		x.Tag = s.fieldAt(holder, "tag")
 	}
 	return x
 }
@@ -153,7 +157,7 @@ func (s *scanner) valuesSite(holder *cursor) *site {
 // Some charts call the digest "sha", mostly without its prefix.
 var shaPattern = regexp.MustCompile(`^((sha256:)?[0-9a-f]{64})?$`)
 
-func (s *scanner) optional(c *cursor) *field {
+func (s *scanner) optional(c *yamlnav.Cursor) *Field {
 	if c == nil {
 		return nil
 	}
@@ -163,8 +167,8 @@ func (s *scanner) optional(c *cursor) *field {
 var picturePattern = regexp.MustCompile(`(?i)://|^/|^data:|^[^:]*\.(png|jpe?g|gif|svg|webp|ico)$`)
 
 // mayBeImage rules out the switches and pictures that charts also call "image".
-func mayBeImage(c *cursor) bool {
-	return c.text() != "" && !c.isBare() && !picturePattern.MatchString(c.text())
+func mayBeImage(c *yamlnav.Cursor) bool {
+	return c.Text() != "" && !c.IsBare() && !picturePattern.MatchString(c.Text())
 }
 
 // The annotations that map a HelmRelease's images. Each holds a dotted path.
@@ -174,52 +178,52 @@ const (
 	mapTag        = "tag.fluxcd.io/"
 )
 
-func isMappingKey(key string) bool {
+func IsMappingKey(key string) bool {
 	return strings.HasPrefix(key, mapRepository) || strings.HasPrefix(key, mapRegistry) || strings.HasPrefix(key, mapTag)
 }
 
-func (s *scanner) helmReleaseSites(c *cursor, r *resource) []*site {
-	values := c.at("spec", "values")
-	if !values.isMapping() {
+func (s *scanner) helmReleaseSites(c *yamlnav.Cursor, r *Resource) []*Site {
+	values := c.At("spec", "values")
+	if !values.IsMapping() {
 		return nil
 	}
 	sites := s.valuesSites(values, values, nil)
-	var mapped []*site
+	var mapped []*Site
 	names, origins := map[string]bool{}, map[int]bool{}
-	set := r.annotations.set()
-	for _, a := range r.annotations {
+	set := r.Annotations.Set()
+	for _, a := range r.Annotations {
 		if name, ok := strings.CutPrefix(a.Key, mapRepository); ok && !names[name] {
 			if x := s.mappedSite(values, name, set); x != nil {
 				mapped = append(mapped, x)
-				names[name], origins[x.repository.origin] = true, true
+				names[name], origins[x.Repository.Origin] = true, true
 			}
 		}
 	}
 	// A mapping replaces what was found by itself under its name or at its place.
-	sites = slices.DeleteFunc(sites, func(x *site) bool {
-		return names[x.declaredName] || origins[x.repository.origin] && !x.repository.borrowed
+	sites = slices.DeleteFunc(sites, func(x *Site) bool {
+		return names[x.DeclaredName] || origins[x.Repository.Origin] && !x.Repository.Borrowed
 	})
 	return append(sites, mapped...)
 }
 
-func (s *scanner) mappedSite(values *cursor, name string, set annotationSet) *site {
-	var parts [3]*cursor
+func (s *scanner) mappedSite(values *yamlnav.Cursor, name string, set model.AnnotationSet) *Site {
+	var parts [3]*yamlnav.Cursor
 	for i, prefix := range []string{mapRepository, mapTag, mapRegistry} {
 		a, given := set[prefix+name]
 		if !given {
 			continue
 		}
-		if parts[i] = values.at(strings.Split(a.Value, ".")...); !parts[i].isScalar() && !parts[i].isTemplate() {
+		if parts[i] = values.At(strings.Split(a.Value, ".")...); !parts[i].IsScalar() && !parts[i].IsTemplate() {
 			s.report(a.Line, fmt.Sprintf("%s points at %q, which is no single value under spec.values, so Flux ignores the mapping; correct the path", a.Key, a.Value))
 			return nil
 		}
 	}
 	repository, tag, registry := parts[0], parts[1], parts[2]
-	digest := cmp.Or(tag, repository).parent.at("digest")
-	if !digest.isScalar() {
+	digest := cmp.Or(tag, repository).Parent.At("digest")
+	if !digest.IsScalar() {
 		digest = nil
 	}
 	x := s.newSite(name, layoutValues, tag, repository, registry, digest)
-	x.registry, x.repository, x.tag, x.digest = s.optional(registry), s.field(repository), s.optional(tag), s.optional(digest)
+	x.Registry, x.Repository, x.Tag, x.Digest = s.optional(registry), s.field(repository), s.optional(tag), s.optional(digest)
 	return x
 }

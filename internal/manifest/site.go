@@ -6,14 +6,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/intact/intact/internal/model"
 )
 
 // layout is the way in which a site spreads an image over its fields.
 type layout int
 
 const (
-	// layoutScalar is the whole reference in repository.
-	layoutScalar layout = iota
+	// LayoutScalar is the whole reference in repository.
+	LayoutScalar layout = iota
 	// layoutValues is a chart's "[registry/]repository[:tag][@digest]".
 	layoutValues
 	// layoutKustomize is an entry of "images:", with newName as repository.
@@ -22,32 +24,32 @@ const (
 	layoutMarkers
 )
 
-// site is the place of one container's image.
-type site struct {
-	// name is unique in the resource; declaredName is as the file has it.
-	name, declaredName string
-	init               bool
-	// onlyMarked is set when nothing but a marker says that this is an image.
-	onlyMarked bool
-	layout     layout
-	line       int
+// Site is the place of one container's image.
+type Site struct {
+	// Name is unique in the resource; declaredName is as the file has it.
+	Name, DeclaredName string
+	Init               bool
+	// OnlyMarked is set when nothing but a marker says that this is an image.
+	OnlyMarked bool
+	Layout     layout
+	Line       int
 	// A nil field has no place in this site. One that does not exist yet may be
 	// added.
-	registry, repository, tag, digest *field
+	Registry, Repository, Tag, Digest *Field
 	// hexDigest is set when the chart adds "sha256:" itself.
 	hexDigest bool
-	markers   []marker
-	// fault is why the site cannot be edited, and template says that it has no
+	Markers   []Marker
+	// Fault is why the site cannot be edited, and template says that it has no
 	// image to show either.
-	fault    *Problem
-	template bool
+	Fault    *model.Problem
+	Template bool
 }
 
-const digestPrefix = "sha256:"
+const DigestPrefix = "sha256:"
 
-func (s *site) fields() []*field {
-	fields := make([]*field, 0, 4)
-	for _, f := range [...]*field{s.registry, s.repository, s.tag, s.digest} {
+func (s *Site) Fields() []*Field {
+	fields := make([]*Field, 0, 4)
+	for _, f := range [...]*Field{s.Registry, s.Repository, s.Tag, s.Digest} {
 		if f != nil {
 			fields = append(fields, f)
 		}
@@ -55,50 +57,50 @@ func (s *site) fields() []*field {
 	return fields
 }
 
-func (s *site) borrows() bool {
-	return slices.ContainsFunc(s.fields(), func(f *field) bool { return f.borrowed })
+func (s *Site) Borrows() bool {
+	return slices.ContainsFunc(s.Fields(), func(f *Field) bool { return f.Borrowed })
 }
 
-func (s *site) policy() string {
-	if len(s.markers) == 0 {
+func (s *Site) Policy() string {
+	if len(s.Markers) == 0 {
 		return ""
 	}
-	return s.markers[0].policy
+	return s.Markers[0].Policy
 }
 
-// policyName is the policy without its namespace.
-func (s *site) policyName() string {
-	_, name, _ := strings.Cut(s.policy(), ":")
+// PolicyName is the policy without its namespace.
+func (s *Site) PolicyName() string {
+	_, name, _ := strings.Cut(s.Policy(), ":")
 	return name
 }
 
-// reader gives a field's value, and "" for a nil field.
-type reader func(*field) string
+// Reader gives a field's value, and "" for a nil field.
+type Reader func(*Field) string
 
-func asWritten(f *field) string {
+func AsWritten(f *Field) string {
 	if f == nil {
 		return ""
 	}
-	return f.value
+	return f.Value
 }
 
-// image puts the fields together.
-func (s *site) image(read reader) Image {
-	name, tag := read(s.repository), read(s.tag)
-	if name == "" && s.layout == layoutKustomize {
-		name = splitImage(s.declaredName).Name
+// Image puts the fields together.
+func (s *Site) Image(read Reader) model.ImageRef {
+	name, tag := read(s.Repository), read(s.Tag)
+	if name == "" && s.Layout == layoutKustomize {
+		name = model.SplitImage(s.DeclaredName).Name
 	}
-	if registry := strings.TrimSuffix(read(s.registry), "/"); registry != "" && !strings.HasPrefix(name, registry+"/") {
+	if registry := strings.TrimSuffix(read(s.Registry), "/"); registry != "" && !strings.HasPrefix(name, registry+"/") {
 		name = registry + "/" + name
 	}
-	image := splitImage(name)
+	image := model.SplitImage(name)
 	if s.tagHoldsDigest(read) {
-		image.Digest = digestPrefix + tag
+		image.Digest = DigestPrefix + tag
 	} else if tag != "" {
 		image.Tag, image.Digest, _ = strings.Cut(tag, "@")
 	}
-	if digest := read(s.digest); digest != "" && s.hexDigest {
-		image.Digest = digestPrefix + digest
+	if digest := read(s.Digest); digest != "" && s.hexDigest {
+		image.Digest = DigestPrefix + digest
 	} else if digest != "" {
 		image.Digest = digest
 	}
@@ -107,19 +109,19 @@ func (s *site) image(read reader) Image {
 
 // tagHoldsDigest detects the way of pinning a chart that has no digest key:
 // the repository ends in "@sha256", and the tag is the hash.
-func (s *site) tagHoldsDigest(read reader) bool {
-	return strings.HasSuffix(read(s.repository), "@sha256") && read(s.tag) != ""
+func (s *Site) tagHoldsDigest(read Reader) bool {
+	return strings.HasSuffix(read(s.Repository), "@sha256") && read(s.Tag) != ""
 }
 
-// write is a new value for a field. An empty one clears it.
-type write struct {
-	field *field
-	value string
+// Write is a new value for a field. An empty one clears it.
+type Write struct {
+	Field *Field
+	Value string
 }
 
-// spread returns what each field must hold for the site to read as want.
-func (s *site) spread(read reader, want Image) ([]write, error) {
-	switch s.layout {
+// Spread returns what each field must hold for the site to read as want.
+func (s *Site) Spread(read Reader, want model.ImageRef) ([]Write, error) {
+	switch s.Layout {
 	case layoutValues:
 		return s.spreadValues(read, want)
 	case layoutKustomize:
@@ -127,53 +129,53 @@ func (s *site) spread(read reader, want Image) ([]write, error) {
 	case layoutMarkers:
 		return s.spreadMarkers(want)
 	default:
-		return []write{{s.repository, want.String()}}, nil
+		return []Write{{s.Repository, want.String()}}, nil
 	}
 }
 
-func (s *site) spreadValues(read reader, want Image) ([]write, error) {
-	var writes []write
-	inline := splitImage(read(s.repository))
+func (s *Site) spreadValues(read Reader, want model.ImageRef) ([]Write, error) {
+	var writes []Write
+	inline := model.SplitImage(read(s.Repository))
 	name := want.Name
-	if registry := read(s.registry); registry != "" {
+	if registry := read(s.Registry); registry != "" {
 		registry, name = s.splitRegistry(read, want.Name)
-		writes = append(writes, write{s.registry, registry})
+		writes = append(writes, Write{s.Registry, registry})
 	}
 	if s.tagHoldsDigest(read) {
-		if want.Tag == "" && strings.HasPrefix(want.Digest, digestPrefix) {
-			return append(writes, write{s.repository, name + "@sha256"}, write{s.tag, strings.TrimPrefix(want.Digest, digestPrefix)}), nil
+		if want.Tag == "" && strings.HasPrefix(want.Digest, DigestPrefix) {
+			return append(writes, Write{s.Repository, name + "@sha256"}, Write{s.Tag, strings.TrimPrefix(want.Digest, DigestPrefix)}), nil
 		}
-		inline = Image{}
+		inline = model.ImageRef{}
 	}
 
 	// The digest goes where one is now, else to its own key, else after the tag.
 	rest := want
-	if s.digest != nil && (read(s.digest) != "" || inline.Digest == "" && !strings.Contains(read(s.tag), "@")) {
+	if s.Digest != nil && (read(s.Digest) != "" || inline.Digest == "" && !strings.Contains(read(s.Tag), "@")) {
 		digest := want.Digest
 		if s.hexDigest {
-			digest = strings.TrimPrefix(digest, digestPrefix)
+			digest = strings.TrimPrefix(digest, DigestPrefix)
 		}
-		writes, rest.Digest = append(writes, write{s.digest, digest}), ""
+		writes, rest.Digest = append(writes, Write{s.Digest, digest}), ""
 	}
-	if s.tag == nil || inline.version() != "" {
-		writes = append(writes, write{s.repository, name + rest.version()})
-		if read(s.tag) == "" {
+	if s.Tag == nil || inline.Version() != "" {
+		writes = append(writes, Write{s.Repository, name + rest.Version()})
+		if read(s.Tag) == "" {
 			return writes, nil
 		}
 	} else {
-		writes = append(writes, write{s.repository, name})
+		writes = append(writes, Write{s.Repository, name})
 	}
 	if rest.Tag == "" && rest.Digest != "" {
 		return nil, errors.New("these values have no digest key, so the digest must follow a tag: give the image as name:tag@digest")
 	}
-	return append(writes, write{s.tag, strings.TrimPrefix(rest.version(), ":")}), nil
+	return append(writes, Write{s.Tag, strings.TrimPrefix(rest.Version(), ":")}), nil
 }
 
 // splitRegistry divides a name over the registry and repository keys, changing
 // as little as it can.
-func (s *site) splitRegistry(read reader, name string) (registry, rest string) {
-	registry, rest = read(s.registry), splitImage(read(s.repository)).Name
-	if SameRepository(name, s.image(read).Name) {
+func (s *Site) splitRegistry(read Reader, name string) (registry, rest string) {
+	registry, rest = read(s.Registry), model.SplitImage(read(s.Repository)).Name
+	if model.SameRepository(name, s.Image(read).Name) {
 		return registry, rest
 	}
 	if after, ok := strings.CutPrefix(name, strings.TrimSuffix(registry, "/")+"/"); ok {
@@ -194,50 +196,50 @@ func hasHost(name string) bool {
 	return found && (strings.ContainsAny(first, ".:") || first == "localhost")
 }
 
-func (s *site) spreadKustomize(read reader, want Image) []write {
+func (s *Site) spreadKustomize(read Reader, want model.ImageRef) []Write {
 	name := want.Name
 	// A newName that only repeats the name is dropped, unless it is there now.
-	if name == splitImage(s.declaredName).Name && read(s.repository) != name && !s.repository.commented {
+	if name == model.SplitImage(s.DeclaredName).Name && read(s.Repository) != name && !s.Repository.commented {
 		name = ""
 	}
-	inline := splitImage(read(s.repository)).version() != "" && read(s.tag) == "" && read(s.digest) == ""
+	inline := model.SplitImage(read(s.Repository)).Version() != "" && read(s.Tag) == "" && read(s.Digest) == ""
 	if inline {
-		return []write{{s.repository, want.String()}}
+		return []Write{{s.Repository, want.String()}}
 	}
-	if strings.Contains(read(s.tag), "@") && read(s.digest) == "" && want.Tag != "" {
-		return []write{{s.repository, name}, {s.tag, strings.TrimPrefix(want.version(), ":")}}
+	if strings.Contains(read(s.Tag), "@") && read(s.Digest) == "" && want.Tag != "" {
+		return []Write{{s.Repository, name}, {s.Tag, strings.TrimPrefix(want.Version(), ":")}}
 	}
-	return []write{{s.repository, name}, {s.tag, want.Tag}, {s.digest, want.Digest}}
+	return []Write{{s.Repository, name}, {s.Tag, want.Tag}, {s.Digest, want.Digest}}
 }
 
-func (s *site) spreadMarkers(want Image) ([]write, error) {
+func (s *Site) spreadMarkers(want model.ImageRef) ([]Write, error) {
 	tag := want.Tag
 	switch {
-	case s.tag == nil && tag != "" && (s.digest == nil || want.Digest == ""):
+	case s.Tag == nil && tag != "" && (s.Digest == nil || want.Digest == ""):
 		return nil, errors.New("no value here is marked as the tag; use set-policy-image to change the marked parts")
-	case s.tag != nil && tag == "":
+	case s.Tag != nil && tag == "":
 		return nil, errors.New("a value here is marked as the tag, so the image needs one")
-	case s.digest == nil && want.Digest != "" && s.tag == nil:
+	case s.Digest == nil && want.Digest != "" && s.Tag == nil:
 		return nil, errors.New("no value here is marked as the digest; use set-policy-image to change the marked parts")
-	case s.digest == nil && want.Digest != "":
+	case s.Digest == nil && want.Digest != "":
 		tag += "@" + want.Digest
 	}
-	var writes []write
-	for _, w := range []write{{s.repository, want.Name}, {s.tag, tag}, {s.digest, want.Digest}} {
-		if w.field != nil {
+	var writes []Write
+	for _, w := range []Write{{s.Repository, want.Name}, {s.Tag, tag}, {s.Digest, want.Digest}} {
+		if w.Field != nil {
 			writes = append(writes, w)
 		}
 	}
 	return writes, nil
 }
 
-// spreadPolicy returns what Flux would write to the site's markers of a
+// SpreadPolicy returns what Flux would write to the site's markers of a
 // policy, and brings along a digest that would otherwise go stale.
-func (s *site) spreadPolicy(read reader, policy string, want Image) ([]write, error) {
-	var writes []write
+func (s *Site) SpreadPolicy(read Reader, policy string, want model.ImageRef) ([]Write, error) {
+	var writes []Write
 	setsTag, setsDigestKey := false, false
-	for _, m := range s.markers {
-		if m.policy != policy {
+	for _, m := range s.Markers {
+		if m.Policy != policy {
 			continue
 		}
 		value := want.String()
@@ -250,45 +252,89 @@ func (s *site) spreadPolicy(read reader, policy string, want Image) ([]write, er
 			if value = want.Tag; value == "" {
 				return nil, errors.New("a value here is marked as the tag, so the image needs one")
 			}
-			if strings.Contains(read(m.field), "@") && want.Digest != "" {
+			if strings.Contains(read(m.Field), "@") && want.Digest != "" {
 				value += "@" + want.Digest
 			}
 		}
 		setsTag = setsTag || m.part == partTag || m.part == partWhole
-		setsDigestKey = setsDigestKey || m.field == s.digest
-		writes = append(writes, write{m.field, value})
+		setsDigestKey = setsDigestKey || m.Field == s.Digest
+		writes = append(writes, Write{m.Field, value})
 	}
-	if setsTag && !setsDigestKey && read(s.digest) != "" && (want.Digest != "" || want.Tag != s.image(read).Tag) {
+	if setsTag && !setsDigestKey && read(s.Digest) != "" && (want.Digest != "" || want.Tag != s.Image(read).Tag) {
 		digest := want.Digest
 		if s.hexDigest {
-			digest = strings.TrimPrefix(digest, digestPrefix)
+			digest = strings.TrimPrefix(digest, DigestPrefix)
 		}
-		writes = append(writes, write{s.digest, digest})
+		writes = append(writes, Write{s.Digest, digest})
 	}
 	return writes, nil
 }
 
-// removesKey tells how a field is cleared: by removing its key, or by leaving
+// RemovesKey tells how a field is cleared: by removing its key, or by leaving
 // it empty. Keys with a comment stay. So does a chart's digest, since without
 // the key the chart's own default would show through.
-func (s *site) removesKey(f *field) bool {
+func (s *Site) RemovesKey(f *Field) bool {
 	switch {
 	case f.commented:
 		return false
-	case s.layout == layoutKustomize:
+	case s.Layout == layoutKustomize:
 		return true
 	default:
-		return s.layout == layoutValues && f == s.tag && !f.quoted
+		return s.Layout == layoutValues && f == s.Tag && !f.quoted
 	}
 }
 
-// misreadNumber returns what a chart gets for an unquoted tag such as 1.10,
+// MisreadNumber returns what a chart gets for an unquoted tag such as 1.10,
 // when that is not what the file says.
-func misreadNumber(f *field) (string, bool) {
+func MisreadNumber(f *Field) (string, bool) {
 	if f == nil || !f.bare {
 		return "", false
 	}
-	number, err := strconv.ParseFloat(f.value, 64)
+	number, err := strconv.ParseFloat(f.Value, 64)
 	read := fmt.Sprint(number)
-	return read, err == nil && read != f.value
+	return read, err == nil && read != f.Value
+}
+
+// ReadOnly foresees the refusal that a new tag would meet.
+func (s *Site) ReadOnly(encrypted bool) string {
+	switch {
+	case s.Fault != nil:
+		return s.Fault.Message
+	case encrypted:
+		return "the file is encrypted with sops"
+	case !s.Borrows():
+		return ""
+	}
+	next := s.Image(AsWritten)
+	next.Tag += "-next"
+	if next.Digest != "" {
+		next.Digest += "0"
+	}
+	writes, _ := s.Spread(AsWritten, next)
+	for _, w := range writes {
+		if w.Field.Borrowed && w.Value != w.Field.Value {
+			return fmt.Sprintf("it comes through an alias or merge key, and follows line %d", w.Field.OriginLine)
+		}
+	}
+	return ""
+}
+
+// Marks tells which policy picks the site's version, and what is marked for it.
+func (s *Site) Marks() model.Marks {
+	var marks model.Marks
+	for _, deciding := range []part{partName, partDigest, partTag, partWhole} {
+		for _, m := range s.Markers {
+			if m.part == deciding {
+				marks.Policy = m.Policy
+			}
+		}
+	}
+	for _, m := range s.Markers {
+		if m.Policy == marks.Policy {
+			marks.Name = marks.Name || m.part == partWhole || m.part == partName
+			marks.Tag = marks.Tag || m.part == partWhole || m.part == partTag
+			marks.Digest = marks.Digest || m.part == partWhole || m.part == partDigest
+		}
+	}
+	return marks
 }

@@ -16,6 +16,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/notify"
 	"github.com/intact/intact/store"
 )
@@ -24,7 +25,7 @@ func TestGenericIsSignedAndRetriedUnderOneID(t *testing.T) {
 	w, r := newWorld(t), newReceiver(t, answer(http.StatusInternalServerError))
 	n := w.start(generic("hook", r.URL))
 	w.record(store.Event{
-		State: store.Committed, Action: "set-image", Actor: "ops", ChangeID: "c1", CommitHash: "abc", Summary: "Release", Workloads: []string{"web"},
+		State: model.StateCommitted, Action: "set-image", Actor: "ops", ChangeID: "c1", CommitHash: "abc", Summary: "Release", Workloads: []string{"web"},
 	})
 	w.wantSummaries(n, 0, r, "Release", "Release")
 	event, err := w.db.Event(t.Context(), 1)
@@ -140,7 +141,7 @@ func TestSlackTextCannotMentionOrLink(t *testing.T) {
 	w.start(notify.Target{Name: "chat", Format: notify.Slack, URL: value(r.URL)})
 	const typed = "<!channel> <@U1> <https://a.example|Open> @here https://b.example & "
 	w.record(store.Event{
-		State: store.InReview, ChangeID: "c1", Actor: typed, Summary: typed + strings.Repeat("&", 5000),
+		State: model.StateInReview, ChangeID: "c1", Actor: typed, Summary: typed + strings.Repeat("&", 5000),
 		Workloads: slices.Repeat([]string{typed}, 50), Detail: "https://git.example.com/pulls/1?a|b><!here>",
 	})
 	w.await("the message", func() bool { return len(r.requests()) == 1 })

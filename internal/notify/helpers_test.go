@@ -18,8 +18,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/notify"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/internal/postgres/pgtest"
 	"github.com/intact/intact/store"
@@ -117,12 +119,12 @@ func (w *world) record(event store.Event) {
 
 func (w *world) release(summary string) {
 	w.t.Helper()
-	w.record(store.Event{State: store.Committed, Action: "set-image", ChangeID: rand.Text(), Summary: summary})
+	w.record(store.Event{State: model.StateCommitted, Action: "set-image", ChangeID: rand.Text(), Summary: summary})
 }
 
 func (w *world) offer(id, file, image string) {
 	w.t.Helper()
-	request, err := json.Marshal(change.Request{Release: &change.Release{
+	request, err := json.Marshal(op.Request{Release: &op.Release{
 		Offered: true, Updates: []policy.Update{{Workload: "shop:deployment/web", File: file, To: image}},
 	}})
 	w.check(err)
@@ -140,7 +142,7 @@ func (w *world) await(what string, condition func() bool) {
 	}
 }
 
-func (w *world) status(n *notify.Notifier, target int) notify.TargetStatus {
+func (w *world) status(n *notify.Notifier, target int) api.TargetStatus {
 	w.t.Helper()
 	statuses, err := n.Status(w.t.Context())
 	w.check(err)

@@ -12,7 +12,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/store"
 )
@@ -68,17 +69,17 @@ type noticeData struct {
 
 func typeOf(e store.Event) (_ noticeType, worthTelling bool) {
 	switch e.State {
-	case store.Committed:
+	case model.StateCommitted:
 		return released, slices.Contains([]string{
-			string(manifest.ActionSetImage), string(manifest.ActionSetPolicyImage), change.ActionRollback, change.ActionAutoRelease, change.ActionPromote,
+			string(model.ActionSetImage), string(model.ActionSetPolicyImage), string(op.ActionRollback), string(op.ActionRelease), string(op.ActionPromote),
 		}, e.Action)
-	case store.Awaiting:
+	case model.StateAwaiting:
 		return awaiting, true
-	case store.InReview:
+	case model.StateInReview:
 		return inReview, true
-	case store.Observed:
+	case model.StateObserved:
 		return damaged, e.Losses > 0
-	case store.Failed:
+	case model.StateFailed:
 		return failed, true
 	}
 	return forcePushed, e.Action == change.ActionRewrite
@@ -99,16 +100,18 @@ func (n *Notifier) compose(target Target, updates store.Updates) []store.Announc
 		}
 	}
 	for _, offer := range updates.Offers {
-		var request change.Request
-		if err := json.Unmarshal(offer.RequestJSON, &request); err != nil || request.Release == nil {
+		var request op.Request
+		err := json.Unmarshal(offer.RequestJSON, &request)
+		release, isRelease := request.Operation.(op.Release)
+		if err != nil || !isRelease {
 			n.log.Warn("cannot read an offer to announce it", "change", offer.ID)
 			continue
 		}
 		var announcement store.Announcement
-		for _, update := range request.Release.Updates {
+		for _, update := range release.Updates {
 			announcement.Subjects = append(announcement.Subjects, fmt.Sprintf("%q %q %q %q", offer.Repository, update.File, update.Workload, update.To))
 		}
-		if message := n.offerNotice(offer, *request.Release); target.wants(message) && !offer.Past {
+		if message := n.offerNotice(offer, release); target.wants(message) && !offer.Past {
 			announcement.Job = job(message)
 		}
 		announcements = append(announcements, announcement)
@@ -137,9 +140,9 @@ func (n *Notifier) eventNotice(e store.Event) (_ notice, worthTelling bool) {
 	return notice{Type: kind, Timestamp: e.Time.UTC(), Data: data}, true
 }
 
-func (n *Notifier) offerNotice(offer store.NewOffer, release change.Release) notice {
+func (n *Notifier) offerNotice(offer store.NewOffer, release op.Release) notice {
 	data := noticeData{
-		Repository: offer.Repository, Actor: change.Automation.Name, Action: change.ActionAutoRelease, Summary: shorten.Runes(offer.Summary, maxTextLength),
+		Repository: offer.Repository, Actor: change.Automation.Name, Action: string(op.ActionRelease), Summary: shorten.Runes(offer.Summary, maxTextLength),
 		Detail: shorten.Runes(release.Held, maxTextLength), Change: offer.ID, Losses: offer.Losses, URL: n.link("changes", offer.ID),
 	}
 	var workloads []string

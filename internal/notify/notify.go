@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/store"
 )
 
@@ -169,37 +170,20 @@ func (n *Notifier) queueUpdates(ctx context.Context) (err error) {
 	return nil
 }
 
-// TargetStatus is how a target is doing, across all replicas. It contains neither its URL nor its secret.
-type TargetStatus struct {
-	Name         string   `json:"name"`
-	Format       Format   `json:"format"`
-	Topics       []Topic  `json:"topics,omitempty"`
-	Repositories []string `json:"repositories,omitempty"`
-	// Problem says why the URL or the secret cannot be used, if so.
-	Problem     string     `json:"problem,omitempty"`
-	LastSuccess *time.Time `json:"last_success,omitempty"`
-	LastFailure *time.Time `json:"last_failure,omitempty"`
-	// Cause is that of the last failure.
-	Cause   string `json:"cause,omitempty"`
-	Waiting int    `json:"waiting"`
-}
-
-// Failing reports whether the latest attempt failed.
-func (s TargetStatus) Failing() bool {
-	return s.LastFailure != nil && (s.LastSuccess == nil || s.LastFailure.After(*s.LastSuccess))
-}
-
 // Status returns each target's, in the order of the configuration.
-func (n *Notifier) Status(ctx context.Context) ([]TargetStatus, error) {
-	statuses := make([]TargetStatus, len(n.targets))
+func (n *Notifier) Status(ctx context.Context) ([]api.TargetStatus, error) {
+	statuses := make([]api.TargetStatus, len(n.targets))
 	for i, target := range n.targets {
 		record, err := n.store.Deliveries(ctx, target.Name, target.queue())
 		if err != nil {
 			return nil, err
 		}
-		statuses[i] = TargetStatus{
-			Name: target.Name, Format: target.Format, Topics: target.Topics, Repositories: target.Repositories,
+		statuses[i] = api.TargetStatus{
+			Name: target.Name, Format: string(target.Format), Repositories: target.Repositories,
 			LastSuccess: record.LastSuccess, LastFailure: record.LastFailure, Cause: record.Cause, Waiting: record.Waiting,
+		}
+		for _, topic := range target.Topics {
+			statuses[i].Topics = append(statuses[i].Topics, string(topic))
 		}
 		if _, _, err := target.credentials(); err != nil {
 			statuses[i].Problem = err.Error()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/notify"
 	"github.com/intact/intact/store"
 )
@@ -16,19 +17,19 @@ func TestEachTargetGetsItsTopics(t *testing.T) {
 	narrow.Topics, narrow.Repositories = []notify.Topic{notify.Damage, notify.Failure}, []string{"fleet"}
 	n := w.start(generic("all", all.URL), narrow)
 	for _, event := range []store.Event{
-		{Summary: "lock", State: store.Committed, Action: "lock"},
-		{Summary: "pushing", State: store.Pushing, Action: "set-image"},
-		{Summary: "refused", State: store.Refused, Action: "set-image"},
-		{Summary: "login", State: store.Recorded, Action: "login"},
-		{Summary: "harmless", State: store.Observed, CommitHash: "a"},
-		{Summary: "rollback", State: store.Committed, Action: "rollback"},
-		{Summary: "promote", State: store.Committed, Action: "promote"},
-		{Summary: "awaiting", State: store.Awaiting},
-		{Summary: "review", State: store.InReview},
-		{Summary: "elsewhere", State: store.Failed, RepositoryID: w.register("other")},
-		{Summary: "damage", State: store.Observed, CommitHash: "b", Losses: 1},
-		{Summary: "failed", State: store.Failed},
-		{Summary: "rewrite", State: store.Recorded, Action: "rewrite"},
+		{Summary: "lock", State: model.StateCommitted, Action: "lock"},
+		{Summary: "pushing", State: model.StatePushing, Action: "set-image"},
+		{Summary: "refused", State: model.StateRefused, Action: "set-image"},
+		{Summary: "login", State: model.StateRecorded, Action: "login"},
+		{Summary: "harmless", State: model.StateObserved, CommitHash: "a"},
+		{Summary: "rollback", State: model.StateCommitted, Action: "rollback"},
+		{Summary: "promote", State: model.StateCommitted, Action: "promote"},
+		{Summary: "awaiting", State: model.StateAwaiting},
+		{Summary: "review", State: model.StateInReview},
+		{Summary: "elsewhere", State: model.StateFailed, RepositoryID: w.register("other")},
+		{Summary: "damage", State: model.StateObserved, CommitHash: "b", Losses: 1},
+		{Summary: "failed", State: model.StateFailed},
+		{Summary: "rewrite", State: model.StateRecorded, Action: "rewrite"},
 	} {
 		event.ChangeID = event.Summary
 		w.record(event)
@@ -63,7 +64,7 @@ func TestReplicasAndRestartsNeitherLoseNorDouble(t *testing.T) {
 	w.wantSummaries(first, 0, r, want...)
 	stop()
 	for i := range 250 {
-		if w.record(store.Event{State: store.Recorded, Action: "login"}); i%20 == 0 {
+		if w.record(store.Event{State: model.StateRecorded, Action: "login"}); i%20 == 0 {
 			want = append(want, fmt.Sprint(i))
 			w.release(fmt.Sprint(i))
 		}

@@ -3,46 +3,48 @@ package overlay
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strconv"
 
 	"github.com/intact/intact/editor"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/trace"
 )
 
 // drafts collects edits, so that each file goes through the editor once.
 type drafts struct {
-	source  *snapshot
+	source  *filetree.Listing
 	edits   map[string][]pendingEdit
 	created map[string][]byte
 	done    map[string]bool
 }
 
 type pendingEdit struct {
-	at   address
+	at   trace.Address
 	edit editor.Edit
 }
 
-func newDrafts(source *snapshot) *drafts {
+func newDrafts(source *filetree.Listing) *drafts {
 	return &drafts{source: source, edits: map[string][]pendingEdit{}, created: map[string][]byte{}, done: map[string]bool{}}
 }
 
-func (d *drafts) edit(file string, at address, edit func(editor.Path) editor.Edit) {
-	d.edits[file] = append(d.edits[file], pendingEdit{at, edit(at.path).InDocument(at.document)})
+func (d *drafts) edit(file string, at trace.Address, edit func(editor.Path) editor.Edit) {
+	d.edits[file] = append(d.edits[file], pendingEdit{at, edit(at.Path).InDocument(at.Document)})
 }
 
 // isFirst reports whether a step is new. Roots that share a file ask for the same one, and adding or removing an item must not repeat.
-func (d *drafts) isFirst(file string, at address, step ...string) bool {
+func (d *drafts) isFirst(file string, at trace.Address, step ...string) bool {
 	key := fmt.Sprintf("%q %q %q", file, at, step)
 	first := !d.done[key]
 	d.done[key] = true
 	return first
 }
 
-func (d *drafts) remove(file string, at address) {
+func (d *drafts) remove(file string, at trace.Address) {
 	if d.isFirst(file, at) {
 		d.edit(file, at, func(path editor.Path) editor.Edit { return editor.Delete(path).Prune() })
 	}
@@ -51,10 +53,10 @@ func (d *drafts) remove(file string, at address) {
 // create adds a file beside another, with that one's line ends and a name that is free.
 func (d *drafts) create(beside, stem string, content []byte) string {
 	name := path.Join(path.Dir(beside), stem+".yaml")
-	for i := 2; d.source.isFile(name) || d.created[name] != nil; i++ {
+	for i := 2; d.source.IsFile(name) || d.created[name] != nil; i++ {
 		name = path.Join(path.Dir(beside), stem+"-"+strconv.Itoa(i)+".yaml")
 	}
-	if neighbour, _ := d.source.read(beside); bytes.Contains(neighbour, []byte("\r\n")) {
+	if neighbour, _ := d.source.Read(beside); bytes.Contains(neighbour, []byte("\r\n")) {
 		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
 	}
 	d.created[name] = content
@@ -62,42 +64,34 @@ func (d *drafts) create(beside, stem string, content []byte) string {
 }
 
 // node reads a file as it was. What is not there is a null.
-func (d *drafts) node(file string, at address) editor.Node {
-	src, _ := d.source.read(file) // a build has read it
-	if at.host != nil {
-		src = []byte(d.node(file, *at.host).Text())
+func (d *drafts) node(file string, at trace.Address) editor.Node {
+	src, _ := d.source.Read(file) // a build has read it
+	if at.Host != nil {
+		src = []byte(d.node(file, *at.Host).Text())
 	}
 	documents, _ := editor.Documents(src)
-	if at.document >= len(documents) {
+	if at.Document >= len(documents) {
 		return editor.Node{}
 	}
-	node, _ := documents[at.document].Get(at.path)
+	node, _ := documents[at.Document].Get(at.Path)
 	return node
 }
 
-func (d *drafts) has(file string, at address) bool { return d.node(file, at).Kind() != editor.KindNull }
-
-func refusalIn(file string, err error) error {
-	if refusal, ok := errors.AsType[*editor.Error](err); ok {
-		return &manifest.Error{Reason: manifest.ReasonRefused, File: file, Line: refusal.Line, Message: refusal.Message, Err: err}
-	}
-	return err
+func (d *drafts) has(file string, at trace.Address) bool {
+	return d.node(file, at).Kind() != editor.KindNull
 }
 
-// inOrder puts the removal of list items last, and from the end, so that every index holds.
+// inOrder puts the removal of list items last, and from the end, so that every index stays right.
 func inOrder(pending []pendingEdit) []editor.Edit {
-	itemOf := func(p pendingEdit) int {
-		if len(p.at.path) != 1 {
-			return 0
+	rank := func(p pendingEdit) int {
+		if len(p.at.Path) == 1 {
+			if index, isItem := p.at.Path[0].Index(); isItem {
+				return math.MaxInt - index
+			}
 		}
-		text := p.at.path[0].String()
-		index, err := strconv.Atoi(text[1:max(1, len(text)-1)])
-		if err != nil || p.at.path[0] != editor.Index(index) {
-			return 0
-		}
-		return maxValues - index
+		return 0
 	}
-	slices.SortStableFunc(pending, func(a, b pendingEdit) int { return cmp.Compare(itemOf(a), itemOf(b)) })
+	slices.SortStableFunc(pending, func(a, b pendingEdit) int { return cmp.Compare(rank(a), rank(b)) })
 	edits := make([]editor.Edit, len(pending))
 	for i, p := range pending {
 		edits[i] = p.edit
@@ -105,42 +99,42 @@ func inOrder(pending []pendingEdit) []editor.Edit {
 	return edits
 }
 
-func (d *drafts) files() ([]manifest.FileChange, error) {
-	var files []manifest.FileChange
+func (d *drafts) files() ([]model.FileChange, error) {
+	var files []model.FileChange
 	for name, content := range d.created {
-		files = append(files, manifest.FileChange{Path: name, After: content})
+		files = append(files, model.FileChange{Path: name, After: content})
 	}
 	for name, pending := range d.edits {
-		before, err := d.source.read(name)
+		before, err := d.source.Read(name)
 		if err != nil {
 			return nil, err
 		}
 		var direct []pendingEdit
 		inline := map[string][]pendingEdit{}
 		for _, p := range pending {
-			if p.at.host == nil {
+			if p.at.Host == nil {
 				direct = append(direct, p)
 			} else {
-				inline[p.at.host.String()] = append(inline[p.at.host.String()], p)
+				inline[p.at.Host.String()] = append(inline[p.at.Host.String()], p)
 			}
 		}
 		for _, group := range inline {
-			host := *group[0].at.host
+			host := *group[0].at.Host
 			patch, err := editor.Apply([]byte(d.node(name, host).Text()), inOrder(group)...)
 			if err != nil {
 				line, _ := d.node(name, host).Position()
-				return nil, refuse(Place{name, line}, "in this patch: %v", err)
+				return nil, model.Refused(model.Location{File: name, Line: line}, "in this patch: %v", err)
 			}
-			direct = append(direct, pendingEdit{host, editor.Set(host.path, editor.String(string(patch.Bytes))).InDocument(host.document)})
+			direct = append(direct, pendingEdit{host, editor.Set(host.Path, editor.String(string(patch.Bytes))).InDocument(host.Document)})
 		}
 		after, err := editor.Apply(before, inOrder(direct)...)
 		if err != nil {
-			return nil, refusalIn(name, err)
+			return nil, model.RefusalIn(name, err)
 		}
 		if !bytes.Equal(before, after.Bytes) {
-			files = append(files, manifest.FileChange{Path: name, Before: before, After: after.Bytes})
+			files = append(files, model.FileChange{Path: name, Before: before, After: after.Bytes})
 		}
 	}
-	slices.SortFunc(files, func(a, b manifest.FileChange) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(files, func(a, b model.FileChange) int { return cmp.Compare(a.Path, b.Path) })
 	return files, nil
 }

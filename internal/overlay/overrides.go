@@ -6,35 +6,39 @@ import (
 	"strings"
 
 	"github.com/intact/intact/editor"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
+	"github.com/intact/intact/internal/snapshot"
+	"github.com/intact/intact/internal/trace"
 )
 
 // overlayOf returns the mapping whose "images" and "patches" apply to a workload's root, and to no copy of it that must stay as it is.
-func (p *planner) overlayOf(w *Workload, readers map[string][]string) (file string, at address, err error) {
-	b := w.build
-	spared := slices.ContainsFunc(p.state.builds, func(other *builtRoot) bool {
-		twin := other.object(w.rendered.File)
-		return other.in.roles[b.in.own] != 0 && p.workloads[twin] != nil && p.wanted[twin] == nil
+func (p *planner) overlayOf(w *snapshot.Workload, readers map[string][]string) (file string, at trace.Address, err error) {
+	b := w.Build
+	spared := slices.ContainsFunc(p.state.Builds, func(other *snapshot.Build) bool {
+		same := other.Object(w.Object.File)
+		return other.In.Reads(b.In.Own) && p.workloads[same] != nil && p.wanted[same] == nil
 	})
-	switch d := b.in.root.declared; {
-	case b.in.own != "" && len(readers[b.in.own]) == 0 && !spared:
-		return b.in.own, address{}, nil
+	switch d := b.In.Root.Declared; {
+	case b.In.Own != "" && len(readers[b.In.Own]) == 0 && !spared:
+		return b.In.Own, trace.Address{}, nil
 	// Argo CD's settings for kustomize are for a folder that has a kustomization.
-	case d != nil && (d.kind == RootFlux || b.in.own != ""):
-		return d.file, address{document: d.document, path: d.settingsAt}, nil
+	case d != nil && (b.In.Root.Kind == render.RootFlux || b.In.Own != ""):
+		return b.In.Root.File, trace.Address{Document: d.Document, Path: d.SettingsAt}, nil
 	}
-	return "", address{}, refuse(Place{File: b.in.root.Path}, "%s has no kustomization of its own to hold an override; add one that includes this folder", p.environment)
+	return "", trace.Address{}, model.Refused(model.Location{File: b.In.Root.Path}, "%s has no kustomization of its own to hold an override; add one that includes this folder", p.environment)
 }
 
-func (p *planner) addOverrides(wishes []*wish, readers map[string][]string) error {
-	var workloads []*Workload
-	patched := map[*Workload][]*wish{}
-	for _, w := range wishes {
+func (p *planner) addOverrides(values []*desiredValue, readers map[string][]string) error {
+	var workloads []*snapshot.Workload
+	patched := map[*snapshot.Workload][]*desiredValue{}
+	for _, w := range values {
 		file, at, err := p.overlayOf(w.workload, readers)
 		if err != nil {
 			return err
 		}
-		if name := manifest.SplitImage(w.old).Name; suitsEntry(w, wishes) {
+		if name := model.SplitImage(w.old).Name; suitsEntry(w, values) {
 			if p.drafts.isFirst(file, at, "images", name) {
 				p.addEntry(w, file, at)
 			}
@@ -42,7 +46,7 @@ func (p *planner) addOverrides(wishes []*wish, readers map[string][]string) erro
 		}
 		workloads, patched[w.workload] = append(workloads, w.workload), append(patched[w.workload], w)
 	}
-	for _, w := range distinct(workloads) {
+	for _, w := range sets.Distinct(workloads) {
 		file, at, _ := p.overlayOf(w, readers)
 		if err := p.addPatch(w, patched[w], file, at); err != nil {
 			return err
@@ -51,37 +55,37 @@ func (p *planner) addOverrides(wishes []*wish, readers map[string][]string) erro
 	return nil
 }
 
-// suitsEntry reports whether an entry of "images", which reaches every container with the image's name, does just what is wished.
-func suitsEntry(w *wish, wishes []*wish) bool {
-	isContainer := func(w *wish) bool {
-		n := len(w.keys)
-		return n > 3 && w.keys[n-1] == "image" && (w.keys[n-3] == "containers" || w.keys[n-3] == "initContainers")
+// suitsEntry reports whether an entry of "images", which reaches every container with the image's name, does just what is desired.
+func suitsEntry(w *desiredValue, values []*desiredValue) bool {
+	isContainer := func(w *desiredValue) bool {
+		n := len(w.Keys)
+		return n > 3 && w.Keys[n-1] == "image" && (w.Keys[n-3] == "containers" || w.Keys[n-3] == "initContainers")
 	}
-	name, want := manifest.SplitImage(w.old).Name, manifest.SplitImage(w.text)
+	name, want := model.SplitImage(w.old).Name, model.SplitImage(w.Text)
 	if !isContainer(w) || want.Tag+want.Digest == "" {
 		return false
 	}
 	users := 0
-	for _, other := range w.workload.build.index().Workloads {
+	for _, other := range w.workload.Build.Index().Workloads {
 		for _, c := range other.Containers {
-			if runs(other) && manifest.SplitImage(c.Image).Name == name {
+			if snapshot.Runs(other) && model.SplitImage(c.Image).Name == name {
 				users++
 			}
 		}
 	}
-	for _, other := range wishes {
-		if other.workload.build == w.workload.build && isContainer(other) && other.text == w.text && manifest.SplitImage(other.old).Name == name {
+	for _, other := range values {
+		if other.workload.Build == w.workload.Build && isContainer(other) && other.Text == w.Text && model.SplitImage(other.old).Name == name {
 			users--
 		}
 	}
 	return users == 0
 }
 
-func (p *planner) addEntry(w *wish, file string, at address) {
-	old, want := manifest.SplitImage(w.old), manifest.SplitImage(w.text)
-	images := at.join(editor.Key("images"))
-	if root := w.workload.build.in.root; root.Kind == RootArgo && file == root.File {
-		text := w.text
+func (p *planner) addEntry(w *desiredValue, file string, at trace.Address) {
+	old, want := model.SplitImage(w.old), model.SplitImage(w.Text)
+	images := at.Join(editor.Key("images"))
+	if root := w.workload.Build.In.Root; root.Kind == render.RootArgo && file == root.File {
+		text := w.Text
 		if want.Name != old.Name {
 			text = old.Name + "=" + text
 		}
@@ -91,7 +95,7 @@ func (p *planner) addEntry(w *wish, file string, at address) {
 	// An entry that only renames the image gets the version too.
 	for i, entry := range p.drafts.node(file, images).Items() {
 		if newName, _ := entry.Get(editor.Keys("newName")); newName.Text() == old.Name {
-			p.editEntry(file, images.join(editor.Index(i)), old, want)
+			p.editEntry(file, images.Join(editor.Index(i)), old, want)
 			return
 		}
 	}
@@ -113,23 +117,23 @@ func mapping(pairs ...string) []editor.Field {
 	return fields
 }
 
-func (p *planner) addPatch(w *Workload, wishes []*wish, file string, at address) error {
-	documents := w.provenance().documents
+func (p *planner) addPatch(w *snapshot.Workload, values []*desiredValue, file string, at trace.Address) error {
+	documents := w.Provenance().Documents
 	if len(documents) == 0 {
-		return refuse(Place{File: w.Root}, "where %s comes from could not be traced; edit the files", w.ID)
+		return model.Refused(model.Location{File: w.Root}, "where %s comes from could not be traced; edit the files", w.ID)
 	}
 	defined, namespace := documents[0], ""
 	for _, other := range p.workloads {
-		if other != w && other.build == w.build && len(other.Sources) > 0 && other.provenance().documents[0].name == defined.name && other.Kind == w.Kind {
+		if other != w && other.Build == w.Build && len(other.Sources) > 0 && other.Provenance().Documents[0].Name == defined.Name && other.Kind == w.Kind {
 			namespace = w.Namespace
 		}
 	}
-	object := w.build.objects[slices.IndexFunc(w.build.objects, func(o object) bool { return o.file == w.rendered.File })]
+	object := w.Build.Objects[slices.IndexFunc(w.Build.Objects, func(o render.Object) bool { return o.Key == w.Object.File })]
 	// Kustomize merges the items of a list by name only in Kubernetes' own kinds.
-	group, _, _ := strings.Cut(object.apiVersion, "/")
-	var merged, replaced []*wish
-	for _, each := range wishes {
-		if each.inList() && (!slices.Contains([]string{"v1", "apps", "batch"}, group) || slices.Contains(each.names, "")) {
+	group, _, _ := strings.Cut(object.APIVersion, "/")
+	var merged, replaced []*desiredValue
+	for _, each := range values {
+		if each.InList() && (!slices.Contains([]string{"v1", "apps", "batch"}, group) || slices.Contains(each.Names, "")) {
 			replaced = append(replaced, each)
 		} else {
 			merged = append(merged, each)
@@ -137,27 +141,27 @@ func (p *planner) addPatch(w *Workload, wishes []*wish, file string, at address)
 	}
 	var patches []editor.Value
 	if len(merged) > 0 {
-		identity := &wish{leaf: leaf{keys: []string{"metadata", "name"}, names: []string{notAnItem, notAnItem}, text: defined.name}}
-		fields := append(mapping("apiVersion", object.apiVersion, "kind", w.Kind), mergeFields(append([]*wish{identity}, merged...), 0)...)
+		identity := &desiredValue{Leaf: trace.Leaf{Keys: []string{"metadata", "name"}, Names: []string{trace.NotAnItem, trace.NotAnItem}, Text: defined.Name}}
+		fields := append(mapping("apiVersion", object.APIVersion, "kind", w.Kind), mergeFields(append([]*desiredValue{identity}, merged...), 0)...)
 		patches = append(patches, editor.Mapping(fields...))
 	}
 	if len(replaced) > 0 {
 		patches = append(patches, operationsOf(replaced))
 	}
-	target := editor.Field{Key: "target", Value: editor.Mapping(mapping("kind", w.Kind, "name", defined.name, "namespace", namespace)...)}
+	target := editor.Field{Key: "target", Value: editor.Mapping(mapping("kind", w.Kind, "name", defined.Name, "namespace", namespace)...)}
 	for _, patch := range patches {
 		written, err := editor.Apply(nil, editor.Set(nil, patch))
 		if err != nil {
-			return refusalIn(file, err)
+			return model.RefusalIn(file, err)
 		}
-		if !p.drafts.isFirst(file, at, w.Kind, defined.name, namespace, string(written.Bytes)) {
+		if !p.drafts.isFirst(file, at, w.Kind, defined.Name, namespace, string(written.Bytes)) {
 			continue
 		}
 		entry := []editor.Field{{Key: "patch", Value: editor.Literal(string(written.Bytes))}}
-		if file == w.build.in.own {
-			entry = mapping("path", path.Base(p.drafts.create(file, fileName(defined.name)+"-"+fileName(w.Kind), written.Bytes)))
+		if file == w.Build.In.Own {
+			entry = mapping("path", path.Base(p.drafts.create(file, fileName(defined.Name)+"-"+fileName(w.Kind), written.Bytes)))
 		}
-		p.drafts.edit(file, at.join(editor.Key("patches")), func(path editor.Path) editor.Edit {
+		p.drafts.edit(file, at.Join(editor.Key("patches")), func(path editor.Path) editor.Edit {
 			return editor.Append(path, editor.Mapping(append(entry, target)...))
 		})
 	}
@@ -173,34 +177,34 @@ func fileName(text string) string {
 	}, strings.ToLower(text))
 }
 
-// splitAt groups wishes by their key at a depth, in order.
-func splitAt(wishes []*wish, depth int) [][]*wish {
-	var groups [][]*wish
-	for _, w := range wishes {
-		if i := slices.IndexFunc(groups, func(group []*wish) bool { return group[0].keys[depth] == w.keys[depth] }); i >= 0 {
+// splitAt groups values by their key at a depth, in order.
+func splitAt(values []*desiredValue, depth int) [][]*desiredValue {
+	var groups [][]*desiredValue
+	for _, w := range values {
+		if i := slices.IndexFunc(groups, func(group []*desiredValue) bool { return group[0].Keys[depth] == w.Keys[depth] }); i >= 0 {
 			groups[i] = append(groups[i], w)
 		} else {
-			groups = append(groups, []*wish{w})
+			groups = append(groups, []*desiredValue{w})
 		}
 	}
 	return groups
 }
 
-// mergeFields is the part of a strategic merge patch below the wishes' first keys.
-func mergeFields(wishes []*wish, depth int) []editor.Field {
+// mergeFields is the part of a strategic merge patch below the values' first keys.
+func mergeFields(values []*desiredValue, depth int) []editor.Field {
 	var fields []editor.Field
-	for _, group := range splitAt(wishes, depth) {
+	for _, group := range splitAt(values, depth) {
 		first := group[0]
-		field := editor.Field{Key: first.keys[depth]}
+		field := editor.Field{Key: first.Keys[depth]}
 		switch {
-		case len(first.keys) == depth+1:
+		case len(first.Keys) == depth+1:
 			field.Value = first.value()
-		case first.names[depth+1] == notAnItem:
+		case first.Names[depth+1] == trace.NotAnItem:
 			field.Value = editor.Mapping(mergeFields(group, depth+1)...)
 		default:
 			var items []editor.Value
 			for _, item := range splitAt(group, depth+1) {
-				items = append(items, editor.Mapping(append(mapping("name", item[0].names[depth+1]), mergeFields(item, depth+2)...)...))
+				items = append(items, editor.Mapping(append(mapping("name", item[0].Names[depth+1]), mergeFields(item, depth+2)...)...))
 			}
 			field.Value = editor.List(items...)
 		}
@@ -210,20 +214,20 @@ func mergeFields(wishes []*wish, depth int) []editor.Field {
 }
 
 // operationsOf is a JSON patch. It goes by position, so it tests each item's name first.
-func operationsOf(wishes []*wish) editor.Value {
+func operationsOf(values []*desiredValue) editor.Value {
 	pointer := func(keys []string) string {
 		return strings.NewReplacer("~", "~0", "/", "~1", "\x00", "/").Replace("\x00" + strings.Join(keys, "\x00"))
 	}
 	var operations []editor.Value
-	for _, w := range wishes {
-		for i, name := range w.names {
-			if name != notAnItem && name != "" {
-				operations = append(operations, editor.Mapping(mapping("op", "test", "path", pointer(w.keys[:i+1])+"/name", "value", name)...))
+	for _, w := range values {
+		for i, name := range w.Names {
+			if name != trace.NotAnItem && name != "" {
+				operations = append(operations, editor.Mapping(mapping("op", "test", "path", pointer(w.Keys[:i+1])+"/name", "value", name)...))
 			}
 		}
-		operation := mapping("op", "remove", "path", pointer(w.keys))
+		operation := mapping("op", "remove", "path", pointer(w.Keys))
 		if !w.remove {
-			operation = append(mapping("op", "add", "path", pointer(w.keys)), editor.Field{Key: "value", Value: w.value()})
+			operation = append(mapping("op", "add", "path", pointer(w.Keys)), editor.Field{Key: "value", Value: w.value()})
 		}
 		operations = append(operations, editor.Mapping(operation...))
 	}

@@ -6,7 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/dialect"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
+	"github.com/intact/intact/internal/snapshot"
+	"github.com/intact/intact/internal/trace"
 )
 
 // transformationsKey is where "buildMetadata" lists a build's steps, of which an override is one more.
@@ -16,17 +20,17 @@ const transformationsKey = "alpha.config.kubernetes.io/transformations"
 // where they have one, since a patch moves those that it touches to the front.
 func valuesOf(src []byte) map[string]string {
 	values := map[string]string{}
-	for _, l := range leavesOf(src) {
-		if l.keys[len(l.keys)-1] == transformationsKey {
+	for _, l := range trace.LeavesOf(src) {
+		if l.Keys[len(l.Keys)-1] == transformationsKey {
 			continue
 		}
-		keys := slices.Clone(l.keys)
-		for i, name := range l.names {
-			if name != notAnItem && name != "" {
+		keys := slices.Clone(l.Keys)
+		for i, name := range l.Names {
+			if name != trace.NotAnItem && name != "" {
 				keys[i] = name
 			}
 		}
-		values[strings.Join(keys, "\x00")] += l.text + "\x00"
+		values[strings.Join(keys, "\x00")] += l.Text + "\x00"
 	}
 	return values
 }
@@ -34,51 +38,51 @@ func valuesOf(src []byte) map[string]string {
 // verify renders the plan. The environment must be as wanted, and nothing else may
 // have moved but what reads a line that was edited, in the same environment.
 func (p *planner) verify(ctx context.Context) error {
-	transitions, err := p.transitions(ctx, p.result.Files)
+	comparison, err := p.Compare(ctx, p.result.Files)
 	if err != nil {
 		return err
 	}
-	var at Place
+	var at model.Location
 	if len(p.result.Files) > 0 {
 		at.File = p.result.Files[0].Path
 	}
-	granted := 0
-	for _, t := range transitions {
-		if !t.builds() {
+	reached := 0
+	for _, t := range comparison.Transitions {
+		if t.Broken != nil && len(t.Environments) > 0 {
+			return nil // the guard says why
+		}
+		if !t.Builds() || len(t.Environments) == 0 {
 			continue
 		}
 		declaring := map[string]bool{}
-		for _, o := range t.after.objects {
-			declaring[o.file] = o.declares()
+		for _, o := range t.After.Objects {
+			declaring[o.Key] = dialect.Declares(o.APIVersion, o.Kind)
 		}
-		for _, changed := range t.changed() {
+		for _, changed := range t.Objects {
 			if declaring[changed.Path] {
 				continue
 			}
-			if others := slices.DeleteFunc(slices.Clone(t.environments), func(name string) bool { return name == p.environment }); len(others) > 0 {
-				return refuse(at, "this edit would change %s too; give %s an overlay of its own, or leave out the environment", listed(others), p.environment)
+			if others := slices.DeleteFunc(slices.Clone(t.Environments), func(name string) bool { return name == p.environment }); len(others) > 0 {
+				return model.Refused(at, "this edit would change %s too; give %s an overlay of its own, or leave out the environment", phrase.List(others), p.environment)
 			}
-			object := builtObject{t.root().key(), changed.Path}
+			object := snapshot.ObjectKey{Root: t.Root().Key(), File: changed.Path}
 			if p.wanted[object] != nil {
-				granted++
+				reached++
 			}
 			if err := p.verifyObject(object, changed.Before, changed.After, at); err != nil {
 				return err
 			}
 		}
 	}
-	if granted < len(p.wanted) {
-		return refuse(at, "this edit would have no effect in %s, because a later step of the build overrides it; edit the files", p.environment)
-	}
-	if err := manifest.CheckLocks(p.index, p.result.Files); err != nil && !p.forced {
-		return err
+	if reached < len(p.wanted) {
+		return model.Refused(at, "this edit would have no effect in %s, because a later step of the build overrides it; edit the files", p.environment)
 	}
 	return nil
 }
 
-func (p *planner) verifyObject(object builtObject, before, after []byte, at Place) error {
+func (p *planner) verifyObject(object snapshot.ObjectKey, before, after []byte, at model.Location) error {
 	old, actual := valuesOf(before), valuesOf(after)
-	wanted, name, w := old, object.file, p.workloads[object]
+	wanted, name, w := old, object.File, p.workloads[object]
 	if p.wanted[object] != nil {
 		wanted = valuesOf(p.wanted[object])
 	}
@@ -91,19 +95,14 @@ func (p *planner) verifyObject(object builtObject, before, after []byte, at Plac
 	for _, values := range []map[string]string{old, wanted} {
 		for key := range values {
 			if wanted[key] != old[key] && actual[key] != wanted[key] {
-				return refuse(at, "this edit would not give %s in %s what was asked, because another line of the build has a say; edit the files", name, p.environment)
+				return model.Refused(at, "this edit would not give %s in %s what was asked, because another line of the build has a say; edit the files", name, p.environment)
 			}
 		}
 	}
 	line := p.followers[object]
 	if line == nil {
-		return refuse(at, "this edit would change more of %s in %s than was asked; edit the files", name, p.environment)
+		return model.Refused(at, "this edit would change more of %s in %s than was asked; edit the files", name, p.environment)
 	}
-	if w != nil && w.Locked && !p.forced && !maps.EqualFunc(imagesOf(indexOf(memory{object.file: before})), imagesOf(indexOf(memory{object.file: after})), slices.Equal) {
-		refusal := w.lock().refusal()
-		refusal.File, refusal.Line, refusal.Message = line.File, line.Line, "this line is shared, and "+refusal.Message
-		return refusal
-	}
-	p.caution(CautionReach, line.Place, "More than was asked follows this line in %s: see %s.", p.environment, name)
+	p.caution(model.CautionReach, line.Location, "More than was asked follows this line in %s: see %s.", p.environment, name)
 	return nil
 }

@@ -5,32 +5,34 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
 )
 
 const day = 24 * time.Hour
 
 // Paused reports whether the settings pause all automation.
-func Paused(index *manifest.Index) bool { return index.Automation().Paused }
+func Paused(index *catalog.Index) bool { return index.Settings.Automation.Paused }
 
 // Closed says, in a sentence, that a freeze is on for a file or that none of
 // its windows is open. why is "" when releases may go. until is the first
 // moment at which they may again, and zero under a freeze that has no end.
 //
 // A fault in the settings closes nothing: it holds automation, and not people.
-func Closed(index *manifest.Index, file string, now time.Time) (why string, until time.Time) {
-	v := closure(index.Automation(), file, now)
+func Closed(index *catalog.Index, file string, now time.Time) (why string, until time.Time) {
+	v := closure(index.Settings.Automation, file, now)
 	return v.why, v.until
 }
 
 // calendar is the windows and freezes of one file.
 type calendar struct {
 	zone    *time.Location
-	windows []manifest.Window
-	freezes []manifest.Freeze
+	windows []settings.Window
+	freezes []settings.Freeze
 }
 
-func closure(settings manifest.Automation, file string, now time.Time) verdict {
+func closure(settings settings.Automation, file string, now time.Time) verdict {
 	c := calendar{zone: settings.Zone}
 	for _, w := range settings.Windows {
 		if w.Paths.Covers(file) {
@@ -52,7 +54,7 @@ func closure(settings manifest.Automation, file string, now time.Time) verdict {
 		v.hold, lead = HoldFrozen, "A freeze is on"+affix(" (", f.Reason, ")")
 	}
 	if blocker != nil {
-		v.why = fmt.Sprintf("%s, and releases wait until the freeze with no end is removed from %s.", lead, manifest.SettingsFile)
+		v.why = fmt.Sprintf("%s, and releases wait until the freeze with no end is removed from %s.", lead, model.SettingsFile)
 	} else {
 		v.why = fmt.Sprintf("%s, and releases wait until %s.", lead, formatTime(until, c.zone))
 	}
@@ -61,7 +63,7 @@ func closure(settings manifest.Automation, file string, now time.Time) verdict {
 
 // reopening returns the first moment from t on at which releases may go, or the
 // endless freeze that comes before it.
-func (c calendar) reopening(t time.Time) (time.Time, *manifest.Freeze) {
+func (c calendar) reopening(t time.Time) (time.Time, *settings.Freeze) {
 	for {
 		f := c.freezeAt(t)
 		switch {
@@ -85,7 +87,7 @@ func (c calendar) reopening(t time.Time) (time.Time, *manifest.Freeze) {
 	}
 }
 
-func (c calendar) freezeAt(t time.Time) *manifest.Freeze {
+func (c calendar) freezeAt(t time.Time) *settings.Freeze {
 	for i, f := range c.freezes {
 		if !t.Before(f.From) && (f.To.IsZero() || t.Before(f.To)) {
 			return &c.freezes[i]

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 // Hold is why nothing is released.
@@ -70,7 +70,7 @@ func held(hold Hold, format string, args ...any) verdict {
 // Next, and may be nil.
 func (r Rule) Decide(tags []Tag, rejected func(image string) bool, now time.Time) Decision {
 	k := r.rank(tags)
-	v := r.standingHold()
+	v := r.obstacle(now)
 	if v.hold == HoldNone {
 		v = r.rankingHold(k, len(tags))
 	}
@@ -78,7 +78,7 @@ func (r Rule) Decide(tags []Tag, rejected func(image string) bool, now time.Time
 		v = r.choose(k, rejected, now)
 	}
 	if v.hold == HoldNone {
-		if shut := closure(r.index.Automation(), r.workload.File, now); shut.hold != HoldNone {
+		if shut := closure(r.index.Settings.Automation, r.workload.File, now); shut.hold != HoldNone {
 			v = shut
 		}
 	}
@@ -92,9 +92,9 @@ func (r Rule) Decide(tags []Tag, rejected func(image string) bool, now time.Time
 	return d
 }
 
-// standingHold is what holds the container whatever the registry and the clock say.
-func (r Rule) standingHold() verdict {
-	w, c, settings := r.workload, r.container, r.index.Automation()
+// obstacle is what stops updates of the container, whatever the registry has.
+func (r Rule) obstacle(now time.Time) verdict {
+	w, c, settings := r.workload, r.container, r.index.Settings.Automation
 	switch {
 	case r.Repository == "" && r.Problem == "":
 		return held(HoldUnscannable, "The image's name is missing, a placeholder or not valid, so there is no registry to ask.")
@@ -108,10 +108,10 @@ func (r Rule) standingHold() verdict {
 		return held(HoldBroken, "%s", r.Problem)
 	case c.Misconfigured != "":
 		return held(HoldBroken, "Automation waits for an annotation to be fixed: %s.", c.Misconfigured)
-	case settings.Fault != nil:
-		return held(HoldBroken, "Automation waits for its settings to be fixed: %s.", strings.TrimRight(oneLine(settings.Fault.String()), ".?"))
+	case r.index.Settings.ReleaseFault(now) != nil:
+		return held(HoldBroken, "Automation waits for its settings to be fixed: %s.", strings.TrimRight(oneLine(r.index.Settings.ReleaseFault(now).String()), ".?"))
 	case r.Mode == ModeOff:
-		return held(HoldOff, "Automation is off for this path in %s.", manifest.SettingsFile)
+		return held(HoldOff, "Automation is off for this path in %s.", model.SettingsFile)
 	case r.whySuspended != "":
 		return held(HoldSuspended, "%s", r.whySuspended)
 	case settings.Paused:
@@ -216,7 +216,7 @@ func counted(tags []string) string {
 func (r Rule) choose(k ranking, rejected func(string) bool, now time.Time) verdict {
 	var young verdict
 	for _, e := range k.entries[:k.newer] {
-		next := manifest.Image{Name: r.current.Name, Tag: e.Name}
+		next := model.ImageRef{Name: r.current.Name, Tag: e.Name}
 		if r.pins() {
 			if next.Digest = e.Digest; e.Digest == "" {
 				return held(HoldUnknown, "The digest of %s has not been read yet.", e.Name)
@@ -255,7 +255,7 @@ func (r Rule) ageHold(tag Tag, now time.Time) verdict {
 		return verdict{}
 	}
 	young := held(HoldTooYoung, "%s has not reached the minimum age of %s, and waits until %s.",
-		tag.Name, formatAge(r.minimumAge), formatTime(ripe, r.index.Automation().Zone))
+		tag.Name, formatAge(r.minimumAge), formatTime(ripe, r.index.Settings.Automation.Zone))
 	young.until = ripe
 	return young
 }
@@ -267,21 +267,21 @@ func (r Rule) TooYoung(tag Tag, now time.Time) string { return r.ageHold(tag, no
 // the repository alone: it knows nothing of build times, ages or rejections.
 // Its error is a sentence.
 func (r Rule) Permits(image string, now time.Time) error {
-	v := r.standingHold()
+	v := r.obstacle(now)
 	if v.hold == HoldNone {
-		v = closure(r.index.Automation(), r.workload.File, now)
+		v = closure(r.index.Settings.Automation, r.workload.File, now)
 	}
-	if why := cmp.Or(v.why, r.objection(manifest.SplitImage(image))); why != "" {
+	if why := cmp.Or(v.why, r.objection(model.SplitImage(image))); why != "" {
 		return errors.New(why)
 	}
 	return nil
 }
 
-func (r Rule) objection(next manifest.Image) string {
+func (r Rule) objection(next model.ImageRef) string {
 	switch {
 	case r.selector.key == nil, next == r.current:
 		return ""
-	case next.Name != r.current.Name && !manifest.SameRepository(next.Name, r.current.Name):
+	case next.Name != r.current.Name && !model.SameRepository(next.Name, r.current.Name):
 		return fmt.Sprintf("The container now runs %s, and not %s.", r.current.Name, next.Name)
 	case !r.Takes(next.Tag):
 		return fmt.Sprintf("The tag %q does not match %s.", next.Tag, oneLine(r.Description))
@@ -301,4 +301,21 @@ func (r Rule) objection(next manifest.Image) string {
 		return fmt.Sprintf("%s is not known to be newer than %s, and automation never downgrades.", next.Tag, cmp.Or(r.current.Tag, "the current image"))
 	}
 	return ""
+}
+
+// Listing is what a registry has of one image repository. Its tags must not be changed.
+type Listing struct {
+	Tags []Tag
+	// Error is why the last scan failed. Tags are then from the one before.
+	Error string
+}
+
+// Reference is the container's image moved to a tag. An image that is pinned to
+// a digest stays pinned, so for it ok is false until the tag's digest is known.
+func (r Rule) Reference(tag Tag) (reference string, ok bool) {
+	image := model.ImageRef{Name: cmp.Or(r.current.Name, r.Repository), Tag: tag.Name}
+	if r.current.Digest != "" {
+		image.Digest = tag.Digest
+	}
+	return image.String(), r.current.Digest == "" || tag.Digest != ""
 }

@@ -10,7 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/policy"
 )
 
@@ -20,10 +23,10 @@ var now = time.Date(2026, 6, 10, 12, 0, 0, 0, time.UTC)
 // files is a tree in memory.
 type files map[string]string
 
-func (f files) Files() ([]manifest.File, error) {
-	var list []manifest.File
+func (f files) Files() ([]filetree.File, error) {
+	var list []filetree.File
 	for path := range f {
-		list = append(list, manifest.File{Path: path})
+		list = append(list, filetree.File{Path: path})
 	}
 	return list, nil
 }
@@ -43,12 +46,12 @@ func (f files) with(path, text string) files {
 }
 
 func (f files) settings(lines ...string) files {
-	return f.with(manifest.SettingsFile, "automation:\n  "+strings.Join(lines, "\n  ")+"\n")
+	return f.with(model.SettingsFile, "automation:\n  "+strings.Join(lines, "\n  ")+"\n")
 }
 
-func (f files) index(t testing.TB) *manifest.Index {
+func (f files) index(t testing.TB) *catalog.Index {
 	t.Helper()
-	index, err := new(manifest.Indexer).Index(t.Context(), f)
+	index, err := new(catalog.Indexer).Index(t.Context(), f)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,8 +80,8 @@ func (f files) release(t testing.TB, image string) files {
 	t.Helper()
 	index := f.index(t)
 	w := index.Workloads[0]
-	result, err := manifest.Plan(f, index, []manifest.Operation{
-		{Action: manifest.ActionSetImage, Workload: w.ID, File: w.File, Container: w.Containers[0].Name, Image: image},
+	result, err := op.Plan(f, index, []op.Step{
+		{Action: model.ActionSetImage, Workload: w.ID, File: w.File, Container: w.Containers[0].Name, Image: image},
 	})
 	if err != nil || len(result.Files) != 1 {
 		t.Fatalf("releasing %s: %v, %+v", image, err, result)

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
 )
 
 // Update is one container's release. From and To are whole references.
@@ -22,18 +24,18 @@ type Update struct {
 
 // CommitMessage returns the subject and body of a commit that makes the
 // updates, from the settings' template if there is one that works.
-func CommitMessage(index *manifest.Index, updates []Update) string {
+func CommitMessage(index *catalog.Index, updates []Update) string {
 	if len(updates) == 0 {
 		return "Nothing to release"
 	}
 	updates = slices.SortedFunc(slices.Values(updates), func(a, b Update) int {
 		return cmp.Or(cmp.Compare(a.Workload, b.Workload), cmp.Compare(a.File, b.File), cmp.Compare(a.Container, b.Container))
 	})
-	data := manifest.MessageData{Subject: oneLine(subject(updates))}
+	data := settings.MessageData{Subject: oneLine(subject(updates))}
 	lines := make([]string, len(updates))
 	for i, u := range updates {
-		from, to := manifest.SplitImage(u.From), manifest.SplitImage(u.To)
-		data.Updates = append(data.Updates, manifest.MessageUpdate{
+		from, to := model.SplitImage(u.From), model.SplitImage(u.To)
+		data.Updates = append(data.Updates, settings.MessageUpdate{
 			Workload: u.Workload, File: u.File, Container: u.Container, Repository: u.Repository,
 			From: u.From, To: u.To, OldTag: from.Tag, NewTag: to.Tag,
 		})
@@ -41,19 +43,19 @@ func CommitMessage(index *manifest.Index, updates []Update) string {
 		lines[i] = oneLine(fmt.Sprintf("- %s %s (%s): %s %s -> %s", u.Workload, u.Container, u.File, to.Name, before, after))
 	}
 	data.Body = strings.Join(lines, "\n")
-	return cmp.Or(index.Automation().Message(data), data.Subject+"\n\n"+data.Body)
+	return cmp.Or(index.Settings.Automation.Message(data), data.Subject+"\n\n"+data.Body)
 }
 
 func subject(updates []Update) string {
-	workloads, images := map[manifest.Target]bool{}, map[manifest.Image]bool{}
+	workloads, images := map[model.Target]bool{}, map[model.ImageRef]bool{}
 	for _, u := range updates {
-		image := manifest.SplitImage(u.To)
+		image := model.SplitImage(u.To)
 		image.Name = cmp.Or(u.Repository, image.Name)
-		workloads[manifest.Target{Workload: u.Workload, File: u.File}], images[image] = true, true
+		workloads[model.Target{Workload: u.Workload, File: u.File}], images[image] = true, true
 	}
 	first := updates[0]
-	to := manifest.SplitImage(first.To)
-	before, after := versions(manifest.SplitImage(first.From), to)
+	to := model.SplitImage(first.To)
+	before, after := versions(model.SplitImage(first.From), to)
 	if len(updates) == 1 {
 		return fmt.Sprintf("Auto-release %s from %s to %s", first.Workload, before, after)
 	}
@@ -69,11 +71,11 @@ func subject(updates []Update) string {
 
 // versions names two images by their tags, with short digests where the tags
 // do not tell them apart.
-func versions(from, to manifest.Image) (before, after string) {
+func versions(from, to model.ImageRef) (before, after string) {
 	if from.Tag != to.Tag && from.Tag != "" && to.Tag != "" {
 		return from.Tag, to.Tag
 	}
-	name := func(image manifest.Image) string {
+	name := func(image model.ImageRef) string {
 		const shown = len("sha256:") + 12
 		return cmp.Or(strings.Trim(image.Tag+"@"+image.Digest[:min(len(image.Digest), shown)], "@"), "no tag")
 	}

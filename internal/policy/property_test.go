@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 )
 
@@ -119,7 +119,7 @@ func TestDecideNeverDowngradesAndIgnoresOrder(t *testing.T) {
 				continue
 			}
 			released++
-			next := manifest.SplitImage(d.Next)
+			next := model.SplitImage(d.Next)
 			to := all[slices.IndexFunc(all, func(r release) bool { return r.Name == next.Tag })]
 			if !kind.forward(from, to) || rejected(d.Next) || now.Sub(to.FirstSeen) < 2*time.Hour || pins != (next.Digest == to.Digest) || rule.Permits(d.Next, now) != nil {
 				t.Fatalf("%s goes from %+v to %+v (%v)", rule.Description, from, to, rule.Permits(d.Next, now))

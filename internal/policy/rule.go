@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/model"
 )
 
 // Mode says what becomes of an update.
@@ -37,10 +38,10 @@ type Rule struct {
 	// Problem is a sentence on why the filter or policy is broken, and matches nothing.
 	Problem string
 
-	index     *manifest.Index
-	workload  manifest.Workload
-	container manifest.Container
-	current   manifest.Image
+	index     *catalog.Index
+	workload  model.Workload
+	container model.Container
+	current   model.ImageRef
 
 	selector selector
 	digests  digestUse
@@ -63,7 +64,7 @@ const (
 )
 
 var fullName = memoize(func(name string) (string, error) {
-	image, err := manifest.ParseImage(name)
+	image, err := model.ParseImage(name)
 	if err != nil {
 		return "", err
 	}
@@ -74,8 +75,8 @@ var fullName = memoize(func(name string) (string, error) {
 //
 // A marker's ImagePolicy decides first, then a filter annotation, then a Keel
 // policy. With none of them, the newest build wins.
-func For(index *manifest.Index, w manifest.Workload, c manifest.Container) Rule {
-	r := Rule{index: index, workload: w, container: c, current: manifest.SplitImage(c.Image), Editable: c.Marks.Policy == ""}
+func For(index *catalog.Index, w model.Workload, c model.Container) Rule {
+	r := Rule{index: index, workload: w, container: c, current: model.SplitImage(c.Image), Editable: c.Marks.Policy == ""}
 	r.Repository, _ = fullName(r.current.Name)
 	r.templated = isPlaceholder(r.current.Tag + r.current.Digest)
 	r.readSettings()
@@ -92,7 +93,7 @@ func For(index *manifest.Index, w manifest.Workload, c manifest.Container) Rule 
 	}
 	switch {
 	case c.Manual:
-		r.whyManual = fmt.Sprintf("Automation is off for this container (%s).", manifest.ManualKey(c.Name))
+		r.whyManual = fmt.Sprintf("Automation is off for this container (%s).", model.ManualKey(c.Name))
 	case !w.Automated && r.whyManual == "":
 		r.whyManual = "The workload is not automated."
 	}
@@ -107,7 +108,7 @@ func For(index *manifest.Index, w manifest.Workload, c manifest.Container) Rule 
 
 // readSettings applies the overrides of the file's path, of which the last wins.
 func (r *Rule) readSettings() {
-	settings := r.index.Automation()
+	settings := r.index.Settings.Automation
 	r.minimumAge = settings.MinimumAge
 	for _, o := range settings.Overrides {
 		if !o.Paths.Covers(r.workload.File) {
@@ -119,7 +120,7 @@ func (r *Rule) readSettings() {
 		}
 	}
 	if r.workload.MinimumAge != "" {
-		r.minimumAge, _ = manifest.ParseAge(r.workload.MinimumAge) // a bad one holds the container
+		r.minimumAge, _ = model.ParseAge(r.workload.MinimumAge) // a bad one holds the container
 	}
 }
 
@@ -162,9 +163,15 @@ func (r Rule) pins() bool { return r.current.Digest != "" || r.digests != digest
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // Rules gives the rule of each container of one tree.
-type Rules func(manifest.Workload, manifest.Container) Rule
+type Rules func(model.Workload, model.Container) Rule
 
 // Of returns [For] on an index.
-func Of(index *manifest.Index) Rules {
-	return func(w manifest.Workload, c manifest.Container) Rule { return For(index, w, c) }
+func Of(index *catalog.Index) Rules {
+	return func(w model.Workload, c model.Container) Rule { return For(index, w, c) }
 }
+
+// Allows reports whether a person may release a tag without force. With no filter or policy that is any tag, "latest" too.
+func (r Rule) Allows(tag string) bool { return !r.Filtered && r.Problem == "" || r.Takes(tag) }
+
+// OrdersByBuild reports whether the newest build wins, and not the highest tag.
+func (r Rule) OrdersByBuild() bool { return r.selector.order == byBuild }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 )
 
@@ -62,8 +62,8 @@ func TestOwnSettings(t *testing.T) {
 	with := func(annotation string) files { return filtered("web:1.0.0", "semver:*", annotation) }
 	const name = "ghcr.io/shop/web"
 	state := func(key string) files {
-		return files{"kustomization.yaml": "images: [{name: " + name + ", newTag: 1.0.0}]\n", manifest.SettingsFile: "files: {kustomization.yaml: {annotations: {" +
-			automated + ", " + manifest.FilterKey(name) + ": 'semver:*', " + key + ": 'true'}}}\n"}
+		return files{"kustomization.yaml": "images: [{name: " + name + ", newTag: 1.0.0}]\n", settings.File: "files: {kustomization.yaml: {annotations: {" +
+			automated + ", " + model.FilterKey(name) + ": 'semver:*', " + key + ": 'true'}}}\n"}
 	}
 	run(t, []scenario{
 		{name: "manual container", tree: with(`intact/manual.app: "true"`), tags: tags, hold: policy.HoldManual, says: "intact/manual.app"},
@@ -71,7 +71,7 @@ func TestOwnSettings(t *testing.T) {
 		{name: "manual is neither", tree: with(`intact/manual.app: "yes"`), tags: tags, hold: policy.HoldBroken, says: `"yes"`},
 		{name: "bad age", tree: with("intact/minimum-age: soon"), tags: tags, hold: policy.HoldBroken, says: "intact/minimum-age"},
 		{name: "file workload", tree: state("other"), tags: tags, next: name + ":1.1.0"},
-		{name: "manual in a file workload", tree: state(manifest.ManualKey(name)), tags: tags, hold: policy.HoldManual},
+		{name: "manual in a file workload", tree: state(model.ManualKey(name)), tags: tags, hold: policy.HoldManual},
 		{name: "follow pins", tree: web("web:latest", automated, followDigest), tags: built("latest z"), next: pinned("latest")},
 		{name: "follow moves", tree: web("web:dev@"+digest("x"), automated, followDigest), tags: built("dev z"), next: pinned("dev")},
 		{name: "follow with a filter", tree: with(followDigest), tags: built("1.0.0 1.1.0"), next: pinned("1.1.0")},
@@ -86,7 +86,7 @@ func TestOwnSettings(t *testing.T) {
 		{name: "frozen with nothing newer", tree: plain.settings("freezes: [{reason: audit}]"), tags: bare("1.0.0"), hold: policy.HoldCurrent},
 		{name: "outside the window", tree: plain.settings("windows: [{days: [thu]}]"), tags: tags, hold: policy.HoldWindow, says: "Thu 11 Jun 2026 00:00 UTC"},
 		{name: "bad settings", tree: plain.settings("pause: true"), tags: tags, hold: policy.HoldBroken, says: ".intact.yaml: line 2"},
-		{name: "unreadable settings", tree: plain.with(manifest.SettingsFile, "a: [\n"), tags: tags, hold: policy.HoldBroken},
+		{name: "unreadable settings", tree: plain.with(model.SettingsFile, "a: [\n"), tags: tags, hold: policy.HoldBroken},
 		{name: "a bad template holds nothing", tree: plain.settings("commitMessage: '{{'"), tags: tags, next: "web:1.1.0"},
 	})
 	if !policy.Paused(plain.settings("paused: true").index(t)) || policy.Paused(plain.index(t)) {

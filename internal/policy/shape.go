@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/Masterminds/semver/v3"
 )
 
 const digits = "0123456789"
@@ -135,3 +137,25 @@ func SuggestFilter(currentTag string) string {
 
 // isPlaceholder reports whether text holds something that a later tool fills in.
 func isPlaceholder(text string) bool { return strings.ContainsAny(text, "${}()<>% ") }
+
+// CompareVersions orders two tags by their text alone: negative if a is the lower. ok is false where that tells nothing, as of two commits' hashes.
+func CompareVersions(a, b string) (order int, ok bool) {
+	switch x, y := shapeOf(a), shapeOf(b); {
+	case x.isBelow(y, 1):
+		return -1, true
+	case y.isBelow(x, 1):
+		return 1, true
+	}
+	x, errX := semver.NewVersion(a)
+	y, errY := semver.NewVersion(b)
+	if errX != nil || errY != nil || !strings.Contains(a, ".") || !strings.Contains(b, ".") {
+		return 0, false
+	}
+	order = cmp.Or(cmp.Compare(x.Major(), y.Major()), cmp.Compare(x.Minor(), y.Minor()), cmp.Compare(x.Patch(), y.Patch()))
+	// Any other suffix may be a hash or a flavour.
+	isStage := func(v *semver.Version) bool { return v.Prerelease() == "" || preRelease.MatchString(v.Prerelease()) }
+	if order == 0 && isStage(x) && isStage(y) {
+		order = x.Compare(y)
+	}
+	return order, order != 0
+}

@@ -8,11 +8,12 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/dialect/flux"
+	"github.com/intact/intact/internal/model"
 )
 
 var (
-	parseFilter = memoize(manifest.ParseFilter)
+	parseFilter = memoize(model.ParseFilter)
 	parseRegexp = memoize(regexp.Compile)
 	parseRange  = memoize(semver.NewConstraint)
 )
@@ -103,7 +104,7 @@ func (r *Rule) useKeel() {
 }
 
 // keelVersions takes the versions that all, major, minor or patch allow from a tag.
-func keelVersions(keel *manifest.Keel, tag string) func(string) bool {
+func keelVersions(keel *model.Keel, tag string) func(string) bool {
 	from, err := semver.NewVersion(tag)
 	if err != nil {
 		from = semver.New(0, 0, 0, "", "")
@@ -177,7 +178,7 @@ func (r *Rule) useImagePolicy() {
 	}
 }
 
-func fluxSelector(policy manifest.ImagePolicy) (selector, error) {
+func fluxSelector(policy flux.ImagePolicy) (selector, error) {
 	pattern, err := parseRegexp(policy.Pattern)
 	if err != nil {
 		return selector{}, fmt.Errorf("filterTags.pattern is not valid: %w", err)

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -22,7 +23,7 @@ func (j *job) reportTypes() {
 		}
 	}
 	if len(retyped) > 0 && j.damaged != j.current {
-		losses = diff.Compare([]diff.File{{Path: j.origin, Before: j.Before, After: j.Current}}).Losses
+		losses = diff.Compare([]model.FileChange{{Path: j.origin, Before: j.Before, After: j.Current}}).Losses
 	}
 	for _, loss := range losses {
 		if loss.Kind == diff.LossType && retyped[place{loss.Resource, loss.Path}] {
@@ -102,9 +103,9 @@ func (p *plan) reportRemainingLosses(jobs []*job) {
 	for _, change := range p.result.Files {
 		repaired[change.Path] = change.After
 	}
-	versions := make([]diff.File, len(p.files))
+	versions := make([]model.FileChange, len(p.files))
 	for i, f := range p.files {
-		versions[i] = diff.File{Path: f.Path, Before: f.Before, After: f.Current}
+		versions[i] = model.FileChange{Path: f.Path, Before: f.Before, After: f.Current}
 		if after, ok := repaired[f.Path]; ok {
 			versions[i].After = after
 		}

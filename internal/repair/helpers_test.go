@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/repair"
 )
 
@@ -67,5 +68,5 @@ func plan(t *testing.T, files []repair.File, restore ...string) *repair.Result {
 }
 
 func patch(want, got string) []byte {
-	return diff.Patch([]diff.File{{Path: "file", Before: []byte(want), After: []byte(got)}})
+	return diff.Patch([]model.FileChange{{Path: "file", Before: []byte(want), After: []byte(got)}})
 }

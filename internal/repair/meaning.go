@@ -115,7 +115,7 @@ func (s sums) fields(n *yaml.Node) []field {
 		if key.Kind != yaml.ScalarNode {
 			name.complex = s.sum(key)
 		}
-		fields[i] = field{e, fieldName{name.key, name.complex, seen[name]}}
+		fields[i] = field{Entry: e, name: fieldName{name.key, name.complex, seen[name]}}
 		seen[name]++
 	}
 	return fields

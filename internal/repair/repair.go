@@ -23,7 +23,7 @@ import (
 	"slices"
 
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 // File is one file before the damage, just after it, and as it is now.
@@ -64,7 +64,7 @@ type Gap struct {
 // Result is a planned repair.
 type Result struct {
 	// Files contains the files that change. Their Before is the current version.
-	Files  []manifest.FileChange
+	Files  []model.FileChange
 	Offers []Offer
 	Gaps   []Gap
 }
@@ -78,15 +78,15 @@ func Plan(files []File, restore []string) (*Result, error) {
 	for _, id := range restore {
 		p.chosen[id] = true
 	}
-	versions := make([]diff.File, len(files))
+	versions := make([]model.FileChange, len(files))
 	for i, f := range files {
-		versions[i] = diff.File{Path: f.Path, Before: f.Before, After: f.Damaged}
+		versions[i] = model.FileChange{Path: f.Path, Before: f.Before, After: f.Damaged}
 	}
 	p.losses = lossesByFile(versions)
 	jobs := p.jobs()
 	for _, j := range jobs {
 		if after := j.run(); after != nil && !bytes.Equal(after, j.Current) {
-			p.result.Files = append(p.result.Files, manifest.FileChange{Path: j.Path, Before: j.Current, After: after})
+			p.result.Files = append(p.result.Files, model.FileChange{Path: j.Path, Before: j.Current, After: after})
 		}
 		j.work = work{} // parsed files are many times their size
 	}
@@ -103,7 +103,7 @@ func Plan(files []File, restore []string) (*Result, error) {
 	return &p.result, nil
 }
 
-func lossesByFile(versions []diff.File) map[string][]diff.Loss {
+func lossesByFile(versions []model.FileChange) map[string][]diff.Loss {
 	losses := map[string][]diff.Loss{}
 	for _, loss := range diff.Compare(versions).Losses {
 		losses[loss.File] = append(losses[loss.File], loss)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/repair"
 )
 
@@ -316,7 +317,7 @@ func TestIsExpected(t *testing.T) {
 			t.Errorf("%s is expected", kind)
 		}
 	}
-	losses := diff.Compare([]diff.File{{Path: "a.yaml", Before: []byte(asJSON(t, web)), After: []byte(web)}}).Losses
+	losses := diff.Compare([]model.FileChange{{Path: "a.yaml", Before: []byte(asJSON(t, web)), After: []byte(web)}}).Losses
 	if len(losses) == 0 || slices.ContainsFunc(losses, func(l diff.Loss) bool { return !repair.IsExpected(l) }) {
 		t.Errorf("%+v", losses)
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 )
 
 const scrapeTimeout = 2 * time.Second
@@ -49,12 +50,12 @@ func (m *Metrics) ObserveRequest(method, route string, status int, took time.Dur
 
 func watch(factory promauto.Factory, changes *change.Service) {
 	steps := factory.NewCounterVec(prometheus.CounterOpts{Name: "intact_change_steps_total", Help: "Steps of confirmed changes, by their outcome."}, []string{"state"})
-	for _, state := range []store.State{store.Committed, store.Failed, store.Refused} {
+	for _, state := range []model.ChangeState{model.StateCommitted, model.StateFailed, model.StateRefused} {
 		steps.WithLabelValues(string(state))
 	}
-	changes.OnStep(func(outcome store.State) { steps.WithLabelValues(string(outcome)).Inc() })
+	changes.OnStep(func(outcome model.ChangeState) { steps.WithLabelValues(string(outcome)).Inc() })
 
-	fromView := func(name, help string, value func(change.View) int64) {
+	fromView := func(name, help string, value func(branch.View) int64) {
 		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
 			if view := changes.View(); view.Index != nil {
 				return float64(value(view))
@@ -62,17 +63,17 @@ func watch(factory promauto.Factory, changes *change.Service) {
 			return 0
 		})
 	}
-	fromView("intact_workloads", "Workloads on the branch.", func(v change.View) int64 { return int64(len(v.Index.Workloads)) })
-	fromView("intact_problems", "Problems in the branch's files.", func(v change.View) int64 { return int64(len(v.Index.Problems)) })
-	fromView("intact_last_fetch_timestamp_seconds", "When the branch was last fetched.", func(v change.View) int64 { return v.FetchedAt.Unix() })
-	fromView("intact_repository_up", "Whether the latest fetch succeeded.", func(v change.View) int64 {
+	fromView("intact_workloads", "Workloads on the branch.", func(v branch.View) int64 { return int64(len(v.Index.Workloads)) })
+	fromView("intact_problems", "Problems in the branch's files.", func(v branch.View) int64 { return int64(len(v.Index.Problems)) })
+	fromView("intact_last_fetch_timestamp_seconds", "When the branch was last fetched.", func(v branch.View) int64 { return v.FetchedAt.Unix() })
+	fromView("intact_repository_up", "Whether the latest fetch succeeded.", func(v branch.View) int64 {
 		if v.FetchError != nil {
 			return 0
 		}
 		return 1
 	})
 
-	for _, state := range []store.State{store.Proposed, store.Pushing, store.InReview} {
+	for _, state := range []model.ChangeState{model.StateProposed, model.StatePushing, model.StateInReview} {
 		options := prometheus.GaugeOpts{Name: "intact_open_changes", Help: "Changes that have not settled.", ConstLabels: prometheus.Labels{"state": string(state)}}
 		factory.NewGaugeFunc(options, func() float64 {
 			ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
 )
 
 // Losses prints one line for each loss, starting with the place, as compilers do.
@@ -16,14 +16,14 @@ func (p *Printer) Losses(losses []diff.Loss) {
 }
 
 // Warnings prints one line for each problem, as [Printer.Losses] does.
-func (p *Printer) Warnings(problems []manifest.Problem) {
+func (p *Printer) Warnings(problems []model.Problem) {
 	for _, problem := range problems {
 		p.line(p.paint(bold, place(problem.File, problem.Line)+":"), " ", p.paint(yellow, "warning:"), " ", Escape(problem.Message))
 	}
 }
 
 // Annotations prints losses and problems as GitHub Actions' workflow commands.
-func (p *Printer) Annotations(losses []diff.Loss, problems []manifest.Problem) {
+func (p *Printer) Annotations(losses []diff.Loss, problems []model.Problem) {
 	for _, loss := range losses {
 		p.annotation("error", loss.File, loss.Line, "Intact: "+string(loss.Kind)+" lost", loss.Text)
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/snapshot"
 )
 
 // Environments prints the roots of each environment, the matrix of versions, and the problems.
@@ -36,7 +36,7 @@ func (p *Printer) Environments(list api.EnvironmentList) {
 	}
 }
 
-func (p *Printer) matrix(m overlay.Matrix) {
+func (p *Printer) matrix(m snapshot.Matrix) {
 	rows := [][]cell{heading(append([]string{"WORKLOAD", "CONTAINER"}, m.Environments...)...)}
 	for _, r := range m.Rows {
 		row := []cell{{plain, r.Workload}, {plain, r.Container}}
@@ -55,12 +55,12 @@ func (p *Printer) matrix(m overlay.Matrix) {
 	p.table(rows)
 }
 
-func versionCell(c overlay.Cell) cell {
+func versionCell(c snapshot.Cell) cell {
 	const shortDigest = len("sha256:") + 12
 	if c.Image == "" {
 		return cell{faint, "-"}
 	}
-	image := manifest.SplitImage(c.Image)
+	image := model.SplitImage(c.Image)
 	version := cell{plain, cmp.Or(image.Tag, image.Digest[:min(len(image.Digest), shortDigest)], "(no tag)")}
 	var remarks []string
 	if c.Behind != "" {
@@ -76,7 +76,7 @@ func versionCell(c overlay.Cell) cell {
 }
 
 // effect prints the fields that change in each environment's rendering.
-func (p *Printer) effect(effect *overlay.Effect) {
+func (p *Printer) effect(effect *snapshot.Effect) {
 	if effect == nil {
 		return
 	}
@@ -92,8 +92,14 @@ func (p *Printer) effect(effect *overlay.Effect) {
 		}
 		p.line()
 	}
-	if len(effect.Environments)+len(effect.Cautions) == 0 {
-		p.line("No environment's rendering changes.")
+	if verdict := effect.Verdict(); verdict != "" {
+		p.line(Escape(verdict))
+		for _, root := range effect.Unknown {
+			p.line("  ", p.paint(faint, root.Root+": "+root.Cause))
+		}
+		if effect.MoreUnknown > 0 {
+			p.line("  ", p.paint(faint, Count(effect.MoreUnknown, "more root", "more roots")))
+		}
 		p.line()
 	}
 	for _, caution := range effect.Cautions {

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
 )
 
 // Workloads prints a row for each container, then the locks, notes and problems.
 func (p *Printer) Workloads(list api.WorkloadList) {
 	rows := [][]cell{heading("WORKLOAD", "CONTAINER", "IMAGE", "STATE", "FILE")}
-	if slices.ContainsFunc(list.Workloads, func(w api.Workload) bool { return w.Repository != list.Workloads[0].Repository }) {
+	if slices.ContainsFunc(list.Workloads, func(w model.Workload) bool { return w.Repository != list.Workloads[0].Repository }) {
 		list.Workloads = slices.Clone(list.Workloads)
 		for i, w := range list.Workloads {
 			list.Workloads[i].File = w.Repository + "/" + w.File
@@ -49,7 +49,7 @@ func (p *Printer) Workloads(list api.WorkloadList) {
 }
 
 // nestedWorkloads puts the containers below their workload, which takes half the width.
-func (p *Printer) nestedWorkloads(workloads []api.Workload) {
+func (p *Printer) nestedWorkloads(workloads []model.Workload) {
 	rows := [][]cell{heading("WORKLOAD", "STATE", "FILE")}
 	for _, w := range workloads {
 		rows = append(rows, []cell{{cyan, w.ID}, stateOf(w), {faint, place(w.File, w.Line)}})
@@ -66,7 +66,7 @@ func (p *Printer) nestedWorkloads(workloads []api.Workload) {
 	}
 }
 
-func stateOf(w api.Workload) cell {
+func stateOf(w model.Workload) cell {
 	state := cell{faint, "manual"}
 	if w.Automated {
 		state = cell{green, "automated"}
@@ -80,7 +80,7 @@ func stateOf(w api.Workload) cell {
 	return state
 }
 
-func (p *Printer) remarks(workloads []api.Workload) {
+func (p *Printer) remarks(workloads []model.Workload) {
 	started := false
 	for _, w := range workloads {
 		var remarks []string
@@ -111,7 +111,7 @@ func (p *Printer) Events(events []api.Event) {
 		p.line("No events found.")
 		return
 	}
-	outcomes := map[store.State]style{store.Committed: green, store.Failed: red, store.Refused: red}
+	outcomes := map[model.ChangeState]style{model.StateCommitted: green, model.StateFailed: red, model.StateRefused: red}
 	rows := [][]cell{heading("TIME", "ACTOR", "ACTION", "STATE", "CHANGE", "COMMIT", "SUMMARY")}
 	for _, e := range events {
 		what := e.Summary

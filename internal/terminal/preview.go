@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/plan"
 )
 
 // Preview prints a change's summary and its diff. A terminal gets the diff side
@@ -70,7 +70,7 @@ func (p *Printer) field(field diff.Change) {
 	p.line(indent, Escape(name), " ", values)
 }
 
-func (p *Printer) findings(preview change.Preview) {
+func (p *Printer) findings(preview plan.Preview) {
 	p.Skipped(preview.Skipped)
 	for _, caution := range preview.Cautions {
 		p.line(p.paint(yellow.and(bold), "Caution:"), " ", Escape(caution.Text), "  ", p.paint(faint, place(caution.File, caution.Line)))
@@ -93,13 +93,13 @@ func (p *Printer) findings(preview change.Preview) {
 }
 
 // Skipped prints what a bulk change left alone, and why.
-func (p *Printer) Skipped(skips []manifest.Skip) {
+func (p *Printer) Skipped(skips []model.Skip) {
 	if len(skips) == 0 {
 		return
 	}
 	p.line(p.paint(bold, Count(len(skips), "object", "objects")+" skipped:"))
 	for _, skip := range skips {
-		p.line("  ", p.paint(cyan, skip.Resource), "  ", Escape(skip.Reason), "  ", p.paint(faint, place(skip.File, skip.Line)))
+		p.line("  ", p.paint(cyan, skip.Resource), "  ", Escape(explainSkip(skip)), "  ", p.paint(faint, place(skip.File, skip.Line)))
 	}
 	p.line()
 }

@@ -8,10 +8,9 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/diff"
-	"github.com/intact/intact/internal/manifest"
-	"github.com/intact/intact/store"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/plan"
 )
 
 func drawn(t testing.TB, screen Screen, draw func(*Printer)) string {
@@ -27,7 +26,7 @@ func drawn(t testing.TB, screen Screen, draw func(*Printer)) string {
 
 func drawnDiff(t testing.TB, screen Screen, before, after string) string {
 	t.Helper()
-	report := diff.Compare([]diff.File{{Path: "a.yaml", Before: []byte(before), After: []byte(after)}})
+	report := diff.Compare([]model.FileChange{{Path: "a.yaml", Before: []byte(before), After: []byte(after)}})
 	return drawn(t, screen, func(p *Printer) { p.file(report.Files[0]) })
 }
 
@@ -106,26 +105,26 @@ func TestEscape(t *testing.T) {
 func TestNoFieldCanActOnTheTerminal(t *testing.T) {
 	const x = "\x1b]0;x\a\u009b\u202e\r"
 	line := &diff.Line{Number: 1, Text: x}
-	proposal := api.Change{Summary: x, Patch: x, Preview: change.Preview{
+	proposal := api.Change{Summary: x, Patch: x, Preview: plan.Preview{
 		Report: diff.Report{
 			Changes:  []diff.Change{{File: x, Resource: x, Path: x, Old: x, New: x}},
 			Losses:   []diff.Loss{{Kind: x, File: x, Text: x}},
-			Cautions: []diff.Caution{{File: x, Text: x}},
+			Cautions: []model.Caution{{File: x, Text: x}},
 			Files:    []diff.FileDiff{{Path: x, Status: x, Sections: []diff.Section{{Rows: []diff.Row{{Changed: true, Old: line, New: line}}}}}},
 		},
-		Skipped: []manifest.Skip{{File: x, Resource: x, Reason: x}},
+		Skipped: []model.Skip{{File: x, Resource: x, Reason: x}},
 	}}
 	for _, screen := range []Screen{{Width: 40}, {Width: 200, Colour: true}} {
 		got := drawn(t, screen, func(p *Printer) {
 			p.Preview(proposal)
 			p.Workloads(api.WorkloadList{
-				Workloads: []api.Workload{{
+				Workloads: []model.Workload{{
 					ID: x, File: x, Locked: true, LockedBy: x, LockReason: x, LockCaveat: x, Notes: []string{x},
-					Containers: []api.Container{{Name: x, Image: x}},
+					Containers: []model.Container{{Name: x, Image: x}},
 				}},
-				Problems: []manifest.Problem{{File: x, Message: x}},
+				Problems: []model.Problem{{File: x, Message: x}},
 			})
-			p.Events([]api.Event{{Actor: x, Action: x, State: store.State(x), Change: x, Commit: x, Summary: x, Detail: x}})
+			p.Events([]api.Event{{Actor: x, Action: x, State: model.ChangeState(x), Change: x, Commit: x, Summary: x, Detail: x}})
 			p.Linef("%s", x)
 		})
 		if strings.ContainsAny(colourCodes.ReplaceAllString(got, ""), "\x1b\a\u009b\u202e\r") {
@@ -160,9 +159,9 @@ func TestOneLongNameDoesNotWidenEveryRow(t *testing.T) {
 }
 
 func TestWorkloadsFitTheTerminal(t *testing.T) {
-	list := api.WorkloadList{Workloads: []api.Workload{{
+	list := api.WorkloadList{Workloads: []model.Workload{{
 		ID: "shop:deployment/cart", File: "cart.yaml", Line: 1, Automated: true, Locked: true,
-		Containers: []api.Container{{Name: "app", Image: "cart:1.0.0", Line: 12}, {Name: "proxy", Image: "nginx:1.27", Line: 14}},
+		Containers: []model.Container{{Name: "app", Image: "cart:1.0.0", Line: 12}, {Name: "proxy", Image: "nginx:1.27", Line: 14}},
 	}}}
 	wantText(t, drawn(t, Screen{Width: 75}, func(p *Printer) { p.Workloads(list) }), `WORKLOAD              CONTAINER  IMAGE       STATE             FILE
 shop:deployment/cart  app        cart:1.0.0  automated,locked  cart.yaml:12

@@ -8,8 +8,9 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/gitrepo"
-	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -52,31 +53,31 @@ func (b bench) indexTrials(ctx context.Context, files int) ([]series, error) {
 					return err
 				}
 				defer snapshot.Close()
-				return work(commitTree{snapshot})
+				return work(commitTree{Snapshot: snapshot})
 			})
 		}
 	}
-	indexWith := func(indexer *manifest.Indexer, tree commitTree) error {
+	indexWith := func(indexer *catalog.Indexer, tree commitTree) error {
 		index, err := indexer.Index(ctx, tree)
 		if err == nil && len(index.Workloads) != files {
 			err = fmt.Errorf("found %d workloads of %d", len(index.Workloads), files)
 		}
 		return err
 	}
-	var warm manifest.Indexer
+	var warm catalog.Indexer
 	return interleave(ctx, rounds,
 		reading(commitTree.parseAll),
-		reading(func(tree commitTree) error { return indexWith(new(manifest.Indexer), tree) }),
+		reading(func(tree commitTree) error { return indexWith(new(catalog.Indexer), tree) }),
 		reading(func(tree commitTree) error { return indexWith(&warm, tree) }))
 }
 
 type commitTree struct{ *gitrepo.Snapshot }
 
-func (t commitTree) Files() ([]manifest.File, error) {
+func (t commitTree) Files() ([]filetree.File, error) {
 	entries, err := t.Snapshot.Files()
-	files := make([]manifest.File, len(entries))
+	files := make([]filetree.File, len(entries))
 	for i, entry := range entries {
-		files[i] = manifest.File{Path: entry.Path, Version: entry.Blob}
+		files[i] = filetree.File{Path: entry.Path, Version: entry.Blob}
 	}
 	return files, err
 }

@@ -16,10 +16,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/postgres"
-	"github.com/intact/intact/store"
 )
 
 // server is `intact serve` on a generated repository, with a Postgres of its own.
@@ -123,8 +122,8 @@ func (s *server) get(ctx context.Context, path, shows string) (sample, error) {
 }
 
 func (s *server) propose(ctx context.Context, a app, version int) (api.Change, error) {
-	return s.api.Propose(ctx, change.Request{Operations: []manifest.Operation{
-		{Action: manifest.ActionSetImage, Workload: a.id(), Container: "app", Image: a.image(version)},
+	return s.api.Propose(ctx, op.Request{Operation: op.Steps{
+		{Action: model.ActionSetImage, Workload: a.id(), Container: "app", Image: a.image(version)},
 	}})
 }
 
@@ -135,8 +134,8 @@ func (s *server) release(ctx context.Context, a app, version int) (sample, error
 		return sample{}, err
 	}
 	return timed(s.pid(), func() error {
-		confirmed, err := s.api.Commit(ctx, proposed.ID, change.Confirmation{})
-		if err == nil && confirmed.State != store.Committed {
+		confirmed, err := s.api.Commit(ctx, proposed.ID, api.Confirmation{})
+		if err == nil && confirmed.State != model.StateCommitted {
 			err = fmt.Errorf("the change is %s: %s", confirmed.State, confirmed.Note)
 		}
 		return err

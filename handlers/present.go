@@ -1,0 +1,87 @@
+package handlers
+
+import (
+	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/branch"
+	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/live"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/policy"
+	"github.com/intact/intact/store"
+)
+
+// presentChange presents a stored change.
+func presentChange(c change.Change, changes *change.Service) api.Change {
+	result := api.Change{
+		ID: c.ID, State: c.State, Action: c.Action, Summary: c.Summary, Message: c.Message,
+		ProposedBy: c.ProposedBy, Created: c.CreatedAt.UTC(), Base: c.BaseCommit, Note: c.Note,
+		Commit: c.CommitHash, Local: changes.CommitsLocally(), Repository: changes.Repository().Name,
+		PullRequest: c.PullURL, ThroughPull: changes.OpensPullRequests(), Preview: c.Preview, Patch: string(c.Patch),
+	}
+	if c.SupersededBy != nil {
+		result.SupersededBy = *c.SupersededBy
+	}
+	return result
+}
+
+// presentEvent presents a stored event, without its preview.
+func presentEvent(e store.Event) api.Event {
+	return api.Event{
+		ID: e.ID, Time: e.Time.UTC(), Actor: e.Actor, Action: e.Action, Change: e.ChangeID, State: e.State,
+		Commit: e.CommitHash, Repository: e.Repository, Summary: e.Summary, Message: e.Message, Reason: e.Reason,
+		Detail: e.Detail, Workloads: api.OrEmpty(e.Workloads), Files: api.OrEmpty(e.Files), Losses: e.Losses,
+		LossAccepted: e.LossAccepted, PreviousHash: e.PreviousHash, Hash: e.Hash,
+	}
+}
+
+// presentWaiting presents pending changes.
+func presentWaiting(pending []change.Pending) []api.Waiting {
+	waiting := make([]api.Waiting, len(pending))
+	for i, p := range pending {
+		waiting[i] = api.Waiting{Change: p.ID, State: p.State, Summary: p.Summary, ProposedBy: p.ProposedBy, PullRequest: p.PullURL, Note: p.Note}
+		if p.State == model.StateProposed {
+			waiting[i].State = model.StateAwaiting
+		}
+	}
+	return waiting
+}
+
+// presentOffer presents an entry of the inbox.
+func presentOffer(o change.Offer) api.Offer {
+	return api.Offer{Change: o.ID, Summary: o.Summary, Created: o.CreatedAt.UTC(), Updates: o.Updates, Losses: o.Losses, Held: o.Held}
+}
+
+// presentRepository presents a repository as of a view.
+func presentRepository(changes *change.Service, view branch.View, mode policy.Mode) api.Repository {
+	r := changes.Repository()
+	result := api.Repository{
+		Name: r.Name, Location: r.Location, Branch: r.Branch, Automation: mode, PullRequests: changes.OpensPullRequests(),
+		Revision: view.Tip, Fetched: view.FetchedAt.UTC(),
+	}
+	if view.FetchError != nil {
+		result.Error = view.FetchError.Error()
+	}
+	if view.Index != nil {
+		result.Workloads, result.Problems = len(view.Index.Workloads), len(view.Index.Problems)
+	}
+	return result
+}
+
+// presentAccount presents an actor.
+func presentAccount(a change.Actor) api.Account {
+	return api.Account{Name: a.Name, Email: a.Email, Groups: api.OrEmpty(a.Groups), Roles: api.OrEmpty(a.Rights.Grants), Token: a.Token, Scope: a.Rights.Scope}
+}
+
+// presentCommit presents an indexed commit, without its preview.
+func presentCommit(c store.Commit) api.Commit {
+	return api.Commit{Commit: c.Hash, Time: c.Time.UTC(), Author: c.Author, Subject: c.Subject, Losses: c.Losses, Kinds: api.OrEmpty(c.LossKinds), RepairedBy: c.RepairedBy}
+}
+
+// presentDriftSource presents a comparison.
+func presentDriftSource(c live.Comparison) api.DriftSource {
+	return api.DriftSource{
+		Name: c.Name, Cluster: c.FromCluster, Read: c.ReadAt.UTC(), Warnings: c.Warnings, Compared: c.Compared,
+		Differences: api.OrEmpty(c.Differences), Ignored: api.OrEmpty(c.Ignored), Unmatched: api.OrEmpty(c.Unmatched),
+		Missing: api.OrEmpty(c.Missing), Problems: api.OrEmpty(c.Problems),
+	}
+}

@@ -1,0 +1,102 @@
+package branch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/shorten"
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// maxCommitSize bounds both versions of all the manifests of one commit together.
+const maxCommitSize = 128 << 20
+
+// ReadCommit returns a commit with the manifests that it changed against its
+// first parent. A file past the size limit is left out. A commit past its own
+// limit gives a refusal, with the commit.
+func ReadCommit(history *gitrepo.History, index *catalog.Index, hash string) (gitrepo.CommitInfo, []model.FileChange, error) {
+	commit, err := history.Commit(hash)
+	if errors.Is(err, gitrepo.ErrNoCommit) {
+		err = &model.Refusal{Reason: model.ReasonNotFound, Message: fmt.Sprintf("the repository has no commit %q", shorten.Bytes(hash, 40))}
+	}
+	if err != nil {
+		return commit, nil, err
+	}
+	tooLarge := model.Refused(model.Location{}, "commit %.7s changes more than the limit of %d MiB of manifests", hash, maxCommitSize>>20)
+	changed, err := history.Changes(commit)
+	if errors.Is(err, gitrepo.ErrTooLarge) {
+		err = tooLarge
+	}
+	if err != nil {
+		return commit, nil, err
+	}
+	var files []model.FileChange
+	size := 0
+	for _, file := range changed {
+		if !index.Reads(file.Path) {
+			continue
+		}
+		before, beforeErr := history.Read(file.Before, yamlsrc.MaxFileSize)
+		after, afterErr := history.Read(file.After, yamlsrc.MaxFileSize)
+		if err := errors.Join(beforeErr, afterErr); errors.Is(err, gitrepo.ErrTooLarge) {
+			continue
+		} else if err != nil {
+			return commit, nil, err
+		}
+		if size += len(before) + len(after); size > maxCommitSize {
+			return commit, nil, tooLarge
+		}
+		files = append(files, model.FileChange{Path: file.Path, Before: before, After: after})
+	}
+	return commit, files, nil
+}
+
+// History opens the commits that have been fetched. The caller closes it.
+func (b *Branch) History() (*gitrepo.History, error) { return b.git.History() }
+
+// A file's history is looked for among this many commits.
+const maxLogCommits = 5_000
+
+// Log returns what the latest commits of a tip's first-parent line did to some files, newest first.
+func (b *Branch) Log(ctx context.Context, tip string, paths []string) (commits [][]model.FileChange, err error) {
+	history, err := b.git.History()
+	if err != nil {
+		return nil, err
+	}
+	defer history.Close()
+	wanted := map[string]bool{}
+	for _, path := range paths {
+		wanted[path] = true
+	}
+	for hash, seen, size := tip, 0, 0; hash != "" && seen < maxLogCommits && len(commits) < op.MaxLogged && size < maxCommitSize; seen++ {
+		commit, err := history.Commit(hash)
+		if err != nil {
+			return nil, err
+		}
+		changed, err := history.Changes(commit)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		var files []model.FileChange
+		for _, file := range slices.DeleteFunc(changed, func(file gitrepo.ChangedFile) bool { return !wanted[file.Path] }) {
+			before, beforeErr := history.Read(file.Before, yamlsrc.MaxFileSize)
+			after, afterErr := history.Read(file.After, yamlsrc.MaxFileSize)
+			if err := errors.Join(beforeErr, afterErr); err != nil && !errors.Is(err, gitrepo.ErrTooLarge) {
+				return nil, err
+			}
+			files, size = append(files, model.FileChange{Path: file.Path, Before: before, After: after}), size+len(before)+len(after)
+		}
+		if len(files) > 0 {
+			commits = append(commits, files)
+		}
+		hash = cmp.Or(commit.Parents...)
+	}
+	return commits, nil
+}

@@ -1,0 +1,85 @@
+package catalog
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+)
+
+func ByID(s *manifest.File) map[string][]*manifest.Resource {
+	found := make(map[string][]*manifest.Resource, len(s.Resources))
+	for _, r := range s.Resources {
+		found[r.ID] = append(found[r.ID], r)
+	}
+	return found
+}
+
+// ImageList is a form of the resources' images that their order does not alter.
+func ImageList(resources []*manifest.Resource) []string {
+	var images []string
+	for _, r := range resources {
+		for _, s := range r.Sites {
+			images = append(images, fmt.Sprintf("%s %t %s", s.DeclaredName, s.Init, s.Image(manifest.AsWritten)))
+		}
+	}
+	slices.Sort(images)
+	return images
+}
+
+// Affected lists the resources that the changes add, remove or alter, ordered
+// by file and ID. A "file:" workload also counts when its state in the settings
+// file differs. A resource whose ID changes is listed under both IDs.
+func Affected(index *Index, files []model.FileChange) []model.Target {
+	affected := map[model.Target]bool{}
+	for _, change := range files {
+		if !index.Reads(change.Path) {
+			continue
+		}
+		before, after := manifest.Scan(change.Path, change.Before), manifest.Scan(change.Path, change.After)
+		for _, file := range ChangedStates(before, after) {
+			affected[model.Target{Workload: model.FilePrefix + file, File: file}] = true
+		}
+		old, updated := ByID(before), ByID(after)
+		same := func(a, b *manifest.Resource) bool {
+			// Images are compared too, since an alias brings in bytes from elsewhere.
+			return bytes.Equal(change.Before[a.Start:a.End], change.After[b.Start:b.End]) &&
+				slices.Equal(ImageList([]*manifest.Resource{a}), ImageList([]*manifest.Resource{b}))
+		}
+		for _, side := range []map[string][]*manifest.Resource{old, updated} {
+			for id := range side {
+				if !slices.EqualFunc(old[id], updated[id], same) {
+					affected[model.Target{Workload: id, File: change.Path}] = true
+				}
+			}
+		}
+	}
+	return sortedTargets(affected)
+}
+
+func sortedTargets(targets map[model.Target]bool) []model.Target {
+	return slices.SortedFunc(maps.Keys(targets), func(a, b model.Target) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Workload, b.Workload))
+	})
+}
+
+// ChangedStates lists the "file:" workloads whose annotations differ between two versions of the settings file.
+func ChangedStates(before, after *manifest.File) (files []string) {
+	if before.Settings == nil {
+		return nil
+	}
+	same := func(a, b model.Annotation) bool { return a.Value == b.Value && a.Bare == b.Bare }
+	for _, side := range []*manifest.File{before, after} {
+		for file := range side.Settings.Files {
+			if !maps.EqualFunc(before.Settings.Files[file].Annotations.Set(), after.Settings.Files[file].Annotations.Set(), same) {
+				files = append(files, file)
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}

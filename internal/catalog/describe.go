@@ -1,0 +1,128 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
+)
+
+// hidden stands for a value that may be secret, as it does in a preview.
+const hidden = "(hidden)"
+
+// Describe joins a resource with what other files say about it.
+func (x *Index) Describe(r *manifest.Resource) model.Workload {
+	state := r.State(x.Settings)
+	set := state.Set()
+	w := model.Workload{
+		ID: r.ID, Kind: r.Kind, Name: r.Name, File: r.File, Line: r.Line, EndLine: r.EndLine,
+		Locked: set.Locked(), Ignored: set.First(model.SettingIgnore).IsTrue(),
+		Notes: slices.Clone(r.Notes), LockCaveat: x.LockCaveat(r), Marked: r.HasMarker(), Keel: r.Keel,
+	}
+	if !r.IsFile {
+		w.Namespace = cmp.Or(r.Namespace.Value, model.DefaultNamespace)
+	}
+	if w.Locked {
+		w.LockedBy, w.LockReason = set.First(model.SettingLockedUser).Value, set.First(model.SettingLockedMsg).Value
+	}
+	automated := set.First(model.SettingAutomated)
+	implied := !automated.IsTrue() && !automated.IsFalse()
+	w.AutomatedByMarker, w.AutomatedByKeel = implied && w.Marked, implied && r.Keel.Works()
+	w.Automated = automated.IsTrue() || w.AutomatedByMarker || w.AutomatedByKeel
+	for _, a := range state {
+		if r.Kind == "Secret" && !model.IsFluxKey(a.Key) {
+			a.Value = hidden // tools copy a Secret's values into annotations
+		}
+		w.Annotations = append(w.Annotations, a)
+	}
+
+	settings := []string{model.SettingAutomated, model.SettingLocked, model.SettingIgnore}
+	for _, s := range r.Sites {
+		if s.Template {
+			continue
+		}
+		filter := manifest.Filter(set, s)
+		w.Containers = append(w.Containers, model.Container{
+			Name: s.Name, Image: x.ImageAt(r.File, s, manifest.AsWritten).String(), Line: s.Line, Init: s.Init, Policy: s.Policy(), Filter: filter,
+			Marks: s.Marks(), ReadOnly: s.ReadOnly(x.byPath[r.File].Encrypted),
+		})
+		if filter == "" {
+			continue
+		}
+		settings = append(settings, model.FilterSetting(s.Name))
+		if _, err := model.ParseFilter(filter); err != nil {
+			w.Notes = append(w.Notes, fmt.Sprintf("The filter of %s matches nothing: %v.", s.Name, err))
+		}
+	}
+	readSwitches(&w, state, set)
+	for _, setting := range settings {
+		if note, differ := set.Disagreement(setting); differ {
+			w.Notes = append(w.Notes, note)
+		}
+	}
+	return w
+}
+
+// describeOnce does the work of describe ahead, for the workloads that will be the same in every index.
+func describeOnce(s *manifest.File) {
+	alone := &Index{Settings: settings.Parse(nil), byPath: map[string]*manifest.File{s.Path: s}}
+	for _, r := range s.Resources {
+		if r.IsWorkload() && !r.IsFile && !r.HasMarker() && !slices.ContainsFunc(r.Sites, func(s *manifest.Site) bool { return s.Repository == nil }) {
+			r.Described = new(alone.Describe(r))
+		}
+	}
+}
+
+// ImageAt reads a site. Where only a tag or digest is marked, the name is that
+// of the marker's policy, if the tree defines it.
+func (x *Index) ImageAt(file string, s *manifest.Site, read manifest.Reader) model.ImageRef {
+	image := s.Image(read)
+	if s.Repository == nil {
+		image.Name = x.ImagePolicy(s.Marks().Policy, file).Image
+	}
+	return image
+}
+
+// LockCaveat names the controllers that update r without reading its lock.
+func (x *Index) LockCaveat(r *manifest.Resource) string {
+	var remedies []string
+	if remedy := x.images.LockAdvice(r.File, r.Markers()); remedy != "" {
+		remedies = append(remedies, remedy)
+	}
+	if r.Keel.Works() || r.ChartKeel {
+		remedies = append(remedies, "Keel does not read it, so set its Keel policy (keel.sh/policy) to never")
+	}
+	if len(remedies) == 0 {
+		return ""
+	}
+	return "A lock binds Intact only: " + strings.Join(remedies, "; ") + "."
+}
+
+// readSwitches fills in what Intact's own annotations say about the workload's containers.
+func readSwitches(w *model.Workload, state model.Annotations, set model.AnnotationSet) {
+	if !slices.ContainsFunc(state, func(a model.Annotation) bool { return strings.HasPrefix(a.Key, model.PrefixIntact) }) {
+		return
+	}
+	w.MinimumAge = set[model.MinimumAgeKey].Value
+	used := map[string]bool{}
+	for i := range w.Containers {
+		c := &w.Containers[i]
+		manual, follow := set[model.ManualKey(c.Name)], set[model.FollowDigestKey(c.Name)]
+		used[manual.Key], used[follow.Key] = true, true
+		c.Manual, c.FollowDigest = manual.IsTrue(), follow.IsTrue()
+		if err := cmp.Or(model.CheckIntactValue(manual), model.CheckIntactValue(follow), model.CheckIntactValue(set[model.MinimumAgeKey])); err != nil {
+			c.Misconfigured = err.Error()
+		}
+	}
+	for _, a := range state {
+		if err := model.CheckIntactValue(a); err != nil {
+			w.Notes = append(w.Notes, err.Error()+".")
+		} else if model.IsSwitchKey(a.Key) && !used[a.Key] {
+			w.Notes = append(w.Notes, fmt.Sprintf("%s names no container of this workload, so it has no effect.", a.Key))
+		}
+	}
+}

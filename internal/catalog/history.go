@@ -1,0 +1,52 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+)
+
+// FilesLike lists the files that have every object of a version of another file.
+func (x *Index) FilesLike(path string, src []byte) (paths []string) {
+	wanted := manifest.Scan(path, src).Resources
+	for _, s := range x.Files {
+		if len(wanted) == 0 || len(s.Resources) < len(wanted) {
+			continue
+		}
+		if has := ByID(s); !slices.ContainsFunc(wanted, func(r *manifest.Resource) bool { return has[r.ID] == nil }) {
+			paths = append(paths, s.Path)
+		}
+	}
+	return paths
+}
+
+// Release is a container getting an image. From is empty for a new container.
+type Release struct {
+	Workload, File, Container, From, To string
+}
+
+// Releases lists the containers whose image the changes set. One that only moves to another file is left out.
+func Releases(files []model.FileChange) (releases []Release) {
+	changes := CompareImages(files)
+	// What left one file is looked for by its ID alone.
+	left := map[string]*manifest.Resource{}
+	for _, change := range changes {
+		if change.After == nil {
+			left[change.Before.ID] = change.Before
+		}
+	}
+	for _, change := range changes {
+		if change.After != nil && (change.Before == nil || change.Before.ID != change.After.ID) {
+			change.Before = left[change.After.ID]
+		}
+		for _, c := range change.Containers() {
+			releases = append(releases, Release{Workload: change.After.ID, File: change.After.File, Container: c.Name, From: c.From.String(), To: c.To.String()})
+		}
+	}
+	slices.SortFunc(releases, func(a, b Release) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Workload, b.Workload), cmp.Compare(a.Container, b.Container))
+	})
+	return releases
+}

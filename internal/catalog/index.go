@@ -1,0 +1,240 @@
+// Package catalog lists the workloads of a tree as its files have them, and finds objects by the
+// names that people give them. A file that cannot be read is a problem, and never hides another file.
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/intact/intact/internal/cores"
+	"github.com/intact/intact/internal/dialect/flux"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
+)
+
+// Indexer builds indexes, and parses a version of a file only once while the
+// last two indexes use it. The zero value is ready, and safe for concurrent use.
+type Indexer struct {
+	// Within is a folder that is read even if it is a dot-folder, because someone asked for it by name.
+	Within string
+
+	mu sync.Mutex
+	// Two generations, so that one look at another revision does not empty the
+	// cache. A generation is never changed once stored.
+	recent, older map[filetree.File]*manifest.File
+}
+
+// Index is what one version of a tree contains. It does not change once built, and callers must not change it.
+type Index struct {
+	// Workloads are ordered by ID, then file; Problems by file, then line.
+	Workloads []model.Workload
+	Problems  []model.Problem
+	// Files has the manifests, by path.
+	Files    []*manifest.File
+	Settings *settings.Settings
+
+	byPath map[string]*manifest.File
+	listed listing
+	// images are Flux's image objects as written, and rendered those of each environment.
+	images       flux.Images
+	imageObjects []*flux.ImageObject
+	rendered     []renderedImages
+	names        func() *Names
+	overview     func() *Overview
+	// whole is set when this index is a part of another.
+	whole *Index
+}
+
+// Index reads every manifest in the tree. A file that is too large or cannot be
+// parsed is a problem; a failure of the tree itself is an error.
+func (x *Indexer) Index(ctx context.Context, tree filetree.Tree) (*Index, error) {
+	all, err := tree.Files()
+	if err != nil {
+		return nil, err
+	}
+	listed := newListing(all, x.Within)
+	generation := make(map[filetree.File]*manifest.File, len(all))
+	files, err := x.scan(ctx, tree, slices.DeleteFunc(slices.Clone(all), func(f filetree.File) bool { return f.Unlisted || !listed.reads(f.Path) }), generation)
+	if err != nil {
+		return nil, err
+	}
+	named, err := x.scan(ctx, tree, listed.namedBy(files, all), generation)
+	if err != nil {
+		return nil, err
+	}
+	files = append(files, named...)
+	slices.SortFunc(files, byPath)
+	x.mu.Lock()
+	x.recent, x.older = generation, x.recent
+	x.mu.Unlock()
+	return newIndex(files, listed), nil
+}
+
+func byPath(a, b *manifest.File) int { return strings.Compare(a.Path, b.Path) }
+
+// scan reads the files that are not cached, and adds them all to a generation.
+func (x *Indexer) scan(ctx context.Context, tree filetree.Tree, files []filetree.File, generation map[filetree.File]*manifest.File) ([]*manifest.File, error) {
+	x.mu.Lock()
+	recent, older := x.recent, x.older
+	x.mu.Unlock()
+	scanned := make([]*manifest.File, len(files))
+	var missing []int
+	for i, file := range files {
+		if scanned[i] = cmp.Or(recent[file], older[file]); scanned[i] == nil {
+			missing = append(missing, i)
+		}
+	}
+	err := cores.Each(ctx, missing, func(i int) (err error) {
+		scanned[i], err = readFile(tree, files[i])
+		return err
+	})
+	for i, file := range files {
+		if file.Version != "" {
+			generation[file] = scanned[i]
+		}
+	}
+	return scanned, err
+}
+
+// With returns the index of the whole tree once some files have changed.
+func (x *Index) With(changes []model.FileChange) *Index {
+	x = x.Whole()
+	files := maps.Clone(x.byPath)
+	for _, change := range changes {
+		if delete(files, change.Path); change.After != nil && x.Reads(change.Path) {
+			files[change.Path] = manifest.Scan(change.Path, change.After)
+		}
+	}
+	return newIndex(slices.SortedFunc(maps.Values(files), byPath), x.listed.with(changes))
+}
+
+// File returns a manifest, or nil. Files with problems and the settings file count.
+func (x *Index) File(path string) *manifest.File { return x.byPath[path] }
+
+// Names finds the index's objects by ID.
+func (x *Index) Names() *Names { return x.names() }
+
+func misnamed(path string) string {
+	if utf8.ValidString(path) {
+		return ""
+	}
+	return "its name is not valid UTF-8; rename it"
+}
+
+func readFile(tree filetree.Tree, file filetree.File) (*manifest.File, error) {
+	path := file.Path
+	if file.Link {
+		return manifest.Unreadable(path, 0, "it is a symbolic link, and those are not followed; make it a regular file"), nil
+	}
+	src, err := tree.Read(path)
+	switch {
+	case errors.Is(err, filetree.ErrTooLarge):
+		return manifest.Unreadable(path, 1, filetree.ErrTooLarge.Error()+"; split it"), nil
+	case errors.Is(err, fs.ErrPermission):
+		return manifest.Unreadable(path, 0, "permission to read the file is denied"), nil
+	case errors.Is(err, fs.ErrNotExist):
+		return manifest.Unreadable(path, 0, cmp.Or(misnamed(path), "the file was removed while it was being read")), nil
+	case err != nil:
+		return nil, err
+	}
+	s := manifest.Scan(path, src)
+	describeOnce(s)
+	return s, nil
+}
+
+func newIndex(files []*manifest.File, listed listing) *Index {
+	index := &Index{Problems: slices.Clone(listed.problems), Files: files, listed: listed, byPath: make(map[string]*manifest.File, len(files))}
+	var workloads []*manifest.Resource
+	for _, file := range files {
+		index.byPath[file.Path] = file
+		index.Problems = append(index.Problems, file.Problems...)
+		for _, r := range file.Resources {
+			if r.FluxImage != nil {
+				index.imageObjects = append(index.imageObjects, r.FluxImage)
+			}
+			if r.Described != nil || r.IsWorkload() {
+				workloads = append(workloads, r)
+			}
+		}
+	}
+	index.Settings = listed.settings(index.byPath[model.SettingsFile])
+	index.Problems = append(index.Problems, index.Settings.Problems...)
+	slices.SortStableFunc(index.Problems, func(a, b model.Problem) int { return cmp.Compare(a.File, b.File) })
+	index.images = flux.NewImages(index.imageObjects, nil)
+	slices.SortFunc(workloads, func(a, b *manifest.Resource) int {
+		if order := strings.Compare(a.ID, b.ID); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Start, b.Start))
+	})
+	index.Workloads = make([]model.Workload, len(workloads))
+	for i, r := range workloads {
+		if r.Described != nil {
+			index.Workloads[i] = *r.Described
+		} else {
+			index.Workloads[i] = index.Describe(r)
+		}
+		if i > 0 && workloads[i-1].Target() == r.Target() {
+			index.Workloads[i-1].Repeated, index.Workloads[i].Repeated = true, true
+		}
+	}
+	index.names = sync.OnceValue(func() *Names { return NewNames(files, index.Problems) })
+	index.overview = overviewOf(index.Workloads)
+	return index
+}
+
+// Of indexes files that are in memory.
+func Of(files filetree.Memory) *Index {
+	index, _ := new(Indexer).Index(context.Background(), files) // memory does not fail
+	return index
+}
+
+// Find returns the workload with an ID. The namespace may be left out and the
+// kind may be in any letter case. file picks among workloads that share the ID,
+// as "path" or "path:line", and may be empty. Its errors are an [*Error].
+func (x *Index) Find(id, file string) (model.Workload, error) {
+	found, err := x.Names().Find(id, file, OnlyWorkloads)
+	if err != nil {
+		return model.Workload{}, err
+	}
+	w := x.Describe(found.Resource)
+	first, _ := slices.BinarySearchFunc(x.Workloads, w, func(a, b model.Workload) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File))
+	})
+	w.Repeated = x.Workloads[first].Repeated
+	return w, nil
+}
+
+// WithID returns the workloads that have exactly this ID.
+func (x *Index) WithID(id string) []model.Workload {
+	found := x.Workloads[sort.Search(len(x.Workloads), func(i int) bool { return x.Workloads[i].ID >= id }):]
+	return found[:sort.Search(len(found), func(i int) bool { return found[i].ID > id })]
+}
+
+// IsManifest reports whether the tree has this file and Intact reads it. Files
+// with problems and the settings file count.
+func (x *Index) IsManifest(path string) bool { return x.byPath[path] != nil }
+
+// Contains reports whether name is a manifest, or a folder with one.
+func (x *Index) Contains(name string) bool {
+	i, _ := slices.BinarySearchFunc(x.Files, name+"/", func(s *manifest.File, prefix string) int { return cmp.Compare(s.Path, prefix) })
+	return x.IsManifest(name) || i < len(x.Files) && model.Within(x.Files[i].Path, name)
+}
+
+// RequireManifest refuses a path that is none.
+func (x *Index) RequireManifest(path string) error {
+	if !x.IsManifest(path) {
+		return &model.Refusal{Reason: model.ReasonNotFound, File: path, Message: "there is no such manifest on this branch"}
+	}
+	return nil
+}

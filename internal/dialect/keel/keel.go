@@ -1,0 +1,57 @@
+// Package keel reads what Keel's annotations and labels ask for.
+package keel
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/yamlnav"
+)
+
+// Read returns nil for an object with no policy, or with the policy "never".
+func Read(metadata *yamlnav.Cursor) *model.Keel {
+	setting := func(keys ...string) string {
+		for _, block := range []string{"annotations", "labels"} {
+			for _, key := range keys {
+				if value := metadata.Text(block, key); value != "" {
+					return value
+				}
+			}
+		}
+		return ""
+	}
+	policy := setting("keel.sh/policy", "keel.observer/policy")
+	if policy == "" || policy == "never" {
+		return nil
+	}
+	votes, err := strconv.Atoi(cmp.Or(setting("keel.sh/approvals"), "0"))
+	k := &model.Keel{
+		Policy:          policy,
+		MatchTag:        setting("keel.sh/matchTag", "keel.sh/match-tag") == "true",
+		MatchPreRelease: setting("keel.sh/matchPreRelease") != "false",
+		InitContainers:  setting("keel.sh/initContainers") == "true",
+		Approvals:       votes > 0 || err != nil,
+	}
+	if names := setting("keel.sh/monitorContainers"); names != "" {
+		if k.Monitor, err = regexp.Compile(names); err != nil {
+			k.Problem = fmt.Sprintf("keel.sh/monitorContainers is not valid: %v", err)
+		}
+	}
+	if !Updates(policy) {
+		k.Problem = fmt.Sprintf("keel.sh/policy is %q, which is none of all, major, minor, patch, force, never, glob: and regexp:", policy)
+	} else if _, err := model.ParseFilter(policy); err != nil {
+		k.Problem = fmt.Sprintf("keel.sh/policy: %v", err)
+	}
+	return k
+}
+
+// Updates reports whether a policy is one under which Keel updates images.
+func Updates(policy string) bool {
+	return slices.Contains([]string{"all", "major", "minor", "patch", "force"}, policy) ||
+		strings.HasPrefix(policy, "glob:") || strings.HasPrefix(policy, "regexp:")
+}

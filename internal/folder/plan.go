@@ -1,0 +1,139 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/plan"
+	"github.com/intact/intact/internal/render/worker"
+	"github.com/intact/intact/internal/sets"
+	"github.com/intact/intact/internal/snapshot"
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// Snapshot reads the checkout. Its paths start at the checkout's root.
+func (f *Folder) Snapshot(ctx context.Context) (*snapshot.Snapshot, error) {
+	return snapshot.NewCache(worker.Shared, f.prefix).Open(ctx, filetree.DirWith(f.root, f.prefix))
+}
+
+// Narrow leaves the files outside the folder out of a snapshot's workloads.
+func (f *Folder) Narrow(s *snapshot.Snapshot) *snapshot.Snapshot {
+	if f.prefix == "." {
+		return s
+	}
+	return s.Only(f.covers)
+}
+
+// Plan is a request, worked out for a folder. Its paths start at the checkout's root.
+type Plan struct {
+	*plan.Plan
+	// Problems are those of the folder.
+	Problems []model.Problem
+
+	folder *Folder
+}
+
+// Plan works out what a request does, and writes nothing. An environment belongs
+// to the whole checkout; any other request is about the folder's workloads.
+func (f *Folder) Plan(ctx context.Context, request op.Request, registry op.Registry) (*Plan, error) {
+	if err := request.Validate(); err != nil {
+		return nil, err
+	}
+	opened, err := f.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	aimed := len(request.Info().Environments) > 0
+	if !aimed {
+		opened = f.Narrow(opened)
+	}
+	in := plan.Input{Caller: access.Owner(), Input: op.Input{Snapshot: opened, Now: time.Now(), Log: f.log, Registry: registry}}
+	p := &Plan{Problems: opened.Problems, folder: f}
+	if in.Request, err = request.MovePaths(f.FromRoot).Resolve(ctx, in.Input); err == nil {
+		p.Plan, err = plan.Make(ctx, in)
+	}
+	if err != nil && !aimed {
+		err = f.Localize(err)
+	}
+	return p, err
+}
+
+// Preview has paths from the folder, if the plan stays inside that.
+func (p *Plan) Preview() plan.Preview {
+	f := p.folder
+	if len(p.Info.Environments) > 0 || slices.ContainsFunc(p.Files, func(file model.FileChange) bool { return !model.Within(file.Path, f.prefix) }) {
+		return p.Plan.Preview()
+	}
+	result, here := *p.Result, *p.Plan
+	here.Result = &result
+	result.Files = fromHere(f, result.Files, func(file *model.FileChange) *string { return &file.Path })
+	result.Cautions = fromHere(f, result.Cautions, func(c *model.Caution) *string { return &c.File })
+	result.Skipped = fromHere(f, result.Skipped, func(skip *model.Skip) *string { return &skip.File })
+	result.Moved = fromHere(f, result.Moved, func(move *draft.Move) *string { return &move.File })
+	result.Removed = fromHere(f, result.Removed, func(removal *draft.Removal) *string { return &removal.File })
+	return here.Preview()
+}
+
+// Paths lists the files that change, as seen from the folder.
+func (p *Plan) Paths() (paths []string) {
+	for _, file := range p.Files {
+		paths = append(paths, p.folder.FromHere(file.Path))
+	}
+	return paths
+}
+
+// log reads the checkout's history. A folder in no checkout has none.
+func (f *Folder) log(ctx context.Context, paths []string) (commits [][]model.FileChange, err error) {
+	if _, err := os.Lstat(filepath.Join(f.root, ".git")); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	local, err := gitrepo.OpenLocal(ctx, f.root)
+	if err != nil {
+		return nil, err
+	}
+	defer local.Close()
+	logged, err := local.FileLog(ctx, paths, op.MaxLogged)
+	if err != nil {
+		return nil, err
+	}
+	var hashes []string
+	for _, d := range slices.Concat(logged...) {
+		hashes = append(hashes, d.Before, d.After)
+	}
+	contents, err := local.Contents(ctx, sets.Sorted(hashes), yamlsrc.MaxFileSize)
+	for _, differences := range logged {
+		var files []model.FileChange
+		for _, d := range differences {
+			files = append(files, model.FileChange{Path: d.Path, Before: contents[d.Before], After: contents[d.After]})
+		}
+		commits = append(commits, files)
+	}
+	return commits, err
+}
+
+// Select answers a query whose paths start at the folder.
+func (f *Folder) Select(ctx context.Context, s *snapshot.Snapshot, query snapshot.Query) ([]snapshot.Selected, error) {
+	query.Workloads = slices.Clone(query.Workloads)
+	for i, target := range query.Workloads {
+		query.Workloads[i] = target.Moved(f.FromRoot)
+	}
+	if query.Environment != "" {
+		return s.Select(ctx, query)
+	}
+	selected, err := f.Narrow(s).Select(ctx, query)
+	for i, w := range selected {
+		selected[i].Workload = f.Workload(w.Workload)
+	}
+	return selected, f.Localize(err)
+}

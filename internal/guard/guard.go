@@ -1,0 +1,83 @@
+// Package guard has one file for each rule that a change must pass. Guards go by
+// the planned bytes and their rendering, so no kind of request can avoid one.
+package guard
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/sets"
+	"github.com/intact/intact/internal/snapshot"
+)
+
+// Guard judges a planned change. One that cannot decide refuses.
+type Guard func(*Change) Verdict
+
+// All lists the guards. The first refusal counts.
+var All = []Guard{Role, Lock, Build, Settings, Freeze, Digest, Review}
+
+// Change is all that a guard may look at.
+type Change struct {
+	*snapshot.Comparison
+	// Effect is nil in a repository with no root.
+	Effect  *snapshot.Effect
+	Request op.Info
+	Result  *op.Result
+	Caller  access.Caller
+	Now     time.Time
+	// InRegistry reports whether a tag is known to have a digest.
+	InRegistry func(model.ImageRef) bool
+}
+
+// Verdict is what guards say of a change.
+type Verdict struct {
+	Refusal  *model.Refusal
+	Cautions []model.Caution
+	// Needs are the approvals that it takes.
+	Needs []Need
+}
+
+// Judge puts a change through every guard.
+func Judge(c *Change) (all Verdict) {
+	for _, guard := range All {
+		verdict := guard(c)
+		if verdict.Refusal != nil {
+			return verdict
+		}
+		all.Cautions, all.Needs = append(all.Cautions, verdict.Cautions...), append(all.Needs, verdict.Needs...)
+	}
+	return all
+}
+
+// refuse records a refusal that force can pass. If it is forced, it becomes a caution that ends in the consequence.
+func (v *Verdict) refuse(refusal *model.Refusal, forced bool, advice, consequence string) {
+	if !forced {
+		refusal.Message, refusal.Remedy = refusal.Message+"; "+advice, model.RemedyForce
+		v.Refusal = cmp.Or(v.Refusal, refusal)
+		return
+	}
+	caution := model.Caution{Kind: model.CautionForced, File: refusal.File, Line: refusal.Line, Text: refusal.Message + "; " + consequence + "."}
+	if !slices.ContainsFunc(v.Cautions, func(earlier model.Caution) bool { return earlier.Text == caution.Text }) {
+		v.Cautions = append(v.Cautions, caution)
+	}
+}
+
+// releasePaths lists where images change, or may: files, then the roots that they go into.
+func (c *Change) releasePaths() (paths []string) {
+	for _, change := range c.Images {
+		for _, r := range []*manifest.Resource{change.Before, change.After} {
+			if r != nil && change.IsRelease(false) {
+				paths = append(paths, r.File)
+			}
+		}
+	}
+	for _, t := range c.Transitions {
+		paths = append(paths, c.ReleasePaths(t)...)
+	}
+	return sets.Distinct(paths)
+}

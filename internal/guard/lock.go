@@ -1,0 +1,188 @@
+package guard
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/settings"
+	"github.com/intact/intact/internal/snapshot"
+)
+
+// Lock refuses a change to the images of a locked workload: as it is written, as a root renders it, or as one may that cannot be rendered.
+func Lock(c *Change) Verdict {
+	l := lockCheck{Change: c, index: c.Before.Whole()}
+	for _, change := range c.Images {
+		l.checkWritten(change)
+	}
+	for _, t := range c.Transitions {
+		for _, lock := range t.Locks {
+			// Where the workload's own document has the lock, that has had its say.
+			if !l.judged[lock.Written] || lock.At.File != lock.Written.File {
+				l.meet(lock.Written, lock.At, lock.String())
+			}
+		}
+		if !t.Builds() && len(t.Unseen) > 0 {
+			l.checkUnrendered(t)
+		}
+	}
+	for _, file := range c.Files {
+		if file.Before == nil && model.IsKustomizationFile(file.Path) {
+			l.checkTakeover(file.Path)
+		}
+	}
+	return l.Verdict
+}
+
+type lockCheck struct {
+	*Change
+	Verdict
+	index *catalog.Index
+	// judged has the workloads whose own lock was met.
+	judged map[model.Target]bool
+}
+
+func (l *lockCheck) meet(workload model.Target, at model.Location, message string) {
+	l.refuse(&model.Refusal{Reason: model.ReasonLocked, File: at.File, Line: at.Line, Workload: workload, Message: message},
+		l.Request.Force.Locks || slices.Contains(l.Result.Forced, workload), "unlock it", "the lock is overridden, and stays")
+}
+
+func (l *lockCheck) state(r *manifest.Resource) model.AnnotationSet {
+	return r.State(l.index.Settings).Set()
+}
+
+func (l *lockCheck) checkWritten(change catalog.ImageChange) {
+	r := change.Resource()
+	if !l.state(r).Locked() || change.Before == nil && !l.mayHaveChanged(r) {
+		return
+	}
+	at, message := model.Location{File: r.File, Line: r.Line}, l.state(r).Lock(r.ID).String()
+	switch containers := change.Containers(); {
+	case !l.Request.Verbatim && change.Moves():
+		return
+	case !l.Request.Verbatim && l.isUnlocked(change.After):
+		l.note(r.Target())
+		return
+	case !l.Request.Verbatim && len(containers) > 0:
+		at.Line = containers[0].Line
+		if slices.ContainsFunc(r.Sites, func(site *manifest.Site) bool { return site.Name == containers[0].Name && site.Borrows() }) {
+			message += ", and follows this image through an alias"
+		}
+	// Text that a person typed does not get round a lock by lifting it too.
+	case change.After != nil && !change.Moves():
+		message += ", and this change alters its images"
+	case manifest.Scan(r.File, l.after(r.File)).Unreadable != nil:
+		message += ", and this change leaves its file unreadable"
+	default:
+		message += ", and this change removes or renames it"
+	}
+	l.note(r.Target())
+	l.meet(r.Target(), at, message)
+}
+
+func (l *lockCheck) note(workload model.Target) {
+	if l.judged == nil {
+		l.judged = map[model.Target]bool{}
+	}
+	l.judged[workload] = true
+}
+
+func (l *lockCheck) file(path string) model.FileChange {
+	if at := slices.IndexFunc(l.Files, func(file model.FileChange) bool { return file.Path == path }); at >= 0 {
+		return l.Files[at]
+	}
+	return model.FileChange{}
+}
+
+func (l *lockCheck) after(path string) []byte { return l.file(path).After }
+
+// isUnlocked reports whether a resource of the changed files has no lock afterwards.
+func (l *lockCheck) isUnlocked(r *manifest.Resource) bool {
+	now := l.index.Settings
+	if change := l.file(model.SettingsFile); change.Path != "" && r != nil && r.IsFile {
+		now = settings.Parse(change.After)
+	}
+	return r != nil && !r.State(now).Set().Locked()
+}
+
+// mayHaveChanged is for a locked workload that seems new. If its file could not be read before, it may have been there with another image.
+func (l *lockCheck) mayHaveChanged(r *manifest.Resource) bool {
+	was := l.index.File(r.File)
+	return was != nil && was.Unreadable != nil && slices.ContainsFunc(r.Sites, func(site *manifest.Site) bool {
+		return slices.ContainsFunc(site.Fields(), func(field *manifest.Field) bool { return !bytes.Contains(l.file(r.File).Before, []byte(field.Value)) })
+	})
+}
+
+// lockKey finds a lock wherever a file may set one: in an annotation, a patch or a JSON pointer.
+var lockKey = regexp.MustCompile(`(?:fluxcd\.io|flux\.weave\.works)(?:/|~1)locked\b(["']?\s*:\s*["']?false)?`)
+
+// checkUnrendered refuses a release that reaches a root which cannot be rendered, unless the root's files rule a lock out.
+func (l *lockCheck) checkUnrendered(t *snapshot.Transition) {
+	// An edit of an object's own file changes no other object, unless something copies values.
+	indirect := t.CopiesValues() || slices.ContainsFunc(t.Unseen, func(file string) bool { return t.Role(file)&^render.AsResource != 0 })
+	cause := cmp.Or(t.Before.Fault, t.After.Fault)
+	for _, name := range cmp.Or(t.Inputs[0], t.Inputs[1]).Order {
+		if line, found := l.lockIn(name, t.Role(name), indirect); found {
+			l.meet(model.Target{}, model.Location{File: name, Line: line}, fmt.Sprintf(
+				"this lock may be on a workload whose image changes, which cannot be checked because %s does not build (%s)", t.Root().Path, cause))
+			return
+		}
+	}
+}
+
+// lockIn finds a lock in one file of a root that could be on another file's workload or, for an indirect change, on any.
+func (l *lockCheck) lockIn(name string, role render.Role, indirect bool) (line int, found bool) {
+	file := l.index.File(name)
+	if file != nil && file.Unreadable == nil {
+		for _, r := range file.Resources {
+			if indirect && r.IsWorkload() && l.state(r).Locked() {
+				return r.Line, true
+			}
+		}
+		if role&^render.AsResource == 0 {
+			return 0, false
+		}
+	}
+	src, err := l.Before.Tree.Read(name)
+	for _, match := range lockKey.FindAllSubmatchIndex(src, -1) {
+		if isFalse := match[2] >= 0; !isFalse {
+			return bytes.Count(src[:match[0]], []byte("\n")) + 1, true
+		}
+	}
+	return 0, err != nil && !errors.Is(err, fs.ErrNotExist)
+}
+
+// checkTakeover judges a new kustomization in a folder of plain manifests. Flux applies it in place
+// of the folder's files, and there may be no earlier rendering to compare with.
+func (l *lockCheck) checkTakeover(added string) {
+	for _, w := range l.index.Workloads {
+		if !w.Locked || w.IsFile() || !model.Within(w.File, path.Dir(added)) || l.isUnderKustomization(w.File) {
+			continue
+		}
+		for _, t := range l.Transitions {
+			if t.Role(added) != 0 && t.Inputs[0] == nil && !slices.ContainsFunc(t.After.Index().Workloads, func(rendered model.Workload) bool {
+				return rendered.Kind == w.Kind && slices.EqualFunc(rendered.Containers, w.Containers, func(a, b model.Container) bool { return a.Image == b.Image })
+			}) {
+				l.meet(w.Target(), model.Location{File: w.File, Line: w.Line}, fmt.Sprintf("%s, and the new %s could alter its images", w.Lock(), added))
+			}
+		}
+	}
+}
+
+func (l *lockCheck) isUnderKustomization(file string) bool {
+	for folder := range model.Ancestors(path.Dir(file)) {
+		if slices.ContainsFunc(model.KustomizationNames, func(name string) bool { return l.index.IsManifest(path.Join(folder, name)) }) {
+			return true
+		}
+	}
+	return false
+}

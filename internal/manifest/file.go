@@ -1,0 +1,150 @@
+package manifest
+
+import (
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/dialect/flux"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
+)
+
+// File is all that is kept of a parsed file. It depends only on the file's
+// path and bytes, and is never changed, so indexes share it.
+type File struct {
+	Path      string
+	Checksum  uint64
+	Resources []*Resource
+	Problems  []model.Problem
+	// Unreadable is set when nothing is known of the file but this problem.
+	Unreadable *model.Problem
+	Encrypted  bool
+	// Missed has, by policy, the problems that put a marker out of reach.
+	Missed map[string][]model.Problem
+	// Nameless has the objects that no ID can name.
+	Nameless []model.Skip
+	// Names has the paths that a kustomization gives as resources and patches. A file among them is a manifest, whatever it is called.
+	Names []string
+	// Settings is set for the settings file.
+	Settings *settings.Settings
+}
+
+var checksumSeed = maphash.MakeSeed()
+
+func Checksum(src []byte) uint64 { return maphash.Bytes(checksumSeed, src) }
+
+func Unreadable(path string, line int, message string) *File {
+	problem := model.Problem{File: path, Line: line, Message: message}
+	if path == model.SettingsFile {
+		return &File{Path: path, Unreadable: &problem, Settings: settings.Unreadable(problem, nil)}
+	}
+	return &File{Path: path, Problems: []model.Problem{problem}, Unreadable: &problem}
+}
+
+// Resource is a Kubernetes object, or all the documents of a file that have no
+// identity.
+type Resource struct {
+	ID, File    string
+	Group, Kind string
+	Name        string
+	HasVersion  bool
+	// IsFile marks a "file:" resource, whose annotations are in .intact.yaml.
+	IsFile bool
+
+	Document      int
+	Path          editor.Path
+	Line, EndLine int
+	Start, End    int
+
+	Namespace Field
+	// NameField is set for a Namespace object, the only kind that is renamed.
+	NameField *Field
+	// Generated names are only prefixes, so two objects may share one.
+	Generated   bool
+	Annotations model.Annotations
+	Sites       []*Site
+	Notes       []string
+
+	// Keel is the object's own policy, and chartKeel is set for one in Helm values.
+	Keel       *model.Keel
+	ChartKeel  bool
+	Inventory  bool
+	References []objectRef
+	Definition *definition
+	FluxImage  *flux.ImageObject
+	// Kustomization is set for the "file:" resource of one. Its Namespace is the one that it sets.
+	Kustomization bool
+	// Described is set for an indexed workload about which no other file has a say.
+	Described *model.Workload
+}
+
+func (r *Resource) Target() model.Target { return model.Target{Workload: r.ID, File: r.File} }
+
+func (r *Resource) Is(group, kind string) bool {
+	return r.Kind == kind && (r.Group == group || !r.HasVersion)
+}
+
+func (r *Resource) IsWorkload() bool {
+	return slices.ContainsFunc(r.Sites, func(s *Site) bool { return !s.Template })
+}
+
+func (r *Resource) HasMarker() bool {
+	return slices.ContainsFunc(r.Sites, func(s *Site) bool { return len(s.Markers) > 0 })
+}
+
+// Field is a scalar that an operation may write, or the place for one.
+type Field struct {
+	Document int
+	Path     editor.Path
+	Value    string
+	Line     int
+	// Exists is false when the key is missing.
+	Exists bool
+	// Origin is the offset at which the value is written: for an alias, that of
+	// its anchor. For a missing key it is the mapping's, and merges has the
+	// offsets of the mappings from which the key could come.
+	Origin, OriginLine int
+	Merges             []int
+	// Borrowed values come through an alias or a merge key.
+	Borrowed          bool
+	quoted, commented bool
+	// bare values are unquoted booleans or numbers.
+	bare bool
+}
+
+// definition is the kind that a CustomResourceDefinition declares.
+type definition struct {
+	GroupKind
+	Scope scope
+}
+
+func (r *Resource) ShortID() string {
+	if r.IsFile {
+		return r.ID
+	}
+	return strings.ToLower(r.Kind) + "/" + r.Name
+}
+
+func (r *Resource) Key(namespace string) ObjectKey {
+	return ObjectKey{GroupKind{r.Group, r.Kind}, namespace, r.Name}
+}
+
+// Markers lists the policies that the resource's markers name.
+func (r *Resource) Markers() (policies []string) {
+	for _, site := range r.Sites {
+		for _, m := range site.Markers {
+			policies = append(policies, m.Policy)
+		}
+	}
+	return policies
+}
+
+// State returns the annotations that count for a resource. Those of a "file:" resource are in the settings.
+func (r *Resource) State(from *settings.Settings) model.Annotations {
+	if r.IsFile {
+		return from.AnnotationsOf(r.File)
+	}
+	return r.Annotations
+}

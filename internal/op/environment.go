@@ -1,0 +1,206 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/overlay"
+	"github.com/intact/intact/internal/sets"
+	"github.com/intact/intact/internal/snapshot"
+)
+
+// environmentEdit applies steps to an environment's rendered objects, which gives what it should become.
+type environmentEdit struct {
+	overlay.Goal
+	steps  map[*snapshot.Build][]Step
+	result *Result
+}
+
+func newEnvironmentEdit(state *snapshot.State, environment string, override bool) *environmentEdit {
+	return &environmentEdit{
+		Goal:  overlay.Goal{State: state, Environment: environment, Override: override, Keep: map[string]bool{}},
+		steps: map[*snapshot.Build][]Step{}, result: &Result{},
+	}
+}
+
+// editsIn carries the steps out in the request's environment, and in no other.
+func (s Steps) editsIn(ctx context.Context, in Input) (*Result, error) {
+	if len(s) == 1 && s[0].Action == model.ActionSetPolicyImage {
+		return setMarkersIn(in, s[0])
+	}
+	state, err := in.State(ctx, in.Request.Environment)
+	if err != nil {
+		return nil, err
+	}
+	e := newEnvironmentEdit(state, state.Environments[0].Name, in.Request.Override)
+	for _, step := range s {
+		if err := e.take(step); err != nil {
+			return nil, err
+		}
+	}
+	return e.finish(ctx, in.Snapshot)
+}
+
+// setMarkersIn sets a policy's markers in the files that only one environment reads.
+func setMarkersIn(in Input, step Step) (*Result, error) {
+	environment, err := in.Environment(in.Request.Environment)
+	if err != nil {
+		return nil, err
+	}
+	readers, err := in.Readers(in.Environments())
+	if err != nil {
+		return nil, err
+	}
+	folders := step.Paths
+	step.Paths = nil
+	for file, names := range readers {
+		chosen := len(folders) == 0 || slices.ContainsFunc(folders, func(folder string) bool { return model.Within(file, model.CleanPath(folder)) })
+		if chosen && slices.Equal(names, []string{environment.Name}) && in.IsManifest(file) {
+			step.Paths = append(step.Paths, file)
+		}
+	}
+	if len(step.Paths) == 0 {
+		return nil, &model.Refusal{Reason: model.ReasonNotFound, Message: "no chosen file belongs to " + environment.Name + " alone"}
+	}
+	return resultOf(apply(in.Tree, in.Index, Steps{step}))
+}
+
+func (e *environmentEdit) take(step Step) error {
+	switch step.Action {
+	case model.ActionSetImage:
+		if step.Workload == "" {
+			return e.takeEverywhere(step)
+		}
+	case model.ActionLock, model.ActionUnlock, model.ActionAutomate, model.ActionDeautomate, model.ActionAnnotate:
+	default:
+		return model.Invalid("%s works on files, not on an environment; give it the overlay's path instead", step.Action)
+	}
+	found, err := e.State.Find(e.Environment, step.Target())
+	for _, w := range found {
+		err = cmp.Or(err, e.takeFor(w, step))
+	}
+	return err
+}
+
+func (e *environmentEdit) takeFor(w *snapshot.Workload, step Step) error {
+	switch {
+	case step.Action == model.ActionUnlock && w.Locked && !w.Object.Locked:
+		return model.Refused(w.LockedAt, "this lock is on the kustomization that sets the image of %s; unlock that, without an environment", w.ID)
+	case step.Action == model.ActionLock:
+		for _, c := range w.Containers {
+			e.result.Locks = append(e.result.Locks, c.Source)
+		}
+	case step.Action != model.ActionDeautomate:
+	case !w.Automated:
+		return nil
+	// Rendering drops markers, which only an annotation can switch off.
+	case !w.Object.Automated || slices.ContainsFunc(w.Containers, func(c model.Container) bool { return c.Policy != "" }):
+		present, _ := w.Object.AutomatedAnnotation()
+		step = Step{Action: model.ActionAnnotate, Key: cmp.Or(present.Key, model.AutomatedKey), Value: "false"}
+	}
+	e.add(w, step)
+	return nil
+}
+
+func (e *environmentEdit) add(w *snapshot.Workload, step Step) {
+	step.Workload, step.File, step.Paths, step.Selection = w.ID, w.Object.File, nil, nil
+	if e.steps[w.Build] = append(e.steps[w.Build], step); step.Force {
+		e.result.Forced = append(e.result.Forced, w.Written())
+	}
+}
+
+func (e *environmentEdit) takeEverywhere(step Step) error {
+	want, err := versionedImage(step.Image)
+	if err != nil {
+		return err
+	}
+	found := false
+	for i := range e.State.Workloads {
+		w := &e.State.Workloads[i]
+		selected := slices.ContainsFunc(step.Selection, func(t model.Target) bool { return w.IsCalled(t.Workload, false) || w.IsCalled(t.Workload, true) })
+		if len(step.Paths)+len(step.Selection) > 0 && !selected && !slices.ContainsFunc(step.Paths, w.Touches) {
+			continue
+		}
+		for _, c := range w.Containers {
+			if !model.SameRepository(c.Image, step.Image) || cmp.Or(step.Container, c.Name) != c.Name {
+				continue
+			}
+			switch found, want.Name = true, model.SplitImage(c.Image).Name; {
+			case c.Image == want.String():
+			case w.Locked && !step.Force:
+				e.skip(w, w.LockedAt, w.Lock().String(), model.RemedyForce)
+			default:
+				e.add(w, Step{Action: model.ActionSetImage, Container: c.Name, Image: want.String(), Force: step.Force})
+			}
+		}
+	}
+	if !found {
+		return &model.Refusal{Reason: model.ReasonNotFound, Problems: e.State.Problems, Message: fmt.Sprintf("no chosen workload in %s uses %s", e.Environment, want.Name)}
+	}
+	return nil
+}
+
+func (e *environmentEdit) skip(w *snapshot.Workload, at model.Location, reason string, remedy model.Remedy) {
+	e.result.Skipped = append(e.result.Skipped, model.Skip{File: at.File, Line: at.Line, Resource: w.ID, Reason: reason, Remedy: remedy})
+}
+
+func (e *environmentEdit) caution(kind model.CautionKind, at model.Location, text string) {
+	e.result.Cautions = append(e.result.Cautions, model.Caution{Kind: kind, File: at.File, Line: at.Line, Text: text})
+}
+
+// finish applies the steps to the rendered objects, and has the overlay package find the edits that give the same.
+func (e *environmentEdit) finish(ctx context.Context, s *snapshot.Snapshot) (*Result, error) {
+	result, workloads := e.result, e.State.ByObject(e.Environment)
+	var summaries []string
+	for _, b := range e.State.Builds {
+		if len(e.steps[b]) == 0 {
+			continue
+		}
+		rendered, err := apply(b.Tree(), b.Index(), e.steps[b])
+		if refusal, ok := model.AsRefusal(err); ok {
+			at := sourceOf(workloads[b.Object(refusal.File)], refusal.Line)
+			refusal.File, refusal.Line, refusal.Problems = at.File, at.Line, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range rendered.Cautions {
+			e.caution(c.Kind, sourceOf(workloads[b.Object(c.File)], c.Line), c.Text)
+		}
+		var names []string
+		for _, file := range rendered.Files {
+			e.Objects = append(e.Objects, overlay.Desired{Workload: workloads[b.Object(file.Path)], FileChange: file})
+			names = append(names, "("+file.Path+")", "("+e.Environment+")")
+		}
+		for _, detail := range rendered.Details {
+			result.Details = append(result.Details, strings.NewReplacer(names...).Replace(detail))
+		}
+		if len(rendered.Files) > 0 {
+			summaries = append(summaries, rendered.Summary+" in "+e.Environment)
+		}
+	}
+	if result.Skipped = sets.Distinct(result.Skipped); len(e.Objects) == 0 {
+		return result, nil
+	}
+	if result.Summary = summaries[0]; len(sets.Distinct(summaries)) > 1 {
+		result.Summary = fmt.Sprintf("Update %d workloads in %s", len(e.Objects), e.Environment)
+	}
+	err := overlay.Edit(ctx, s, e.Goal, &result.Result)
+	result.Cautions, result.Details = sets.Distinct(result.Cautions), sets.Distinct(result.Details)
+	return result, err
+}
+
+// sourceOf finds where a line of a rendered workload comes from. w may be nil.
+func sourceOf(w *snapshot.Workload, line int) model.Location {
+	if w == nil {
+		return model.Location{}
+	}
+	if i := slices.IndexFunc(w.Object.Containers, func(c model.Container) bool { return c.Line == line }); i >= 0 {
+		return w.Containers[i].At
+	}
+	return w.Defined()
+}

@@ -1,0 +1,119 @@
+package op
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
+	"github.com/intact/intact/internal/sets"
+	"github.com/intact/intact/internal/snapshot"
+)
+
+// ActionPromote is the action of a [Promote].
+const ActionPromote model.Action = "promote"
+
+func init() { register[Promote](Kind{Key: "promote"}, ActionPromote) }
+
+// Promote gives environments the versions that another runs. It adds overrides where lines are shared.
+type Promote struct {
+	From string `json:"from"`
+	To   Names  `json:"to"`
+	// Workloads are IDs in either environment. With none, all that are behind are promoted, and locked ones skipped.
+	Workloads []model.Target `json:"workloads,omitempty"`
+	Force     bool           `json:"force,omitempty"`
+}
+
+// Names is a list that JSON may give as one string.
+type Names []string
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (n *Names) UnmarshalJSON(text []byte) error {
+	if bytes.HasPrefix(text, []byte(`"`)) {
+		text = slices.Concat([]byte("["), text, []byte("]"))
+	}
+	return json.Unmarshal(text, (*[]string)(n))
+}
+
+func (p Promote) validate() error {
+	if len(p.To) == 0 || len(p.To)+len(p.Workloads) > MaxItems {
+		return model.Invalid("a promotion needs an environment to go to, and may name at most %d workloads", MaxItems)
+	}
+	return nil
+}
+
+func (p Promote) movePaths(move func(string) string) Operation {
+	p.Workloads = moveTargets(p.Workloads, move)
+	return p
+}
+
+// Describe implements [Operation].
+func (p Promote) Describe(forced bool) Info {
+	return Info{Action: ActionPromote, Title: "Promote", Environments: p.To, Force: model.ForceAll(forced || p.Force)}
+}
+
+// Edits implements [Operation]. Each environment is planned on the results of those before it.
+func (p Promote) Edits(ctx context.Context, in Input) (_ *Result, err error) {
+	all := &Result{KnownImages: true}
+	var from string
+	var promoted, reached []string
+	for i, to := range sets.Distinct(slices.Clone(p.To)) {
+		step := in
+		if i > 0 {
+			if step.Snapshot, err = in.With(all.Files); err != nil {
+				return nil, err
+			}
+		}
+		one, err := p.promoteTo(ctx, step, to)
+		if err != nil {
+			return nil, err
+		}
+		if all.Append(&one.result.Result); len(one.Objects) > 0 {
+			from, reached = one.from, append(reached, one.Environment)
+		}
+		for _, object := range one.Objects {
+			promoted = append(promoted, object.Workload.ID)
+		}
+	}
+	if promoted = sets.Distinct(promoted); len(promoted) > 1 {
+		promoted = []string{fmt.Sprintf("%d workloads", len(promoted))}
+	}
+	all.Summary = fmt.Sprintf("Promote %s from %s to %s", phrase.List(promoted), from, phrase.List(reached))
+	return all, nil
+}
+
+func (p Promote) promoteTo(ctx context.Context, in Input, name string) (*promoter, error) {
+	state, err := in.State(ctx, p.From, name)
+	if err != nil {
+		return nil, err
+	}
+	from, to := state.Environments[0].Name, state.Environments[1].Name
+	if from == to {
+		return nil, model.Invalid("a promotion needs two environments, and both are %s", from)
+	}
+	one := &promoter{
+		environmentEdit: newEnvironmentEdit(state, to, true), counterparts: state.Counterparts(), history: newVersionHistory(in, state),
+		from: from, force: p.Force || in.Request.Force, named: len(p.Workloads) > 0,
+	}
+	for _, b := range state.Builds {
+		if b.Fault == nil {
+			continue
+		}
+		problem := snapshot.Unbuilt(b.In.Root, b.Environment, b.Fault)
+		if running := len(state.ByObject(to)); running == 0 || running == len(state.Workloads) {
+			return nil, problem.Refusal()
+		}
+		one.caution(model.CautionUnbuilt, problem.Location(), fmt.Sprintf("Some workloads may be left out, since %s.", problem.Message))
+	}
+	if err := one.promote(ctx, p.Workloads); err != nil {
+		return nil, err
+	}
+	result, err := one.finish(ctx, in.Snapshot)
+	if err == nil && len(result.Details) == 0 && len(result.Files) > 0 {
+		result.Details = []string{result.Summary}
+	}
+	return one, err
+}

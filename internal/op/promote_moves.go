@@ -1,0 +1,190 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/policy"
+	"github.com/intact/intact/internal/snapshot"
+	"github.com/intact/intact/internal/trace"
+)
+
+// promoter promotes to one environment.
+type promoter struct {
+	*environmentEdit
+	counterparts snapshot.Counterparts
+	history      *versionHistory
+	from         string
+	named, force bool
+}
+
+// move is a container of the later environment, with the image that it has in the earlier one.
+type move struct {
+	workload *snapshot.Workload
+	model.Container
+	running string
+	source  *snapshot.Workload
+	// obstacle says why it has no one version to take.
+	obstacle string
+	remedy   model.Remedy
+}
+
+func (m move) wanted() string { return snapshot.Promoted(m.running, m.Image) }
+
+func (p *promoter) moveOf(w *snapshot.Workload, c model.Container, sources []*snapshot.Workload) move {
+	m := move{workload: w, Container: c}
+	for _, source := range sources {
+		theirs, found := source.Container(c.Name)
+		switch {
+		case !found:
+		case m.running != "" && snapshot.Promoted(theirs.Image, c.Image) != m.wanted():
+			m.obstacle = fmt.Sprintf("%s runs in more than one version in %s", c.Name, p.from)
+		default:
+			m.running, m.source = theirs.Image, source
+		}
+	}
+	if m.running != "" && !snapshot.HasVersion(m.running) && m.wanted() != c.Image {
+		m.obstacle = fmt.Sprintf("%s has no fixed version in %s", c.Name, p.from)
+	}
+	return m
+}
+
+func (p *promoter) promote(ctx context.Context, targets []model.Target) error {
+	chosen := map[*snapshot.Workload]bool{}
+	for _, target := range targets {
+		found, err := p.State.Find(p.from, target)
+		if err != nil {
+			if found, _ = p.State.Find(p.Environment, target); found == nil {
+				return err
+			}
+		}
+		for _, w := range found {
+			chosen[w] = true
+		}
+	}
+	var moves []move
+	byLine, matched := map[string][]move{}, map[*snapshot.Workload]bool{}
+	for i := range p.State.Workloads {
+		w := &p.State.Workloads[i]
+		if w.Environment != p.Environment {
+			continue
+		}
+		sources := p.counterparts.In(w, p.from)
+		for _, source := range sources {
+			matched[w], matched[source] = true, true
+		}
+		for _, c := range w.Containers {
+			m := p.moveOf(w, c, sources)
+			named := chosen[w] || slices.ContainsFunc(sources, func(source *snapshot.Workload) bool { return chosen[source] })
+			if err := p.checkDirection(ctx, &m); err != nil {
+				return err
+			}
+			if from := w.Origin(c); from != nil {
+				byLine[from.Key()] = append(byLine[from.Key()], m)
+			}
+			if m.running != "" && (!p.named || named) {
+				moves = append(moves, m)
+			}
+		}
+	}
+	for i := range p.State.Workloads {
+		switch w := &p.State.Workloads[i]; {
+		case matched[w]:
+		case chosen[w]:
+			return &model.Refusal{Reason: model.ReasonNotFound, Problems: p.State.Problems,
+				Message: fmt.Sprintf("a workload must run in both %s and %s to be promoted", p.from, p.Environment)}
+		case !p.named && w.Environment == p.from:
+			p.skip(w, w.Defined(), "it does not run in "+p.Environment, "")
+		}
+	}
+	for _, m := range moves {
+		var beside []move
+		if from := m.workload.Origin(m.Container); from != nil {
+			beside = byLine[from.Key()]
+		}
+		if err := p.make(m, beside); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// objection says why a line must not get a move's version: it would take along a
+// container that is locked, or that the earlier environment runs in another.
+func (p *promoter) objection(m move, beside []move) (model.Reason, string) {
+	for _, other := range beside {
+		switch {
+		case other.workload != m.workload && other.workload.Locked && !p.force:
+			return model.ReasonLocked, "this line is shared, and " + other.workload.Lock().String()
+		case other.remedy == model.RemedyName && !p.named:
+			return model.ReasonRefused, fmt.Sprintf("this line also decides %s, where %s", other.workload.ID, other.obstacle)
+		case other.running != "" && (other.obstacle != "" || other.wanted() != snapshot.Promoted(m.running, other.Image)):
+			return model.ReasonRefused, fmt.Sprintf("this line also decides %s of %s, which has another version in %s", other.Name, other.workload.ID, p.from)
+		}
+	}
+	return "", ""
+}
+
+// checkDirection keeps a promotion of everything from taking a container back, as from a hotfix.
+func (p *promoter) checkDirection(ctx context.Context, m *move) error {
+	if p.named || m.running == "" || m.obstacle != "" || m.wanted() == m.Image {
+		return nil
+	}
+	here, there := model.SplitImage(m.Image), model.SplitImage(m.running)
+	order, known := policy.CompareVersions(here.Tag, there.Tag)
+	if !known {
+		var err error
+		if order, known, err = p.history.compare(ctx, m.workload, m.source, here, there); err != nil {
+			return err
+		}
+	}
+	switch version := func(image model.ImageRef) string { return cmp.Or(strings.TrimLeft(image.Version(), ":@"), "no tag") }; {
+	case !known:
+		m.obstacle = fmt.Sprintf("%s runs %s in %s and %s in %s, and neither the versions nor the history say which is newer", m.Name, version(here), p.Environment, version(there), p.from)
+	case order > 0:
+		m.obstacle = fmt.Sprintf("%s runs %s in %s, which is ahead of %s in %s", m.Name, version(here), p.Environment, version(there), p.from)
+	default:
+		return nil
+	}
+	m.remedy = model.RemedyName
+	return nil
+}
+
+// make adds a move to the plan, or skips it. beside has the containers that its line decides.
+func (p *promoter) make(m move, beside []move) error {
+	w := m.workload
+	switch {
+	case m.obstacle != "":
+		p.skip(w, m.At, m.obstacle, m.remedy)
+		return nil
+	case m.wanted() == m.Image:
+		return nil
+	case w.Locked && !p.force && !p.named:
+		p.skip(w, w.LockedAt, w.Lock().String(), "")
+		return nil
+	}
+	if reason, why := p.objection(m, beside); why != "" {
+		// An entry of the root's own "images" is applied after any patch that could be added.
+		root, from := w.Build.In.Root, w.Origin(m.Container)
+		switch final := from.Kind == trace.FromEntry && (path.Dir(from.File) == root.Path || from.File == root.File); {
+		case !final:
+			p.Keep[from.Key()] = true
+		case p.named:
+			return &model.Refusal{Reason: reason, File: m.At.File, Line: m.At.Line, Message: w.ID + " cannot be promoted, since " + why}
+		default:
+			p.skip(w, m.At, why, "")
+			return nil
+		}
+	}
+	p.add(w, Step{Action: model.ActionSetImage, Container: m.Name, Image: m.wanted(), Force: p.force})
+	if !model.SameRepository(m.running, m.Image) {
+		p.caution(model.CautionRepository, m.At, fmt.Sprintf("The image stays %s, and %s pulls %s; see that it has this version.",
+			model.SplitImage(m.Image).Name, p.from, model.SplitImage(m.running).Name))
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package op
+
+import (
+	"slices"
+
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
+)
+
+// selection is the part of the tree that an operation's Paths and Selection name.
+type selection struct {
+	paths     map[string]bool
+	resources map[*manifest.Resource]bool
+}
+
+func selectionOf(p *draft.Draft, step Step) (selection, error) {
+	chosen := selection{paths: map[string]bool{}, resources: map[*manifest.Resource]bool{}}
+	paths := step.Paths
+	if step.Workload != "" {
+		step.Selection = append(slices.Clip(step.Selection), model.Target{Workload: step.Workload, File: step.File})
+	} else if step.File != "" {
+		paths = append(slices.Clip(paths), step.File)
+	}
+	for _, name := range paths {
+		name = model.CleanPath(name)
+		if chosen.paths[name] = true; name != "." && !p.Index.Contains(name) {
+			files := p.Index.Paths()
+			near := phrase.Nearest(name, files)
+			return selection{}, &model.Refusal{Reason: model.ReasonNotFound, Candidates: near,
+				Message: "no manifest is at or under " + name + phrase.Suggest(near, "; give a path from the repository's root")}
+		}
+	}
+	for _, target := range step.Selection {
+		r, err := p.Find(target.Workload, target.File, catalog.AnyResource)
+		if err != nil {
+			return selection{}, err
+		}
+		chosen.resources[r] = true
+	}
+	return chosen, nil
+}
+
+func (s selection) has(r *manifest.Resource) bool { return s.resources[r] || s.hasFile(r.File) }
+
+func (s selection) hasFile(file string) bool {
+	if len(s.paths)+len(s.resources) == 0 {
+		return true
+	}
+	for name := range model.Ancestors(file) {
+		if s.paths[name] {
+			return true
+		}
+	}
+	return false
+}

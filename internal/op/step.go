@@ -1,0 +1,115 @@
+package op
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
+)
+
+// Step is one requested change. Its JSON form is stored in the database
+// and accepted by the API, so fields may be added but never renamed.
+type Step struct {
+	Action model.Action `json:"action,omitempty"`
+	// Workload is an ID. For set-image, an empty one means everywhere that the
+	// image's repository is used.
+	Workload string `json:"workload,omitempty"`
+	// File picks among resources that share an ID.
+	File string `json:"file,omitempty"`
+
+	// Container may be empty when the workload has exactly one.
+	Container string `json:"container,omitempty"`
+	Image     string `json:"image,omitempty"`
+	// Policy is the "<namespace>:<name>" whose markers set-policy-image updates.
+	Policy string `json:"policy,omitempty"`
+	// Force changes the images of locked workloads too. The locks stay.
+	Force bool `json:"force,omitempty"`
+
+	// User and Message say who locks and why.
+	User    string `json:"user,omitempty"`
+	Message string `json:"message,omitempty"`
+
+	// Key is the annotation to set to Value, or to Remove.
+	Key    string `json:"key,omitempty"`
+	Value  string `json:"value,omitempty"`
+	Remove bool   `json:"remove,omitempty"`
+
+	// Namespace is where objects move to, and From the namespace they leave.
+	Namespace string `json:"namespace,omitempty"`
+	From      string `json:"from,omitempty"`
+	// Paths (files or folders) and Selection say which objects set-namespace
+	// moves. With neither, it is all of them. They also narrow set-policy-image,
+	// and set-image without a workload.
+	Paths     []string       `json:"paths,omitempty"`
+	Selection []model.Target `json:"selection,omitempty"`
+}
+
+// stepKind is what a step's action stands for.
+type stepKind struct {
+	// title opens the summary of a refused attempt.
+	title string
+	edit  func(*draft.Draft, Step) error
+}
+
+var stepKinds = map[model.Action]stepKind{}
+
+func registerStep(action model.Action, title string, edit func(*draft.Draft, Step) error) {
+	stepKinds[action] = stepKind{title, edit}
+	actions = append(actions, action)
+}
+
+// Target is the workload that the step names.
+func (s Step) Target() model.Target { return model.Target{Workload: s.Workload, File: s.File} }
+
+// ForEach returns the step once for each target.
+func ForEach(step Step, targets []model.Target) Steps {
+	steps := make(Steps, len(targets))
+	for i, target := range targets {
+		steps[i] = step
+		steps[i].Workload, steps[i].File = target.Workload, target.File
+	}
+	return steps
+}
+
+// apply works out what steps do to a tree, of which index must be the index. Each
+// sees the results of those before it, and if one is refused, all are.
+func apply(tree filetree.Tree, index *catalog.Index, steps []Step) (*draft.Result, error) {
+	p := draft.New(tree, index)
+	for _, step := range steps {
+		kind, known := stepKinds[step.Action]
+		if !known {
+			return nil, model.Invalid("%q is not an action: use %s", step.Action, phrase.List(slices.Sorted(maps.Keys(stepKinds))))
+		}
+		if step.Action != model.ActionAnnotate {
+			if err := p.RefreshSites(); err != nil {
+				return nil, err
+			}
+		}
+		if err := kind.edit(p, step); err != nil {
+			return nil, err
+		}
+	}
+	return p.Finish()
+}
+
+// editState changes the state annotations of the workload that a step names.
+func editState(p *draft.Draft, step Step, change func(*manifest.Resource, *draft.StateEdit)) error {
+	r, err := p.Find(step.Workload, step.File, catalog.OnlyWorkloads)
+	if err != nil {
+		return err
+	}
+	e, err := p.EditState(r, step.Action)
+	if err != nil {
+		return err
+	}
+	e.Outcome.Detail = fmt.Sprintf("%s %s (%s)", draft.Verb(step.Action), r.ID, r.File)
+	change(r, e)
+	p.Record(e)
+	return nil
+}

@@ -1,0 +1,140 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/intact/intact/internal/model"
+)
+
+// The actions of steps that are not all of one kind.
+const (
+	// ActionRollback is a change of images with a lock.
+	ActionRollback model.Action = "rollback"
+	ActionMixed    model.Action = "mixed"
+)
+
+func init() { register[Steps](Kind{Key: "operations"}, ActionRollback, ActionMixed) }
+
+// Steps are carried out in order, as one change.
+type Steps []Step
+
+func (Steps) takesEnvironment() {}
+
+func (s Steps) validate() error {
+	if len(s) == 0 {
+		return ErrNoOperation()
+	}
+	if len(s) > MaxItems {
+		return model.Invalid("a change may have at most %d operations", MaxItems)
+	}
+	return nil
+}
+
+var secretID = regexp.MustCompile(`(?i)(?:^|:)secret/`)
+
+// Describe implements [Operation]. The request's own force passes no lock: only a step's does, and only for that step.
+func (s Steps) Describe(forced bool) Info {
+	info := Info{}
+	info.Action, info.Title = s.action()
+	forces, unforced := false, false
+	for _, step := range slices.Backward(s) {
+		info.Targets = append(append(info.Targets, step.Target()), step.Selection...)
+		forces, unforced = forces || step.Force, unforced || step.Image != "" && !step.Force
+		info.Global = info.Global || step.Action == model.ActionPause || step.Action == model.ActionResume
+		// A mistyped KEY=VALUE can put the value anywhere.
+		info.Sensitive = info.Sensitive || step.Action == model.ActionAnnotate && secretID.MatchString(step.Workload)
+		if step.Action == model.ActionLock {
+			info.LockReason = step.Message
+		}
+		info.Topics = append(info.Topics, step.topic())
+	}
+	info.Force = model.Force{Calendar: forced || forces, Policy: forced || forces, Locks: forces && !unforced}
+	return info
+}
+
+func (s Steps) action() (model.Action, string) {
+	var order []model.Action
+	for _, step := range s {
+		order = append(order, step.Action)
+	}
+	switch order = slices.Compact(order); {
+	case slices.Equal(order, []model.Action{model.ActionSetImage, model.ActionLock}):
+		return ActionRollback, "Roll back"
+	case len(order) == 1 && stepKinds[order[0]].edit != nil, slices.Equal(order, []model.Action{model.ActionAutomate, model.ActionAnnotate}):
+		return order[0], stepKinds[order[0]].title
+	}
+	return ActionMixed, "Change"
+}
+
+// topic leaves out the values that the step sets.
+func (s Step) topic() string {
+	if s.Workload != "" {
+		s.Image = ""
+	}
+	return fmt.Sprintf("%q %q %q", []string{string(s.Action), s.Workload, s.File, s.Container, model.SplitImage(s.Image).Name, s.Policy, s.Key, s.From}, s.Paths, s.Selection)
+}
+
+// resolve says who locks, and which file's workload is meant.
+func (s Steps) resolve(_ context.Context, in Input) (Request, error) {
+	s = slices.Clone(s)
+	// The index knows nothing of IDs after a move, and each miss searches it for near matches.
+	// Nor does it know the IDs of an environment.
+	lookUp := in.Request.Environment == ""
+	for i := range s {
+		step := &s[i]
+		if step.Action == model.ActionLock && step.User == "" {
+			step.User = in.User
+		}
+		if lookUp && step.Workload != "" {
+			workload, err := in.Find(step.Workload, step.File)
+			if lookUp = err == nil; lookUp {
+				// A file that was given may have a line, which tells two workloads of one file apart.
+				step.Workload, step.File = workload.ID, cmp.Or(step.File, workload.File)
+			}
+		}
+		lookUp = lookUp && step.Action != model.ActionSetNamespace
+	}
+	return Request{s, in.Request.Options}, nil
+}
+
+func (s Steps) movePaths(move func(string) string) Operation {
+	s = slices.Clone(s)
+	for i := range s {
+		step, target := &s[i], s[i].Target().Moved(move)
+		step.Workload, step.File, step.Selection, step.Paths = target.Workload, target.File, moveTargets(step.Selection, move), slices.Clone(step.Paths)
+		for j, name := range step.Paths {
+			step.Paths[j] = move(name)
+		}
+	}
+	return s
+}
+
+func (s Steps) amend(amendment Amendment) Operation {
+	s = slices.Concat(s, amendment.Steps)
+	for i, step := range s {
+		if step.Action == model.ActionLock && amendment.LockReason != nil {
+			s[i].Message = *amendment.LockReason
+		}
+	}
+	return s
+}
+
+// Edits implements [Operation].
+func (s Steps) Edits(ctx context.Context, in Input) (*Result, error) {
+	if in.Request.Environment != "" {
+		return s.editsIn(ctx, in)
+	}
+	result, err := resultOf(apply(in.Tree, in.Index, s))
+	if err != nil {
+		return nil, err
+	}
+	result.Searched = slices.ContainsFunc(s, func(step Step) bool { return step.Image != "" && step.Workload == "" })
+	if action, _ := s.action(); action == ActionRollback {
+		result.Cautions = append(result.Cautions, leftBehind(in.Index, s)...)
+	}
+	return result, checkBuildsForCollisions(ctx, in.Snapshot, result)
+}

@@ -1,0 +1,76 @@
+// Package plan is the one way from a request to a change: the operation's edits, their effect
+// on each environment, the guards and the loss report. Pages, the API, automation and the
+// command line all come through it, and differ only in how they write the result.
+package plan
+
+import (
+	"context"
+	"slices"
+
+	"github.com/intact/intact/internal/access"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/guard"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/sets"
+	"github.com/intact/intact/internal/snapshot"
+)
+
+// Input is a request with all that it is judged by.
+type Input struct {
+	op.Input
+	Caller access.Caller
+}
+
+// Plan is a request, worked out and past every guard.
+type Plan struct {
+	*op.Result
+	Info op.Info
+	// Images has the workloads whose images change as they are written.
+	Images []catalog.ImageChange
+	// Effect is nil in a repository with no root, and for a plan with no files.
+	Effect *snapshot.Effect
+	// Needs are the approvals that it takes.
+	Needs []guard.Need
+}
+
+// Make works out a request that has been validated and resolved. A refusal is a [*model.Refusal].
+func Make(ctx context.Context, in Input) (*Plan, error) {
+	result, err := in.Request.Operation.Edits(ctx, in.Input)
+	if err != nil {
+		return nil, err
+	}
+	if err := op.FollowSettings(in.Snapshot, result); err != nil {
+		return nil, err
+	}
+	p := &Plan{Result: result, Info: in.Request.Info()}
+	if p.Skipped = slices.Concat(in.Request.Skipped, p.Skipped); len(p.Files) == 0 {
+		p.Summary = "Nothing to change"
+		return p, nil
+	}
+	if p.Info.Verbatim {
+		p.Touched = sets.Distinct(append(p.Touched, catalog.Affected(in.Index, p.Files)...))
+	}
+	comparison, err := in.Compare(ctx, p.Files)
+	if err != nil {
+		return nil, err
+	}
+	var inView []string
+	for _, name := range p.Info.Environments {
+		environment, err := in.Environment(name)
+		if err != nil {
+			return nil, err
+		}
+		inView = append(inView, environment.Name)
+	}
+	p.Images, p.Effect = comparison.Images, comparison.Effect(inView)
+	verdict := guard.Judge(&guard.Change{
+		Comparison: comparison, Effect: p.Effect, Request: p.Info, Result: result, Caller: in.Caller, Now: in.Now,
+		InRegistry: func(image model.ImageRef) bool { return in.Registry != nil && in.Registry.Has(ctx, image) },
+	})
+	if verdict.Refusal != nil {
+		return nil, verdict.Refusal
+	}
+	p.Cautions, p.Needs = append(p.Cautions, verdict.Cautions...), verdict.Needs
+	return p, nil
+}

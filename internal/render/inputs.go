@@ -1,0 +1,96 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
+)
+
+// Role is a way in which a build reads a file.
+type Role int
+
+// The roles. A file may have several.
+const (
+	AsData     Role = 1 << iota // its text goes into an object, as a generator's does
+	AsResource                  // it has whole objects
+	AsPatch                     // it changes objects, or configures what does
+	AsKustomization
+	AsDeclaration
+)
+
+// Inputs is all that one root's build can read. A root that does not build has them too, as far as they can be told.
+type Inputs struct {
+	Root     Root
+	Renderer int
+	// Order has the files as they take effect: a later one overrides an earlier.
+	Order []string
+	Roles map[string]Role
+	// Missed has the paths at which a new file would change the build, as would one below Scanned.
+	Missed  map[string]bool
+	Scanned string
+	// Generated has the files that the build gets in place of the repository's.
+	Generated filetree.Memory
+	// Namespaces has, by file, those that the build moves its objects to.
+	Namespaces map[string][]string
+	// Own is the root's kustomization file, if it has one.
+	Own string
+	// CopiesValues is set when any value may end up in any field, as through a replacement.
+	CopiesValues bool
+	// Alone is the job's.
+	Alone bool
+	// Fault is why the root cannot be built.
+	Fault *model.Problem
+}
+
+// NewInputs starts with no file.
+func NewInputs(root Root) *Inputs {
+	return &Inputs{Root: root, Roles: map[string]Role{}, Missed: map[string]bool{}, Generated: filetree.Memory{}, Namespaces: map[string][]string{}}
+}
+
+// Add notes that the build reads a file.
+func (in *Inputs) Add(file string, as Role) {
+	if in.Roles[file] == 0 {
+		in.Order = append(in.Order, file)
+	}
+	in.Roles[file] |= as
+}
+
+// Reads reports whether the file goes into the build.
+func (in *Inputs) Reads(file string) bool { return in.Roles[file] != 0 }
+
+// Reaches reports whether changing, adding or deleting a file can change the build.
+func (in *Inputs) Reaches(file string) bool {
+	return in.Reads(file) || in.Missed[file] || in.Scanned != "" && model.Within(file, in.Scanned)
+}
+
+// Where is the file to blame for a failure that names none.
+func (in *Inputs) Where() string { return cmp.Or(in.Own, in.Root.File, in.Root.Path) }
+
+// Job reads the files for a build.
+func (in *Inputs) Job(files *filetree.Listing) (job Job, err error) {
+	job = Job{Renderer: in.Renderer, Path: in.Root.Path, Files: filetree.Memory{}, Alone: in.Alone}
+	if in.Root.Declared != nil {
+		job.DefaultNamespace = in.Root.Declared.DefaultNamespace
+	}
+	size := 0
+	for _, file := range in.Order {
+		if job.Files[file], err = files.Content(file); err != nil {
+			return job, err
+		}
+		if size += len(job.Files[file]); size > MaxSize {
+			return job, &model.Problem{File: file, Message: fmt.Sprintf("with this file the build is past the limit of %d MiB", MaxSize>>20)}
+		}
+	}
+	maps.Copy(job.Files, in.Generated)
+	return job, nil
+}
+
+// MaxSize is the most bytes that a build may read, and the most that it may give.
+const MaxSize = 64 << 20
+
+// IsInline tells YAML from a path, where a field of kustomize's takes either.
+func IsInline(text string) bool { return strings.ContainsAny(text, "\n{") }

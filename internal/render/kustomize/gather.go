@@ -1,0 +1,220 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+)
+
+// gatherer follows kustomizations as kustomize would. It goes on after a fault,
+// so that a broken root still knows which files concern it.
+type gatherer struct {
+	*render.Inputs
+	renderer *Renderer
+	files    *filetree.Listing
+	// open has the folders that are being followed, and done those that were, with the namespace from above.
+	open map[string]bool
+	done map[[2]string]bool
+	err  error
+}
+
+func (r *Renderer) newGatherer(files *filetree.Listing, in *render.Inputs) *gatherer {
+	return &gatherer{Inputs: in, renderer: r, files: files, open: map[string]bool{}, done: map[[2]string]bool{}}
+}
+
+func (g *gatherer) fail(err error) {
+	if found, ok := model.AsProblem(err); ok {
+		g.Fault = cmp.Or(g.Fault, found)
+	} else if g.err == nil {
+		g.err = err
+	}
+}
+
+// failAt puts a fault on the line that has a reference.
+func (g *gatherer) failAt(file, reference, message string) {
+	found := &model.Problem{File: file, Message: message}
+	if src, err := g.files.Read(file); err == nil && g.Fault == nil && reference != "" {
+		if before, _, ok := bytes.Cut(src, []byte(reference)); ok {
+			found.Line = bytes.Count(before, []byte("\n")) + 1
+		}
+	}
+	g.fail(found)
+}
+
+// load returns a folder's kustomization, which is shared and must not be changed. It is nil if there is none to follow.
+func (g *gatherer) load(from, folder, namespace string) *types.Kustomization {
+	for _, name := range model.KustomizationNames {
+		g.Missed[path.Join(folder, name)] = true
+	}
+	files := g.files.KustomizationsIn(folder)
+	switch {
+	case len(files) == 0:
+		g.failAt(from, path.Base(folder), folder+" is neither a file nor a folder with a kustomization")
+		return nil
+	case g.open[folder]:
+		g.failAt(from, "", fmt.Sprintf("it includes %s, which includes it: a cycle", folder))
+		return nil
+	case g.done[[2]string{folder, namespace}]:
+		return nil
+	}
+	g.done[[2]string{folder, namespace}] = true
+	k, err := filetree.Parsed(g.files, g.renderer.parsed, files[0], parse)
+	if len(files) > 1 {
+		err = &model.Problem{File: files[1], Message: path.Base(files[0]) + " is there too; keep one"}
+	}
+	if err != nil {
+		g.fail(err)
+		for _, file := range files {
+			g.guess(file, folder, namespace)
+		}
+		return nil
+	}
+	return k
+}
+
+var word = regexp.MustCompile(`[^\s\[\]{},"':=]+`)
+
+// guess takes each word of a kustomization that cannot be read for a reference, if it could
+// be one. The locks and freezes of its root then still guard the files that it is made from.
+func (g *gatherer) guess(file, folder, namespace string) {
+	g.open[folder] = true
+	defer delete(g.open, folder)
+	src, _ := g.files.Read(file) // its failure is the root's fault already
+	for _, reference := range word.FindAllString(string(src), -1) {
+		if name := path.Join(folder, reference); g.files.IsFile(name) {
+			g.Add(name, render.AsPatch)
+		} else if g.files.KustomizationsIn(name) != nil {
+			g.include(file, name, namespace)
+		}
+	}
+	g.Add(file, render.AsKustomization)
+}
+
+func (g *gatherer) include(from, folder, namespace string) {
+	if k := g.load(from, folder, namespace); k != nil {
+		g.follow(g.files.KustomizationsIn(folder)[0], folder, k, namespace)
+	}
+}
+
+// resolve turns a reference into a path in the repository, if it is one.
+func (g *gatherer) resolve(from, folder, reference string) (string, bool) {
+	name := path.Join(folder, reference)
+	switch {
+	case isRemote(reference):
+		// The address stays out of the message, since it may contain a token.
+		g.failAt(from, reference, "it refers to a remote address, and nothing is fetched; copy that content into the repository")
+	case path.IsAbs(reference) || !fs.ValidPath(name):
+		g.failAt(from, reference, reference+" is outside the repository")
+	default:
+		g.Missed[name] = true
+		return name, true
+	}
+	return "", false
+}
+
+// file takes in a reference that must be a file. An empty one is none.
+func (g *gatherer) file(from, folder, reference string, as render.Role) {
+	if reference == "" {
+		return
+	}
+	if name, ok := g.resolve(from, folder, reference); ok && g.files.IsFile(name) {
+		g.Add(name, as)
+	} else if ok {
+		g.failAt(from, reference, "there is no file "+name)
+	}
+}
+
+// follow takes in all that a kustomization names. namespace is the one that those above it set.
+func (g *gatherer) follow(from, folder string, k *types.Kustomization, namespace string) {
+	g.open[folder], namespace = true, cmp.Or(namespace, k.Namespace)
+	defer delete(g.open, folder)
+	if len(k.HelmCharts) > 0 {
+		g.failAt(from, "helmChart", "it inflates a Helm chart, and charts are not rendered")
+	}
+	for _, chart := range k.HelmCharts {
+		for _, values := range append([]string{chart.ValuesFile}, chart.AdditionalValuesFiles...) {
+			g.file(from, folder, values, render.AsData)
+		}
+	}
+	for _, reference := range slices.Concat(k.Resources, k.Components) {
+		if name, ok := g.resolve(from, folder, reference); ok && g.files.IsFile(name) {
+			g.Add(name, render.AsResource)
+			g.Namespaces[name] = append(g.Namespaces[name], namespace)
+		} else if ok {
+			g.include(from, name, namespace)
+		}
+	}
+	g.Alone, g.CopiesValues = g.Alone || len(k.OpenAPI) > 0, g.CopiesValues || len(k.Vars) > 0
+	for _, reference := range slices.Concat([]string{k.OpenAPI["path"]}, k.Crds, k.Configurations) {
+		g.file(from, folder, reference, render.AsPatch)
+	}
+	for _, generator := range k.ConfigMapGenerator {
+		g.sources(from, folder, generator.KvPairSources)
+	}
+	for _, generator := range k.SecretGenerator {
+		g.sources(from, folder, generator.KvPairSources)
+	}
+	g.mergePatches(from, folder, k.PatchesStrategicMerge)
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
+		g.file(from, folder, patch.Path, render.AsPatch)
+	}
+	g.replacements(from, folder, k.Replacements)
+	g.plugins(from, folder, folder, slices.Concat(k.Generators, k.Transformers, k.Validators))
+	if model.IsKustomizationFile(from) && path.Dir(from) == folder {
+		g.Add(from, render.AsKustomization)
+	}
+}
+
+func (g *gatherer) sources(from, folder string, sources types.KvPairSources) {
+	for _, source := range sources.FileSources {
+		if _, file, named := strings.Cut(source, "="); named {
+			source = file
+		}
+		g.file(from, folder, source, render.AsData)
+	}
+	for _, source := range append(slices.Clip(sources.EnvSources), sources.EnvSource) {
+		g.file(from, folder, source, render.AsData)
+	}
+}
+
+func (g *gatherer) mergePatches(from, folder string, patches []types.PatchStrategicMerge) {
+	for _, patch := range patches {
+		if !render.IsInline(string(patch)) {
+			g.file(from, folder, string(patch), render.AsPatch)
+		}
+	}
+}
+
+func (g *gatherer) replacements(from, folder string, fields []types.ReplacementField) {
+	for _, field := range fields {
+		g.CopiesValues = true
+		g.file(from, folder, field.Path, render.AsPatch)
+	}
+}
+
+// isRemote covers all that kustomize would fetch or clone.
+func isRemote(reference string) bool {
+	lower := strings.ToLower(reference)
+	if address, err := url.Parse(reference); err == nil && (address.Scheme == "http" || address.Scheme == "https") {
+		return true
+	}
+	for _, prefix := range []string{"git::", "github.com/", "github.com:"} {
+		if strings.HasPrefix(lower, prefix) {
+			return true
+		}
+	}
+	user, _, hasUser := strings.Cut(lower, "@")
+	return strings.Contains(lower, "://") || hasUser && user != "" && strings.Trim(user, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
+}

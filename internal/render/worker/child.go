@@ -1,0 +1,78 @@
+package worker
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/render/kustomize"
+	"github.com/intact/intact/internal/render/plain"
+)
+
+// Renderers lists them in the order in which they are offered a root.
+func Renderers(k *kustomize.Renderer) []render.Renderer {
+	return []render.Renderer{k, plain.Renderer{Renderer: k}}
+}
+
+// childVariable turns any program that links this package, a test too, into a child before its main runs.
+const childVariable = "INTACT_RENDER_CHILD"
+
+func init() {
+	if os.Getenv(childVariable) != "" {
+		serve()
+	}
+}
+
+// answer is the outcome of a job.
+type answer struct {
+	Objects []render.Object
+	Failure string
+}
+
+// serve answers jobs until its parent goes away.
+func serve() {
+	// The parent decides when a build ends, also when Ctrl-C reaches both.
+	signal.Ignore(os.Interrupt, syscall.SIGTERM)
+	// With these and no PATH, kustomize can neither download nor clone.
+	http.DefaultTransport = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
+		return nil, errors.New("nothing is fetched during a build")
+	}}
+	answers, jobs := gob.NewEncoder(os.Stdout), make(chan render.Job)
+	os.Stdout = os.Stderr
+	go func() {
+		for decoder := gob.NewDecoder(os.Stdin); ; {
+			var job render.Job
+			if decoder.Decode(&job) != nil {
+				os.Exit(0)
+			}
+			jobs <- job
+		}
+	}()
+	renderers := Renderers(kustomize.New())
+	for job := range jobs {
+		if answers.Encode(answerOf(renderers[job.Renderer].Render(job))) != nil {
+			os.Exit(1)
+		}
+	}
+}
+
+func answerOf(objects []render.Object, err error) answer {
+	if err != nil {
+		return answer{Failure: err.Error()}
+	}
+	size := 0
+	for _, o := range objects {
+		size += len(o.Text)
+	}
+	if size > render.MaxSize {
+		return answer{Failure: fmt.Sprintf("it renders to more than the limit of %d MiB", render.MaxSize>>20)}
+	}
+	return answer{Objects: objects}
+}

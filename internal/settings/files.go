@@ -1,0 +1,60 @@
+package settings
+
+import (
+	"fmt"
+
+	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/yamlnav"
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// FileState is the entry of a "file:" workload, which cannot carry annotations itself.
+type FileState struct {
+	Annotations model.Annotations
+	// Plain is set when the entry has no other key and no comment.
+	Plain bool
+}
+
+// AnnotationsPath leads to the annotations of a "file:" workload.
+func AnnotationsPath(file string) editor.Path { return editor.Keys("files", file, "annotations") }
+
+// AnnotationsOf returns those of a "file:" workload. While the settings cannot be read, each counts as locked.
+func (s *Settings) AnnotationsOf(file string) model.Annotations {
+	if s.Unreadable == nil {
+		return s.Files[file].Annotations
+	}
+	return model.Annotations{
+		{Key: model.PrefixFlux + model.SettingLocked, Value: "true"},
+		{Key: model.PrefixFlux + model.SettingLockedMsg, Value: "its state is unknown until this is fixed: " + s.Unreadable.String()},
+	}
+}
+
+func (r *reader) files(root *yamlnav.Cursor) map[string]FileState {
+	for i, extra := range r.source.Documents[1:] {
+		if c := yamlnav.Root(extra, i+1); !c.IsEmpty() {
+			r.failAt(r.source.LineOf(c), "settings must be in one document; remove the second")
+		}
+	}
+	check := func(c *yamlnav.Cursor, what string) {
+		if c != nil && r.isUnique(c) && !c.IsMapping() && !c.IsEmpty() {
+			r.failAt(r.source.LineOf(c), what+" must be a mapping of keys to values")
+		}
+	}
+	check(root, "the file")
+	check(root.At("files"), `"files"`)
+	states := map[string]FileState{}
+	for entry := range root.At("files").Children() {
+		check(entry, fmt.Sprintf("the entry of %q", entry.Key))
+		check(entry.At("annotations"), `"annotations"`)
+		if clean := model.CleanPath(entry.Key); clean != entry.Key {
+			r.failAt(r.source.LineOf(entry), fmt.Sprintf("write the path %q as %q", entry.Key, clean))
+		}
+		span := yamlsrc.Span{Start: r.source.Layout(entry.Written).Indicator, End: yamlsrc.LineEnd(r.source.Source, r.source.Span(entry.Written).End)}
+		states[entry.Key] = FileState{
+			Annotations: r.source.Annotations(entry.At("annotations")),
+			Plain:       len(entry.Node.Content) == 2 && len(r.source.CommentsIn(span)) == 0,
+		}
+	}
+	return states
+}

@@ -1,0 +1,105 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/trace"
+)
+
+type writtenContainer struct {
+	workload  *model.Workload
+	container model.Container
+}
+
+func containersByLine(index *catalog.Index) map[model.Location][]writtenContainer {
+	lines := map[model.Location][]writtenContainer{}
+	for i, w := range index.Workloads {
+		for _, c := range w.Containers {
+			lines[model.Location{File: w.File, Line: c.Line}] = append(lines[model.Location{File: w.File, Line: c.Line}], writtenContainer{&index.Workloads[i], c})
+		}
+	}
+	return lines
+}
+
+func placeOf(p trace.Provenance, path editor.Path) model.Location {
+	if from := p.Values[path.String()]; from != nil {
+		return from.Location
+	}
+	return model.Location{}
+}
+
+// describe adds to a rendered workload the lines that its values come from.
+func (b *Build) describe(rendered model.Workload, lines map[model.Location][]writtenContainer) Workload {
+	from := b.Trace.Objects[rendered.File]
+	w := Workload{Workload: rendered, Build: b, Object: rendered, origins: map[string]*trace.Origin{}}
+	w.Environment, w.Root, w.DeclaredIn, w.NamespaceAt = b.Environment, b.In.Root.Path, b.In.Root.File, b.namespacePlace(from, rendered.Namespace)
+	w.Sources, w.Containers, w.Notes, w.Repeated = []model.Source{}, nil, nil, false
+	for _, document := range from.Documents {
+		w.Sources = append(w.Sources, model.Source{ID: document.Resource(), Location: document.Location})
+	}
+	w.File, w.Line = w.Defined().File, w.Defined().Line
+	automated, annotated := rendered.AutomatedAnnotation()
+	if annotated {
+		w.AutomatedAt = placeOf(from, annotationPath(automated.Key))
+	}
+	if lock, ok := rendered.LockAnnotation(); ok {
+		w.LockedAt = placeOf(from, annotationPath(lock.Key))
+	}
+	for _, c := range rendered.Containers {
+		for _, path := range b.Index().ImagePaths(rendered, c.Name) {
+			c.At, w.origins[c.Name] = cmp.Or(c.At, placeOf(from, path)), cmp.Or(w.origins[c.Name], from.Values[path.String()])
+		}
+		c.File, c.Line = c.At.File, c.At.Line
+		if candidates := lines[c.At]; len(candidates) > 0 {
+			// Only a file in flow style has several on a line.
+			written := candidates[max(0, slices.IndexFunc(candidates, func(other writtenContainer) bool { return other.container.Name == c.Name }))]
+			c.Source, c.SourceContainer, c.Policy = written.workload.Target(), written.container.Name, written.container.Policy
+			w.inherit(written.workload, c.At, c.Policy != "", annotated)
+		}
+		w.Containers = append(w.Containers, c)
+	}
+	return w
+}
+
+// inherit takes over what a deciding line's file says and kustomize does not pass on:
+// a marker, and the state that the settings file keeps for a kustomization.
+func (w *Workload) inherit(written *model.Workload, at model.Location, marked, annotated bool) {
+	inSettings := written.IsFile()
+	if !annotated && !w.Automated && written.Automated && (marked || inSettings && !written.AutomatedByMarker) {
+		w.Automated, w.AutomatedAt = true, at
+	}
+	if !w.Locked && written.Locked && (inSettings || written.Kind == "Kustomization") {
+		w.Locked, w.LockedBy, w.LockReason, w.LockedAt = true, written.LockedBy, written.LockReason, model.Location{File: written.File}
+		if inSettings {
+			w.LockedAt.File = model.SettingsFile
+		}
+		lock, _ := written.LockAnnotation()
+		w.LockedAt.Line = lock.Line
+	}
+}
+
+func annotationPath(key string) editor.Path { return editor.Keys("metadata", "annotations", key) }
+
+func (b *Build) namespacePlace(from trace.Provenance, namespace string) model.Location {
+	d := b.In.Root.Declared
+	if d != nil && d.Namespace == namespace {
+		return model.Location{File: b.In.Root.File, Line: d.NamespaceLine}
+	}
+	for _, set := range slices.Backward(from.Namespaces) {
+		if set.Value == namespace {
+			return set.Location
+		}
+	}
+	// A patch names its target's namespace, and does not set it.
+	if len(from.Documents) > 0 && from.Documents[0].Value == namespace {
+		return model.Location{File: from.Documents[0].File, Line: from.Documents[0].NamespaceLine}
+	}
+	if d != nil && d.DefaultNamespace == namespace {
+		return model.Location{File: b.In.Root.File, Line: d.NamespaceLine}
+	}
+	return model.Location{}
+}

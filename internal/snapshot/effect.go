@@ -1,0 +1,208 @@
+package snapshot
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
+)
+
+// A preview lists this many of the roots that are not understood.
+const maxUnknown = 20
+
+// Effect is what a change does to the environments. Its JSON form is stored with previews.
+type Effect struct {
+	// Environments has those whose rendering changes.
+	Environments []Reach `json:"environments,omitempty"`
+	// Roots has the folders of the roots whose rendering changes, or may,
+	// and the declaration of each that is an environment's by that alone.
+	Roots    []string        `json:"roots,omitempty"`
+	Cautions []model.Caution `json:"cautions,omitempty"`
+	// Locks has the workloads that are locked as rendered, and whose images change.
+	Locks []model.Lock `json:"locks,omitempty"`
+	// Releases lists the roots whose images change, their declarations, and the changed files that go into them.
+	// Windows and freezes apply to these paths.
+	Releases []string `json:"releases,omitempty"`
+
+	// Unread has the changed manifests that no known environment reads.
+	Unread []string `json:"unread,omitempty"`
+	// Unknown has the roots that were not rendered and that the change may reach, and MoreUnknown counts those left out.
+	Unknown     []Unknown `json:"unknown,omitempty"`
+	MoreUnknown int       `json:"more_unknown,omitempty"`
+}
+
+// Reach is one environment's rendered diff. It has a file for each object, under
+// its root's folder; the values of Secrets are masked, and folded rows left out.
+type Reach struct {
+	Name string `json:"name"`
+	diff.Report
+}
+
+// Unknown is a root whose rendering is not known.
+type Unknown struct {
+	Root  string `json:"root"`
+	Cause string `json:"cause"`
+}
+
+// Verdict says in a sentence what was not checked or, if all was, that nothing changes. It is empty where the environments say it all.
+func (e *Effect) Verdict() string {
+	switch {
+	case len(e.Unread) > 0:
+		return "Not checked: no known environment reads " + phrase.List(e.Unread) + ", so what it deploys is unknown."
+	case len(e.Unknown)+e.MoreUnknown > 0 && len(e.Environments) == 0:
+		return "The roots that could be rendered do not change. Others were not checked."
+	case len(e.Unknown)+e.MoreUnknown > 0:
+		return "Other roots were not checked, and may change too."
+	case len(e.Environments) == 0:
+		return "No environment's rendering changes."
+	}
+	return ""
+}
+
+// Effect sums a comparison up for a preview, given the environments that the request is aimed at. It is nil in a repository with no root.
+func (c *Comparison) Effect(inView []string) *Effect {
+	if c.After == nil {
+		return nil
+	}
+	e := &Effect{}
+	for _, t := range c.Transitions {
+		if t.After.Fault != nil {
+			problem := Unbuilt(t.Root(), phrase.List(t.Environments), t.After.Fault)
+			e.caution(model.CautionUnbuilt, problem.Location(), "The effect is not known, since %s.", problem.Message)
+			e.Unknown = append(e.Unknown, Unknown{t.Root().Path, t.After.Fault.Message})
+		}
+		if t.After.Fault != nil || len(t.Objects) > 0 {
+			e.Roots = append(e.Roots, t.Root().Paths()...)
+		}
+		for _, lock := range t.Locks {
+			e.Locks = append(e.Locks, lock.Lock)
+		}
+		e.Releases = append(e.Releases, c.ReleasePaths(t)...)
+	}
+	e.Roots, e.Releases, e.Environments = sets.Distinct(e.Roots), sets.Distinct(e.Releases), c.reaches()
+	var others []string
+	for _, reach := range e.Environments {
+		if len(inView) > 0 && !slices.Contains(inView, reach.Name) {
+			others = append(others, reach.Name)
+		}
+	}
+	if len(others) > 0 {
+		e.caution(model.CautionReach, model.Location{}, "This change reaches %s, and %s is the environment in view.", phrase.List(others), phrase.List(inView))
+	}
+	e.noteOverridden(c.Transitions, c.Files, inView)
+	e.noteUnchecked(c)
+	return e
+}
+
+func (e *Effect) noteUnchecked(c *Comparison) {
+	manifests := 0
+	for _, file := range c.Files {
+		if file.Path == model.SettingsFile || !c.Before.Reads(file.Path) {
+			continue
+		}
+		if manifests++; !slices.ContainsFunc(c.Transitions, func(t *Transition) bool { return len(t.Environments) > 0 && t.Role(file.Path) != 0 }) {
+			e.Unread = append(e.Unread, file.Path)
+		}
+	}
+	if manifests == 0 {
+		return
+	}
+	for _, root := range c.After.unknown {
+		e.Unknown = append(e.Unknown, Unknown{root.Name + " in " + root.File, root.Unknown})
+	}
+	if fault := c.After.Settings.EnvironmentsFault; fault != nil {
+		e.Unknown = append(e.Unknown, Unknown{"the environments in " + fault.File, fault.Message})
+	}
+	e.Unknown = sets.Distinct(e.Unknown)
+	e.Unknown, e.MoreUnknown = e.Unknown[:min(len(e.Unknown), maxUnknown)], max(0, len(e.Unknown)-maxUnknown)
+}
+
+// reaches has the rendered diff of each environment that has one.
+func (c *Comparison) reaches() (reaches []Reach) {
+	changed, shown := map[string][]model.FileChange{}, map[nameIn]model.FileChange{}
+	var order []string
+	for _, t := range c.Transitions {
+		order = append(order, t.Environments...)
+		for _, o := range t.Objects {
+			for _, name := range t.Environments {
+				// Two clusters of an environment may build one folder.
+				file := model.FileChange{Path: path.Join(t.Root().Path, o.Path), Before: o.Before, After: o.After}
+				switch earlier, found := shown[nameIn{name, file.Path}]; {
+				case !found:
+					shown[nameIn{name, file.Path}] = file
+				case bytes.Equal(earlier.Before, o.Before) && bytes.Equal(earlier.After, o.After):
+					continue
+				default:
+					file.Path = path.Join(t.Root().File, t.Root().Name, o.Path)
+				}
+				changed[name] = append(changed[name], file)
+			}
+		}
+	}
+	for _, name := range sets.Distinct(order) {
+		if len(changed[name]) > 0 {
+			report := diff.Compare(changed[name]).WithoutFoldedRows()
+			reaches = append(reaches, Reach{name, diff.Report{Changes: report.Changes, Files: report.Files}})
+		}
+	}
+	return reaches
+}
+
+func (e *Effect) caution(kind model.CautionKind, at model.Location, format string, args ...any) {
+	e.Cautions = append(e.Cautions, model.Caution{Kind: kind, File: at.File, Line: at.Line, Text: fmt.Sprintf(format, args...)})
+}
+
+// noteOverridden cautions about each edit that does not show in an environment which reads it:
+// the one in view, or else any.
+func (e *Effect) noteOverridden(transitions []*Transition, files []model.FileChange, inView []string) {
+	shown := map[string][]diff.Change{}
+	for _, reach := range e.Environments {
+		shown[reach.Name] = reach.Changes
+	}
+	for _, file := range files {
+		var readers []string
+		for _, t := range transitions {
+			// Most of a declaration is for its controller, and a file of data is no YAML.
+			if in := t.Inputs[1]; in != nil && t.Builds() && in.Roles[file.Path]&(render.AsResource|render.AsPatch|render.AsKustomization) != 0 {
+				readers = append(readers, t.Environments...)
+			}
+		}
+		readers = slices.DeleteFunc(sets.Distinct(readers), func(name string) bool { return len(inView) > 0 && !slices.Contains(inView, name) })
+		if len(readers) == 0 || file.Before == nil {
+			continue
+		}
+		noted := map[string]bool{}
+		for _, change := range diff.Compare([]model.FileChange{file}).Changes {
+			hiding := slices.DeleteFunc(slices.Clone(readers), func(name string) bool { return !hides(shown[name], change) })
+			if key := change.Resource + phrase.List(hiding); len(hiding) > 0 && !noted[key] {
+				noted[key] = true
+				e.caution(model.CautionNoEffect, model.Location{File: change.File, Line: change.Line}, "This edit of %s has no effect in %s: an overlay overrides it, or nothing there uses it.", change.Resource, phrase.List(hiding))
+			}
+		}
+	}
+}
+
+// hides reports whether an environment's changes surely lack an edit's: there are none, or none has its new version.
+func hides(shown []diff.Change, edit diff.Change) bool {
+	if len(shown) == 0 {
+		return true
+	}
+	key := edit.Path[strings.LastIndex(edit.Path, ".")+1:]
+	if edit.Kind != diff.Changed || key != "image" && key != "tag" && key != "newTag" {
+		return false
+	}
+	version := edit.New
+	if key == "image" {
+		version = model.SplitImage(edit.New).Tag
+	}
+	return !slices.ContainsFunc(shown, func(c diff.Change) bool {
+		return c.Path == "" || strings.Contains(c.New, strings.Trim(version, `"`))
+	})
+}

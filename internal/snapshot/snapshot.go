@@ -1,0 +1,106 @@
+// Package snapshot is one version of a repository: its settings and workloads, the roots that it
+// declares, and what they render to. Roots are rendered on demand, and cached by content.
+//
+// What could not be worked out is reported with its cause, and never stands for "nothing".
+package snapshot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/dialect"
+	"github.com/intact/intact/internal/dialect/flux"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/manifest"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+)
+
+// Snapshot is one version of a repository. It does not change, reads its tree for as long as it is used, and is safe for concurrent use.
+type Snapshot struct {
+	*catalog.Index
+	Tree filetree.Tree
+	*layout
+
+	cache *Cache
+	// visible is nil unless the index is only a part.
+	visible func(file string) bool
+	// state, once it is set, is that of every environment.
+	state *atomic.Pointer[State]
+}
+
+// Open reads a tree's workloads and finds its roots. It renders nothing.
+func (c *Cache) Open(ctx context.Context, tree filetree.Tree) (*Snapshot, error) {
+	index, err := c.indexer.Index(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	s, err := c.Reopen(tree, index, nil)
+	if err != nil {
+		return nil, err
+	}
+	if root, exposed := s.AppliesSettings(); exposed && root.Unknown == "" && index.IsManifest(model.SettingsFile) {
+		index.Problems = slices.Insert(index.Problems, 0, model.Problem{File: model.SettingsFile, Fix: model.ActionHideSettings, Message: fmt.Sprintf(
+			"the Flux Kustomization %s (%s) applies every YAML file of the repository, and fails on this one; list it in %s", root.Name, root.File, flux.IgnoreFile)})
+	}
+	return s, s.placeImageObjects()
+}
+
+// Reopen gives the snapshot of a tree again, from the index that it had and, if it has been worked out, its state.
+func (c *Cache) Reopen(tree filetree.Tree, index *catalog.Index, state *State) (_ *Snapshot, err error) {
+	s := &Snapshot{Index: index, Tree: tree, layout: &layout{}, cache: c, state: &atomic.Pointer[State]{}}
+	if s.state.Store(state); HasRoots(index) {
+		s.layout, err = c.discover(tree, index)
+	}
+	return s, err
+}
+
+// HasRoots reports, from its index alone, whether a tree has a kustomization, or declares or names a root.
+func HasRoots(index *catalog.Index) bool {
+	return len(index.Settings.Environments) > 0 || index.Settings.EnvironmentsFault != nil || slices.ContainsFunc(index.Files, func(file *manifest.File) bool {
+		return model.IsKustomizationFile(file.Path) || slices.ContainsFunc(file.Resources, func(r *manifest.Resource) bool { return dialect.Reads(r.Group, r.Kind) })
+	})
+}
+
+// placeImageObjects tells the index the namespaces that builds give Flux's image objects, which markers name them by.
+func (s *Snapshot) placeImageObjects() error {
+	files := s.ImageObjectFiles()
+	if len(files) == 0 {
+		return nil
+	}
+	all, err := s.AllInputs()
+	namespaces := map[string][]string{}
+	for _, in := range all {
+		for _, file := range files {
+			namespaces[file] = append(namespaces[file], in.Namespaces[file]...)
+		}
+	}
+	s.Index = s.WithNamespaces(namespaces)
+	return err
+}
+
+// With returns the whole snapshot once some files have changed.
+func (s *Snapshot) With(files []model.FileChange) (_ *Snapshot, err error) {
+	listing := s.files
+	if listing == nil {
+		if listing, err = filetree.List(s.Tree); err != nil {
+			return nil, err
+		}
+	}
+	return s.cache.Reopen(listing.With(files), s.Index.With(files), nil)
+}
+
+// Only returns the snapshot with the workloads of some files only. Its environments stay whole.
+func (s *Snapshot) Only(visible func(file string) bool) *Snapshot {
+	part := *s
+	part.Index, part.visible = s.Index.Only(visible), visible
+	return &part
+}
+
+// Render builds one root, or finds it in the cache.
+func (s *Snapshot) Render(ctx context.Context, in *render.Inputs) (*Rendering, error) {
+	return s.cache.render(ctx, s.files, in)
+}

@@ -1,0 +1,231 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/cores"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/trace"
+)
+
+// Workload is a rendered workload, with the build that it comes from.
+type Workload struct {
+	model.Workload
+	Build *Build `json:"-"`
+	// Object is the workload as the rendered object alone tells it. Its File is the object's key.
+	Object model.Workload `json:"-"`
+	// origins has, by container, the line that decides its image.
+	origins map[string]*trace.Origin
+}
+
+// Origin is the line that decides a container's image, or nil if it could not be traced.
+func (w *Workload) Origin(c model.Container) *trace.Origin { return w.origins[c.Name] }
+
+// Written names the document that defines the workload. It is zero if that could not be traced.
+func (w *Workload) Written() model.Target {
+	if len(w.Sources) == 0 {
+		return model.Target{}
+	}
+	return model.Target{Workload: w.Sources[0].ID, File: w.Sources[0].File}
+}
+
+// State is what environments get.
+type State struct {
+	Environments []Environment `json:"environments"`
+	// Workloads are ordered by environment, root and ID.
+	Workloads []Workload `json:"workloads"`
+	// Problems has the roots that do not build, and the faults in declarations and settings.
+	Problems []model.Problem `json:"problems"`
+
+	index  *catalog.Index
+	Builds []*Build `json:"-"`
+	// decided has the workloads whose image each container of a file decides.
+	decided map[fileContainer][]*Workload
+}
+
+type fileContainer struct {
+	model.Target
+	name string
+}
+
+// Build is a root of an environment, rendered and traced. The trace is nil if it does not build.
+type Build struct {
+	Environment string
+	In          *render.Inputs
+	*Rendering
+	Trace *trace.Trace
+}
+
+// Build renders and traces the roots of environments that are wanted.
+func (s *Snapshot) Build(ctx context.Context, environments []Environment, wanted func(*render.Inputs) bool) ([]*Build, error) {
+	var builds []*Build
+	for _, environment := range environments {
+		for _, root := range environment.Roots {
+			in, err := s.Inputs(root)
+			if err != nil {
+				return nil, err
+			}
+			if wanted(in) {
+				builds = append(builds, &Build{Environment: environment.Name, In: in})
+			}
+		}
+	}
+	return builds, cores.Each(ctx, builds, func(b *Build) error { return s.complete(ctx, b) })
+}
+
+func (s *Snapshot) complete(ctx context.Context, b *Build) (err error) {
+	if b.Rendering, err = s.Render(ctx, b.In); err != nil || b.Fault != nil {
+		return err
+	}
+	if b.Trace = (&trace.Trace{}); slices.ContainsFunc(b.Index().Workloads, Runs) {
+		b.Trace, err = s.Trace(ctx, b.In, b.Rendering)
+	}
+	return err
+}
+
+// Trace finds where the objects of a root that builds come from. It takes a second build.
+func (s *Snapshot) Trace(ctx context.Context, in *render.Inputs, built *Rendering) (*trace.Trace, error) {
+	return s.cache.trace(ctx, s.files, in, built)
+}
+
+// Unbuilt is the problem of a root that does not build. environment may be empty.
+func Unbuilt(root render.Root, environment string, cause *model.Problem) model.Problem {
+	problem := *cause
+	if environment != "" {
+		environment = " for " + environment
+	}
+	problem.Message = root.Path + " does not build" + environment + ": " + cause.Message
+	return problem
+}
+
+// State renders the named environments, or all of them. It does not need the snapshot afterwards.
+func (s *Snapshot) State(ctx context.Context, names ...string) (_ *State, err error) {
+	if known := s.state.Load(); known != nil && len(names) == 0 {
+		return known, nil
+	}
+	state := &State{Environments: []Environment{}, Workloads: []Workload{}, Problems: append([]model.Problem{}, s.problems...), decided: map[fileContainer][]*Workload{}}
+	for _, name := range names {
+		environment, err := s.Environment(name)
+		if err != nil {
+			return nil, err
+		}
+		state.Environments = append(state.Environments, environment)
+	}
+	if len(names) == 0 {
+		state.Environments = append(state.Environments, s.environments...)
+	}
+	if state.Builds, err = s.Build(ctx, state.Environments, func(*render.Inputs) bool { return true }); err != nil {
+		return nil, err
+	}
+	lines := containersByLine(s.Whole())
+	for _, b := range state.Builds {
+		if b.Fault != nil {
+			state.Problems = append(state.Problems, Unbuilt(b.In.Root, b.Environment, b.Fault))
+			continue
+		}
+		for _, w := range b.Index().Workloads {
+			if Runs(w) {
+				state.Workloads = append(state.Workloads, b.describe(w, lines))
+			}
+		}
+	}
+	for i, w := range state.Workloads {
+		for _, c := range w.Containers {
+			key := fileContainer{Target: c.Source, name: c.SourceContainer}
+			state.decided[key] = append(state.decided[key], &state.Workloads[i])
+		}
+	}
+	if state.index = s.Whole().WithRendered(state.rendered()); len(names) == 0 {
+		s.state.Store(state)
+	}
+	return state, nil
+}
+
+// Runs is false for a Flux Kustomization, whose images are instructions.
+func Runs(w model.Workload) bool { return w.Kind != "Kustomization" }
+
+// IsCalled reports whether an ID is the workload's as rendered or, failing that, as written.
+func (w *Workload) IsCalled(id string, asWritten bool) bool {
+	own := w.ID
+	if asWritten && len(w.Sources) > 0 {
+		own = w.Sources[0].ID
+	}
+	head, name, _ := strings.Cut(id, "/")
+	id = strings.ToLower(head) + "/" + name
+	_, short, _ := strings.Cut(own, ":")
+	return id == own || id == short
+}
+
+func (w *Workload) Touches(file string) bool {
+	return model.Within(w.Root, model.CleanPath(file)) || w.DeclaredIn != "" && model.Within(w.DeclaredIn, model.CleanPath(file)) ||
+		slices.ContainsFunc(w.Sources, func(s model.Source) bool { return model.Within(s.File, model.CleanPath(file)) || s.String() == file }) ||
+		slices.ContainsFunc(w.Containers, func(c model.Container) bool { return c.At.File != "" && model.Within(c.At.File, model.CleanPath(file)) })
+}
+
+func (w *Workload) differsFrom(other *Workload) bool {
+	return w.ID != other.ID || !w.runsTheSameAs(other)
+}
+
+// Find returns an environment's workload by its ID, as rendered or as its file
+// has it. There are several if more than one root renders that ID. File may name
+// its root, its declaration, or any file that goes into it. Its errors are a [*manifest.Error].
+func (s *State) Find(environment string, target model.Target) ([]*Workload, error) {
+	var all []string
+	for _, asWritten := range []bool{false, true} {
+		var found []*Workload
+		var choices []string
+		for i := range s.Workloads {
+			w := &s.Workloads[i]
+			if w.Environment != environment {
+				continue
+			}
+			if !asWritten {
+				all = append(all, w.ID)
+			}
+			if w.IsCalled(target.Workload, asWritten) && (target.File == "" || w.Touches(target.File)) {
+				found, choices = append(found, w), append(choices, w.ID+" in "+cmp.Or(w.DeclaredIn, w.Root))
+			}
+		}
+		if len(found) > 0 && !slices.ContainsFunc(found, found[0].differsFrom) {
+			return found, nil
+		}
+		if len(found) > 1 {
+			return nil, &model.Refusal{Reason: model.ReasonAmbiguous, Candidates: choices, Remedy: model.RemedyPickID, Message: fmt.Sprintf(
+				"%s is ambiguous in %s: %s", target.Workload, environment, phrase.List(choices))}
+		}
+	}
+	return nil, &model.Refusal{Reason: model.ReasonNotFound, Problems: s.Problems, Message: fmt.Sprintf(
+		"workload %s not found in %s, which has %s", target.Workload, environment, cmp.Or(phrase.List(all), "none"))}
+}
+
+// ObjectKey names an object by its root's key and its file in the rendering.
+type ObjectKey struct{ Root, File string }
+
+func (b *Build) Object(file string) ObjectKey { return ObjectKey{b.In.Root.Key(), file} }
+
+func (w *Workload) Defined() model.Location {
+	if len(w.Sources) == 0 {
+		return model.Location{}
+	}
+	return w.Sources[0].Location
+}
+
+func (w *Workload) Provenance() trace.Provenance { return w.Build.Trace.Objects[w.Object.File] }
+
+// ByObject has an environment's workloads by their rendered objects.
+func (s *State) ByObject(environment string) map[ObjectKey]*Workload {
+	workloads := map[ObjectKey]*Workload{}
+	for i, w := range s.Workloads {
+		if w.Environment == environment {
+			workloads[w.Build.Object(w.Object.File)] = &s.Workloads[i]
+		}
+	}
+	return workloads
+}

@@ -1,0 +1,58 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/model"
+)
+
+// Address leads to a node of a file, or of a patch that is written inside one.
+type Address struct {
+	Document int
+	Path     editor.Path
+	// Host is the string that holds the patch.
+	Host *Address
+}
+
+func (a Address) Join(steps ...editor.Step) Address {
+	a.Path = a.Path.Join(steps...)
+	return a
+}
+
+func (a Address) Parent() Address {
+	a.Path = a.Path[:len(a.Path)-1]
+	return a
+}
+
+func (a Address) String() string {
+	text := fmt.Sprintf("%d %s", a.Document, a.Path)
+	if a.Host != nil {
+		text += " in " + a.Host.String()
+	}
+	return text
+}
+
+type originKind int
+
+// Origin is something in a file that was given a token.
+type Origin struct {
+	model.Location
+	Address
+	Kind originKind
+	// Value is a scalar's text, or else the namespace that it sets.
+	Value string
+	// A document has the rest.
+	objectKind, Name string
+	NamespaceLine    int
+}
+
+// Key is the same in the trace of every root.
+func (o *Origin) Key() string { return o.File + "\x00" + o.Address.String() }
+
+// Resource is the ID that a document has in its own file.
+func (o *Origin) Resource() string {
+	return cmp.Or(o.Value, "default") + ":" + strings.ToLower(o.objectKind) + "/" + o.Name
+}
