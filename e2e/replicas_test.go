@@ -83,7 +83,7 @@ func (s *site) wantAgreement(r *replica, commits int) {
 // preview proposes a tag for the workload of deploymentYAML, and returns the change's ID.
 func (r *replica) preview(tag string) string {
 	r.t.Helper()
-	proposed, err := r.Propose(r.t.Context(), op.Request{Operations: []op.Step{
+	proposed, err := r.Propose(r.t.Context(), op.Request{Operation: op.Steps{
 		{Action: model.ActionSetImage, Workload: "default:deployment/web", Image: "example.com/web:" + tag},
 	}})
 	succeed(r.t, err)

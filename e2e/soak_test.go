@@ -37,7 +37,7 @@ const (
 )
 
 func annotation(name, key, value string) op.Request {
-	return op.Request{Operations: []op.Step{{Action: model.ActionAnnotate, Workload: "default:deployment/" + name, Key: key, Value: value}}}
+	return op.Request{Operation: op.Steps{{Action: model.ActionAnnotate, Workload: "default:deployment/" + name, Key: key, Value: value}}}
 }
 
 // soak is one run. Every change and every outside commit adds a line of its own, so the last

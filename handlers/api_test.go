@@ -22,6 +22,7 @@ func operation(fields string) string {
 }
 
 func TestAPIFromProposalToCommit(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	s.get("/api/v1/workloads").is(http.StatusOK, `"id":"`+webID+`"`, `"repository":"fleet"`, `"file":"web.yaml"`, `"line":2`,
 		`"automated":false`, `"locked":false`, `"containers":[{"name":"app","image":"example.com/web:1.0"`, `"problems":[]`)
@@ -47,6 +48,7 @@ func TestAPIFromProposalToCommit(t *testing.T) {
 }
 
 func TestAPIErrorsHaveCodes(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": deployment("shop", "web", "  annotations: {fluxcd.io/locked: \"true\"}\n")})
 	for _, test := range []struct {
 		body   string
@@ -79,10 +81,11 @@ func TestAPIErrorsHaveCodes(t *testing.T) {
 }
 
 func TestAuditFiltersAndExports(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	const reason = `=HYPERLINK("x"), said "ops"`
 	s.commit(s.propose("lock", "reason", reason), "reason", reason)
-	s.propose("set-image", "container", "app", "image", "example.com/web:2").is(http.StatusConflict, "or override it")
+	s.propose("set-image", "container", "app", "image", "example.com/web:2").is(http.StatusConflict, "Override a lock or freeze” and preview again")
 
 	day := func(offset int) string { return time.Now().UTC().AddDate(0, 0, offset).Format(time.DateOnly) }
 	all := []model.ChangeState{model.StatePushing, model.StateCommitted, model.StateRefused}
@@ -116,6 +119,7 @@ func TestAuditFiltersAndExports(t *testing.T) {
 }
 
 func TestAuditPaging(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	const events = web.PageSize + 2
 	for range events {

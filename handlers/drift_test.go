@@ -26,6 +26,7 @@ func (s *site) commitRequest(request op.Request) {
 }
 
 func TestDriftIsAdoptedOrIgnored(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	s.get("/drift").is(http.StatusOK, "Nothing to compare with")
 	export := strings.Replace(deployment("shop", "web", "  uid: 1a2b\n  annotations: {example.com/by: hand}\n"), "web:1.0", "web:1.1", 1)
@@ -37,9 +38,9 @@ func TestDriftIsAdoptedOrIgnored(t *testing.T) {
 
 	for _, difference := range source.Differences {
 		if strings.HasSuffix(difference.Path, "image") {
-			s.commitRequest(op.Request{Adopt: difference.Adoption})
+			s.commitRequest(op.Request{Operation: op.Adopt(*difference.Adoption)})
 		} else {
-			s.commitRequest(op.Request{Ignore: &difference.Ignore})
+			s.commitRequest(op.Request{Operation: op.IgnoreDrift(difference.Ignore)})
 		}
 	}
 	s.wantFile("web.yaml", strings.Replace(oneWorkload()["web.yaml"], "web:1.0", "web:1.1", 1))
@@ -51,6 +52,7 @@ func TestDriftIsAdoptedOrIgnored(t *testing.T) {
 }
 
 func TestAdoptingCannotGetRoundALock(t *testing.T) {
+	t.Parallel()
 	locked := deployment("shop", "web", "  annotations: {fluxcd.io/locked: \"true\"}\n")
 	s := newSite(t, map[string]string{"web.yaml": locked})
 	difference := decode[api.DriftList](s.putExport(strings.Replace(locked, "web:1.0", "web:2", 1))).Sources[0].Differences[0]
@@ -60,6 +62,7 @@ func TestAdoptingCannotGetRoundALock(t *testing.T) {
 }
 
 func TestLiveSecretsAreNeitherShownNorStored(t *testing.T) {
+	t.Parallel()
 	secret := func(value string) string {
 		return "apiVersion: v1\nkind: Secret\nmetadata: {name: db, namespace: shop}\ndata: {password: " + value + "}\n"
 	}

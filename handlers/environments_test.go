@@ -35,6 +35,7 @@ func (s *site) rendered(environment string) model.Workload {
 }
 
 func TestPreviewTellsWhichEnvironmentsAChangeReaches(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, threeEnvironments())
 	c := s.proposeJSON(baseRelease)
 	s.get("/changes/"+c.ID).is(http.StatusOK, "Reaches 2 environments", "prod:deployment/web", "has no effect in staging")
@@ -48,6 +49,7 @@ func TestPreviewTellsWhichEnvironmentsAChangeReaches(t *testing.T) {
 }
 
 func TestSharedLineOffersAnOverride(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, threeEnvironments())
 	form := []string{"action", "set-image", "environment", "production", "target", target("prod:deployment/web", ""), "container", "app", "image", "example.com/web:1.1"}
 	s.post("/changes", form...).is(http.StatusConflict, "dev", `name="override"`, `name="environment" value="production"`).lacks("--override")
@@ -63,6 +65,7 @@ func TestSharedLineOffersAnOverride(t *testing.T) {
 }
 
 func TestPromotionMeetsLocksFreezesRolesAndReviews(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, threeEnvironments(), withProxy)
 	admin := s.as("root", "admins")
 	s.as("clerk", "viewers,shop-path").postJSON("/changes", promotion).is(http.StatusForbidden, "production/kustomization.yaml")
@@ -95,6 +98,7 @@ func TestPromotionMeetsLocksFreezesRolesAndReviews(t *testing.T) {
 }
 
 func TestRenderedDiffIsOnlyForThoseWhoSeeEveryFile(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{
 		"shop/kustomization.yaml": "resources: [web.yaml]\n", "shop/web.yaml": deployment("shop", "web", ""),
 		"live/kustomization.yaml": "resources: [../shop]\nnamespace: hush\n",
@@ -108,6 +112,7 @@ func TestRenderedDiffIsOnlyForThoseWhoSeeEveryFile(t *testing.T) {
 }
 
 func TestRootThatDoesNotBuildIsAProblemAndItsFilesStillWork(t *testing.T) {
+	t.Parallel()
 	files := threeEnvironments()
 	files["dev/kustomization.yaml"] = "resources: [../base, missing.yaml]\n"
 	s := newSite(t, files)

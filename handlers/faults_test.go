@@ -16,6 +16,7 @@ import (
 )
 
 func TestReadyOnceIndexed(t *testing.T) {
+	t.Parallel()
 	s := newUnreadSite(t, oneWorkload())
 	s.get("/healthz").is(http.StatusOK)
 	s.get("/readyz").is(http.StatusServiceUnavailable)
@@ -42,6 +43,7 @@ func (s *site) allowConnections(allow bool) {
 }
 
 func TestPostgresDown(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	base, preview := s.remote.Tip(t), s.propose("automate")
 	s.allowConnections(false)
@@ -62,6 +64,7 @@ func TestPostgresDown(t *testing.T) {
 }
 
 func TestRemoteGone(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	preview := s.propose("automate")
 	s.check(os.Rename(s.remote.Path, s.remote.Path+".away"))
@@ -75,6 +78,7 @@ func TestRemoteGone(t *testing.T) {
 }
 
 func TestInputPastTheLimitsLeavesTheServerUp(t *testing.T) {
+	t.Parallel()
 	var laughs strings.Builder
 	laughs.WriteString("a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 12; i++ {

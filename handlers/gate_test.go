@@ -12,6 +12,7 @@ import (
 )
 
 func TestWaitingAtTheGateDoesNotUseUpABodysTime(t *testing.T) {
+	t.Parallel()
 	gate, body := handlers.NewGate(), strings.Repeat("x", 20_000)
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// As after a wait longer than the server's ReadTimeout.

@@ -24,6 +24,7 @@ func (s *site) routes() []echo.Route {
 }
 
 func TestEveryFormNeedsItsToken(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	s.get("/")
 	forms := 0
@@ -45,6 +46,7 @@ func TestEveryFormNeedsItsToken(t *testing.T) {
 }
 
 func TestPagesHaveAStrictPolicyAndKeepIt(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	inline := regexp.MustCompile(`<style|\sstyle=|\son[a-z]+=|<script[^>]*>[^<]|(src|href)="(https?:)?//`)
 	for _, path := range []string{"/", "/images", "/audit", "/inbox", "/tags?container=app&id=" + webID, "/workload?id=" + webID, "/edit?path=web.yaml", s.propose("lock").path, "/nowhere"} {
@@ -60,6 +62,7 @@ func TestPagesHaveAStrictPolicyAndKeepIt(t *testing.T) {
 }
 
 func TestHostIsChecked(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	for _, host := range []string{"localhost:8080", "[::1]:8080", "Intact.Example.com"} {
 		s.get("/", "Host", host).is(http.StatusOK, "web.yaml")
@@ -72,6 +75,7 @@ func TestHostIsChecked(t *testing.T) {
 }
 
 func TestNoRouteAnswersAStranger(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload(), withLogin)
 	open := regexp.MustCompile(`^/(healthz|readyz|login(/.*)?|theme|static/.*|api/v1/(sessions|openapi.yaml))$`)
 	for _, route := range s.routes() {
@@ -96,6 +100,7 @@ func (s *site) loggedLink() string {
 }
 
 func TestAdminLinkWorksOnce(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload(), withLogin)
 	s.post("/login").is(http.StatusOK, "new link is in the log").lacks(s.loggedLink())
 	s.post("/login").is(http.StatusTooManyRequests)
@@ -117,6 +122,7 @@ func TestAdminLinkWorksOnce(t *testing.T) {
 }
 
 func TestAdminLinkBuysAnAPIToken(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload(), withLogin)
 	s.check(s.server.LogAdminLink(t.Context()))
 	body := `{"link":"` + s.loggedLink() + `"}`
@@ -129,6 +135,7 @@ func TestAdminLinkBuysAnAPIToken(t *testing.T) {
 }
 
 func TestWebhookNeedsItsSecret(t *testing.T) {
+	t.Parallel()
 	call := func(s *site, token, body string) answer {
 		return s.send(http.MethodPost, "/hooks?token="+token, strings.NewReader(body), "Host", "intact.internal")
 	}
@@ -143,6 +150,7 @@ func TestWebhookNeedsItsSecret(t *testing.T) {
 }
 
 func TestThemeSwitchStaysOnTheSite(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	s.post("/theme", "back", "/audit").is(http.StatusOK, `data-theme="dark"`, "Nothing has happened yet")
 	s.client.CheckRedirect = func(request *http.Request, _ []*http.Request) error {

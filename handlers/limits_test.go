@@ -16,6 +16,7 @@ func (s *site) lastEventOf(change string) string {
 }
 
 func TestPreviewSaysNothingOfHiddenFiles(t *testing.T) {
+	t.Parallel()
 	files := twoTeams()
 	files["payments/ledger.yaml"] = strings.Replace(deployment("payments", "ledger", "  annotations:\n    fluxcd.io/locked: \"true\"\n    owner: fraud-team\n"),
 		"example.com/ledger", "example.com/web", 1)
@@ -43,6 +44,7 @@ func TestPreviewSaysNothingOfHiddenFiles(t *testing.T) {
 }
 
 func TestRightGuessAtAHiddenFileIsRefusedToo(t *testing.T) {
+	t.Parallel()
 	files := twoTeams()
 	s := newSite(t, files, withProxy)
 	for _, group := range []string{"shop-path", "shop-space"} {
@@ -56,6 +58,7 @@ func TestRightGuessAtAHiddenFileIsRefusedToo(t *testing.T) {
 }
 
 func TestPastAndFutureOfAFileAreJudgedByWhatTheyHold(t *testing.T) {
+	t.Parallel()
 	own, mixed := deployment("shop", "web", ""), deployment("shop", "web", "")+"---\n"+deployment("payments", "ledger", "")
 	s := newSite(t, map[string]string{"shop/web.yaml": mixed}, withProxy)
 	admin, clerk, shared := s.as("root", "admins"), s.as("clerk", "shop-space"), s.remote.Tip(t)
@@ -79,6 +82,7 @@ func TestPastAndFutureOfAFileAreJudgedByWhatTheyHold(t *testing.T) {
 }
 
 func TestTokenDoesNotSeeItsOwnersOtherChanges(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, twoTeams(), withProxy)
 	owner := s.as("owner", "operators")
 	ci := s.withToken(owner.newToken(`{"name": "ci", "role": "operator", "namespaces": ["shop"]}`).Secret)
@@ -87,6 +91,7 @@ func TestTokenDoesNotSeeItsOwnersOtherChanges(t *testing.T) {
 }
 
 func TestNamespaceRoleWritesOnlyObjectsOfItsNamespace(t *testing.T) {
+	t.Parallel()
 	files := twoTeams()
 	files["crds/tenant.yaml"] = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: tenants.example.com}\n" +
 		"spec: {group: example.com, scope: Cluster, names: {kind: Tenant}}\n"
@@ -111,6 +116,7 @@ func TestNamespaceRoleWritesOnlyObjectsOfItsNamespace(t *testing.T) {
 }
 
 func TestNewKustomizationDoesNotGetRoundALock(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, twoTeams())
 	s.land(asking("lock", webID))
 	const override = "resources: [web.yaml]\nimages: [{name: example.com/web, newTag: \"2.0\"}]\n"

@@ -31,6 +31,7 @@ func (s *site) description() *openapi3.T {
 }
 
 func TestDescriptionHasEveryRouteAndNoOther(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload(), withProxy)
 	doc := s.description()
 	described := map[string]*openapi3.Operation{}
@@ -110,6 +111,7 @@ func (r referee) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func TestRealRequestsAndAnswersFitTheDescription(t *testing.T) {
+	t.Parallel()
 	files := twoTeams()
 	files[".intact.yaml"] = "review:\n- paths: [payments]\n"
 	files["base/cart.yaml"], files["base/kustomization.yaml"] = deployment("shop", "cart", ""), "resources: [cart.yaml]\n"
@@ -159,7 +161,7 @@ func (s *site) read(paths ...string) {
 }
 
 func useChanges(s, second *site) {
-	s.read("/files?path=shop/web.yaml&fetch=true", "/environments", "/workloads?env=staging")
+	s.read("/files?path=shop/web.yaml&fetch=true", "/environments", "/workloads?env=staging", "/policies?workload="+webID)
 	locked := s.land(asking("lock", webID))
 	s.postJSON("/changes", asking("unlock", payID)).is(http.StatusOK, "unchanged")
 	s.postJSON("/changes", `{"operations": [{"action": "set-image", "workload": "`+webID+`", "image": "example.com/web:2"}]}`).is(http.StatusConflict, "locked")

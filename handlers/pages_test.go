@@ -21,6 +21,7 @@ func (a answer) listed() []string {
 }
 
 func TestListFilters(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{
 		"web.yaml":    deployment("shop", "web", "  annotations: {fluxcd.io/automated: \"true\"}\n"),
 		"db.yaml":     strings.Replace(deployment("data", "db", "  annotations: {fluxcd.io/locked: \"true\", fluxcd.io/locked_msg: Migrating}\n"), "Deployment", "StatefulSet", 1),
@@ -48,6 +49,7 @@ func TestListFilters(t *testing.T) {
 }
 
 func TestPagingAndBulkChangeOfAllThatMatch(t *testing.T) {
+	t.Parallel()
 	files := oneWorkload()
 	const many = web.PageSize + 5
 	for i := range many {
@@ -78,6 +80,7 @@ func TestPagingAndBulkChangeOfAllThatMatch(t *testing.T) {
 }
 
 func TestBadInputComesBackAsTyped(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	base := s.remote.Tip(t)
 	s.propose("set-image", "container", "app", "image", "example.com/Web:2").
@@ -99,6 +102,7 @@ func TestBadInputComesBackAsTyped(t *testing.T) {
 }
 
 func TestEditorKeepsItsBaseInTheAddress(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	base, source := s.remote.Tip(t), oneWorkload()["web.yaml"]
 	if got := s.get("/edit?path=web.yaml").is(http.StatusOK).query.Get("base"); got != base {
@@ -116,6 +120,7 @@ func TestEditorKeepsItsBaseInTheAddress(t *testing.T) {
 }
 
 func TestTwinsInOneFileAreToldApart(t *testing.T) {
+	t.Parallel()
 	const on = "  annotations:\n    fluxcd.io/automated: \"true\"\n"
 	twins := func(first, second string) string {
 		return deployment("shop", "web", first) + "---\n" + deployment("shop", "web", second)
@@ -132,6 +137,7 @@ func TestTwinsInOneFileAreToldApart(t *testing.T) {
 }
 
 func TestPreviewThatWasOvertakenCloses(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	first := s.propose("automate")
 	s.get(first.path + "/staleness?moved=0").is(http.StatusNoContent)
@@ -142,6 +148,7 @@ func TestPreviewThatWasOvertakenCloses(t *testing.T) {
 }
 
 func TestLossIsRefusedUntilAccepted(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	base, edited := s.remote.Tip(t), strings.TrimPrefix(oneWorkload()["web.yaml"], "# Owned by ops.\n")
 	preview := s.post("/changes", "action", "edit-file", "path", "web.yaml", "base", base, "content", edited).
@@ -157,6 +164,7 @@ func TestLossIsRefusedUntilAccepted(t *testing.T) {
 }
 
 func TestTextStaysText(t *testing.T) {
+	t.Parallel()
 	const markup = `"><script>alert(1)</script>`
 	file := "<img src=x>.yaml"
 	s := newSite(t, map[string]string{file: deployment("shop", "web", "  annotations:\n    note: '"+markup+"' # "+markup+"\n")})
@@ -171,6 +179,7 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestSecretsAreNeverServed(t *testing.T) {
+	t.Parallel()
 	const value = "correct-horse-battery"
 	source := "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData:\n  password: " + value + "\n---\n" + deployment("shop", "web", "")
 	s := newSite(t, map[string]string{"web.yaml": source})

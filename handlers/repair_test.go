@@ -74,6 +74,7 @@ func (a answer) offerID() string {
 }
 
 func TestRepairAfterALaterCommit(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": cared})
 	s.index()
 	damaging := s.remote.Commit(t, "Bump", map[string]string{"web.yaml": rewritten})
@@ -99,6 +100,7 @@ func TestRepairAfterALaterCommit(t *testing.T) {
 }
 
 func TestTickingAnOfferNeedsANewPreview(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": cared})
 	damaging := s.remote.Commit(t, "Bump", map[string]string{"web.yaml": rewritten})
 	preview := s.post("/changes", "action", "repair", "commit", damaging)
@@ -111,12 +113,13 @@ func TestTickingAnOfferNeedsANewPreview(t *testing.T) {
 
 func (s *site) upload(upload op.Upload) answer {
 	s.t.Helper()
-	body, err := json.Marshal(op.Request{Upload: &upload})
+	body, err := json.Marshal(op.Request{Operation: upload})
 	s.check(err)
 	return s.postJSON("/changes", string(body))
 }
 
 func TestUploadedFilesAreRepairedBeforeTheyAreCommitted(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": cared, "old.yaml": "a: 1\n"})
 	base, added := s.remote.Tip(t), "b: 2\r\n"
 	content := strings.Replace(rewritten, "    team: shop\n", "    runbook: wiki/web\n    team: shop\n", 1)
@@ -139,6 +142,7 @@ func TestUploadedFilesAreRepairedBeforeTheyAreCommitted(t *testing.T) {
 }
 
 func TestUploadIsHeldToTheRules(t *testing.T) {
+	t.Parallel()
 	locked := deployment("shop", "web", "  annotations: {fluxcd.io/locked: \"true\"}\n")
 	s := newSite(t, map[string]string{"web.yaml": locked})
 	for _, test := range []struct {
@@ -159,6 +163,7 @@ func TestUploadIsHeldToTheRules(t *testing.T) {
 }
 
 func TestUploadRefusesAHiddenValueAndAPathInsideAFile(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, map[string]string{"secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: key\nstringData:\n  a: sesame\n"})
 	shown := decode[api.File](s.get("/api/v1/files?path=secret.yaml")).Content
 	s.postJSON("/changes", s.uploading("secret.yaml", shown+"type: Opaque\n")).is(http.StatusUnprocessableEntity, "line 6", "only stands for")
@@ -166,6 +171,7 @@ func TestUploadRefusesAHiddenValueAndAPathInsideAFile(t *testing.T) {
 }
 
 func TestRepairFollowsALaterRename(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	damaged := strings.TrimPrefix(deployment("shop", "web", ""), "# Owned by ops.\n")
 	commit := s.remote.Commit(t, "Rewrite", map[string]string{"web.yaml": damaged})

@@ -33,6 +33,7 @@ func (s *site) wantTrail(c api.Change, want string) {
 }
 
 func TestApprovalNamesWhoProposed(t *testing.T) {
+	t.Parallel()
 	s := newReviewedSite(t, paymentsReviewed)
 	c := s.as("author", "operators").proposeJSON(asking("lock", payID))
 	colleague := s.as("colleague", "operators")
@@ -41,6 +42,7 @@ func TestApprovalNamesWhoProposed(t *testing.T) {
 }
 
 func TestSecondPersonIsNeededAndIsNotTheAuthor(t *testing.T) {
+	t.Parallel()
 	s := newReviewedSite(t, paymentsReviewed)
 	author, colleague := s.as("author", "admins"), s.as("colleague", "operators")
 	author.land(asking("lock", webID))
@@ -63,6 +65,7 @@ func TestSecondPersonIsNeededAndIsNotTheAuthor(t *testing.T) {
 }
 
 func TestApprovalLapsesWithItsPreview(t *testing.T) {
+	t.Parallel()
 	s := newReviewedSite(t, paymentsReviewed)
 	author, colleague := s.as("author", "operators"), s.as("colleague", "operators")
 	c := author.proposeJSON(asking("lock", payID))
@@ -86,6 +89,7 @@ func TestApprovalLapsesWithItsPreview(t *testing.T) {
 }
 
 func TestRuleThatLandsAfterThePreviewHoldsAndNamesItsGroups(t *testing.T) {
+	t.Parallel()
 	s := newReviewedSite(t, "")
 	author := s.as("author", "operators")
 	c := author.proposeJSON(asking("lock", payID))
@@ -97,6 +101,7 @@ func TestRuleThatLandsAfterThePreviewHoldsAndNamesItsGroups(t *testing.T) {
 }
 
 func TestNoKindOfRequestGetsRoundAReviewRule(t *testing.T) {
+	t.Parallel()
 	s := newReviewedSite(t, "")
 	author := s.as("author", "operators")
 	earlier := author.land(asking("automate", payID))
@@ -119,6 +124,7 @@ func TestNoKindOfRequestGetsRoundAReviewRule(t *testing.T) {
 }
 
 func TestRulesThatCannotBeReadHoldEverything(t *testing.T) {
+	t.Parallel()
 	for rules, status := range map[string]int{
 		"review:\n  - path: [payments]\n": http.StatusConflict, "review:\n  - paths: [payments\n": http.StatusConflict,
 		"\uFEFFreview:\r\n  - paths: [payments]\t# money": http.StatusOK, "automation: [\n": http.StatusOK,

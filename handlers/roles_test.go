@@ -79,7 +79,7 @@ var leastRole = map[access.Role][]string{
 		"GET /", "GET /status", "POST /fetch", "GET /workload", "GET /images", "GET /tags", "POST /tags", "GET /inbox", "GET /edit",
 		"GET /changes/new", "GET /changes/:id", "GET /changes/:id/staleness", "GET /damage", "GET /commits/:id", "GET /drift",
 		"GET /audit", "GET /audit/:id", "POST /audit/verify", "GET /repositories", "GET /account", "POST /account", "POST /account/:token/revoke",
-		"GET /environments", "GET /api/v1/environments", "GET /metrics", "GET /api/v1/repositories", "GET /api/v1/workloads", "GET /api/v1/images", "POST /api/v1/images", "GET /api/v1/inbox",
+		"GET /environments", "GET /api/v1/environments", "GET /metrics", "GET /api/v1/repositories", "GET /api/v1/workloads", "GET /api/v1/policies", "GET /api/v1/images", "POST /api/v1/images", "GET /api/v1/inbox",
 		"GET /api/v1/files", "GET /api/v1/changes/:id", "GET /api/v1/changes/:id/patch", "GET /api/v1/damage", "GET /api/v1/commits/:id",
 		"GET /api/v1/drift", "GET /api/v1/audit", "GET /api/v1/audit.csv", "GET /api/v1/audit.jsonl", "GET /api/v1/audit/:id",
 		"GET /api/v1/audit/:id/patch", "POST /api/v1/audit/verify", "GET /api/v1/account", "GET /api/v1/tokens", "POST /api/v1/tokens",
@@ -97,6 +97,7 @@ var leastRole = map[access.Role][]string{
 var openRoutes = []string{"/healthz", "/readyz", "/static/*", "/hooks", "/login", "/login/start", "/login/callback", "/theme", "/api/v1/sessions", "/api/v1/openapi.yaml"}
 
 func TestEveryRouteWithEveryRoleAndWithNone(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, twoTeams(), withProxy)
 	author, ranks := s.as("author", "admins"), []access.Role{"", access.Viewer, access.Operator, access.Admin}
 	author.land(asking("automate", payID))
@@ -144,6 +145,7 @@ func TestEveryRouteWithEveryRoleAndWithNone(t *testing.T) {
 }
 
 func TestLimitedRoleSeesNothingOfOtherTeams(t *testing.T) {
+	t.Parallel()
 	for _, group := range []string{"shop-path", "shop-space"} {
 		s := newSite(t, twoTeams(), withProxy)
 		admin, shop := s.as("root", "admins"), s.as("clerk", group)
@@ -168,6 +170,7 @@ func TestLimitedRoleSeesNothingOfOtherTeams(t *testing.T) {
 }
 
 func TestNoKindOfRequestGetsRoundARole(t *testing.T) {
+	t.Parallel()
 	files := twoTeams()
 	files["shop/mixed.yaml"] = deployment("shop", "cart", "") + "---\n" + deployment("payments", "fees", "")
 	s := newSite(t, files, withProxy)
@@ -204,6 +207,7 @@ func TestNoKindOfRequestGetsRoundARole(t *testing.T) {
 }
 
 func TestProxyHeadersCountOnlyFromItsAddresses(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload(), withProxy, func(setup *setup) {
 		setup.login.Login.Proxy.Trusted[0].Prefix = netip.MustParsePrefix("192.0.2.0/24")
 	})

@@ -27,6 +27,7 @@ func (s *site) sql(statement string) (rows int64) {
 }
 
 func TestTokensAreScopedHashedExpiringAndRevocable(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, twoTeams(), withProxy)
 	owner, admin := s.as("owner", "operators"), s.as("root", "admins")
 	owner.postJSON("/tokens", `{"name": "ci", "role": "admin"}`).is(http.StatusForbidden)
@@ -57,6 +58,7 @@ func TestTokensAreScopedHashedExpiringAndRevocable(t *testing.T) {
 }
 
 func TestTokenScopeIsNeverWiderOrEmptierThanMeant(t *testing.T) {
+	t.Parallel()
 	owner := newSite(t, twoTeams(), withProxy).as("owner", "operators")
 	owner.postJSON("/tokens", `{"name": "ci", "role": "operator", "paths": []}`).is(http.StatusUnprocessableEntity, "would mean all")
 	owner.postJSON("/tokens", `{"name": "ci", "role": "operator", "repositories": ["felet"]}`).is(http.StatusUnprocessableEntity, "pick fleet")
@@ -64,6 +66,7 @@ func TestTokenScopeIsNeverWiderOrEmptierThanMeant(t *testing.T) {
 }
 
 func TestTokenRevokesOnlyItselfAndIsNamedForIt(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, twoTeams(), withProxy)
 	owner, admin := s.as("owner", "operators"), s.as("root", "admins")
 	old, renewed := owner.newToken(`{"name": "ci", "role": "viewer"}`), owner.newToken(`{"name": "ci", "role": "operator"}`)
@@ -82,13 +85,14 @@ func withOther(setup *setup) {
 }
 
 func TestRepositoryIsNamedOrFoundAndNeverGuessed(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload(), withProxy, withOther)
 	admin, tip := s.as("root", "admins"), s.remote.Tip(t)
 	if list := decode[api.WorkloadList](admin.get("/api/v1/workloads")); len(list.Workloads) != 3 || list.Workloads[2].Repository != "other" {
 		t.Errorf("all repositories list %+v", list.Workloads)
 	}
-	admin.postJSON("/changes", asking("lock", webID)).is(http.StatusConflict, "pick fleet or other")
-	admin.postJSON("/changes?repository=othr", asking("lock", webID)).is(http.StatusNotFound, "pick fleet or other")
+	admin.postJSON("/changes", asking("lock", webID)).is(http.StatusConflict, "several repositories: fleet and other", `"remedy":"pick-repository"`)
+	admin.postJSON("/changes?repository=othr", asking("lock", webID)).is(http.StatusNotFound, "several repositories: fleet and other", `"remedy":"pick-repository"`)
 	c := decode[api.Change](admin.postJSON("/changes?repository=other", asking("lock", webID)).is(http.StatusCreated))
 	admin.confirm(c).is(http.StatusOK, `"repository":"other"`)
 	if s.remote.Tip(t) != tip {
@@ -110,6 +114,7 @@ func (s *site) proposeIn(repository string) api.Change {
 }
 
 func TestEveryLinkStaysInItsRepository(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload(), withOther)
 	s.confirm(s.proposeIn("other")).is(http.StatusOK)
 	preview := s.post("/r/other/changes", "action", "lock", "target", target(webID, "web.yaml"))
@@ -134,6 +139,7 @@ func TestEveryLinkStaysInItsRepository(t *testing.T) {
 }
 
 func TestRateLimitIsForEachClient(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload(), withProxy, func(setup *setup) { setup.RateLimit = 1 })
 	var last answer
 	for sent := 0; sent < 200 && last.status != http.StatusTooManyRequests; sent++ {
@@ -147,6 +153,7 @@ func TestRateLimitIsForEachClient(t *testing.T) {
 }
 
 func TestMetricsAndRequestIDs(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, oneWorkload())
 	s.land(asking("lock", webID))
 	s.get("/metrics").is(http.StatusOK, `intact_change_steps_total{repository="fleet",state="committed"} 1`, `intact_workloads{repository="fleet"} 1`,

@@ -11,7 +11,6 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/policy"
-	"github.com/intact/intact/internal/terminal"
 )
 
 func TestImagesAsksTheRegistryDirectly(t *testing.T) {
@@ -61,11 +60,11 @@ func TestPolicyChangesAndShows(t *testing.T) {
 		s.files["apps/web.yaml"] = deployment("web", two, isAutomated, `intact/minimum-age: "2h"`, `fluxcd.io/tag.app: "semver:>=1.0, <2"`,
 			`intact/follow-digest.app: "true"`, `fluxcd.io/tag.proxy: "glob:main-*"`, `intact/manual.proxy: "true"`)
 		s.untouched()
-		want := []terminal.WorkloadPolicy{{ID: "shop:deployment/web", File: "apps/web.yaml", Automated: true, MinimumAge: "2h", Containers: []terminal.ContainerPolicy{
+		want := []api.WorkloadPolicy{{ID: "shop:deployment/web", File: "apps/web.yaml", Automated: true, MinimumAge: "2h", Containers: []api.ContainerPolicy{
 			{Name: "app", Automated: true, Policy: "semver:>=1.0, <2", Filter: "semver:>=1.0, <2", FollowDigest: true},
 			{Name: "proxy", Policy: "glob:main-*", Filter: "glob:main-*", Manual: true},
 		}}}
-		if got := printedJSON[terminal.PolicyList](s.run("policy -w deployment/web --json").succeeds()).Workloads; !reflect.DeepEqual(got, want) {
+		if got := printedJSON[api.PolicyList](s.run("policy -w deployment/web --json").succeeds()).Workloads; !reflect.DeepEqual(got, want) {
 			s.Errorf("got %+v\nwant %+v", got, want)
 		}
 		s.run("policy -w deployment/web").succeeds("Minimum age: 2h", "kept manual", "follows the digest")

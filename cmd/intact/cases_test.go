@@ -23,6 +23,7 @@ var savedAs = map[string]func(string) string{
 }
 
 func TestEveryCaseThroughTheCommand(t *testing.T) {
+	t.Parallel()
 	folders, err := filepath.Glob("../../testdata/cases/*")
 	if err != nil || len(folders) == 0 {
 		t.Fatalf("no cases: %v", err)

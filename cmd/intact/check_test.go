@@ -100,6 +100,7 @@ const (
 )
 
 func TestCheckComparesTheWorkTreeOrTheIndex(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, shopFiles())
 	w.wantLosses("")
 	w.replace(cartFile, "  # peak", "")
@@ -129,12 +130,14 @@ func TestCheckSeesTheIndexThatGitShowsAHook(t *testing.T) {
 }
 
 func TestCheckFlagsYq(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, shopFiles())
 	w.yq(".spec.replicas = 3", cartFile)
 	w.wantLosses("", cartFile+":8 format", cartFile+":12 format")
 }
 
 func TestCheckReadsOnlyManifests(t *testing.T) {
+	t.Parallel()
 	others := []string{"notes.txt", ".github/workflows/ci.yaml", "chart/templates/a.yaml"}
 	files := map[string]string{"chart/Chart.yaml": "name: a\n", ".intact.yaml": "# why\nfiles: {}\n"}
 	for _, name := range others {
@@ -149,6 +152,7 @@ func TestCheckReadsOnlyManifests(t *testing.T) {
 }
 
 func TestCheckSeesMovesFromASubfolder(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, map[string]string{cartFile: cartYAML, "apps/search.yaml": searchYAML, "other/a.yaml": "a: 1 # x\n"})
 	apps := workCopy{t, filepath.Join(w.dir, "apps")}
 	w.replace("other/a.yaml", " # x", "")
@@ -162,6 +166,7 @@ func TestCheckSeesMovesFromASubfolder(t *testing.T) {
 }
 
 func TestCheckPassesOnlyTheLossesThatTheirCommitAccepted(t *testing.T) {
+	t.Parallel()
 	const accept = "Tidy\n\nIntact-Accept: comment"
 	w := newWorkCopy(t, shopFiles())
 	w.git("tag", "start")
@@ -185,6 +190,7 @@ func TestCheckPassesOnlyTheLossesThatTheirCommitAccepted(t *testing.T) {
 }
 
 func TestCheckTellsEqualLossesApart(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, map[string]string{"a.yaml": "a: 1 # x\nb: 2 # x\n"})
 	w.replace("a.yaml", "2 # x", "2")
 	w.commit("Careless")
@@ -196,6 +202,7 @@ func TestCheckTellsEqualLossesApart(t *testing.T) {
 }
 
 func TestCheckOfBranchesAndMerges(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, shopFiles())
 	w.git("switch", "-q", "-c", "topic")
 	w.replace(cartFile, "  # peak", "")
@@ -216,6 +223,7 @@ func TestCheckOfBranchesAndMerges(t *testing.T) {
 }
 
 func TestCheckInEveryKindOfCheckout(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, shopFiles())
 	w.commit("Second")
 	linked, shallow := workCopy{t, t.TempDir()}, workCopy{t, t.TempDir()}
@@ -248,6 +256,7 @@ func withCRLFCheckouts(t *testing.T, test func(w workCopy)) {
 }
 
 func TestCheckIgnoresLineEndsThatGitConverts(t *testing.T) {
+	t.Parallel()
 	withCRLFCheckouts(t, func(w workCopy) {
 		w.replace(cartFile, "1.0.0\r\n", "1.1.0\r\n")
 		w.wantLosses("")
@@ -265,6 +274,7 @@ func TestCheckIgnoresLineEndsThatGitConverts(t *testing.T) {
 }
 
 func TestCheckEscapesAnnotations(t *testing.T) {
+	t.Parallel()
 	const name = "a,b:c%\n::d.yaml"
 	w := newWorkCopy(t, map[string]string{name: "a: 1 # 100%0A, b: c\n", "broken.yaml": "a: 1\n"})
 	w.write(name, "a: 1\n")
@@ -274,6 +284,7 @@ func TestCheckEscapesAnnotations(t *testing.T) {
 }
 
 func TestCheckRefusesWhatItCannotMean(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, shopFiles())
 	w.intact("check", "--allow", "comments").exits(2, "block-scalar")
 	w.intact("check", "--format", "xml").exits(2, "github")

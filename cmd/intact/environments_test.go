@@ -24,6 +24,7 @@ func overlayFiles() map[string]string {
 }
 
 func TestPromoteInPlace(t *testing.T) {
+	t.Parallel()
 	files := overlayFiles()
 	delete(files, ".git/HEAD")
 	dir := folderOf(t, files)
@@ -42,6 +43,7 @@ func TestPromoteInPlace(t *testing.T) {
 }
 
 func TestEnvNarrowsListAndEdits(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, overlayFiles())
 	list := printedJSON[api.WorkloadList](intact(t, "list", "-C", dir+"/staging", "--env", "staging", "--json").succeeds())
 	if c := list.Workloads[1].Containers[0]; list.Workloads[1].ID != "staging:helmrelease/search" || c.Image != "example.com/search:2.1.0" || c.File != "staging/search.yaml" || c.Line != 8 {
@@ -55,6 +57,7 @@ func TestEnvNarrowsListAndEdits(t *testing.T) {
 }
 
 func TestAnEditThatBreaksABuildIsRefused(t *testing.T) {
+	t.Parallel()
 	files := overlayFiles()
 	files["staging/search.yaml"] = cartYAML
 	dir := folderOf(t, files)
@@ -62,6 +65,7 @@ func TestAnEditThatBreaksABuildIsRefused(t *testing.T) {
 }
 
 func TestAFreezeHoldsALineThatOnlyRenderingShowsToBeAnImage(t *testing.T) {
+	t.Parallel()
 	files := overlayFiles()
 	files[".intact.yaml"] = "automation:\n  freezes:\n  - from: 2020-01-01\n    reason: stocktaking\n"
 	release := []string{"set-image", "-C", folderOf(t, files), "--env", "staging", "-w", "helmrelease/search", "--image", "example.com/search:2.2.0"}
@@ -70,6 +74,7 @@ func TestAFreezeHoldsALineThatOnlyRenderingShowsToBeAnImage(t *testing.T) {
 }
 
 func TestAMissingEnvironmentDoesNotReachTheBase(t *testing.T) {
+	t.Parallel()
 	files := overlayFiles()
 	delete(files, ".git/HEAD")
 	dir := folderOf(t, files)
@@ -100,7 +105,7 @@ func TestReleaseAndPolicyInOneEnvironment(t *testing.T) {
 		s.run("policy --env staging -w deployment/search --tag-all 1.*").exits(1, "--override")
 		s.run("policy --env staging -w deployment/search --tag-all 1.* --override").succeeds("In staging:")
 		s.run("release --env staging --all -i "+web+":2.0.0").succeeds("does not match glob:1.*", "Nothing to change")
-		s.run("release --env staging -w deployment/search --update-all-images").succeeds("name one with --update-image")
+		s.run("release --env staging -w deployment/search --update-all-images --override --dry-run").succeeds("In staging:", ":1.1.0").omits("In production:")
 		s.run("release --env staging --all -i "+web+":1.1.0").exits(1, "--override")
 		s.run("release --env staging --all --exclude deployment/search -i " + web + ":1.1.0").succeeds("Nothing to change")
 		s.run("release --env staging --all --override -i "+web+":1.1.0").succeeds("In staging:", "s-search").omits("In production:")
@@ -108,10 +113,12 @@ func TestReleaseAndPolicyInOneEnvironment(t *testing.T) {
 }
 
 func TestReleaseToAnEnvironmentFromASubfolder(t *testing.T) {
+	t.Parallel()
 	intact(t, "release", "-C", folderOf(t, overlayFiles())+"/dev", "--env", "staging", "--all", "-i", "example.com/search:2.2.0").succeeds("In staging:", "2.1.0 → 2.2.0")
 }
 
 func TestAFreezeOfAClusterHoldsWhatItDeclares(t *testing.T) {
+	t.Parallel()
 	const declaration = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: apps}\nspec:\n  path: base\n"
 	dir := folderOf(t, map[string]string{
 		"base/cart.yaml":                cartYAML,
@@ -124,6 +131,7 @@ func TestAFreezeOfAClusterHoldsWhatItDeclares(t *testing.T) {
 }
 
 func TestReleaseToAllOfAnEnvironmentThatDoesNotBuild(t *testing.T) {
+	t.Parallel()
 	files := overlayFiles()
 	files["dev/kustomization.yaml"] += "- gone.yaml\n"
 	release := []string{"release", "-C", folderOf(t, files), "--all", "-i", "example.com/cart:1.2.0", "--env"}
@@ -132,6 +140,7 @@ func TestReleaseToAllOfAnEnvironmentThatDoesNotBuild(t *testing.T) {
 }
 
 func TestAnEnvironmentsGuardsHoldFromEveryFolder(t *testing.T) {
+	t.Parallel()
 	const freeze = "automation:\n  freezes:\n  - {from: 2020-01-01, reason: stocktaking, paths: [production]}\n"
 	for name, test := range map[string]struct {
 		around  map[string]string
@@ -178,6 +187,7 @@ func TestAnEnvironmentsGuardsHoldFromEveryFolder(t *testing.T) {
 }
 
 func TestAFreezeHoldsValuesThatNoRenderingShowsAsAnImage(t *testing.T) {
+	t.Parallel()
 	for name, around := range map[string]map[string]string{
 		"in a ConfigMap": {
 			"app/kustomization.yaml":        "configMapGenerator: [{name: values, files: [values.yaml]}]\n",

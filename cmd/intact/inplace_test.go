@@ -14,6 +14,7 @@ import (
 )
 
 func TestListPrintsATableAndTheProblems(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{
 		"cart.yaml":   annotated(cartYAML, `fluxcd.io/locked: "true"`, `fluxcd.io/locked_user: ops`, `fluxcd.io/locked_msg: freeze`),
 		"search.yaml": searchYAML,
@@ -29,6 +30,7 @@ shop:deployment/search  sidecar    example.com/cart:1.0.0    automated  search.y
 }
 
 func TestListJSONKeepsItsFieldNames(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{"cart.yaml": cartYAML, "broken.yaml": "a: b\nc: d: e\n"})
 	intact(t, "list", "-C", dir, "--json").succeeds(
 		`"workloads": [`, `"id": "shop:deployment/cart"`, `"repository": "`+filepath.Base(dir)+`"`, `"file": "cart.yaml"`,
@@ -38,6 +40,7 @@ func TestListJSONKeepsItsFieldNames(t *testing.T) {
 }
 
 func TestChangesAsJSON(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, shopFiles())
 	release := []string{"set-image", "-C", dir, "-w", cartID, "-i", "example.com/cart:1.1.0", "--json"}
 	for _, step := range []struct{ flag, state string }{{"--dry-run", "dry-run"}, {"--yes", "written"}} {
@@ -56,6 +59,7 @@ func TestChangesAsJSON(t *testing.T) {
 }
 
 func TestABulkChangeIsAllOrNothing(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, shopFiles())
 	intact(t, "lock", "-C", dir, "-w", cartID, "-w", "shop:deployment/none").exits(exitRefused, "not found")
 	wantFolder(t, dir, shopFiles())
@@ -69,12 +73,14 @@ func TestABulkChangeIsAllOrNothing(t *testing.T) {
 }
 
 func TestAnnotateSetsAndRemovesSeveral(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{"cart.yaml": annotated(cartYAML, `old: "x"`)})
 	intact(t, "annotate", "-C", dir, "-w", cartID, "query=a=b,c-", "old-", "empty=").succeeds()
 	wantFolder(t, dir, map[string]string{"cart.yaml": annotated(cartYAML, `query: "a=b,c-"`, `empty: ""`)})
 }
 
 func TestALossNeedsAcceptLoss(t *testing.T) {
+	t.Parallel()
 	before := map[string]string{"cart.yaml": annotated(cartYAML, `team: "shop" # ask before changing`)}
 	dir := folderOf(t, before)
 	remove := []string{"annotate", "-C", dir, "-w", cartID, "team-"}
@@ -90,6 +96,7 @@ func TestALossNeedsAcceptLoss(t *testing.T) {
 }
 
 func TestSetImageEverywhere(t *testing.T) {
+	t.Parallel()
 	locked := annotated(searchYAML, `fluxcd.io/locked: "true"`)
 	files := map[string]string{"a/cart.yaml": cartYAML, "a/search.yaml": locked, "b/cart.yaml": cartYAML, "b/broken.yaml": "a: b: c\n"}
 	dir := folderOf(t, files)
@@ -107,10 +114,11 @@ func TestSetImageEverywhere(t *testing.T) {
 }
 
 func TestFileAndContainerPickAmongSeveral(t *testing.T) {
+	t.Parallel()
 	files := map[string]string{"a.yaml": searchYAML, "b.yaml": searchYAML, "c.yaml": searchYAML}
 	dir := folderOf(t, files)
 	release := []string{"set-image", "-C", dir, "-w", searchID, "-i", "example.com/cart:1.1.0"}
-	intact(t, release...).exits(exitRefused, "--file: a.yaml, b.yaml, c.yaml")
+	intact(t, release...).exits(exitRefused, "a.yaml, b.yaml and c.yaml; pick one with --file")
 	release = append(release, "--file", "./a.yaml", "--file", filepath.Join(dir, "c.yaml"))
 	intact(t, release...).exits(exitRefused, "--container: app, sidecar")
 	intact(t, append(release, "-c", "sidcar")...).exits(exitRefused, "did you mean sidecar?")
@@ -121,6 +129,7 @@ func TestFileAndContainerPickAmongSeveral(t *testing.T) {
 }
 
 func TestSetNamespaceOnASelection(t *testing.T) {
+	t.Parallel()
 	files := shopFiles()
 	dir := folderOf(t, files)
 	intact(t, "set-namespace", "store", "-C", dir, "--from", "elsewhere").exits(exitRefused, "they are in shop")
@@ -130,6 +139,7 @@ func TestSetNamespaceOnASelection(t *testing.T) {
 }
 
 func TestAnEditKeepsTheFileMode(t *testing.T) {
+	t.Parallel()
 	for _, mode := range []os.FileMode{0o600, 0o444, 0o666, 0o755} {
 		dir := folderOf(t, map[string]string{"cart.yaml": cartYAML})
 		name := filepath.Join(dir, "cart.yaml")
@@ -144,6 +154,7 @@ func TestAnEditKeepsTheFileMode(t *testing.T) {
 }
 
 func TestParallelEditsOfOneFileAllLand(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{"cart.yaml": cartYAML})
 	outcomes := make([]outcome, 8)
 	var running sync.WaitGroup
@@ -182,6 +193,7 @@ func TestASubfolderUsesTheSettingsAtTheRoot(t *testing.T) {
 }
 
 func TestSecretValuesStayOutOfTheOutput(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{"secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  password: swordfish\n"})
 	for _, flag := range []string{"--dry-run", "--json"} {
 		intact(t, "annotate", "-C", dir, "-w", "secret/db", "team=shop", flag).succeeds("(hidden)").omits("swordfish")
@@ -189,6 +201,7 @@ func TestSecretValuesStayOutOfTheOutput(t *testing.T) {
 }
 
 func TestFilesCannotActOnTheTerminal(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{
 		"a\x1b[2J.yaml": annotated(cartYAML, `fluxcd.io/locked: "true"`, `fluxcd.io/locked_msg: "\e]0;title\a\r\x9b2J\u202e"`),
 		"b\x1b[2J.yaml": "a: b: c\n",
@@ -200,10 +213,12 @@ func TestFilesCannotActOnTheTerminal(t *testing.T) {
 	intact(t, "unlock", "-C", dir, "-w", cartID).succeeds().omits(controls...)
 }
 
-func TestAReleaseSaysWhenTheFreezesCannotBeRead(t *testing.T) {
+func TestAReleaseIsRefusedWhileTheFreezesCannotBeRead(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{".git/HEAD": "", "app/cart.yaml": cartYAML, ".intact.yaml": "automation:\n  freezes: [\n"})
 	for _, from := range []string{dir, dir + "/app"} {
-		intact(t, "set-image", "-C", from, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0", "--dry-run", "--json").succeeds("A freeze or a window may be missed")
-		intact(t, "lock", "-C", from, "-w", "deployment/cart", "--dry-run", "--json").succeeds().omits("A freeze")
+		intact(t, "set-image", "-C", from, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0", "--dry-run", "--json").exits(1, `"code": "frozen"`, ".intact.yaml: line 2", "mend the settings, or use --force")
+		intact(t, "set-image", "-C", from, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0", "--dry-run", "--force").succeeds("may hide a freeze")
+		intact(t, "lock", "-C", from, "-w", "deployment/cart", "--dry-run", "--json").succeeds().omits("freeze")
 	}
 }

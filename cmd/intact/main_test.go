@@ -9,11 +9,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/testscript"
+
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/postgres/pgtest"
 )
 
-func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+func TestMain(m *testing.M) { testscript.Main(withPostgres{m}, map[string]func(){"intact": main}) }
+
+type withPostgres struct{ *testing.M }
+
+func (m withPostgres) Run() int { return pgtest.Main(m.M) }
 
 const (
 	cartID   = "shop:deployment/cart"
@@ -73,7 +79,7 @@ func intact(t *testing.T, args ...string) outcome {
 func intactReading(t *testing.T, stdin string, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	root := rootFor(args)
+	root := newRootCommand()
 	root.SetIn(strings.NewReader(stdin))
 	root.SetOut(&stdout)
 	root.SetErr(&stderr)

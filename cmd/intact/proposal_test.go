@@ -305,6 +305,7 @@ func TestLoginTradesTheLinkForAToken(t *testing.T) {
 }
 
 func TestAServerThatIsNotIntact(t *testing.T) {
+	t.Parallel()
 	for phrase, handler := range map[string]http.Handler{
 		"is it an Intact server?":   http.NotFoundHandler(),
 		"not from an Intact server": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>") }),

@@ -164,6 +164,7 @@ func byYq(program string) func(corpusRelease) ([]byte, error) {
 // TestRepairOverTheCorpus has real tools change one image in each file. What else they
 // change must be flagged, and the repair must be what set-image gives.
 func TestRepairOverTheCorpus(t *testing.T) {
+	t.Parallel()
 	for style, save := range map[string]func(string) string{
 		"as published": func(s string) string { return s },
 		"CRLF, unterminated": func(s string) string {

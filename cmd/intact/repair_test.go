@@ -19,6 +19,7 @@ func (w workCopy) wantFile(name, want string) {
 }
 
 func TestRepairAfterYqLeavesOnlyTheIntendedLine(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, shopFiles())
 	w.yq(`.spec.replicas = 3 | ... comments = ""`, cartFile)
 	if err := os.Chmod(filepath.Join(w.dir, cartFile), 0o640); err != nil {
@@ -41,6 +42,7 @@ func TestRepairAfterYqLeavesOnlyTheIntendedLine(t *testing.T) {
 }
 
 func TestRepairAfterKustomizeEdit(t *testing.T) {
+	t.Parallel()
 	kustomize := programtest.Path(t, "kustomize")
 	const before = `# Production.
 apiVersion: kustomize.config.k8s.io/v1beta1
@@ -81,6 +83,7 @@ images:
 }
 
 func TestRepairKeepsToItsBaseAndPaths(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, map[string]string{cartFile: cartYAML, "apps/a.yaml": "a: 1 # x\n", "b.yaml": "b: 1 # y\n"})
 	w.replace(cartFile, "2  # peak", "2")
 	w.write("apps/a.yaml", "a: 2\n")
@@ -101,6 +104,7 @@ func TestRepairKeepsToItsBaseAndPaths(t *testing.T) {
 }
 
 func TestRepairOffersWhatChangesTheMeaning(t *testing.T) {
+	t.Parallel()
 	owned, settings := annotated(cartYAML, "example.com/owner: ops"), annotated(searchYAML, `config.kubernetes.io/local-config: "true"`)
 	w := newWorkCopy(t, map[string]string{cartFile: owned, "fn/settings.yaml": settings})
 	w.write(cartFile, cartYAML)
@@ -121,6 +125,7 @@ func TestRepairOffersWhatChangesTheMeaning(t *testing.T) {
 }
 
 func TestRepairListsWhatItCannotRestore(t *testing.T) {
+	t.Parallel()
 	w := newWorkCopy(t, shopFiles())
 	w.write(cartFile, "a: [\n")
 	w.intact("repair").succeeds("Not restored:", cartFile)
@@ -128,6 +133,7 @@ func TestRepairListsWhatItCannotRestore(t *testing.T) {
 }
 
 func TestRepairWritesTheLineEndsOfTheCheckout(t *testing.T) {
+	t.Parallel()
 	withCRLFCheckouts(t, func(w workCopy) {
 		w.write(cartFile, strings.Replace(cartYAML, "2  # peak", "3", 1))
 		w.intact("repair").succeeds()

@@ -61,6 +61,7 @@ func TestRepositoriesAndVerify(t *testing.T) {
 }
 
 func TestServeNamesAFaultOfItsConfiguration(t *testing.T) {
+	t.Parallel()
 	const fleet = "repositories:\n- name: fleet\n  url: fleet.git\n  branch: main\n"
 	remote := gittest.New(t, shopFiles())
 	for text, phrase := range map[string]string{

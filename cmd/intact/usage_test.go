@@ -137,6 +137,7 @@ func TestSecretsAreNeverRepeated(t *testing.T) {
 }
 
 func TestEveryExampleInTheHelpParses(t *testing.T) {
+	t.Parallel()
 	word := regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
 	for _, cmd := range newRootCommand().Commands() {
 		if cmd.GroupID == "" || !strings.Contains(cmd.Example, "intact "+cmd.Name()) {

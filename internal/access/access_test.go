@@ -8,6 +8,7 @@ import (
 )
 
 func TestAreaIsWhereGrantAndScopeMeet(t *testing.T) {
+	t.Parallel()
 	bindings := []access.Binding{
 		{Groups: []string{access.Everyone}, Grant: access.Grant{Role: access.Viewer, Repositories: []string{"fleet"}}},
 		{Groups: []string{"shop"}, Grant: access.Grant{Role: access.Operator, Paths: []string{"apps/*/shop"}, Namespaces: []string{"shop"}}},

@@ -54,6 +54,22 @@ paths:
           description: The environments.
           content: {application/json: {schema: {$ref: "#/components/schemas/EnvironmentList"}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/policies:
+    get:
+      operationId: getPolicies
+      tags: [repositories]
+      summary: Tell how a workload and each of its containers is automated
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      - {name: workload, in: query, required: true, schema: {type: string}, description: Its ID.}
+      - {name: file, in: query, schema: {type: string}, description: Picks among workloads that share the ID.}
+      - {name: env, in: query, schema: {type: string}, description: As this environment renders it.}
+      responses:
+        "200":
+          description: The workload, once for each root that renders it.
+          content: {application/json: {schema: {$ref: "#/components/schemas/PolicyList"}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/files:
     get:
       operationId: getFile
@@ -725,13 +741,6 @@ components:
         effect: {allOf: [{$ref: "#/components/schemas/OverlayEffect"}], description: "What changes in each rendered environment."}
         repair: {$ref: "#/components/schemas/ChangeRepairReport"}
         repairable: {type: boolean}
-    ChangeRelease:
-      type: object
-      additionalProperties: false
-      properties:
-        updates: {type: array, items: {$ref: "#/components/schemas/PolicyUpdate"}, nullable: true}
-        offered: {type: boolean}
-        held: {type: string}
     ChangeRepair:
       type: object
       description: "Restores what a commit lost."
@@ -746,21 +755,22 @@ components:
         gaps: {type: array, items: {$ref: "#/components/schemas/RepairGap"}}
     ChangeRequest:
       type: object
-      description: "Exactly one of operations, promote, edit, upload, revert, repair, adopt and ignore."
+      description: "Exactly one of operations, update, promote, edit, upload, revert, repair, adopt, ignore and hide_settings."
       additionalProperties: false
       properties:
+        adopt: {allOf: [{$ref: "#/components/schemas/DriftAdoption"}], description: "A difference's `adoption`: writes the live value into git."}
+        edit: {$ref: "#/components/schemas/ChangeFileEdit"}
+        hide_settings: {allOf: [{$ref: "#/components/schemas/OpHideSettings"}], description: "Lists .intact.yaml in .sourceignore, where a Flux Kustomization would apply it."}
+        ignore: {allOf: [{$ref: "#/components/schemas/DriftRule"}], description: "A difference's `ignore`: adds a rule that hides it."}
+        promote: {allOf: [{$ref: "#/components/schemas/OverlayPromotion"}], description: "Gives one or more environments another's images."}
+        repair: {$ref: "#/components/schemas/ChangeRepair"}
+        revert: {type: string, description: "The ID of a committed change."}
         operations: {type: array, items: {$ref: "#/components/schemas/ManifestOperation"}, description: "Up to 10,000, applied in order, all or none. A set-image followed by a lock is a rollback."}
+        update: {allOf: [{$ref: "#/components/schemas/OpUpdate"}], description: "Releases one image, or the newest ones, within each container's policy."}
+        upload: {$ref: "#/components/schemas/ChangeUpload"}
         environment: {type: string, description: "Makes the operations in this environment, where its kustomizations decide the value."}
         override: {type: boolean, description: "With environment: adds an override there, in place of editing a file that others share."}
-        promote: {allOf: [{$ref: "#/components/schemas/OverlayPromotion"}], description: "Gives one environment another's images."}
-        edit: {$ref: "#/components/schemas/ChangeFileEdit"}
-        revert: {type: string, description: "The ID of a committed change."}
-        repair: {$ref: "#/components/schemas/ChangeRepair"}
-        upload: {$ref: "#/components/schemas/ChangeUpload"}
-        adopt: {allOf: [{$ref: "#/components/schemas/DriftAdoption"}], description: "A difference's `adoption`: writes the live value into git."}
-        ignore: {allOf: [{$ref: "#/components/schemas/DriftRule"}], description: "A difference's `ignore`: adds a rule that hides it."}
-        release: {allOf: [{$ref: "#/components/schemas/ChangeRelease"}], description: "Automation's own. A request that has it is refused."}
-        force: {type: boolean, description: "Lets a change without operations alter images in spite of a lock or a freeze."}
+        force: {type: boolean, description: "Passes a freeze or a closed window. It passes a lock too, except with operations, where each has a force of its own, and with an update of all."}
         message: {type: string, description: "Replaces the suggested commit message."}
     ChangeUpload:
       type: object
@@ -796,11 +806,16 @@ components:
       properties:
         name: {type: string}
         image: {type: string}
+        file: {type: string}
         line: {type: integer}
         init: {type: boolean}
         filter: {type: string}
         policy: {type: string}
-        file: {type: string}
+        manual: {type: boolean}
+        follow_digest: {type: boolean}
+        at: {$ref: "#/components/schemas/OverlayPlace"}
+        source: {$ref: "#/components/schemas/ManifestTarget"}
+        source_container: {type: string}
     ContainerImages:
       type: object
       required: [workload, file, container, image, automated, locked, policy, newer, why, tag_count, tags]
@@ -824,6 +839,16 @@ components:
         registry_error: {type: string}
         tag_count: {type: integer}
         tags: {type: array, items: {$ref: "#/components/schemas/Tag"}}
+    ContainerPolicy:
+      type: object
+      required: [name, automated, policy]
+      properties:
+        name: {type: string}
+        automated: {type: boolean}
+        policy: {type: string}
+        filter: {type: string}
+        manual: {type: boolean}
+        follow_digest: {type: boolean}
     DamageList:
       type: object
       required: [commits, indexed, total]
@@ -967,6 +992,7 @@ components:
         file: {type: string}
         line: {type: integer}
         candidates: {type: array, items: {type: string}}
+        remedy: {type: string, description: "What would get the request past a refusal, such as force, override or pick-file."}
         change: {allOf: [{$ref: "#/components/schemas/Change"}], description: "Given when a confirmation ended in anything but a commit."}
     Event:
       type: object
@@ -1045,6 +1071,7 @@ components:
         file: {type: string}
         line: {type: integer}
         message: {type: string}
+        fix: {type: string}
     ManifestSkip:
       type: object
       required: [file, line, resource, reason]
@@ -1053,6 +1080,7 @@ components:
         line: {type: integer}
         resource: {type: string}
         reason: {type: string}
+        remedy: {type: string}
     ManifestTarget:
       type: object
       additionalProperties: false
@@ -1083,6 +1111,20 @@ components:
         updates: {type: array, items: {$ref: "#/components/schemas/PolicyUpdate"}}
         losses: {type: integer}
         held: {type: string}
+    OpHideSettings:
+      type: object
+      additionalProperties: false
+    OpUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        workloads: {type: array, items: {$ref: "#/components/schemas/ManifestTarget"}}
+        all: {type: boolean}
+        namespace: {type: string}
+        exclude: {type: array, items: {type: string}}
+        container: {type: string}
+        image: {type: string}
+        latest: {type: boolean}
     OverlayCell:
       type: object
       properties:
@@ -1092,20 +1134,6 @@ components:
         automated: {type: boolean}
         locked: {type: boolean}
         behind: {type: string}
-    OverlayContainer:
-      type: object
-      required: [name, image]
-      properties:
-        name: {type: string}
-        image: {type: string}
-        init: {type: boolean}
-        at: {$ref: "#/components/schemas/OverlayPlace"}
-        source: {$ref: "#/components/schemas/ManifestTarget"}
-        source_container: {type: string}
-        policy: {type: string}
-        filter: {type: string}
-        manual: {type: boolean}
-        follow_digest: {type: boolean}
     OverlayEffect:
       type: object
       properties:
@@ -1114,6 +1142,9 @@ components:
         cautions: {type: array, items: {$ref: "#/components/schemas/DiffCaution"}}
         locks: {type: array, items: {$ref: "#/components/schemas/OverlayLock"}}
         releases: {type: array, items: {type: string}}
+        unread: {type: array, items: {type: string}}
+        unknown: {type: array, items: {$ref: "#/components/schemas/SnapshotUnknown"}}
+        more_unknown: {type: integer}
     OverlayEnvironment:
       type: object
       required: [name, roots]
@@ -1146,7 +1177,7 @@ components:
       additionalProperties: false
       properties:
         from: {type: string}
-        to: {type: string}
+        to: {oneOf: [{type: string}, {type: array, items: {type: string}}], nullable: true}
         workloads: {type: array, items: {$ref: "#/components/schemas/ManifestTarget"}}
         force: {type: boolean}
     OverlayReach:
@@ -1184,29 +1215,39 @@ components:
         line: {type: integer}
     OverlayWorkload:
       type: object
-      required: [environment, root, id, namespace, kind, name, sources, containers, automated, locked]
+      required: [id, file, line, namespace, kind, name, automated, locked, containers]
       properties:
+        id: {type: string}
+        repository: {type: string}
+        file: {type: string}
+        line: {type: integer}
+        namespace: {type: string}
+        kind: {type: string}
+        name: {type: string}
+        automated: {type: boolean}
+        locked: {type: boolean}
+        locked_by: {type: string}
+        lock_reason: {type: string}
+        lock_caveat: {type: string}
+        ignored: {type: boolean}
+        minimum_age: {type: string}
+        notes: {type: array, items: {type: string}}
+        containers: {type: array, items: {$ref: "#/components/schemas/Container"}, nullable: true}
         environment: {type: string}
         root: {type: string}
         declared_in: {type: string}
-        id: {type: string}
-        namespace: {type: string}
+        sources: {type: array, items: {$ref: "#/components/schemas/OverlaySource"}}
         namespace_at: {$ref: "#/components/schemas/OverlayPlace"}
-        kind: {type: string}
-        name: {type: string}
-        sources: {type: array, items: {$ref: "#/components/schemas/OverlaySource"}, nullable: true}
-        containers: {type: array, items: {$ref: "#/components/schemas/OverlayContainer"}, nullable: true}
-        automated: {type: boolean}
         automated_at: {$ref: "#/components/schemas/OverlayPlace"}
-        locked: {type: boolean}
         locked_at: {$ref: "#/components/schemas/OverlayPlace"}
-        locked_by: {type: string}
-        lock_reason: {type: string}
-        ignored: {type: boolean}
-        minimum_age: {type: string}
+    PolicyList:
+      type: object
+      required: [workloads]
+      properties:
+        workloads: {type: array, items: {$ref: "#/components/schemas/WorkloadPolicy"}}
     PolicyUpdate:
       type: object
-      additionalProperties: false
+      required: [workload, file, container, repository, from, to]
       properties:
         workload: {type: string}
         file: {type: string}
@@ -1292,6 +1333,12 @@ components:
       additionalProperties: false
       properties:
         link: {type: string, description: "The value of the link's token parameter."}
+    SnapshotUnknown:
+      type: object
+      required: [root, cause]
+      properties:
+        root: {type: string}
+        cause: {type: string}
     Tag:
       type: object
       required: [name, first_seen, matches]
@@ -1332,7 +1379,7 @@ components:
         note: {type: string}
     Workload:
       type: object
-      required: [id, repository, file, line, namespace, kind, name, automated, locked, containers]
+      required: [id, file, line, namespace, kind, name, automated, locked, containers]
       properties:
         id: {type: string, description: "NAMESPACE:KIND/NAME, or file:PATH."}
         repository: {type: string}
@@ -1347,8 +1394,16 @@ components:
         lock_reason: {type: string}
         lock_caveat: {type: string}
         ignored: {type: boolean}
+        minimum_age: {type: string}
         notes: {type: array, items: {type: string}}
-        containers: {type: array, items: {$ref: "#/components/schemas/Container"}}
+        containers: {type: array, items: {$ref: "#/components/schemas/Container"}, nullable: true}
+        environment: {type: string}
+        root: {type: string}
+        declared_in: {type: string}
+        sources: {type: array, items: {$ref: "#/components/schemas/OverlaySource"}}
+        namespace_at: {$ref: "#/components/schemas/OverlayPlace"}
+        automated_at: {$ref: "#/components/schemas/OverlayPlace"}
+        locked_at: {$ref: "#/components/schemas/OverlayPlace"}
     WorkloadList:
       type: object
       required: [workloads, problems]
@@ -1356,3 +1411,16 @@ components:
         workloads: {type: array, items: {$ref: "#/components/schemas/Workload"}}
         problems: {type: array, items: {$ref: "#/components/schemas/ManifestProblem"}}
         revision: {type: string}
+    WorkloadPolicy:
+      type: object
+      required: [id, file, automated, locked, containers]
+      properties:
+        id: {type: string}
+        file: {type: string}
+        automated: {type: boolean}
+        locked: {type: boolean}
+        locked_by: {type: string}
+        lock_reason: {type: string}
+        ignored: {type: boolean}
+        minimum_age: {type: string}
+        containers: {type: array, items: {$ref: "#/components/schemas/ContainerPolicy"}}

@@ -17,6 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/op"
 )
 
@@ -24,19 +25,20 @@ var update = flag.Bool("update", false, "write the schemas of openapi.yaml")
 
 // The bodies of the API. That each route has the one it claims is tested in handlers, on real requests.
 var (
-	requests = []any{op.Request{}, Confirmation{}, TokenRequest{}, Acknowledgement{}, SignIn{}}
+	requests = []any{op.Request{}, api.Confirmation{}, api.TokenRequest{}, api.Acknowledgement{}, api.SignIn{}}
 	answers  = []any{
-		RepositoryList{}, WorkloadList{}, EnvironmentList{}, File{}, Change{}, ImageList{}, Inbox{},
-		DamageList{}, DriftList{}, EventPage{}, Verification{}, Account{}, TokenList{}, Session{},
-		Settings{}, Receipt{}, Error{},
+		api.RepositoryList{}, api.WorkloadList{}, api.EnvironmentList{}, api.File{}, api.Change{}, api.ImageList{}, api.PolicyList{}, api.Inbox{},
+		api.DamageList{}, api.DriftList{}, api.EventPage{}, api.Verification{}, api.Account{}, api.TokenList{}, api.Session{},
+		api.Settings{}, api.Receipt{}, api.Error{},
 	}
 )
 
 func TestSchemasAreThoseOfTheGoTypes(t *testing.T) {
+	t.Parallel()
 	var present struct {
 		Components struct{ Schemas map[string]prose }
 	}
-	if err := yaml.Unmarshal([]byte(OpenAPI), &present); err != nil {
+	if err := yaml.Unmarshal([]byte(api.OpenAPI), &present); err != nil {
 		t.Fatal(err)
 	}
 	w := schemaWriter{prose: present.Components.Schemas, schemas: map[string]string{}}
@@ -45,7 +47,7 @@ func TestSchemasAreThoseOfTheGoTypes(t *testing.T) {
 		w.define(reflect.TypeOf(body))
 	}
 	const heading = "\n  schemas:\n"
-	want, _, _ := strings.Cut(OpenAPI, heading)
+	want, _, _ := strings.Cut(api.OpenAPI, heading)
 	want += heading
 	for _, name := range slices.Sorted(maps.Keys(w.schemas)) {
 		want += w.schemas[name]
@@ -54,9 +56,36 @@ func TestSchemasAreThoseOfTheGoTypes(t *testing.T) {
 		if err := os.WriteFile("openapi.yaml", []byte(want), 0o644); err != nil {
 			t.Fatal(err)
 		}
-	} else if want != OpenAPI {
+	} else if want != api.OpenAPI {
 		t.Error("the schemas of openapi.yaml are not those of the Go types; run 'make generate'")
 	}
+}
+
+// schemaNames has those that are not a type's package and name. Generated clients use them, so a released one stays when its type moves.
+var schemaNames = map[string]string{
+	"api.Finding": "AuditFinding", "api.Token": "AuthToken", "api.TokenRequest": "AuthTokenRequest",
+	"api.Confirmation": "ChangeConfirmation", "api.TargetStatus": "NotifyTargetStatus",
+	"op.Request": "ChangeRequest", "op.Edit": "ChangeFileEdit", "op.Repair": "ChangeRepair", "op.RepairReport": "ChangeRepairReport",
+	"op.Upload": "ChangeUpload", "op.UploadedFile": "ChangeUploadedFile", "op.Step": "ManifestOperation", "op.Promote": "OverlayPromotion",
+	"op.Adopt": "DriftAdoption", "op.IgnoreDrift": "DriftRule", "settings.IgnoreRule": "DriftRule",
+	"plan.Preview": "ChangePreview", "plan.Forecast": "ChangeForecast", "guard.Need": "ChangeNeed",
+	"model.Workload": "Workload", "model.Container": "Container", "model.Caution": "DiffCaution", "model.Problem": "ManifestProblem",
+	"model.Skip": "ManifestSkip", "model.Target": "ManifestTarget", "model.Lock": "OverlayLock", "model.Location": "OverlayPlace", "model.Source": "OverlaySource",
+	"render.Root": "OverlayRoot", "snapshot.Cell": "OverlayCell", "snapshot.Effect": "OverlayEffect", "snapshot.Environment": "OverlayEnvironment",
+	"snapshot.Matrix": "OverlayMatrix", "snapshot.Reach": "OverlayReach", "snapshot.Row": "OverlayRow", "snapshot.Workload": "OverlayWorkload",
+}
+
+// fieldsOf gives a request a field for each operation, and none that only Intact may send.
+func fieldsOf(t reflect.Type) (fields []reflect.StructField) {
+	if t != reflect.TypeFor[op.Request]() {
+		return reflect.VisibleFields(t)
+	}
+	for _, kind := range op.Kinds() {
+		if !kind.Internal {
+			fields = append(fields, reflect.StructField{Name: "Operation", Type: kind.Type, Tag: reflect.StructTag(`json:"` + kind.Key + `,omitempty"`)})
+		}
+	}
+	return append(fields, slices.DeleteFunc(reflect.VisibleFields(reflect.TypeFor[op.Options]()), func(field reflect.StructField) bool { return field.Name == "Skipped" })...)
 }
 
 // prose is what a person wrote about a schema or a property.
@@ -76,16 +105,18 @@ type schemaWriter struct {
 // define writes a struct's schema once, and returns its name.
 func (w *schemaWriter) define(t reflect.Type) string {
 	name := t.Name()
-	if pkg := path.Base(t.PkgPath()); pkg != "api" {
+	pkg := path.Base(t.PkgPath())
+	if pkg != "api" {
 		name = strings.ToUpper(pkg[:1]) + pkg[1:] + name
 	}
+	name = cmp.Or(schemaNames[pkg+"."+t.Name()], name)
 	if _, seen := w.schemas[name]; seen {
 		return name
 	}
 	w.schemas[name] = ""
 	var required []string
 	var properties strings.Builder
-	for _, field := range reflect.VisibleFields(t) {
+	for _, field := range fieldsOf(t) {
 		key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if !field.IsExported() || key == "-" || field.Anonymous && key == "" {
 			continue
@@ -96,7 +127,7 @@ func (w *schemaWriter) define(t reflect.Type) string {
 		}
 		// Only this package promises to give an empty list as [].
 		mayBeNil := field.Type.Kind() == reflect.Pointer || field.Type.Kind() == reflect.Map ||
-			field.Type.Kind() == reflect.Slice && name != t.Name()
+			field.Type.Kind() == reflect.Slice && pkg != "api"
 		fmt.Fprintf(&properties, "        %s: {%s}\n", key, w.property(field.Type, mayBeNil && !optional, w.prose[name].Properties[key]))
 	}
 	text := "    " + name + ":\n      type: object\n"
@@ -108,7 +139,9 @@ func (w *schemaWriter) define(t reflect.Type) string {
 	} else if len(required) > 0 {
 		text += "      required: [" + strings.Join(required, ", ") + "]\n"
 	}
-	w.schemas[name] = text + "      properties:\n" + properties.String()
+	if w.schemas[name] = text; properties.Len() > 0 {
+		w.schemas[name] += "      properties:\n" + properties.String()
+	}
 	return name
 }
 
@@ -136,6 +169,8 @@ func (w *schemaWriter) schema(t reflect.Type) string {
 		return "type: string, format: date-time"
 	case reflect.TypeFor[json.RawMessage](), reflect.TypeFor[any]():
 		return "nullable: true"
+	case reflect.TypeFor[op.Names]():
+		return "oneOf: [{type: string}, {type: array, items: {type: string}}]"
 	case reflect.TypeFor[[]byte]():
 		return "type: string, format: byte"
 	}

@@ -91,7 +91,7 @@ func (w *world) watch() {
 }
 
 func (w *world) propose(tag int) (change.Change, error) {
-	return w.changes.Propose(w.t.Context(), ops, op.Request{Operations: []op.Step{
+	return w.changes.Propose(w.t.Context(), ops, op.Request{Operation: op.Steps{
 		{Action: model.ActionSetImage, Workload: "default:deployment/web", Image: fmt.Sprint("example.com/web:", tag)},
 	}})
 }

@@ -63,7 +63,7 @@ func (r *rig) confirmLock() (change.Change, error) {
 	r.t.Helper()
 	_, err := r.changes.Refresh(r.t.Context())
 	r.check(err)
-	lock, err := r.changes.Propose(r.t.Context(), ops, op.Request{Operations: []op.Step{{Action: model.ActionLock, Workload: "default:deployment/web"}}})
+	lock, err := r.changes.Propose(r.t.Context(), ops, op.Request{Operation: op.Steps{{Action: model.ActionLock, Workload: "default:deployment/web"}}})
 	r.check(err)
 	_, err = r.changes.Commit(r.t.Context(), ops, lock.ID, api.Confirmation{})
 	return lock, err

@@ -1,7 +1,6 @@
 package automation
 
 import (
-	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +15,7 @@ import (
 func oneFollower() map[string]string { return map[string]string{"web.yaml": following("web", "1.0.0")} }
 
 func TestNewerTagSupersedesTheOffer(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeReview, oneFollower(), "1.0.0", "1.1.0")
 	r.run()
 	first := r.wantInbox("web 1.1.0")[0]
@@ -185,34 +185,10 @@ func TestReplicasMakeOneCommit(t *testing.T) {
 	r.wantEvents(model.StatePushing, model.StateCommitted, model.StatePushing, model.StateCommitted)
 }
 
-func TestFreezeThatBeginsAfterThePreviewRefusesIt(t *testing.T) {
-	begins := time.Now().Add(3 * time.Second).Truncate(time.Second)
-	files := oneFollower()
-	files[".intact.yaml"] = "automation: {freezes: [{from: '" + begins.Format(time.RFC3339) + "', to: 2999-01-01}]}\n"
-	r := newRig(t, policy.ModeOff, files)
-	release := op.Step{Action: model.ActionSetImage, Workload: "deployment/web", Image: r.images.Host + "/web:1.1.0"}
-	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: []op.Step{release}})
-	// On a slow machine the freeze is on already, and refuses the proposal itself.
-	if refused, ok := errors.AsType[*model.Refusal](err); !ok || refused.Reason != model.ReasonFrozen {
-		r.check(err)
-		time.Sleep(time.Until(begins))
-		if result, err := r.changes.Commit(t.Context(), ops, proposed.ID, api.Confirmation{}); err != nil || result.State != model.StateFailed {
-			t.Errorf("the change is %s: %v", result.State, err)
-		}
-	}
-	r.wantFile("web.yaml", following("web", "1.0.0"))
-
-	release.Force = true
-	forced, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: []op.Step{release}})
-	if err != nil || len(forced.Preview.Cautions) != 1 {
-		t.Errorf("a forced release has the cautions %v: %v", forced.Preview.Cautions, err)
-	}
-}
-
 func TestOnlyAutomationCanAskForARelease(t *testing.T) {
 	r := newRig(t, policy.ModeReview, oneFollower(), "1.0.0", "1.1.0")
 	r.run()
-	if _, err := r.changes.Propose(t.Context(), ops, op.Request{Release: &r.inbox()[0].Release}); !isRefusal(err) {
+	if _, err := r.changes.Propose(t.Context(), ops, op.Request{Operation: r.inbox()[0].Release}); !isRefusal(err) {
 		t.Errorf("a person's release gives %v", err)
 	}
 }
@@ -254,7 +230,7 @@ func TestRollbackNamesAContainerThatItLeavesBehind(t *testing.T) {
 	r := newRig(t, policy.ModeOff, map[string]string{"web.yaml": following("web", "1.1.0") +
 		"      - name: worker\n        image: REGISTRY/web:1.1.0\n      - name: proxy\n        image: REGISTRY/proxy:1.1.0\n"})
 	back := op.Rollback(op.Step{Workload: "deployment/web", Container: "app", Image: r.images.Host + "/web:1.0.0"}, "")
-	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: back})
+	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operation: op.Steps(back)})
 	r.check(err)
 	var named []string
 	for _, caution := range proposed.Preview.Cautions {

@@ -44,7 +44,7 @@ func TestOffCallsNoRegistry(t *testing.T) {
 	r.Run(t.Context(), time.Millisecond)
 	_, err := r.Nudge(t.Context())
 	r.check(err)
-	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: []op.Step{{Action: model.ActionAutomate, Workload: "deployment/web"}}})
+	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operation: op.Steps{{Action: model.ActionAutomate, Workload: "deployment/web"}}})
 	r.check(err)
 	if requests := r.images.Requests(); len(requests) > 0 || !strings.Contains(proposed.Preview.Forecasts[0].Text, "automation off") {
 		t.Errorf("the registry got %q, and the forecast is %+v", requests, proposed.Preview.Forecasts)
@@ -52,6 +52,7 @@ func TestOffCallsNoRegistry(t *testing.T) {
 }
 
 func TestHintsMatchByPath(t *testing.T) {
+	t.Parallel()
 	inUse := []string{"docker.io/library/nginx", "docker.io/shop/web", "registry.example.com/shop/web", "registry.example.com/shop/cart"}
 	for hint, want := range map[string][]string{
 		"nginx":                   inUse[:1],

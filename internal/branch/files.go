@@ -1,6 +1,7 @@
 package branch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -32,7 +33,11 @@ func (t Tree) Files() ([]filetree.File, error) {
 	for i, entry := range entries {
 		files[i] = filetree.File{Path: entry.Path, Version: entry.Blob}
 	}
-	return files, err
+	linked, linkErr := t.IsLink(model.SettingsFile)
+	if linked {
+		files = append(files, filetree.File{Path: model.SettingsFile, Link: true})
+	}
+	return files, cmp.Or(err, linkErr)
 }
 
 // Read implements [filetree.Tree].

@@ -77,7 +77,7 @@ func TestBulkChangesAreOneCommit(t *testing.T) {
 		op.Step{Action: "set-namespace", Namespace: "shop"},
 		op.Step{Action: "deautomate", Workload: "deployment/web"},
 	))
-	equal(t, "action", mixed.Action, op.ActionMixed)
+	equal(t, "action", mixed.Action, string(op.ActionMixed))
 	w.wantFile("web.yaml", web)
 	w.wantFile("cart.yaml", cart)
 	equal(t, "commits", w.git("rev-list", "--count", "main"), "4")
@@ -94,7 +94,7 @@ func TestTwinsInOneFileAreToldApartByLine(t *testing.T) {
 func TestRefusalsAreAudited(t *testing.T) {
 	w := newWorld(t, files{"web.yaml": annotated(web, locked), "cart.yaml": cart})
 	tip := w.remote.Tip(t)
-	w.wantRefusal(request(release(cartID, "example.com/cart:2").Operations[0], release(webID, "example.com/web:2").Operations[0]), model.ReasonLocked, "locked")
+	w.wantRefusal(request(release(cartID, "example.com/cart:2").Operation.(op.Steps)[0], release(webID, "example.com/web:2").Operation.(op.Steps)[0]), model.ReasonLocked, "locked")
 	e := w.lastEvent()
 	equal(t, "event", []string{e.Actor, e.Action, e.Summary}, []string{ops.Name, "set-image", "Release to " + cartID + ", " + webID})
 	wantText(t, e.Detail, webID+" is locked")
@@ -102,7 +102,7 @@ func TestRefusalsAreAudited(t *testing.T) {
 	w.wantRefusal(do("lock", "shop:deployment/w\x00\xffb"), model.ReasonNotFound, "")
 	w.wantRefusal(do("explode\x00", webID), model.ReasonInvalid, "not an action")
 	w.wantRefusal(annotate(cartID, "team", "\xff"), model.ReasonInvalid, "UTF-8")
-	w.wantRefusal(op.Request{Revert: "\x00"}, model.ReasonNotFound, "no change")
+	w.wantRefusal(op.Request{Operation: op.Revert("\x00")}, model.ReasonNotFound, "no change")
 	w.wantRefusal(release(cartID, "https://ops:hunter2@example.com/cart:2"), model.ReasonInvalid, "")
 	w.wantRefusal(do("lock", "https://ops:hunter2@example.com/cart"), model.ReasonNotFound, "")
 	w.wantEvents("", "refused refused refused refused refused refused refused")
@@ -113,9 +113,9 @@ func TestRefusalsAreAudited(t *testing.T) {
 func TestMalformedRequests(t *testing.T) {
 	w := newWorld(t, shop())
 	w.wantRefusal(op.Request{}, model.ReasonInvalid, "exactly one")
-	w.wantRefusal(op.Request{Revert: "a", Edit: &op.Edit{}}, model.ReasonInvalid, "exactly one")
+	w.wantRefusal(op.Request{}, model.ReasonInvalid, "exactly one")
 	w.wantRefusal(request(make([]op.Step, op.MaxItems+1)...), model.ReasonInvalid, "at most")
-	w.wantRefusal(op.Request{Revert: "a", Message: strings.Repeat("a", change.MaxMessageSize+1)}, model.ReasonInvalid, "64 KiB")
+	w.wantRefusal(op.Request{Operation: op.Revert("a"), Options: op.Options{Message: strings.Repeat("a", change.MaxMessageSize+1)}}, model.ReasonInvalid, "64 KiB")
 	_, err := w.replica().Propose(t.Context(), ops, do("lock", webID))
 	wantError(t, err, branch.ErrNotReady)
 	_, err = w.Commit(t.Context(), ops, "\x00\xff", api.Confirmation{})

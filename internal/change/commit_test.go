@@ -10,6 +10,7 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 )
 
 func TestConfirmingManyTimesIsOneCommit(t *testing.T) {
@@ -113,7 +114,7 @@ func TestChangeMadeOrRemovedMeanwhile(t *testing.T) {
 func TestLockBetweenPreviewAndCommit(t *testing.T) {
 	w := newWorld(t, shop())
 	force := release(proxyID, "example.com/proxy:3.0.0")
-	force.Operations[0].Force = true
+	force.Operation.(op.Steps)[0].Force = true
 	forced := w.propose(force)
 	// The lock of a file: workload lands in a file that these changes do not touch.
 	pending := []change.Change{
@@ -122,8 +123,8 @@ func TestLockBetweenPreviewAndCommit(t *testing.T) {
 		w.propose(w.edit("edge/kustomization.yaml", "1.0.0", "2.0.0")),
 	}
 	tip := w.outside(files{
-		"web.yaml":    annotated(web, locked),
-		settings.File: "files:\n  edge/kustomization.yaml:\n    annotations:\n      " + locked + "\n",
+		"web.yaml":         annotated(web, locked),
+		model.SettingsFile: "files:\n  edge/kustomization.yaml:\n    annotations:\n      " + locked + "\n",
 	})
 	for _, c := range pending {
 		wantText(t, w.commit(c.ID, model.StateFailed).Note, "is locked")

@@ -37,7 +37,7 @@ func TestEditKeepsHowAFileWasSaved(t *testing.T) {
 		w.wantFile(path, save(replaced(web+tail+"# end\n", pairs...)))
 	}
 	e := w.lastEvent()
-	equal(t, "event", append(e.Workloads, e.Action), []string{webID, op.ActionEdit})
+	equal(t, "event", append(e.Workloads, e.Action), []string{webID, string(op.ActionEdit)})
 }
 
 func TestEditMeetsAnOutsideEdit(t *testing.T) {
@@ -84,7 +84,7 @@ func TestEditCannotGetRoundALock(t *testing.T) {
 
 	force := w.edit("web.yaml", "1.0.0", "2.0.0")
 	force.Force = true
-	equal(t, "caution", w.apply(force).Preview.Cautions[0].Text, "This change overrides a lock: "+webID+" is locked, and this change alters its images.")
+	equal(t, "caution", w.apply(force).Preview.Cautions[0].Text, webID+" is locked, and this change alters its images; the lock is overridden, and stays.")
 	w.wantFile("web.yaml", annotated(replaced(web, "1.0.0", "2.0.0", "replicas: 2", "replicas: 3"), locked))
 }
 
@@ -95,11 +95,11 @@ func TestEditRefusals(t *testing.T) {
 	w.wantRefusal(w.edit("web.yaml", "peak", "\xff"), model.ReasonRefused, "line 8")
 	tip := w.View().Tip
 	for _, path := range []string{"deploy.sh", ".github/workflows/ci.yaml", "new.yaml", "../web.yaml", ""} {
-		w.wantRefusal(op.Request{Edit: &op.Edit{Path: path, Base: tip, Content: "a: 1\n"}}, model.ReasonNotFound, "no such manifest")
+		w.wantRefusal(op.Request{Operation: op.Edit{Path: path, Base: tip, Content: "a: 1\n"}}, model.ReasonNotFound, "no such manifest")
 	}
-	w.wantRefusal(op.Request{Edit: &op.Edit{Path: "web.yaml"}}, model.ReasonInvalid, `"base"`)
+	w.wantRefusal(op.Request{Operation: op.Edit{Path: "web.yaml"}}, model.ReasonInvalid, `"base"`)
 	for _, base := range []string{strings.Repeat("1", 40), w.git("rev-parse", "main^{tree}")} {
-		w.wantRefusal(op.Request{Edit: &op.Edit{Path: "web.yaml", Base: base}}, model.ReasonRefused, "in the repository")
+		w.wantRefusal(op.Request{Operation: op.Edit{Path: "web.yaml", Base: base}}, model.ReasonRefused, "in the repository")
 	}
 	equal(t, "tip", w.remote.Tip(t), tip)
 }

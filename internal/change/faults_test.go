@@ -18,6 +18,7 @@ import (
 )
 
 func TestLostRace(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		winner          files
 		state           model.ChangeState
@@ -134,6 +135,7 @@ func (w *world) crashWhilePushing(server *gitServer, id string, delivered bool) 
 }
 
 func TestCrashIsSettledByAFreshService(t *testing.T) {
+	t.Parallel()
 	lockedWeb := annotated(web, locked, lockedBy, `fluxcd.io/locked_msg: "sale"`)
 	otherFile := func(w *world) { w.outside(files{"README.md": "Shop\n"}) }
 	sameFile := func(w *world) { w.outside(files{"web.yaml": w.remote.Read(w.t, "web.yaml") + "# more\n"}) }
@@ -346,7 +348,7 @@ func TestFilesPastTheLimitsAreProblems(t *testing.T) {
 	}
 	equal(t, "problems", problems, []string{"bomb.yaml", "deep.yaml", "huge.yaml", "loop.yaml", "wide.yaml"})
 	edit := func(path, text string) op.Request {
-		return op.Request{Edit: &op.Edit{Path: path, Base: w.View().Tip, Content: text}}
+		return op.Request{Operation: op.Edit{Path: path, Base: w.View().Tip, Content: text}}
 	}
 	w.wantRefusal(edit("huge.yaml", "a: 1\n"), model.ReasonRefused, "16 MiB")
 	w.wantRefusal(edit("wide.yaml", "a: 1\n"), model.ReasonRefused, "UTF-16")

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -44,7 +45,9 @@ type world struct {
 	url              string
 	db               *store.Store
 	sql              *pgx.Conn
-	log              lockedBuffer
+	// ahead is how far the services' clock is put forward.
+	ahead atomic.Int64
+	log   lockedBuffer
 }
 
 // newWorld serves a bare repository. Each option may put something in front of it.
@@ -78,7 +81,7 @@ func (w *world) openStore() *store.Store {
 func (w *world) start(db *store.Store) *change.Service {
 	git, err := gitrepo.Open(w.t.Context(), gitrepo.Config{Location: w.location, CacheDir: w.t.TempDir()})
 	must(w.t, err)
-	service, err := change.NewService(w.t.Context(), change.Config{Store: db, Git: git, Log: slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
+	service, err := change.NewService(w.t.Context(), change.Config{Store: db, Git: git, Now: func() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }, Log: slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 	must(w.t, err)
 	return service
 }
@@ -228,7 +231,7 @@ func (w *world) edit(path string, pairs ...string) op.Request {
 	view := w.View()
 	text, _, err := w.ReadForEditing(view, path)
 	must(w.t, err)
-	return op.Request{Edit: &op.Edit{Path: path, Base: view.Tip, Content: crlf(replaced(strings.ReplaceAll(text, "\r\n", "\n"), pairs...))}}
+	return op.Request{Operation: op.Edit{Path: path, Base: view.Tip, Content: crlf(replaced(strings.ReplaceAll(text, "\r\n", "\n"), pairs...))}}
 }
 
 func crlf(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
@@ -282,7 +285,7 @@ func shop() files {
 }
 
 func request(operations ...op.Step) op.Request {
-	return op.Request{Operations: operations}
+	return op.Request{Operation: op.Steps(operations)}
 }
 
 func do(action model.Action, workload string) op.Request {
@@ -297,7 +300,7 @@ func annotate(workload, key, value string) op.Request {
 	return request(op.Step{Action: model.ActionAnnotate, Workload: workload, Key: key, Value: value})
 }
 
-func revert(c change.Change) op.Request { return op.Request{Revert: c.ID} }
+func revert(c change.Change) op.Request { return op.Request{Operation: op.Revert(c.ID)} }
 
 type lockedBuffer struct {
 	mu     sync.Mutex
@@ -318,7 +321,7 @@ func (b *lockedBuffer) String() string {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !applies(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
 		}

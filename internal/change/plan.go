@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/branch"
@@ -21,7 +20,7 @@ func (s *Service) withInput(actor Actor, view branch.View, request op.Request, u
 		history := &pastVersions{service: s, index: opened.Index, trees: map[string]branch.Tree{}}
 		defer history.close()
 		return use(plan.Input{Caller: actor.in(s.repository.Name), Input: op.Input{
-			Snapshot: opened, Request: request, User: actor.Name, Now: time.Now(), History: history, Registry: s.registry,
+			Snapshot: opened, Request: request, User: actor.Name, Now: s.now(), History: history, Registry: s.registry,
 			Log: func(ctx context.Context, files []string) ([][]model.FileChange, error) {
 				return s.Log(ctx, view.Tip, files)
 			},

@@ -19,6 +19,7 @@ import (
 var errHostDown = &forge.UnreachableError{Host: "git.example.com", Err: errors.New("connection reset")}
 
 func TestARefusalByTheHostLeavesTheProposalOpen(t *testing.T) {
+	t.Parallel()
 	for name, test := range map[string]struct {
 		call hosttest.Call
 		err  error
@@ -52,6 +53,7 @@ func TestAHooksRefusalOfTheBranchCanBeRetried(t *testing.T) {
 }
 
 func TestAnotherReplicaFinishesASignedPullRequest(t *testing.T) {
+	t.Parallel()
 	for name, interrupt := range map[string]func(*pullWorld, *gitServer){
 		"the push is lost":          func(_ *pullWorld, git *gitServer) { git.onPush(func(push) {}) },
 		"the push's reply is lost":  func(_ *pullWorld, git *gitServer) { git.onPush(func(p push) { p.deliver() }) },
@@ -81,6 +83,7 @@ func TestAnotherReplicaFinishesASignedPullRequest(t *testing.T) {
 }
 
 func TestAPushIsFinishedUnderTheCommitterThatItBeganWith(t *testing.T) {
+	t.Parallel()
 	bot := gitrepo.Person{Name: "Release bot", Email: "bot@example.com"}
 	for address, first := range map[string]gitrepo.Person{bot.Email: bot, "intact@localhost": {}} {
 		t.Run(address, func(t *testing.T) {
@@ -158,6 +161,7 @@ func TestAPullRequestIsMergedDuringATakeOver(t *testing.T) {
 }
 
 func TestARateLimitIsWaitedOut(t *testing.T) {
+	t.Parallel()
 	for _, call := range []hosttest.Call{hosttest.Publish, hosttest.Get} {
 		t.Run(string(call), func(t *testing.T) {
 			w := newPullWorld(t)

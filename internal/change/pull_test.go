@@ -13,6 +13,7 @@ import (
 var mergeStyles = []hosttest.Style{hosttest.MergeCommit, hosttest.Squash, hosttest.Rebase}
 
 func TestAMergedPullRequestIsCommittedAndCanBeReverted(t *testing.T) {
+	t.Parallel()
 	for _, style := range mergeStyles {
 		t.Run(string(style), func(t *testing.T) {
 			w := newPullWorld(t)
@@ -35,6 +36,7 @@ func TestAMergedPullRequestIsCommittedAndCanBeReverted(t *testing.T) {
 }
 
 func TestAMergeWithSomeoneElsesCommitHidesNoLoss(t *testing.T) {
+	t.Parallel()
 	for _, style := range mergeStyles {
 		t.Run(string(style), func(t *testing.T) {
 			w := newPullWorld(t)

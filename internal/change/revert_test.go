@@ -22,7 +22,7 @@ func TestRevertAndItsRevert(t *testing.T) {
 		undone := w.apply(revert(done))
 		equal(t, "tree", w.git("rev-parse", "main^{tree}"), before)
 		equal(t, "message", undone.Message, `Revert "`+done.Summary+"\"\n\nThis reverts commit "+done.CommitHash+".")
-		equal(t, "event", append(w.lastEvent().Workloads, w.lastEvent().Action), append(done.Workloads, op.ActionRevert))
+		equal(t, "event", append(w.lastEvent().Workloads, w.lastEvent().Action), append(done.Workloads, string(op.ActionRevert)))
 		w.wantNothingToDo(revert(done))
 
 		redone := w.apply(revert(undone))
@@ -51,7 +51,7 @@ func TestRevertKeepsLaterWork(t *testing.T) {
 
 func TestRevertOfABulkChangeThatIsPartlyUndone(t *testing.T) {
 	w := newWorld(t, files{"shop.yaml": web + "---\n" + cart})
-	both := w.apply(request(release(webID, "example.com/web:2.0.0").Operations[0], release(cartID, "example.com/cart:2.0.0").Operations[0]))
+	both := w.apply(request(release(webID, "example.com/web:2.0.0").Operation.(op.Steps)[0], release(cartID, "example.com/cart:2.0.0").Operation.(op.Steps)[0]))
 	w.apply(release(webID, "example.com/web:1.0.0"))
 	w.apply(revert(both))
 	w.wantFile("shop.yaml", web+"---\n"+cart)
@@ -83,7 +83,7 @@ func TestRevertConflicts(t *testing.T) {
 	released := w.apply(release(cartID, "example.com/cart:2.0.0"))
 	w.apply(do("lock", cartID))
 	w.wantRefusal(revert(released), model.ReasonLocked, "is locked")
-	w.apply(op.Request{Revert: released.ID, Force: true})
+	w.apply(op.Request{Operation: op.Revert(released.ID), Options: op.Options{Force: true}})
 	w.wantFile("cart.yaml", annotated(cart, locked, lockedBy))
 	w.remote.Remove(t, "Retire the cart", "cart.yaml")
 	w.refresh()

@@ -64,6 +64,7 @@ type Service struct {
 	// database's lock takes one connection and not one for each.
 	committing ctxsync.Mutex
 
+	now       func() time.Time
 	registry  Registry
 	onStep    func(outcome model.ChangeState)
 	fetchSoon chan struct{}
@@ -83,6 +84,8 @@ type Config struct {
 	// Host makes every change a pull request, whose description links to PublicURL.
 	Host      forge.Host
 	PublicURL *url.URL
+	// Now is the clock that freezes and windows are read by.
+	Now func() time.Time
 }
 
 // NewService registers the repository. Until [Service.Refresh] or
@@ -98,7 +101,9 @@ func NewService(ctx context.Context, config Config) (*Service, error) {
 		Branch: branch.New(git), committing: ctxsync.NewMutex(), fetchSoon: make(chan struct{}, 1), onStep: func(model.ChangeState) {},
 	}
 	s.committer = cmp.Or(config.Committer, defaultCommitter)
-	s.moved = s.Subscribe()
+	if s.moved, s.now = s.Subscribe(), config.Now; s.now == nil {
+		s.now = time.Now
+	}
 	return s, nil
 }
 

@@ -12,6 +12,7 @@ import (
 // TestEachStepFailsInTurn breaks the first exchange with Postgres or git, then in a new change the second, and so
 // on until a change gets through untouched. So a step that is added to the path is covered too.
 func TestEachStepFailsInTurn(t *testing.T) {
+	t.Parallel()
 	for name, path := range map[string]faultPath{
 		"confirm":                   {outsider: true},
 		"recover before the push":   {recovery: true},

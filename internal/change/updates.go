@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/branch"
@@ -82,7 +81,7 @@ func (s *Service) ProposeInbox(ctx context.Context, actor Actor) (Change, error)
 	for _, offer := range offers {
 		// One that a lock or a commit has overtaken is about to be withdrawn, and must not hold up the rest.
 		record := store.Change{ID: offer.ID, State: model.StateProposed, RequestJSON: offer.RequestJSON}
-		if offer.Check(view.Index, s.Rules(view.Index), time.Now()) == nil && s.mayActOn(ctx, actor, record) == nil {
+		if offer.Check(view.Index, s.Rules(view.Index), s.now()) == nil && s.mayActOn(ctx, actor, record) == nil {
 			release.Updates = append(release.Updates, offer.Updates...)
 		}
 	}
@@ -149,7 +148,7 @@ func (s *Service) checkStillWanted(ctx context.Context, view branch.View, releas
 		if tag.FirstSeen, err = s.store.FirstSeen(ctx, u.Repository, tag.Name); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return "", err
 		}
-		return cmp.Or(PendingLock(pending, w), s.Rules(view.Index)(w, c).TooYoung(tag, time.Now())), nil
+		return cmp.Or(PendingLock(pending, w), s.Rules(view.Index)(w, c).TooYoung(tag, s.now())), nil
 	})
 }
 

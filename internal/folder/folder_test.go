@@ -46,7 +46,7 @@ func planIn(t *testing.T, dir string, operations ...op.Step) *Plan {
 	t.Helper()
 	folder, err := Open(dir)
 	check(t, err)
-	plan, err := folder.Plan(t.Context(), operations)
+	plan, err := folder.Plan(t.Context(), op.Request{Operation: op.Steps(operations)}, nil)
 	check(t, err)
 	return plan
 }
@@ -66,7 +66,8 @@ func wantError(t *testing.T, err error, phrase string) {
 }
 
 func TestAFileThatMovedOnStopsTheWholeWrite(t *testing.T) {
-	for name, content := range map[string]string{"b/values.yaml": values + "# mine\n", settings.File: ""} {
+	t.Parallel()
+	for name, content := range map[string]string{"b/values.yaml": values + "# mine\n", model.SettingsFile: ""} {
 		dir := folderOf(t, twoFiles)
 		plan := planIn(t, dir, release, lockA)
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
@@ -78,6 +79,7 @@ func TestAFileThatMovedOnStopsTheWholeWrite(t *testing.T) {
 }
 
 func TestADeletedFileIsNotBroughtBack(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, twoFiles)
 	plan := planIn(t, dir, release)
 	check(t, os.Remove(filepath.Join(dir, "b/values.yaml")))
@@ -86,6 +88,7 @@ func TestADeletedFileIsNotBroughtBack(t *testing.T) {
 }
 
 func TestLinksAreNeverFollowed(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"b", "b/values.yaml"} {
 		dir, outside := folderOf(t, twoFiles), folderOf(t, twoFiles)
 		plan := planIn(t, dir, release)
@@ -101,9 +104,11 @@ func TestLinksAreNeverFollowed(t *testing.T) {
 }
 
 func TestAFailedRenamePutsTheOthersBack(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, twoFiles)
 	check(t, os.Chmod(filepath.Join(dir, "a/values.yaml"), 0o640))
-	w, err := planIn(t, dir, release, lockA).stage(t.Context())
+	planned := planIn(t, dir, release, lockA)
+	w, err := planned.folder.stage(t.Context(), planned.Files)
 	check(t, err)
 	check(t, os.Remove(filepath.Join(dir, w.files[2].temporary)))
 	wantError(t, w.swap(), "cannot replace b/values.yaml, so no file was changed")
@@ -115,6 +120,7 @@ func TestAFailedRenamePutsTheOthersBack(t *testing.T) {
 }
 
 func TestAnInterruptedWriteChangesNothing(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, twoFiles)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -125,6 +131,7 @@ func TestAnInterruptedWriteChangesNothing(t *testing.T) {
 }
 
 func TestRootKeepsTheOwner(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, twoFiles)
 	name := filepath.Join(dir, "a/values.yaml")
 	if os.Chown(name, 1234, 5678) != nil {
@@ -139,6 +146,7 @@ func TestRootKeepsTheOwner(t *testing.T) {
 }
 
 func TestASubfolderSeesOnlyTheRootsSettings(t *testing.T) {
+	t.Parallel()
 	const lock = ":\n    annotations:\n      fluxcd.io/locked: \"true\"\n"
 	for name, c := range map[string]struct {
 		files       map[string]string
@@ -154,13 +162,14 @@ func TestASubfolderSeesOnlyTheRootsSettings(t *testing.T) {
 			maps.Copy(c.files, map[string]string{".git": "gitdir: elsewhere\n", "a/b/values.yaml": values, "values.yaml": values})
 			folder, err := Open(filepath.Join(folderOf(t, c.files), "a/b"))
 			check(t, err)
-			index, err := folder.Index(t.Context())
+			index, err := folder.Snapshot(t.Context())
 			check(t, err)
-			if len(index.Workloads) != 1 || index.Workloads[0].ID != "file:values.yaml" || index.Workloads[0].Locked != c.locked {
+			index = folder.Narrow(index)
+			if len(index.Workloads) != 1 || folder.Workload(index.Workloads[0]).ID != "file:values.yaml" || index.Workloads[0].Locked != c.locked {
 				t.Errorf("got %+v", index.Workloads)
 			}
 			var problemFiles []string
-			for _, problem := range index.Problems {
+			for _, problem := range folder.Problems(index.Problems) {
 				problemFiles = append(problemFiles, problem.File)
 			}
 			if strings.Join(problemFiles, " ") != c.problemFile {

@@ -10,10 +10,11 @@ import (
 )
 
 func TestANameThatIsNotUTF8IsAProblemAndStopsNothing(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{"caf\xe9/a.yaml": "a: 1\n", "d\xe9j\xe0.yaml": "a: 1\n", "plain.yaml": "a: 1\n"})
 	opened, err := Open(dir)
 	check(t, err)
-	index, err := opened.Index(t.Context())
+	index, err := opened.Snapshot(t.Context())
 	check(t, err)
 	if len(index.Problems) != 2 || !index.IsManifest("plain.yaml") {
 		t.Fatalf("got the problems %q", index.Problems)
@@ -26,6 +27,7 @@ func TestANameThatIsNotUTF8IsAProblemAndStopsNothing(t *testing.T) {
 }
 
 func TestFoldersThatComeAndGoDoNotFailAListing(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{"plain.yaml": "a: 1\n"})
 	churned := make(chan struct{})
 	go func() {

@@ -192,19 +192,13 @@ func (l *Local) Differences(ctx context.Context, from, to Version) ([]Difference
 		args = []string{"diff-index", "--cached", "-z", "--no-renames", from.commit, "--"}
 	}
 	fields, err := l.fields(ctx, to.index, args...)
-	blob := func(mode, hash string) string {
-		if !strings.HasPrefix(mode, "100") {
-			return ""
-		}
-		return hash
-	}
 	var differences []Difference
 	for record := range slices.Chunk(fields, 2) {
 		var oldMode, newMode, oldHash, newHash, status string
 		if _, err := fmt.Sscanf(record[0], ":%s %s %s %s %s", &oldMode, &newMode, &oldHash, &newHash, &status); err != nil || len(record) != 2 {
 			return nil, fmt.Errorf("git %s in %s gave the unexpected answer %q", args[0], l.root, record[0])
 		}
-		if d := (Difference{record[1], blob(oldMode, oldHash), blob(newMode, newHash)}); d.Before != d.After && status != "U" {
+		if d := (Difference{record[1], regularBlob(oldMode, oldHash), regularBlob(newMode, newHash)}); d.Before != d.After && status != "U" {
 			differences = append(differences, d)
 		}
 	}

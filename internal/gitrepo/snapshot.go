@@ -89,27 +89,41 @@ func (s *Snapshot) Blob(path string) (string, error) {
 	return blob.String(), nil
 }
 
-// lookUp returns the zero hash for an absent file. Tree.FindEntry refuses names that git allows: see
-// TestReadsANameWithAControlCharacter.
+// IsLink reports whether there is a symbolic link at a path. Files leaves those out.
+func (s *Snapshot) IsLink(path string) (bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	entry, err := s.entryAt(path)
+	return entry.Mode == filemode.Symlink, err
+}
+
+// lookUp returns the zero hash for an absent file.
 func (s *Snapshot) lookUp(path string) (plumbing.Hash, error) {
+	entry, err := s.entryAt(path)
+	if err != nil || !isFile(entry) {
+		return plumbing.ZeroHash, err
+	}
+	return entry.Hash, nil
+}
+
+// entryAt is zero where there is none. Tree.FindEntry refuses names that git allows: see
+// TestReadsANameWithAControlCharacter.
+func (s *Snapshot) entryAt(path string) (object.TreeEntry, error) {
 	if s.objects == nil {
-		return plumbing.ZeroHash, errClosed
+		return object.TreeEntry{}, errClosed
 	}
 	entry := object.TreeEntry{Mode: filemode.Dir, Hash: s.root}
 	for name := range strings.SplitSeq(path, "/") {
 		if entry.Mode != filemode.Dir {
-			return plumbing.ZeroHash, nil
+			return object.TreeEntry{}, nil
 		}
 		entries, err := s.objects.tree(entry.Hash)
 		if err != nil {
-			return plumbing.ZeroHash, err
+			return object.TreeEntry{}, err
 		}
 		entry = entryNamed(entries, name)
 	}
-	if !isFile(entry) {
-		return plumbing.ZeroHash, nil
-	}
-	return entry.Hash, nil
+	return entry, nil
 }
 
 // Close releases the snapshot's files. It may be called more than once.

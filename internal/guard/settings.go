@@ -10,7 +10,7 @@ import (
 // Other changes, such as a lock or the one that mends the settings, go ahead.
 func Settings(c *Change) (v Verdict) {
 	if fault := c.Before.Settings.ReleaseFault(c.Now); fault != nil && len(c.releasePaths()) > 0 {
-		v.refuse(&model.Refusal{Reason: model.ReasonFrozen, File: fault.File, Line: fault.Line, Message: fault.Message + "; that may hide a freeze"},
+		v.refuse(&model.Refusal{Reason: model.ReasonFrozen, File: fault.File, Line: fault.Line, Message: "a fault here may hide a freeze (" + fault.Message + ")"},
 			c.Request.Force.Calendar, "mend the settings", "this change goes ahead all the same")
 	}
 	if !slices.ContainsFunc(c.Files, func(file model.FileChange) bool { return file.Path == model.SettingsFile }) {

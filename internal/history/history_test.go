@@ -169,7 +169,7 @@ func TestLosslessCommitIsObservedAndIsNoDamage(t *testing.T) {
 func TestIntactsOwnCommitIsNotObserved(t *testing.T) {
 	t.Parallel()
 	r, ops := watch(t), change.Unlimited("ops", "ops@example.com")
-	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operations: []op.Step{
+	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operation: op.Steps{
 		{Action: model.ActionSetImage, Workload: webID, Image: "example.com/web:2"},
 	}})
 	r.check(err)

@@ -124,7 +124,7 @@ func (w *world) release(summary string) {
 
 func (w *world) offer(id, file, image string) {
 	w.t.Helper()
-	request, err := json.Marshal(op.Request{Release: &op.Release{
+	request, err := json.Marshal(op.Request{Operation: op.Release{
 		Offered: true, Updates: []policy.Update{{Workload: "shop:deployment/web", File: file, To: image}},
 	}})
 	w.check(err)

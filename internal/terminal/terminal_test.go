@@ -40,6 +40,7 @@ func wantText(t *testing.T, got, want string) {
 var colourCodes = regexp.MustCompile("\x1b\\[[0-9;]+m")
 
 func TestSideBySideShowsEveryByte(t *testing.T) {
+	t.Parallel()
 	wantText(t, drawnDiff(t, Screen{Width: 80}, "\uFEFFa: 日本\t# x \r\nb: 1", "\uFEFFa: 日本\t# x \r\nb: 2\r\nc: 3"), `a.yaml  +2 -1
 1   <BOM>a: 日本→   # x·␍ │ 1   <BOM>a: 日本→   # x·␍
 2 - b: 1 (no newline)     │ 2 + b: 2␍
@@ -48,6 +49,7 @@ func TestSideBySideShowsEveryByte(t *testing.T) {
 }
 
 func TestANarrowTerminalGetsOneColumn(t *testing.T) {
+	t.Parallel()
 	wantText(t, drawnDiff(t, Screen{Width: 20}, "a: 1\nb: 1\nc: 1\n", "a: 2\nb: 0123456789abcdef\nc: 1\n"), `a.yaml  +2 -2
 1 - a: 1
 2 - b: 1
@@ -59,6 +61,7 @@ func TestANarrowTerminalGetsOneColumn(t *testing.T) {
 }
 
 func TestTheChangedTokenIsMarked(t *testing.T) {
+	t.Parallel()
 	got := drawnDiff(t, Screen{Width: 80, Colour: true}, "image: web:1.4.0\n", "image: web:1.5.0\n")
 	if !strings.Contains(got, "\x1b[31;7m1.4.0\x1b[0m") || !strings.Contains(got, "\x1b[32;7m1.5.0\x1b[0m") {
 		t.Errorf("got %q", got)
@@ -66,6 +69,7 @@ func TestTheChangedTokenIsMarked(t *testing.T) {
 }
 
 func TestEveryWidthFitsAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	value := strings.Repeat("日e\u0301x", 40)
 	for width := 20; width <= 200; width++ {
 		got := drawnDiff(t, Screen{Width: width, Colour: true}, "a: 1"+value+"\n", "a: 22"+value+"\n")
@@ -91,6 +95,7 @@ func TestEveryWidthFitsAndLosesNothing(t *testing.T) {
 }
 
 func TestEscape(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		`plain "日本" é \n`: `plain "日本" é \n`,
 		"\x1b[2J\r\n\t":   `\x1b[2J\r\n\t`,
@@ -103,6 +108,7 @@ func TestEscape(t *testing.T) {
 }
 
 func TestNoFieldCanActOnTheTerminal(t *testing.T) {
+	t.Parallel()
 	const x = "\x1b]0;x\a\u009b\u202e\r"
 	line := &diff.Line{Number: 1, Text: x}
 	proposal := api.Change{Summary: x, Patch: x, Preview: plan.Preview{
@@ -134,6 +140,7 @@ func TestNoFieldCanActOnTheTerminal(t *testing.T) {
 }
 
 func TestJSONIsSafeAndMeansTheSame(t *testing.T) {
+	t.Parallel()
 	const text = "<日本>\x1b\x7f\u009b\u202e\U000e0001"
 	var out strings.Builder
 	if err := JSON(&out, text, false); err != nil {
@@ -147,6 +154,7 @@ func TestJSONIsSafeAndMeansTheSame(t *testing.T) {
 }
 
 func TestATableAlignsWideCharacters(t *testing.T) {
+	t.Parallel()
 	got := drawn(t, Screen{}, func(p *Printer) {
 		p.table([][]cell{heading("A", "B"), {{plain, "日本"}, {plain, "x"}}, {{plain, "\t"}, {plain, "y"}}})
 	})
@@ -154,11 +162,13 @@ func TestATableAlignsWideCharacters(t *testing.T) {
 }
 
 func TestOneLongNameDoesNotWidenEveryRow(t *testing.T) {
+	t.Parallel()
 	rows := append(slices.Repeat([][]cell{{{plain, "a"}, {plain, "b"}}}, 20), []cell{{plain, strings.Repeat("a", 90)}, {plain, "b"}})
 	wantText(t, drawn(t, Screen{}, func(p *Printer) { p.table(rows) }), strings.Repeat("a  b\n", 20)+strings.Repeat("a", 90)+"  b\n")
 }
 
 func TestWorkloadsFitTheTerminal(t *testing.T) {
+	t.Parallel()
 	list := api.WorkloadList{Workloads: []model.Workload{{
 		ID: "shop:deployment/cart", File: "cart.yaml", Line: 1, Automated: true, Locked: true,
 		Containers: []model.Container{{Name: "app", Image: "cart:1.0.0", Line: 12}, {Name: "proxy", Image: "nginx:1.27", Line: 14}},
