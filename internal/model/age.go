@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strconv"
 	"time"
-	_ "time/tzdata"
 )
 
 var agePattern = regexp.MustCompile(`^(?:(\d{1,4})d)?(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,6})s)?$`)
@@ -27,4 +26,5 @@ func ParseAge(text string) (time.Duration, error) {
 	return age, nil
 }
 
+// Day is 24 hours, whatever the clocks do.
 const Day = 24 * time.Hour

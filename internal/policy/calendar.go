@@ -10,8 +10,6 @@ import (
 	"github.com/intact/intact/internal/settings"
 )
 
-const day = 24 * time.Hour
-
 // Paused reports whether the settings pause all automation.
 func Paused(index *catalog.Index) bool { return index.Settings.Automation.Paused }
 
@@ -19,9 +17,9 @@ func Paused(index *catalog.Index) bool { return index.Settings.Automation.Paused
 // its windows is open. why is "" when releases may go. until is the first
 // moment at which they may again, and zero under a freeze that has no end.
 //
-// A fault in the settings closes nothing: it holds automation, and not people.
+// It does not look at faults in the settings: see [settings.Settings.ReleaseFault].
 func Closed(index *catalog.Index, file string, now time.Time) (why string, until time.Time) {
-	v := closure(index.Settings.Automation, file, now)
+	v := checkCalendar(index.Settings.Automation, file, now)
 	return v.why, v.until
 }
 
@@ -32,15 +30,15 @@ type calendar struct {
 	freezes []settings.Freeze
 }
 
-func closure(settings settings.Automation, file string, now time.Time) verdict {
-	c := calendar{zone: settings.Zone}
-	for _, w := range settings.Windows {
+func checkCalendar(automation settings.Automation, file string, now time.Time) verdict {
+	c := calendar{zone: automation.Zone}
+	for _, w := range automation.Windows {
 		if w.Paths.Covers(file) {
 			c.windows = append(c.windows, w)
 		}
 	}
-	for _, f := range settings.Freezes {
-		if (f.To.IsZero() || f.To.After(now)) && f.Paths.Covers(file) {
+	for _, f := range automation.Freezes {
+		if !f.IsOver(now) && f.Paths.Covers(file) {
 			c.freezes = append(c.freezes, f)
 		}
 	}
@@ -76,7 +74,7 @@ func (c calendar) reopening(t time.Time) (time.Time, *settings.Freeze) {
 			if wait == 0 {
 				return t, nil
 			}
-			// Clock arithmetic holds only until the clocks change, so look again then.
+			// Clock arithmetic is right only until the clocks change, so look again then.
 			_, change := t.In(c.zone).ZoneBounds()
 			if next := t.Add(wait); change.After(t) && change.Before(next) {
 				t = change
@@ -89,7 +87,7 @@ func (c calendar) reopening(t time.Time) (time.Time, *settings.Freeze) {
 
 func (c calendar) freezeAt(t time.Time) *settings.Freeze {
 	for i, f := range c.freezes {
-		if !t.Before(f.From) && (f.To.IsZero() || t.Before(f.To)) {
+		if f.IsActive(t) {
 			return &c.freezes[i]
 		}
 	}
@@ -101,22 +99,9 @@ func (c calendar) wait(t time.Time) time.Duration {
 	if len(c.windows) == 0 {
 		return 0
 	}
-	local := t.In(c.zone)
-	hours, minutes, seconds := local.Clock()
-	clock := time.Duration(hours*3600+minutes*60+seconds)*time.Second + time.Duration(local.Nanosecond())
-	shortest := 8 * day
+	shortest := 8 * model.Day
 	for _, w := range c.windows {
-		length := w.To - w.From
-		if length < 0 {
-			length += day
-		}
-		// Yesterday's window may still be open.
-		for days := -1; days <= 7; days++ {
-			opens := time.Duration(days)*day + w.From
-			if w.Days[(int(local.Weekday())+days+7)%7] && clock < opens+length {
-				shortest = min(shortest, max(0, opens-clock))
-			}
-		}
+		shortest = min(shortest, w.Wait(t.In(c.zone)))
 	}
 	return shortest
 }
@@ -125,10 +110,10 @@ func formatTime(t time.Time, zone *time.Location) string {
 	return t.In(zone).Format("Mon 2 Jan 2006 15:04 MST")
 }
 
-// formatAge writes a duration as [manifest.ParseAge] reads it.
+// formatAge writes a duration as [model.ParseAge] reads it.
 func formatAge(age time.Duration) string {
 	var text strings.Builder
-	for i, unit := range []time.Duration{day, time.Hour, time.Minute, time.Second} {
+	for i, unit := range []time.Duration{model.Day, time.Hour, time.Minute, time.Second} {
 		if age >= unit {
 			fmt.Fprintf(&text, "%d%c", int64(age/unit), "dhms"[i])
 			age %= unit

@@ -11,6 +11,7 @@ import (
 )
 
 func TestClosed(t *testing.T) {
+	t.Parallel()
 	const (
 		berlin  = "timeZone: Europe/Berlin\n  "
 		office  = berlin + "windows: [{days: [mon-fri], from: 09:00, to: 16:00}]"
@@ -71,6 +72,7 @@ func TestClosed(t *testing.T) {
 
 // Closed's arithmetic must agree with looking at the clock every quarter of an hour.
 func TestWindowsAgreeWithTheClock(t *testing.T) {
+	t.Parallel()
 	const step = 15 * time.Minute
 	random := rand.New(rand.NewPCG(1, 2))
 	changes := map[string]time.Time{

@@ -14,7 +14,7 @@ import (
 // Hold is why nothing is released.
 type Hold string
 
-// The holds.
+// The reasons why nothing is released.
 const (
 	HoldNone        Hold = ""
 	HoldCurrent     Hold = "current"     // nothing newer
@@ -41,7 +41,7 @@ type Decision struct {
 	// Newer counts those at the start of Ranked that are ahead of the current
 	// image. The current tag is one of them when its digest is to change.
 	Newer int
-	// Latest is the best of those, if any, whatever holds it back.
+	// Latest is the best of those, if any, whatever blocks it.
 	Latest string
 	// Next is the whole reference to release now, with the name as the file spells it.
 	Next string
@@ -49,7 +49,7 @@ type Decision struct {
 	Hold Hold
 	// Why is one sentence on why the container is not updating, or on what is next.
 	Why string
-	// Until is when the hold ends by itself, if it does.
+	// Until is when that reason ends by itself, if it does.
 	Until time.Time
 }
 
@@ -61,7 +61,7 @@ type verdict struct {
 	until time.Time
 }
 
-func held(hold Hold, format string, args ...any) verdict {
+func blocked(hold Hold, format string, args ...any) verdict {
 	return verdict{hold: hold, why: fmt.Sprintf(format, args...)}
 }
 
@@ -69,57 +69,57 @@ func held(hold Hold, format string, args ...any) verdict {
 // not rejected. rejected is asked about whole references as they would be in
 // Next, and may be nil.
 func (r Rule) Decide(tags []Tag, rejected func(image string) bool, now time.Time) Decision {
-	k := r.rank(tags)
-	v := r.obstacle(now)
+	ranked := r.rank(tags)
+	v := r.checkContainer(now)
 	if v.hold == HoldNone {
-		v = r.rankingHold(k, len(tags))
+		v = r.checkRanking(ranked, len(tags))
 	}
 	if v.hold == HoldNone {
-		v = r.choose(k, rejected, now)
+		v = r.choose(ranked, rejected, now)
 	}
 	if v.hold == HoldNone {
-		if shut := closure(r.index.Settings.Automation, r.workload.File, now); shut.hold != HoldNone {
-			v = shut
+		if closed := checkCalendar(r.index.Settings.Automation, r.workload.File, now); closed.hold != HoldNone {
+			v = closed
 		}
 	}
-	d := Decision{Ranked: make([]Tag, len(k.entries)), Newer: k.newer, Next: v.next, Hold: v.hold, Why: v.why, Until: v.until}
-	for i, e := range k.entries {
+	d := Decision{Ranked: make([]Tag, len(ranked.entries)), Newer: ranked.newer, Next: v.next, Hold: v.hold, Why: v.why, Until: v.until}
+	for i, e := range ranked.entries {
 		d.Ranked[i] = e.Tag
 	}
-	if k.newer > 0 {
-		d.Latest = k.entries[0].Name
+	if ranked.newer > 0 {
+		d.Latest = ranked.entries[0].Name
 	}
 	return d
 }
 
-// obstacle is what stops updates of the container, whatever the registry has.
-func (r Rule) obstacle(now time.Time) verdict {
-	w, c, settings := r.workload, r.container, r.index.Settings.Automation
+// checkContainer finds what stops updates of the container, whatever the registry has.
+func (r Rule) checkContainer(now time.Time) verdict {
+	w, c, fault := r.workload, r.container, r.index.Settings.AutomationFault(now)
 	switch {
 	case r.Repository == "" && r.Problem == "":
-		return held(HoldUnscannable, "The image's name is missing, a placeholder or not valid, so there is no registry to ask.")
+		return blocked(HoldUnscannable, "The image's name is missing, a placeholder or not valid, so there is no registry to ask.")
 	case w.Ignored:
-		return held(HoldIgnored, "The workload has Flux's ignore annotation.")
+		return blocked(HoldIgnored, "The workload has Flux's ignore annotation.")
 	case !r.Automated:
-		return held(HoldManual, "%s", r.whyManual)
+		return blocked(HoldManual, "%s", r.whyManual)
 	case w.Locked:
-		return held(HoldLocked, "The workload is locked%s%s.", affix(" by ", w.LockedBy, ""), affix(" (", w.LockReason, ")"))
+		return blocked(HoldLocked, "The workload is locked%s%s.", affix(" by ", w.LockedBy, ""), affix(" (", w.LockReason, ")"))
 	case r.Problem != "":
-		return held(HoldBroken, "%s", r.Problem)
+		return blocked(HoldBroken, "%s", r.Problem)
 	case c.Misconfigured != "":
-		return held(HoldBroken, "Automation waits for an annotation to be fixed: %s.", c.Misconfigured)
-	case r.index.Settings.ReleaseFault(now) != nil:
-		return held(HoldBroken, "Automation waits for its settings to be fixed: %s.", strings.TrimRight(oneLine(r.index.Settings.ReleaseFault(now).String()), ".?"))
+		return blocked(HoldBroken, "Automation waits for an annotation to be fixed: %s.", c.Misconfigured)
+	case fault != nil:
+		return blocked(HoldBroken, "Automation waits for its settings to be fixed: %s.", strings.TrimRight(oneLine(fault.String()), ".?"))
 	case r.Mode == ModeOff:
-		return held(HoldOff, "Automation is off for this path in %s.", model.SettingsFile)
+		return blocked(HoldOff, "Automation is off for this path in %s.", model.SettingsFile)
 	case r.whySuspended != "":
-		return held(HoldSuspended, "%s", r.whySuspended)
-	case settings.Paused:
-		return held(HoldPaused, "Automation is paused for the whole repository.")
+		return blocked(HoldSuspended, "%s", r.whySuspended)
+	case Paused(r.index):
+		return blocked(HoldPaused, "Automation is paused for the whole repository.")
 	case c.ReadOnly != "":
-		return held(HoldBroken, "The image cannot be changed where it stands: %s.", c.ReadOnly)
+		return blocked(HoldBroken, "The image cannot be changed where it stands: %s.", c.ReadOnly)
 	case r.templated:
-		return held(HoldUnknown, "The image's tag is a placeholder, which automation does not overwrite.")
+		return blocked(HoldUnknown, "The image's tag is a placeholder, which automation does not overwrite.")
 	}
 	return verdict{}
 }
@@ -132,52 +132,52 @@ func affix(before, text, after string) string {
 	return before + text + after
 }
 
-// rankingHold is what the tags say against any release.
-func (r Rule) rankingHold(k ranking, listed int) verdict {
-	last := len(k.entries) - 1
-	unnumbered := slices.IndexFunc(k.entries, func(e entry) bool { return r.selector.order == byNumber && !e.placed })
+// checkRanking finds what in the tags prevents any release.
+func (r Rule) checkRanking(ranked ranking, listed int) verdict {
+	last := len(ranked.entries) - 1
+	unnumbered := slices.IndexFunc(ranked.entries, func(e entry) bool { return r.selector.order == byNumber && !e.placed })
 	switch {
 	case listed == 0:
-		return held(HoldNoMatch, "No tag of %s is known.", r.Repository)
+		return blocked(HoldNoMatch, "No tag of %s is known.", r.Repository)
 	case last < 0 && !r.Filtered:
-		return held(HoldNoMatch, "%s has no tag to release, since latest and signatures do not count.", r.Repository)
+		return blocked(HoldNoMatch, "%s has no tag to release, since latest and signatures do not count.", r.Repository)
 	case last < 0:
-		return held(HoldNoMatch, "No tag of %s matches %s.", r.Repository, oneLine(r.Description))
+		return blocked(HoldNoMatch, "No tag of %s matches %s.", r.Repository, oneLine(r.Description))
 	case unnumbered >= 0:
-		return held(HoldBroken, "%s cannot order the tag %s, which gives no number; leave it out with filterTags.", r.Description, k.entries[unnumbered].Name)
-	case len(k.undated) > 0:
-		return held(HoldUnknown, "The build time of %s has not been read yet.", counted(k.undated))
-	case k.newer > 0:
+		return blocked(HoldBroken, "%s cannot order the tag %s, which gives no number; leave it out with filterTags.", r.Description, ranked.entries[unnumbered].Name)
+	case len(ranked.undated) > 0:
+		return blocked(HoldUnknown, "The build time of %s has not been read yet.", counted(ranked.undated))
+	case ranked.newer > 0:
 		return verdict{}
-	case k.listed && k.current.Digest == "" && r.takesNewDigest() && r.Takes(k.current.Name):
-		return held(HoldUnknown, "The digest of %s has not been read yet.", k.current.Name)
-	case last == 0 && k.entries[0].Name == k.current.Name:
-	case !k.current.placed && !r.isNewestOfSeries(k):
-		return held(HoldUnknown, "%s, so a release might be a downgrade; release a tag by hand once.", r.whyUnplaced(k))
-	case k.current.placed && k.entries[0].placed && r.selector.compare(k.entries[0], k.current) > 0:
-		return held(HoldCurrent, "%s comes first in the order but is a lower version than %s, and automation never downgrades.", k.entries[0].Name, k.current.Name)
-	case !k.entries[0].placed && !r.isNewestOfSeries(k):
-		return held(HoldUnknown, "The images have no build time, so their order is not known; use a semver filter.")
-	case k.current.placed && !k.entries[last].placed:
-		return held(HoldCurrent, "No tag is newer than %s, but some, such as %s, have no build time to compare.", k.current.Name, k.entries[last].Name)
-	case !r.Takes(k.current.Name) && r.Filtered:
-		return held(HoldCurrent, "No tag that matches %s is newer than %s.", oneLine(r.Description), k.current.Name)
+	case ranked.listed && ranked.current.Digest == "" && r.takesNewDigest() && r.Takes(ranked.current.Name):
+		return blocked(HoldUnknown, "The digest of %s has not been read yet.", ranked.current.Name)
+	case last == 0 && ranked.entries[0].Name == ranked.current.Name:
+	case !ranked.current.placed && !r.isNewestOfSeries(ranked):
+		return blocked(HoldUnknown, "%s, so a release might be a downgrade; release a tag by hand once.", r.whyUnordered(ranked))
+	case ranked.current.placed && ranked.entries[0].placed && r.selector.compare(ranked.entries[0], ranked.current) > 0:
+		return blocked(HoldCurrent, "%s comes first in the order but is a lower version than %s, and automation never downgrades.", ranked.entries[0].Name, ranked.current.Name)
+	case !ranked.entries[0].placed && !r.isNewestOfSeries(ranked):
+		return blocked(HoldUnknown, "The images have no build time, so their order is not known; use a semver filter.")
+	case ranked.current.placed && !ranked.entries[last].placed:
+		return blocked(HoldCurrent, "No tag is newer than %s, but some, such as %s, have no build time to compare.", ranked.current.Name, ranked.entries[last].Name)
+	case !r.Takes(ranked.current.Name) && r.Filtered:
+		return blocked(HoldCurrent, "No tag that matches %s is newer than %s.", oneLine(r.Description), ranked.current.Name)
 	}
-	if !k.listed {
-		return held(HoldCurrent, "No tag is newer than %s, which is not in the registry.", k.current.Name)
+	if !ranked.listed {
+		return blocked(HoldCurrent, "No tag is newer than %s, which is not in the registry.", ranked.current.Name)
 	}
 	if r.digests == digestsFollowed {
-		return held(HoldCurrent, "%s is up to date, and still has the same digest.", k.current.Name)
+		return blocked(HoldCurrent, "%s is up to date, and still has the same digest.", ranked.current.Name)
 	}
-	return held(HoldCurrent, "%s is the newest tag%s.", k.current.Name, r.qualifier())
+	return blocked(HoldCurrent, "%s is the newest tag%s.", ranked.current.Name, r.qualifier())
 }
 
 // isNewestOfSeries reports whether the tags' own numbers show that none is
 // newer, where the order cannot.
-func (r Rule) isNewestOfSeries(k ranking) bool {
-	own := shapeOf(k.current.Name)
+func (r Rule) isNewestOfSeries(ranked ranking) bool {
+	own := shapeOf(ranked.current.Name)
 	return !r.selector.descending && len(own.numbers) >= 2 &&
-		!slices.ContainsFunc(k.entries, func(e entry) bool { s := shapeOf(e.Name); return !own.isLike(s) || own.isBelow(s, 2) })
+		!slices.ContainsFunc(ranked.entries, func(e entry) bool { s := shapeOf(e.Name); return !own.isLike(s) || own.isBelow(s, 2) })
 }
 
 func (r Rule) qualifier() string {
@@ -187,14 +187,14 @@ func (r Rule) qualifier() string {
 	return " that matches " + oneLine(r.Description)
 }
 
-func (r Rule) whyUnplaced(k ranking) string {
-	tag := k.current.Name
+func (r Rule) whyUnordered(ranked ranking) string {
+	tag := ranked.current.Name
 	switch {
 	case tag == "" && r.current.Digest != "":
 		return "The image has only a digest, and no matching tag is known to have it"
 	case tag == "":
 		return "The image names no tag"
-	case r.selector.order == byBuild && !k.listed:
+	case r.selector.order == byBuild && !ranked.listed:
 		return "The current tag " + tag + " is not in the registry"
 	case r.selector.order == byBuild:
 		return "The current tag " + tag + " has no build time"
@@ -213,71 +213,71 @@ func counted(tags []string) string {
 }
 
 // choose goes down the newer tags until one may be released.
-func (r Rule) choose(k ranking, rejected func(string) bool, now time.Time) verdict {
+func (r Rule) choose(ranked ranking, rejected func(string) bool, now time.Time) verdict {
 	var young verdict
-	for _, e := range k.entries[:k.newer] {
+	for _, e := range ranked.entries[:ranked.newer] {
 		next := model.ImageRef{Name: r.current.Name, Tag: e.Name}
 		if r.pins() {
 			if next.Digest = e.Digest; e.Digest == "" {
-				return held(HoldUnknown, "The digest of %s has not been read yet.", e.Name)
+				return blocked(HoldUnknown, "The digest of %s has not been read yet.", e.Name)
 			}
 		}
-		switch unripe := r.ageHold(e.Tag, now); {
+		switch age := r.checkAge(e.Tag, now); {
 		case rejected != nil && rejected(next.String()):
-		case unripe.hold != HoldNone:
-			if young.hold == HoldNone || unripe.until.Before(young.until) {
-				young = unripe
+		case age.hold != HoldNone:
+			if young.hold == HoldNone || age.until.Before(young.until) {
+				young = age
 			}
-		case e.Name == k.current.Name && r.current.Digest == "":
+		case e.Name == ranked.current.Name && r.current.Digest == "":
 			return verdict{next: next.String(), why: fmt.Sprintf("%s is next to be pinned to its digest.", e.Name)}
-		case e.Name == k.current.Name:
+		case e.Name == ranked.current.Name:
 			return verdict{next: next.String(), why: fmt.Sprintf("%s was pushed again, and its new digest is next.", e.Name)}
 		default:
-			return verdict{next: next.String(), why: fmt.Sprintf("%s is next, to replace %s.", e.Name, k.current.Name)}
+			return verdict{next: next.String(), why: fmt.Sprintf("%s is next, to replace %s.", e.Name, ranked.current.Name)}
 		}
 	}
 	switch {
 	case young.hold != HoldNone:
 		return young
-	case k.newer == 1:
-		return held(HoldRejected, "%s was rejected, and is not offered again.", k.entries[0].Name)
+	case ranked.newer == 1:
+		return blocked(HoldRejected, "%s was rejected, and is not offered again.", ranked.entries[0].Name)
 	default:
-		return held(HoldRejected, "All %d newer tags were rejected, and are not offered again.", k.newer)
+		return blocked(HoldRejected, "All %d newer tags were rejected, and are not offered again.", ranked.newer)
 	}
 }
 
-func (r Rule) ageHold(tag Tag, now time.Time) verdict {
-	ripe := tag.FirstSeen.Add(r.minimumAge)
+func (r Rule) checkAge(tag Tag, now time.Time) verdict {
+	eligibleAt := tag.FirstSeen.Add(r.minimumAge)
 	if tag.FirstSeen.IsZero() { // with no record of being seen, it is new
-		ripe = now.Add(r.minimumAge)
+		eligibleAt = now.Add(r.minimumAge)
 	}
-	if r.minimumAge <= 0 || !ripe.After(now) {
+	if r.minimumAge <= 0 || !eligibleAt.After(now) {
 		return verdict{}
 	}
-	young := held(HoldTooYoung, "%s has not reached the minimum age of %s, and waits until %s.",
-		tag.Name, formatAge(r.minimumAge), formatTime(ripe, r.index.Settings.Automation.Zone))
-	young.until = ripe
+	young := blocked(HoldTooYoung, "%s has not reached the minimum age of %s, and waits until %s.",
+		tag.Name, formatAge(r.minimumAge), formatTime(eligibleAt, r.index.Settings.Automation.Zone))
+	young.until = eligibleAt
 	return young
 }
 
 // TooYoung says in a sentence that a tag is under the minimum age, and is empty if it is not.
-func (r Rule) TooYoung(tag Tag, now time.Time) string { return r.ageHold(tag, now).why }
+func (r Rule) TooYoung(tag Tag, now time.Time) string { return r.checkAge(tag, now).why }
 
 // Permits judges an automated release again just before it is committed, from
 // the repository alone: it knows nothing of build times, ages or rejections.
 // Its error is a sentence.
 func (r Rule) Permits(image string, now time.Time) error {
-	v := r.obstacle(now)
+	v := r.checkContainer(now)
 	if v.hold == HoldNone {
-		v = closure(r.index.Settings.Automation, r.workload.File, now)
+		v = checkCalendar(r.index.Settings.Automation, r.workload.File, now)
 	}
-	if why := cmp.Or(v.why, r.objection(model.SplitImage(image))); why != "" {
+	if why := cmp.Or(v.why, r.whyNotAllowed(model.SplitImage(image))); why != "" {
 		return errors.New(why)
 	}
 	return nil
 }
 
-func (r Rule) objection(next model.ImageRef) string {
+func (r Rule) whyNotAllowed(next model.ImageRef) string {
 	switch {
 	case r.selector.key == nil, next == r.current:
 		return ""

@@ -9,6 +9,7 @@ import (
 )
 
 func TestFilterPatterns(t *testing.T) {
+	t.Parallel()
 	signature := strings.Replace(digest("x"), ":", "-", 1)
 	for _, test := range []struct{ pattern, takes, leaves string }{
 		{"", "a 1.0 latest-1", "latest LATEST " + signature + " " + signature + ".sig " + signature + ".att " + signature + ".sbom"},
@@ -44,6 +45,7 @@ func TestFilterPatterns(t *testing.T) {
 }
 
 func TestFluxV1(t *testing.T) {
+	t.Parallel()
 	reproducible := func(year int) []policy.Tag {
 		tags := built("old new")
 		tags[1].Built = time.Date(year, 1, 1, 0, 0, 1, 0, time.UTC)
@@ -110,6 +112,7 @@ func TestFluxV1(t *testing.T) {
 }
 
 func TestManualContainersAreRankedWithoutMetadata(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct{ current, filter, tags, newer string }{
 		{"1.9.0", "", "1.8.0 1.9.0 1.10.0 2.0.0 1.10.1-rc.1 1.11 2026.01.02 latest", "2.0.0 1.10.0"},
 		{"1.27-alpine", "", "1.26-alpine 1.28-alpine 1.29 1.29.1-alpine", "1.28-alpine"},

@@ -44,6 +44,7 @@ const (
 )
 
 func TestImagePolicies(t *testing.T) {
+	t.Parallel()
 	versions := marked("web:1.0.0", anyVersion)
 	repository := func(spec string) files {
 		return marked("web:a", alphabetical).with("flux/repository.yaml", imageRepository(spec))
@@ -101,6 +102,7 @@ func TestImagePolicies(t *testing.T) {
 }
 
 func TestMarkedPartsAndDigests(t *testing.T) {
+	t.Parallel()
 	values := func(spec string, lines ...string) files {
 		return markedIn("values.yaml", "image:\n  "+strings.Join(lines, "\n  ")+"\n", spec)
 	}
@@ -132,6 +134,7 @@ func TestMarkedPartsAndDigests(t *testing.T) {
 }
 
 func TestImageUpdateAutomations(t *testing.T) {
+	t.Parallel()
 	base := marked("web:1.0.0", anyVersion).with("flux/policy.yaml", strings.Replace(imagePolicy(anyVersion), "namespace: ops", "namespace: ops, labels: {team: shop}", 1))
 	with := func(specs ...string) files {
 		var text strings.Builder
@@ -157,6 +160,7 @@ func TestImageUpdateAutomations(t *testing.T) {
 }
 
 func TestRepeatedPolicies(t *testing.T) {
+	t.Parallel()
 	patch, minor := imagePolicy(semverRange("~1.0")), imagePolicy(semverRange("^1"))
 	anywhere := func(text string) string { return strings.Replace(text, ", namespace: ops", "", 1) }
 	tree := func(file string, more files) files {
@@ -182,6 +186,7 @@ func TestRepeatedPolicies(t *testing.T) {
 }
 
 func TestUnmarkedContainersStayManual(t *testing.T) {
+	t.Parallel()
 	const sidecar = "      - {name: proxy, image: 'proxy:1.0.0'}\n"
 	for annotations, want := range map[string]bool{
 		"team: shop":                       false,

@@ -15,6 +15,7 @@ import (
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/policy"
+	"github.com/intact/intact/internal/snapshot"
 )
 
 // now is a Wednesday.
@@ -80,9 +81,8 @@ func (f files) release(t testing.TB, image string) files {
 	t.Helper()
 	index := f.index(t)
 	w := index.Workloads[0]
-	result, err := op.Plan(f, index, []op.Step{
-		{Action: model.ActionSetImage, Workload: w.ID, File: w.File, Container: w.Containers[0].Name, Image: image},
-	})
+	steps := op.Steps{{Action: model.ActionSetImage, Workload: w.ID, File: w.File, Container: w.Containers[0].Name, Image: image}}
+	result, err := steps.Edits(t.Context(), op.Input{Snapshot: &snapshot.Snapshot{Tree: f, Index: index}})
 	if err != nil || len(result.Files) != 1 {
 		t.Fatalf("releasing %s: %v, %+v", image, err, result)
 	}
@@ -167,6 +167,7 @@ func run(t *testing.T, scenarios []scenario) {
 	t.Helper()
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
 			rule := s.tree.rule(t)
 			d := rule.Decide(s.tags, nil, now)
 			if d.Next != s.next || d.Hold != s.hold || !strings.Contains(d.Why, s.says) {

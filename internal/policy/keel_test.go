@@ -12,6 +12,7 @@ func keel(image, value string, annotations ...string) files {
 }
 
 func TestKeel(t *testing.T) {
+	t.Parallel()
 	versions := bare("1.2.2 1.2.4 1.3.0 2.0.0 3.0.0-rc.1 20260610 latest")
 	labelled := func(labels string, annotations ...string) files {
 		return files{webFile: strings.Replace(deployment("web:1.2.3", annotations...), "  namespace", "  labels: {"+labels+"}\n  namespace", 1)}
@@ -46,6 +47,7 @@ func TestKeel(t *testing.T) {
 }
 
 func TestKeelChoosesContainers(t *testing.T) {
+	t.Parallel()
 	const others = "      - {name: proxy, image: 'proxy:1.0.0'}\n      initContainers: [{name: setup, image: 'setup:1.0.0'}]\n"
 	for annotation, want := range map[string]string{
 		"team: shop":                         "app proxy",
@@ -66,6 +68,7 @@ func TestKeelChoosesContainers(t *testing.T) {
 }
 
 func TestKeelApprovalsAskForReview(t *testing.T) {
+	t.Parallel()
 	for votes, want := range map[string]policy.Mode{"0": policy.ModeCommit, "2": policy.ModeReview} {
 		tree := keel("web:1.0.0", "minor", `keel.sh/approvals: "`+votes+`"`).settings("overrides: [{paths: [apps], mode: commit}]")
 		if got := tree.rule(t).Mode; got != want {

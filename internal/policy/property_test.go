@@ -67,6 +67,7 @@ func fetch(t *testing.T, rule policy.Rule, registry []policy.Tag) []policy.Tag {
 }
 
 func TestDecideNeverDowngradesAndIgnoresOrder(t *testing.T) {
+	t.Parallel()
 	higher := func(from, to release) bool {
 		return from.version != nil && to.version != nil && slices.Compare(to.version, from.version) > 0
 	}

@@ -18,7 +18,7 @@ type Tag struct {
 	BuiltKnown bool
 }
 
-// ranking is the tags that a rule takes, held against the current image.
+// ranking is the tags that a rule takes, compared with the current image.
 type ranking struct {
 	// entries are best first, and the first newer of them are ahead of current.
 	entries []entry

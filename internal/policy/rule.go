@@ -48,7 +48,7 @@ type Rule struct {
 	// templated is set when the tag or digest in the file is a placeholder.
 	templated  bool
 	minimumAge time.Duration
-	// whyManual and whySuspended are the sentences of those holds.
+	// whyManual and whySuspended are the sentences for [HoldManual] and [HoldSuspended].
 	whyManual, whySuspended string
 }
 
@@ -120,12 +120,12 @@ func (r *Rule) readSettings() {
 		}
 	}
 	if r.workload.MinimumAge != "" {
-		r.minimumAge, _ = model.ParseAge(r.workload.MinimumAge) // a bad one holds the container
+		r.minimumAge, _ = model.ParseAge(r.workload.MinimumAge) // a bad one blocks updates of the container
 	}
 }
 
-// breaks makes the rule match nothing, for a reason given as a clause.
-func (r *Rule) breaks(format string, args ...any) {
+// markBroken makes the rule match nothing, for a reason given as a clause.
+func (r *Rule) markBroken(format string, args ...any) {
 	r.selector = selector{}
 	r.Problem = strings.TrimRight(oneLine(fmt.Sprintf(format, args...)), ".") + "."
 }

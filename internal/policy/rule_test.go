@@ -13,6 +13,7 @@ import (
 const followDigest = `intact/follow-digest.app: "true"`
 
 func TestRuleIsDescribed(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		tree               files
 		description        string
@@ -38,6 +39,7 @@ func TestRuleIsDescribed(t *testing.T) {
 }
 
 func TestWhatIf(t *testing.T) {
+	t.Parallel()
 	tags := bare("1.0.1 1.1.0")
 	rule := web("web:1.0.0", `fluxcd.io/locked: "true"`, "fluxcd.io/tag.app: semver:~1.0").rule(t)
 	for want, r := range map[string]policy.Rule{
@@ -58,11 +60,12 @@ func TestWhatIf(t *testing.T) {
 }
 
 func TestOwnSettings(t *testing.T) {
+	t.Parallel()
 	plain, tags := filtered("web:1.0.0", "semver:*"), bare("1.1.0")
 	with := func(annotation string) files { return filtered("web:1.0.0", "semver:*", annotation) }
 	const name = "ghcr.io/shop/web"
 	state := func(key string) files {
-		return files{"kustomization.yaml": "images: [{name: " + name + ", newTag: 1.0.0}]\n", settings.File: "files: {kustomization.yaml: {annotations: {" +
+		return files{"kustomization.yaml": "images: [{name: " + name + ", newTag: 1.0.0}]\n", model.SettingsFile: "files: {kustomization.yaml: {annotations: {" +
 			automated + ", " + model.FilterKey(name) + ": 'semver:*', " + key + ": 'true'}}}\n"}
 	}
 	run(t, []scenario{
@@ -80,14 +83,19 @@ func TestOwnSettings(t *testing.T) {
 		{name: "followed tag is gone", tree: web("web:dev", automated, followDigest), tags: built("z"), hold: policy.HoldNoMatch, says: "dev"},
 		{name: "paused", tree: plain.settings("paused: true"), tags: tags, hold: policy.HoldPaused},
 		{name: "off", tree: plain.settings("overrides: [{paths: [apps], mode: off}]"), tags: tags, hold: policy.HoldOff},
-		{name: "off elsewhere", tree: plain.settings("overrides: [{paths: [app, apps/web], mode: off}]"), tags: tags, next: "web:1.1.0"},
+		{name: "off in another case", tree: plain.settings("overrides: [{paths: Apps, mode: Off}]"), tags: tags, hold: policy.HoldOff},
+		{name: "off for a mistyped path", tree: plain.settings("overrides: [{paths: [aps], mode: off}]"), tags: tags, hold: policy.HoldBroken, says: "did you mean apps"},
+		{name: "review for a mistyped path", tree: plain.settings("overrides: [{paths: [aps], mode: review}]"), tags: tags, hold: policy.HoldBroken, says: "did you mean apps"},
+		{name: "off for a path to come", tree: plain.settings("overrides: [{paths: [edge], mode: off}]"), tags: tags, next: "web:1.1.0"},
+		{name: "frozen for a mistyped path", tree: plain.settings("freezes: [{reason: audit, paths: aps}]"), tags: tags, hold: policy.HoldBroken, says: "did you mean apps"},
+		{name: "off elsewhere", tree: plain.with("app/a.txt", "").with("apps/web/a.txt", "").settings("overrides: [{paths: [app, apps/web], mode: off}]"), tags: tags, next: "web:1.1.0"},
 		{name: "the last override wins", tree: plain.settings("overrides: [{paths: [.], mode: off}, {paths: ['*/w*.yaml'], mode: commit}]"), tags: tags, next: "web:1.1.0"},
 		{name: "frozen", tree: plain.settings("freezes: [{reason: audit}]"), tags: tags, hold: policy.HoldFrozen, says: "(audit)"},
 		{name: "frozen with nothing newer", tree: plain.settings("freezes: [{reason: audit}]"), tags: bare("1.0.0"), hold: policy.HoldCurrent},
 		{name: "outside the window", tree: plain.settings("windows: [{days: [thu]}]"), tags: tags, hold: policy.HoldWindow, says: "Thu 11 Jun 2026 00:00 UTC"},
 		{name: "bad settings", tree: plain.settings("pause: true"), tags: tags, hold: policy.HoldBroken, says: ".intact.yaml: line 2"},
 		{name: "unreadable settings", tree: plain.with(model.SettingsFile, "a: [\n"), tags: tags, hold: policy.HoldBroken},
-		{name: "a bad template holds nothing", tree: plain.settings("commitMessage: '{{'"), tags: tags, next: "web:1.1.0"},
+		{name: "a bad template blocks nothing", tree: plain.settings("commitMessage: '{{'"), tags: tags, next: "web:1.1.0"},
 	})
 	if !policy.Paused(plain.settings("paused: true").index(t)) || policy.Paused(plain.index(t)) {
 		t.Error("Paused does not follow the settings")
@@ -95,6 +103,7 @@ func TestOwnSettings(t *testing.T) {
 }
 
 func TestAgeAndRejectionLetTheNextBestThrough(t *testing.T) {
+	t.Parallel()
 	tags := bare("0.9.0 1.1.0 1.2.0 1.3.0")
 	tags[1].FirstSeen, tags[2].FirstSeen, tags[3].FirstSeen = now.Add(-5*time.Hour), now.Add(-2*time.Hour), now.Add(-time.Hour)
 	plain := filtered("web:1.0.0", "semver:*")
@@ -126,6 +135,7 @@ func TestAgeAndRejectionLetTheNextBestThrough(t *testing.T) {
 }
 
 func TestNeeds(t *testing.T) {
+	t.Parallel()
 	tags := bare("0.9.0 1.0.0 1.1.0 1.2.0 latest")
 	for name, test := range map[string]struct {
 		tree                  files
@@ -151,6 +161,7 @@ func TestNeeds(t *testing.T) {
 }
 
 func TestPermitsRefuses(t *testing.T) {
+	t.Parallel()
 	plain := filtered("web:1.1.0", "semver:^1")
 	for _, test := range []struct {
 		tree        files
@@ -186,6 +197,7 @@ func TestPermitsRefuses(t *testing.T) {
 }
 
 func TestSuggestFilter(t *testing.T) {
+	t.Parallel()
 	for tag, want := range map[string]string{
 		"4.12.3": "semver:~4.12", "v0.3.1": "semver:~0.3", "1.27": "semver:~1.27",
 		"2026.11.2": "semver:>=2026.11", "2026.01.09": "semver:>=2026.1",
@@ -204,6 +216,7 @@ func TestSuggestFilter(t *testing.T) {
 }
 
 func TestCommitMessage(t *testing.T) {
+	t.Parallel()
 	update := func(name, from, to string) policy.Update {
 		return policy.Update{Workload: "shop:deployment/" + name, File: name + ".yaml", Container: "app", Repository: "r.io/web", From: "r.io/web:" + from, To: "r.io/web:" + to}
 	}

@@ -158,9 +158,9 @@ func (s selector) bestFirst(a, b entry) int {
 	}
 }
 
-// blind reports whether the order can put a lower version first without the
+// mayDowngrade reports whether the order can put a lower version first without the
 // user having asked for it: an old branch is built again, or "9" follows "10".
-func (s selector) blind() bool {
+func (s selector) mayDowngrade() bool {
 	return s.order == byBuild || s.order == byName && !s.descending && !s.extracts
 }
 
@@ -170,5 +170,5 @@ func (s selector) advances(current, next entry) bool {
 	if !current.placed || !next.placed {
 		return !s.descending && shapeOf(current.Name).isBelow(shapeOf(next.Name), 2)
 	}
-	return s.compare(next, current) > 0 && (!s.blind() || !isLowerVersion(next.Name, current.Name))
+	return s.compare(next, current) > 0 && (!s.mayDowngrade() || !isLowerVersion(next.Name, current.Name))
 }

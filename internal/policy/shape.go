@@ -78,7 +78,7 @@ func compareNumbers(a, b string) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
-// isLowerVersion reports whether both tags hold a version, after the same
+// isLowerVersion reports whether both tags contain a version, after the same
 // prefix, and tag's is the lower. What follows the version counts only when it
 // names a pre-release, since it is as often a hash or a variant.
 func isLowerVersion(tag, than string) bool {
@@ -135,7 +135,7 @@ func SuggestFilter(currentTag string) string {
 	return "regexp:^" + pattern.String() + regexp.QuoteMeta(rest[done:]) + "$"
 }
 
-// isPlaceholder reports whether text holds something that a later tool fills in.
+// isPlaceholder reports whether text contains something that a later tool fills in.
 func isPlaceholder(text string) bool { return strings.ContainsAny(text, "${}()<>% ") }
 
 // CompareVersions orders two tags by their text alone: negative if a is the lower. ok is false where that tells nothing, as of two commits' hashes.

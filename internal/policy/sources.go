@@ -45,7 +45,7 @@ func (r *Rule) useFilter() {
 	filter, err := parseFilter(pattern)
 	switch {
 	case err != nil:
-		r.breaks("The filter matches nothing, because %v", err)
+		r.markBroken("The filter matches nothing, because %v", err)
 	case strings.HasPrefix(pattern, "semver:"):
 		r.selector = selector{order: byVersion, key: whole(func(tag string) bool { return r.mayBeVersion(tag) && filter.Matches(tag) })}
 	default:
@@ -70,7 +70,7 @@ func (r *Rule) followOwnTag() {
 	r.digests = digestsFollowed
 	r.selector = selector{order: byName, key: whole(func(tag string) bool { return tag == own })}
 	if own == "" {
-		r.breaks("The image names no tag whose digest could be followed; write one, such as :latest")
+		r.markBroken("The image names no tag whose digest could be followed; write one, such as :latest")
 	}
 }
 
@@ -81,7 +81,7 @@ func (r *Rule) useKeel() {
 	kind, pattern, _ := strings.Cut(keel.Policy, ":")
 	switch {
 	case keel.Problem != "":
-		r.breaks("The Keel policy matches nothing, because %s", keel.Problem)
+		r.markBroken("The Keel policy matches nothing, because %s", keel.Problem)
 		if !r.workload.Automated {
 			r.whyManual = r.Problem
 		}
@@ -150,18 +150,18 @@ func (r *Rule) useImagePolicy() {
 		r.whySuspended = "ImageUpdateAutomation " + policy.SuspendedAutomation + " is suspended."
 	}
 	if policy.Problem != "" {
-		r.breaks("%s", policy.Problem)
+		r.markBroken("%s", policy.Problem)
 		return
 	}
 	scanned, _ := fullName(policy.Image)
 	if marks.Name && scanned != "" && scanned != r.Repository {
-		r.breaks("%s follows %s but the file names %s; release an image of the former by hand once", name, policy.Image, r.current.Name)
+		r.markBroken("%s follows %s but the file names %s; release an image of the former by hand once", name, policy.Image, r.current.Name)
 		return
 	}
 	r.Repository = scanned
 	var err error
 	if r.selector, err = fluxSelector(policy); err != nil {
-		r.breaks("%s matches nothing, because %v", name, err)
+		r.markBroken("%s matches nothing, because %v", name, err)
 	}
 	switch policy.Reflection {
 	case "Never":
@@ -174,7 +174,7 @@ func (r *Rule) useImagePolicy() {
 			r.digests = digestsFollowed
 		}
 	default:
-		r.breaks("%s has the digestReflectionPolicy %q, which is not Never, IfNotPresent or Always", name, policy.Reflection)
+		r.markBroken("%s has the digestReflectionPolicy %q, which is not Never, IfNotPresent or Always", name, policy.Reflection)
 	}
 }
 

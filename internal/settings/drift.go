@@ -45,7 +45,7 @@ func (r *reader) drift(section *yamlnav.Cursor) (rules []IgnoreRule) {
 	if section.IsEmpty() {
 		return nil
 	}
-	r.fields(section, "drift", readers{"ignore": func(list *yamlnav.Cursor) {
+	r.fields(section, driftKey, readers{ignoreKey: func(list *yamlnav.Cursor) {
 		if !list.IsList() && !list.IsEmpty() {
 			r.fail(list, `"ignore" must be a list of rules`)
 			return
@@ -76,7 +76,7 @@ func (r *reader) ignoreRule(item *yamlnav.Cursor) (rule IgnoreRule, good bool) {
 	if rule.Path == "" {
 		r.fail(item, `an ignore rule needs a "path"; put single quotes around one that starts with [`)
 	} else if err != nil {
-		r.fail(cmp.Or(item.At("path"), item), "%v", err)
+		r.fail(cmp.Or(child(item, "path"), item), "%v", err)
 	}
 	return rule, err == nil
 }

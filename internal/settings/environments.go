@@ -3,6 +3,7 @@ package settings
 import (
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/yamlnav"
@@ -15,13 +16,10 @@ type Environment struct {
 }
 
 func (r *reader) environments(section *yamlnav.Cursor) (list []Environment) {
-	if section == nil || !r.isUnique(section) {
-		return nil
-	}
 	r.items(section, func(c *yamlnav.Cursor) {
 		var e Environment
 		addPath := func(c *yamlnav.Cursor) {
-			folder := model.CleanPath(c.Text())
+			folder := strings.TrimSuffix(model.CleanPath(c.Text()), "/**")
 			if e.Paths = append(e.Paths, folder); c.Text() == "" || !fs.ValidPath(folder) {
 				r.fail(c, "the path %q is outside the repository", c.Text())
 			}
@@ -29,7 +27,7 @@ func (r *reader) environments(section *yamlnav.Cursor) (list []Environment) {
 		good := r.fields(c, "an environment", readers{
 			"name":  func(c *yamlnav.Cursor) { e.Name = c.Text() },
 			"path":  addPath,
-			"paths": func(c *yamlnav.Cursor) { r.items(c, addPath) },
+			"paths": func(c *yamlnav.Cursor) { r.words(c, addPath) },
 		})
 		switch {
 		case !good:

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/model"
@@ -17,7 +18,7 @@ type FileState struct {
 }
 
 // AnnotationsPath leads to the annotations of a "file:" workload.
-func AnnotationsPath(file string) editor.Path { return editor.Keys("files", file, "annotations") }
+func AnnotationsPath(file string) editor.Path { return editor.Keys(filesKey, file, annotationsKey) }
 
 // AnnotationsOf returns those of a "file:" workload. While the settings cannot be read, each counts as locked.
 func (s *Settings) AnnotationsOf(file string) model.Annotations {
@@ -30,7 +31,7 @@ func (s *Settings) AnnotationsOf(file string) model.Annotations {
 	}
 }
 
-func (r *reader) files(root *yamlnav.Cursor) map[string]FileState {
+func (r *reader) files(root, section *yamlnav.Cursor) map[string]FileState {
 	for i, extra := range r.source.Documents[1:] {
 		if c := yamlnav.Root(extra, i+1); !c.IsEmpty() {
 			r.failAt(r.source.LineOf(c), "settings must be in one document; remove the second")
@@ -42,17 +43,27 @@ func (r *reader) files(root *yamlnav.Cursor) map[string]FileState {
 		}
 	}
 	check(root, "the file")
-	check(root.At("files"), `"files"`)
+	check(section, `"files"`)
 	states := map[string]FileState{}
-	for entry := range root.At("files").Children() {
+	for entry := range section.Children() {
+		if r.misplaced[keyAt{entry.Key, r.keyLine(entry)}] != "" {
+			continue
+		}
+		for field := range entry.Children() {
+			if strings.Contains(field.Key, "/") && field.IsScalar() {
+				r.fail(field, "%q is an annotation; move it under annotations", field.Key)
+			} else if field.Key != annotationsKey && isNear(field.Key, annotationsKey) {
+				r.fail(field, "unknown key %q; did you mean annotations?", field.Key)
+			}
+		}
 		check(entry, fmt.Sprintf("the entry of %q", entry.Key))
-		check(entry.At("annotations"), `"annotations"`)
+		check(entry.At(annotationsKey), `"annotations"`)
 		if clean := model.CleanPath(entry.Key); clean != entry.Key {
 			r.failAt(r.source.LineOf(entry), fmt.Sprintf("write the path %q as %q", entry.Key, clean))
 		}
 		span := yamlsrc.Span{Start: r.source.Layout(entry.Written).Indicator, End: yamlsrc.LineEnd(r.source.Source, r.source.Span(entry.Written).End)}
 		states[entry.Key] = FileState{
-			Annotations: r.source.Annotations(entry.At("annotations")),
+			Annotations: r.source.Annotations(entry.At(annotationsKey)),
 			Plain:       len(entry.Node.Content) == 2 && len(r.source.CommentsIn(span)) == 0,
 		}
 	}

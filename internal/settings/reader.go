@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/phrase"
 	"github.com/intact/intact/internal/yamlnav"
@@ -20,15 +18,32 @@ const maxItems = 200
 type reader struct {
 	source   *yamlnav.File
 	problems []model.Problem
-	// faults has the problems that make a section unsafe to act on.
-	faults []model.Problem
+	// section is the one that is being read.
+	section string
+	// faults has, by section, the problems that make it unsafe to act on.
+	faults map[string][]model.Problem
+	// misplaced has the advice on each key that belongs elsewhere.
+	misplaced map[keyAt]string
 }
 
-// section runs read, and returns its first fault.
-func (r *reader) section(read func()) *model.Problem {
-	before := len(r.faults)
-	if read(); len(r.faults) > before {
-		return new(r.faults[before])
+// keyAt tells the keys of a file apart.
+type keyAt struct {
+	key  string
+	line int
+}
+
+// read hands a section, which may be missing, to its reader, and returns the section's first fault.
+func (r *reader) read(root *yamlnav.Cursor, section string, read func(*yamlnav.Cursor)) *model.Problem {
+	r.section = section
+	seen := map[string]bool{}
+	for entry := range root.Children() {
+		if isSpellingOf(entry.Key, section) {
+			r.failRepeated(entry, seen)
+		}
+	}
+	read(child(root, section))
+	if faults := r.faults[section]; len(faults) > 0 {
+		return &faults[0]
 	}
 	return nil
 }
@@ -46,13 +61,12 @@ func (r *reader) isUnique(c *yamlnav.Cursor) bool {
 	return duplicate == nil
 }
 
-// failMisspelt fails on a key of the root that is within a distance of a section's name.
-func (r *reader) failMisspelt(root *yamlnav.Cursor, section string, distance int) {
-	for entry := range root.Children() {
-		if key := entry.Key; key != section && len(key) < 2*len(section) && levenshtein.ComputeDistance(strings.ToLower(key), section) <= distance {
-			r.fail(entry, "unknown key %q; did you mean %s?", key, section)
-		}
+// failRepeated fails on a key that a mapping has twice, in any spelling.
+func (r *reader) failRepeated(entry *yamlnav.Cursor, seen map[string]bool) {
+	if r.isUnique(entry) && seen[fold(entry.Key)] {
+		r.fail(entry, "duplicate key %q: it is above in another spelling; remove one", entry.Key)
 	}
+	seen[fold(entry.Key)] = true
 }
 
 func (r *reader) fail(c *yamlnav.Cursor, format string, args ...any) {
@@ -61,7 +75,7 @@ func (r *reader) fail(c *yamlnav.Cursor, format string, args ...any) {
 
 func (r *reader) failAt(line int, message string) {
 	r.report(line, message)
-	r.faults = append(r.faults, r.problems[len(r.problems)-1])
+	r.faults[r.section] = append(r.faults[r.section], r.problems[len(r.problems)-1])
 }
 
 // keyLine is the line of a value's key, which a nested value starts below.
@@ -76,29 +90,31 @@ type readers map[string]func(*yamlnav.Cursor)
 
 // fields hands each value of a mapping to its reader, and reports whether all were good.
 func (r *reader) fields(c *yamlnav.Cursor, what string, read readers) bool {
-	keys := func() []string { return slices.Sorted(maps.Keys(read)) }
+	keys := slices.Sorted(maps.Keys(read))
 	if !c.IsMapping() {
-		r.fail(c, "%s must be a mapping with the keys %s", what, phrase.List(keys()))
+		r.fail(c, "%s must be a mapping with the keys %s", what, phrase.List(keys))
 		return false
 	}
-	before := len(r.faults)
+	before, seen := len(r.faults[r.section]), map[string]bool{}
 	for entry := range c.Children() {
-		key := entry.Key
-		r.isUnique(entry)
-		if reader := read[key]; reader != nil {
-			reader(entry)
+		r.failRepeated(entry, seen)
+		if at := slices.IndexFunc(keys, func(key string) bool { return isSpellingOf(entry.Key, key) }); at >= 0 {
+			read[keys[at]](entry)
+		} else if advice := r.misplaced[keyAt{entry.Key, r.keyLine(entry)}]; advice != "" {
+			r.fail(entry, "%s", advice)
 		} else {
-			r.fail(entry, "unknown key %q in %s%s", key, what, phrase.Suggest(phrase.Nearest(key, keys()), "; use "+phrase.List(keys())))
+			r.fail(entry, "unknown key %q in %s%s", entry.Key, what, phrase.Suggest(nearNames(entry.Key, keys), "; use "+phrase.List(keys)))
 		}
 	}
-	return len(r.faults) == before
+	return len(r.faults[r.section]) == before
 }
 
 // items reads a list. A key with no value counts as an empty one.
 func (r *reader) items(c *yamlnav.Cursor, read func(*yamlnav.Cursor)) {
 	switch {
-	case !c.IsList() && (!c.IsScalar() || c.Text() != ""):
-		r.fail(c, "%s must be a list", c.Key)
+	case c.IsEmpty():
+	case !c.IsList():
+		r.fail(c, `%s must be a list; start each item with "- "`, c.Key)
 	case len(c.Node.Content) > maxItems:
 		r.fail(c, "%s has more than the limit of %d items", c.Key, maxItems)
 	default:
@@ -108,20 +124,32 @@ func (r *reader) items(c *yamlnav.Cursor, read func(*yamlnav.Cursor)) {
 	}
 }
 
-// words reads a list of scalars that must not be empty.
+// words reads a list of scalars that must not be empty. One scalar stands for a list of one.
 func (r *reader) words(c *yamlnav.Cursor, read func(*yamlnav.Cursor)) {
-	if c.Text() == "" && len(c.Node.Content) == 0 {
-		r.fail(c, "%s is empty; list at least one, or remove the key", c.Key)
-		return
+	word := func(item *yamlnav.Cursor) {
+		if item.IsScalar() {
+			read(item)
+		} else {
+			r.fail(item, "each of the %s must be text; put quotes around one that has braces, brackets or a colon", strings.ToLower(c.Key))
+		}
 	}
-	r.items(c, read)
+	switch {
+	case c.Text() == "" && len(c.Node.Content) == 0:
+		r.fail(c, "%s is empty; list at least one, or remove the key", c.Key)
+	case c.IsList():
+		r.items(c, word)
+	default:
+		word(c)
+	}
 }
 
-func (r *reader) paths(c *yamlnav.Cursor) (paths model.Paths) {
+func (r *reader) paths(c *yamlnav.Cursor) (s scope) {
 	r.words(c, func(item *yamlnav.Cursor) {
-		if err := paths.Add(item.Text()); err != nil {
+		if err := s.Paths.Add(item.Text()); err != nil {
 			r.fail(item, "%v", err)
+		} else {
+			s.written = append(s.written, writtenPath{item.Text(), r.keyLine(item)})
 		}
 	})
-	return paths
+	return s
 }

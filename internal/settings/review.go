@@ -2,12 +2,11 @@ package settings
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/yamlnav"
 )
-
-const reviewKey = "review"
 
 // Review is the "review" section.
 type Review struct {
@@ -18,7 +17,7 @@ type Review struct {
 
 // ReviewRule says that a change to some paths needs a second person.
 type ReviewRule struct {
-	Paths model.Paths
+	scope
 	// Groups, if any, are those that the second person must be in one of.
 	Groups []string
 }
@@ -26,27 +25,24 @@ type ReviewRule struct {
 // ChangesReview reports whether going from one text of the file to another may alter a review rule.
 // The environments decide which roots a change reaches, and so which rules apply.
 func ChangesReview(from, to []byte) bool {
+	isSame := func(a, b ReviewRule) bool {
+		return reflect.DeepEqual(a.Paths, b.Paths) && slices.Equal(a.Groups, b.Groups)
+	}
 	before, after := Parse(from), Parse(to)
-	return before.Review.Fault != nil || after.Review.Fault != nil || !reflect.DeepEqual(before.Review.Rules, after.Review.Rules) ||
+	return before.Review.Fault != nil || after.Review.Fault != nil || !slices.EqualFunc(before.Review.Rules, after.Review.Rules, isSame) ||
 		len(before.Review.Rules) > 0 && !reflect.DeepEqual(before.Environments, after.Environments)
 }
 
-func (r *reader) review(root *yamlnav.Cursor) (rules []ReviewRule) {
-	r.failMisspelt(root, reviewKey, 1)
-	section := root.At(reviewKey)
-	if section == nil {
-		return nil
-	}
-	r.isUnique(section)
+func (r *reader) review(section *yamlnav.Cursor) (rules []ReviewRule) {
 	r.items(section, func(c *yamlnav.Cursor) {
 		var rule ReviewRule
 		good := r.fields(c, "a review rule", readers{
-			"paths": func(c *yamlnav.Cursor) { rule.Paths = r.paths(c) },
+			"paths": func(c *yamlnav.Cursor) { rule.scope = r.paths(c) },
 			"groups": func(c *yamlnav.Cursor) {
 				r.words(c, func(group *yamlnav.Cursor) { rule.Groups = append(rule.Groups, group.Text()) })
 			},
 		})
-		if good && c.At("paths") == nil {
+		if good && rule.written == nil {
 			r.fail(c, "a review rule needs paths; . is the whole repository")
 		}
 		rules = append(rules, rule)

@@ -41,25 +41,35 @@ func Parse(src []byte) *Settings {
 	if problem != nil {
 		return Unreadable(*problem, src)
 	}
-	r := &reader{source: source}
+	r := &reader{source: source, faults: map[string][]model.Problem{}, misplaced: map[keyAt]string{}}
 	s := &Settings{Automation: Automation{Zone: time.UTC}}
 	if len(source.Documents) == 0 {
 		return s
 	}
 	root := yamlnav.Root(source.Documents[0], 0)
+	r.findMisplaced(root)
 	// A lock that may have been missed must not read as no lock.
-	if fault := r.section(func() { s.Files = r.files(root) }); fault != nil {
-		return Unreadable(*fault, src)
+	if fault := r.read(root, filesKey, func(c *yamlnav.Cursor) { s.Files = r.files(root, c) }); fault != nil {
+		s = Unreadable(*fault, src)
+		s.Review.Fault = cmp.Or(s.Review.Fault, r.read(root, reviewKey, func(*yamlnav.Cursor) {}))
+		return s
 	}
-	s.Automation.Fault = r.section(func() { s.Automation.read(r, root) })
-	s.Review.Fault = r.section(func() { s.Review.Rules = r.review(root) })
-	if s.EnvironmentsFault = r.section(func() { s.Environments = r.environments(root.At("environments")) }); s.EnvironmentsFault != nil {
+	s.Automation.Fault = r.read(root, automationKey, func(c *yamlnav.Cursor) { s.Automation.read(r, c) })
+	s.Review.Fault = r.read(root, reviewKey, func(c *yamlnav.Cursor) { s.Review.Rules = r.review(c) })
+	if s.EnvironmentsFault = r.read(root, environmentsKey, func(c *yamlnav.Cursor) { s.Environments = r.environments(c) }); s.EnvironmentsFault != nil {
 		s.Environments = nil
 	}
-	s.Ignore = r.drift(root.At("drift"))
-	slices.SortStableFunc(r.problems, func(a, b model.Problem) int { return cmp.Compare(a.Line, b.Line) })
-	s.Problems = slices.Compact(r.problems)
+	r.read(root, driftKey, func(c *yamlnav.Cursor) { s.Ignore = r.drift(c) })
+	s.Problems = byLine(r.problems)
 	return s
+}
+
+// byLine sorts problems, and drops those that repeat.
+func byLine(problems []model.Problem) []model.Problem {
+	slices.SortFunc(problems, func(a, b model.Problem) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(problems)
 }
 
 var mentionsReview = regexp.MustCompile(`(?i)reviews?["']?\s*:|\x00`)
@@ -73,16 +83,28 @@ func Unreadable(problem model.Problem, src []byte) *Settings {
 	return s
 }
 
-// For matches the settings' paths against the files of a repository, which are sorted.
-func (s *Settings) For(files []string) *Settings {
-	_ = files
-	return s
-}
-
 // ReleaseFault is why a freeze, a window or an environment's lock may be missed at a moment, or nil.
 func (s *Settings) ReleaseFault(now time.Time) *model.Problem {
-	_ = now
-	return cmp.Or(s.Automation.Fault, s.EnvironmentsFault)
+	if fault := cmp.Or(s.Automation.Fault, s.EnvironmentsFault); fault != nil {
+		return fault
+	}
+	for _, f := range s.Automation.Freezes {
+		if f.unmatched != nil && f.IsActive(now) {
+			return f.unmatched
+		}
+	}
+	for _, w := range s.Automation.Windows {
+		if w.unmatched != nil && w.Wait(now.In(s.Automation.Zone)) > 0 {
+			return w.unmatched
+		}
+	}
+	return nil
+}
+
+// AutomationFault is why automation must stop at a moment, or nil. An override binds
+// only automation, so a mistyped path in one is no [Settings.ReleaseFault].
+func (s *Settings) AutomationFault(now time.Time) *model.Problem {
+	return cmp.Or(s.ReleaseFault(now), s.Automation.overrideFault)
 }
 
 // IsEmpty recognises what the removal of the last setting leaves of a file that Intact created.
