@@ -167,21 +167,21 @@ func TestRepeatedPolicies(t *testing.T) {
 		return more.with(file, deployment("web:1.0.0"+mark(""))).with("flux/repository.yaml", imageRepository(""))
 	}
 	tags := bare("1.0.1 1.1.0")
-	const doubt = "defined in different ways"
+	const conflict = "defined in different ways"
 	run(t, []scenario{
 		{name: "the same twice", tree: tree(webFile, files{"a/p.yaml": patch, "b/p.yaml": patch}), tags: tags, next: "web:1.0.1"},
 		{name: "equally far", tree: tree(webFile, files{"a/p.yaml": patch, "b/p.yaml": minor}), tags: tags, hold: policy.HoldBroken, says: "(a/p.yaml, b/p.yaml)"},
-		{name: "in one file", tree: tree(webFile, files{"apps/p.yaml": patch + minor}), tags: tags, hold: policy.HoldBroken, says: doubt},
+		{name: "in one file", tree: tree(webFile, files{"apps/p.yaml": patch + minor}), tags: tags, hold: policy.HoldBroken, says: conflict},
 		{name: "in the same folder", tree: tree("prod/web.yaml", files{"prod/p.yaml": patch, "staging/p.yaml": minor}), tags: tags, next: "web:1.0.1"},
 		{name: "in a folder above", tree: tree("prod/web/web.yaml", files{"prod/p.yaml": patch, "p.yaml": minor}), tags: tags, next: "web:1.0.1"},
 		{name: "in mirrored folders", tree: tree("prod/web/web.yaml", files{"prod/flux/p.yaml": patch, "staging/flux/p.yaml": minor}), tags: tags, next: "web:1.0.1"},
-		{name: "closer, but a neighbour's", tree: tree("apps/prod/web.yaml", files{"clusters/prod/p.yaml": patch, "apps/staging/p.yaml": minor}), tags: tags, hold: policy.HoldBroken, says: doubt},
+		{name: "closer, but a neighbour's", tree: tree("apps/prod/web.yaml", files{"clusters/prod/p.yaml": patch, "apps/staging/p.yaml": minor}), tags: tags, hold: policy.HoldBroken, says: conflict},
 		{name: "no namespace", tree: tree(webFile, files{"a/p.yaml": anywhere(patch)}), tags: tags, next: "web:1.0.1"},
 		{name: "namespaces from kustomizations", tags: tags, next: "web:1.0.1", tree: tree(webFile, files{
 			"a/p.yaml": anywhere(patch), "a/kustomization.yaml": "namespace: ops\nresources: [p.yaml]",
 			"apps/p.yaml": anywhere(minor), "apps/kustomization.yaml": "namespace: other\nresources: [p.yaml]",
 		})},
-		{name: "repositories differ", tree: tree(webFile, files{"p.yaml": patch, "b/r.yaml": imageRepository("suspend: true")}), tags: tags, hold: policy.HoldBroken, says: "ImageRepository ops:web is " + doubt},
+		{name: "repositories differ", tree: tree(webFile, files{"p.yaml": patch, "b/r.yaml": imageRepository("suspend: true")}), tags: tags, hold: policy.HoldBroken, says: "ImageRepository ops:web is " + conflict},
 	})
 }
 

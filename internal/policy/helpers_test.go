@@ -50,13 +50,19 @@ func (f files) settings(lines ...string) files {
 	return f.with(model.SettingsFile, "automation:\n  "+strings.Join(lines, "\n  ")+"\n")
 }
 
-func (f files) index(t testing.TB) *catalog.Index {
+// open needs no worker, since nothing here is rendered.
+func (f files) open(t testing.TB) *snapshot.Snapshot {
 	t.Helper()
-	index, err := new(catalog.Indexer).Index(t.Context(), f)
+	opened, err := snapshot.NewCache(nil, "").Open(t.Context(), f)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return index
+	return opened
+}
+
+func (f files) index(t testing.TB) *catalog.Index {
+	t.Helper()
+	return f.open(t).Index
 }
 
 // rule is that of the first workload's first container.
@@ -79,10 +85,10 @@ func (f files) rules(t testing.TB) map[string]policy.Rule {
 // release sets the image of the container that rule is about.
 func (f files) release(t testing.TB, image string) files {
 	t.Helper()
-	index := f.index(t)
-	w := index.Workloads[0]
+	opened := f.open(t)
+	w := opened.Workloads[0]
 	steps := op.Steps{{Action: model.ActionSetImage, Workload: w.ID, File: w.File, Container: w.Containers[0].Name, Image: image}}
-	result, err := steps.Edits(t.Context(), op.Input{Snapshot: &snapshot.Snapshot{Tree: f, Index: index}})
+	result, err := steps.Edits(t.Context(), op.Input{Snapshot: opened})
 	if err != nil || len(result.Files) != 1 {
 		t.Fatalf("releasing %s: %v, %+v", image, err, result)
 	}
@@ -152,7 +158,7 @@ func names(tags []policy.Tag) string {
 	return strings.Join(list, " ")
 }
 
-// scenario wants the image next or, if there is none, the hold.
+// scenario wants the image next or, if there is none, the reason.
 type scenario struct {
 	name string
 	tree files

@@ -35,10 +35,15 @@ type Settings struct {
 	EnvironmentsFault *model.Problem
 }
 
+var unquotedPattern = regexp.MustCompile(`^[^"'#]*(\[|[-:,] ) *\*[-*/.]`)
+
 // Parse reads the file's text, or nil for a repository that has none.
 func Parse(src []byte) *Settings {
 	source, problem := yamlnav.Parse(model.SettingsFile, src)
 	if problem != nil {
+		if lines := bytes.Split(src, []byte("\n")); problem.Line > 0 && problem.Line <= len(lines) && unquotedPattern.Match(lines[problem.Line-1]) {
+			problem.Message = "invalid YAML: a pattern that starts with * reads as an alias; put it in quotes"
+		}
 		return Unreadable(*problem, src)
 	}
 	r := &reader{source: source, faults: map[string][]model.Problem{}, misplaced: map[keyAt]string{}}
