@@ -64,7 +64,7 @@ func Parse(src []byte) *Settings {
 	if s.EnvironmentsFault = r.read(root, environmentsKey, func(c *yamlnav.Cursor) { s.Environments = r.environments(c) }); s.EnvironmentsFault != nil {
 		s.Environments = nil
 	}
-	r.read(root, driftKey, func(c *yamlnav.Cursor) { s.Ignore = r.drift(c) })
+	_ = r.read(root, driftKey, func(c *yamlnav.Cursor) { s.Ignore = r.drift(c) }) // it guards nothing
 	s.Problems = byLine(r.problems)
 	return s
 }

@@ -56,20 +56,21 @@ func meaning(s *settings.Settings) string {
 		return slices.DeleteFunc(slices.Clone(repository), func(file string) bool { return !paths.Covers(file) })
 	}
 	a := s.Automation
-	text := fmt.Sprintln(s.Problems, s.AutomationFault(now), s.Review.Fault, a.Zone, a.MinimumAge, s.Environments)
+	var text strings.Builder
+	fmt.Fprintln(&text, s.Problems, s.AutomationFault(now), s.Review.Fault, a.Zone, a.MinimumAge, s.Environments)
 	for _, w := range a.Windows {
-		text += fmt.Sprintln(w.Days, w.From, w.To, covered(w.Paths))
+		fmt.Fprintln(&text, w.Days, w.From, w.To, covered(w.Paths))
 	}
 	for _, f := range a.Freezes {
-		text += fmt.Sprintln(f.From.UTC(), f.To.UTC(), f.Reason, covered(f.Paths))
+		fmt.Fprintln(&text, f.From.UTC(), f.To.UTC(), f.Reason, covered(f.Paths))
 	}
 	for _, o := range a.Overrides {
-		text += fmt.Sprintln(o.Mode, covered(o.Paths))
+		fmt.Fprintln(&text, o.Mode, covered(o.Paths))
 	}
 	for _, rule := range s.Review.Rules {
-		text += fmt.Sprintln(rule.Groups, covered(rule.Paths))
+		fmt.Fprintln(&text, rule.Groups, covered(rule.Paths))
 	}
-	return text
+	return text.String()
 }
 
 const cleanMeaning = `[] <nil> <nil> America/New_York 2h0m0s [{live [prod]}]
@@ -180,7 +181,7 @@ func TestSlipsAreFaults(t *testing.T) {
 		{top, top + "  commitMessage: |\n    chore\n    freezes:\n      - reason: audit\n", "releases", 2, "inside the text of commitMessage"},
 		{top, top + "  review: [{paths: prod}]\n", "releases review", 2, "move it to the top level"},
 		{"review:", "reviews:", "review", 17, "did you mean review?"},
-		{"review:", "reveiw:", "review", 17, "did you mean review?"},
+		{"review:", "rveiew:", "review", 17, "did you mean review?"},
 		{"review:", "approvals:", "review", 18, "looks like a review rule"},
 		{"environments:", "environment:", "releases", 20, "did you mean environments?"},
 		{"environments:", "envs:", "releases", 21, "move it into the list environments"},
@@ -211,6 +212,33 @@ func TestSlipsAreFaults(t *testing.T) {
 		}
 		if stops != test.stops || fault == nil || fault.Line != test.line || !strings.Contains(fault.Message, test.says) || !slices.Contains(s.Problems, *fault) {
 			t.Errorf("with %q: stops %q by %v, want %q by line %d: %s", test.to, stops, fault, test.stops, test.line, test.says)
+		}
+	}
+}
+
+func TestNoLostCharacterOrIndentationLiftsTheFreeze(t *testing.T) {
+	t.Parallel()
+	var texts []string
+	for i := range len(clean) {
+		texts = append(texts, clean[:i]+clean[i+1:])
+	}
+	lines := strings.SplitAfter(clean, "\n")
+	for first := range lines {
+		for end := first + 1; end <= len(lines); end++ {
+			for _, shift := range []int{-6, -4, -2, -1, 1, 2, 4} {
+				moved := slices.Clone(lines)
+				for i, line := range lines[first:end] {
+					text := strings.TrimLeft(line, " ")
+					moved[first+i] = strings.Repeat(" ", max(0, len(line)-len(text)+shift)) + text
+				}
+				texts = append(texts, strings.Join(moved, ""))
+			}
+		}
+	}
+	for _, text := range texts {
+		s := slip(t, clean, text)
+		if s.ReleaseFault(now) == nil && !slices.ContainsFunc(s.Automation.Freezes, func(f settings.Freeze) bool { return f.IsActive(now) && f.Paths.Covers("prod/web.yaml") }) {
+			t.Errorf("the freeze is lifted by:\n%s", text)
 		}
 	}
 }
