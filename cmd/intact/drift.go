@@ -5,16 +5,19 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/cluster"
 	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/folder"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render/worker"
+	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/internal/terminal"
 )
 
@@ -40,7 +43,8 @@ func newDriftCommand() *cobra.Command {
 		Use:   "drift",
 		Short: "Show how live objects differ from the manifests",
 		Long: `Compare the manifests with an export of live objects, or with a cluster, which
-is only read. Exit with 1 if they differ, or if an ignore rule is malformed.
+is only read. Exit with 1 if they differ, if an ignore rule is malformed, or if a
+live object is not compared because its kustomization does not build.
 
 Status, the server's defaults and equal quantities are not drift. A label or
 annotation that only the live object has is, until --ignore or drift.ignore in
@@ -72,8 +76,8 @@ func (o *driftOptions) validate() error {
 	case o.export != "" && o.cluster != cluster.Config{}:
 		return usagef(`--live names an export, and --kubeconfig (or INTACT_KUBECONFIG) and --kube-context a cluster; drop one, or give --kubeconfig ""`)
 	}
-	for _, path := range o.ignore {
-		if err := drift.CheckPath(path); err != nil {
+	for _, rule := range o.ignore {
+		if err := drift.CheckPath(rule); err != nil {
 			return usageError{err}
 		}
 	}
@@ -105,6 +109,9 @@ func (o *driftOptions) judge(report *drift.Report) error {
 	if n := len(report.Missing); n > 0 && o.failOnMissing {
 		failures = append(failures, errors.New(terminal.Count(n, "object is", "objects are")+" in git but not live"))
 	}
+	if n := len(report.Skipped); n > 0 {
+		failures = append(failures, errors.New(terminal.Count(n, "live object was", "live objects were")+" not compared; fix what does not build"))
+	}
 	for _, problem := range report.Problems {
 		if problem.File == model.SettingsFile {
 			failures = append(failures, errors.New(problem.String()))
@@ -114,33 +121,36 @@ func (o *driftOptions) judge(report *drift.Report) error {
 }
 
 func (o *driftOptions) compare(cmd *cobra.Command) (driftResult, error) {
-	tree, err := o.tree()
+	opened, err := o.folder()
 	if err != nil {
 		return driftResult{}, err
 	}
-	index, err := new(catalog.Indexer).Index(cmd.Context(), tree)
+	root, prefix := opened.Checkout()
+	s, err := snapshot.NewCache(worker.Shared, prefix).Open(cmd.Context(), withoutExport{filetree.DirWith(root, prefix), root, o.export})
 	if err != nil {
 		return driftResult{}, err
 	}
+	s = opened.Narrow(s)
 	var live drift.Live
 	var warnings []string
 	if o.export != "" {
 		live, err = o.readExport(cmd.InOrStdin())
 	} else {
-		live, warnings, err = o.readCluster(cmd, tree, index)
+		live, warnings, err = o.readCluster(cmd, s)
 	}
 	if err != nil {
 		return driftResult{}, err
 	}
-	report, err := drift.Compare(tree, index, live, o.ignore)
+	report, err := drift.Compare(cmd.Context(), s, live, o.ignore)
 	if err != nil {
 		return driftResult{}, err
 	}
-	for _, problem := range index.Problems {
+	for _, problem := range s.Problems {
 		if problem.File != model.SettingsFile {
 			report.Problems = append(report.Problems, problem)
 		}
 	}
+	localizeReport(report, opened)
 	return driftResult{Report: report, Live: live.Len(), Warnings: append([]string{}, warnings...)}, nil
 }
 
@@ -165,61 +175,55 @@ func (o *driftOptions) readExport(in io.Reader) (drift.Live, error) {
 	return live, nil
 }
 
-func (o *driftOptions) readCluster(cmd *cobra.Command, tree filetree.Tree, index *catalog.Index) (drift.Live, []string, error) {
+func (o *driftOptions) readCluster(cmd *cobra.Command, s *snapshot.Snapshot) (drift.Live, []string, error) {
 	client, err := cluster.New(o.cluster)
 	if err != nil {
 		return drift.Live{}, nil, err
 	}
-	wanted, err := drift.Wanted(tree, index)
+	wanted, err := drift.Wanted(cmd.Context(), s)
 	if err != nil {
 		return drift.Live{}, nil, err
 	}
 	return client.Read(cmd.Context(), wanted)
 }
 
-// driftTree is a folder with the settings file of the checkout around it.
-type driftTree struct {
-	files        []filetree.File
-	folder, root filetree.Tree
+// withoutExport is a checkout without an export that is saved in it, which would be the closest version of each of its objects.
+type withoutExport struct {
+	filetree.Tree
+	root, export string
 }
 
-func (t driftTree) Files() ([]filetree.File, error) { return t.files, nil }
-
-func (t driftTree) Read(path string) ([]byte, error) {
-	if path == model.SettingsFile {
-		return t.root.Read(path)
-	}
-	return t.folder.Read(path)
-}
-
-func (o *driftOptions) tree() (filetree.Tree, error) {
-	opened, err := o.folder()
-	if err != nil {
-		return nil, err
-	}
-	dir, err := filepath.Abs(o.directory)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	if err != nil {
-		return nil, err
-	}
-	settings := filepath.Join(dir, opened.FromHere(model.SettingsFile))
-	tree := driftTree{folder: filetree.Dir(dir), root: filetree.Dir(filepath.Dir(settings))}
-	if tree.files, err = tree.folder.Files(); err != nil {
-		return nil, err
-	}
-	// An export saved among the manifests would be the closest version of every object in it.
-	export, _ := os.Stat(o.export)
-	tree.files = slices.DeleteFunc(tree.files, func(file filetree.File) bool {
-		if export == nil || filepath.Base(file.Path) != export.Name() {
-			return file.Path == model.SettingsFile
+func (t withoutExport) Files() ([]filetree.File, error) {
+	files, err := t.Tree.Files()
+	export, _ := os.Stat(t.export) // there is none for a cluster or standard input
+	return slices.DeleteFunc(files, func(file filetree.File) bool {
+		if export == nil || path.Base(file.Path) != export.Name() {
+			return false
 		}
-		info, err := os.Stat(filepath.Join(dir, file.Path))
+		info, err := os.Stat(filepath.Join(t.root, file.Path))
 		return err == nil && os.SameFile(info, export)
-	})
-	if _, err := os.Lstat(settings); err == nil {
-		tree.files = append(tree.files, filetree.File{Path: model.SettingsFile})
+	}), err
+}
+
+// localizeReport restates the report's files, but for the settings, as seen from the folder.
+func localizeReport(report *drift.Report, f *folder.Folder) {
+	for _, differences := range [][]drift.Difference{report.Differences, report.Ignored} {
+		for i, d := range differences {
+			differences[i].File = f.FromHere(d.File)
+			if a := d.Adoption; a != nil {
+				moved := model.Target{Workload: a.Workload, File: a.File}.Moved(f.FromHere)
+				a.Workload, a.File = moved.Workload, moved.File
+			}
+		}
 	}
-	return tree, nil
+	for _, targets := range [][]model.Target{report.Missing, report.Skipped} {
+		for i, target := range targets {
+			targets[i] = target.Moved(f.FromHere)
+		}
+	}
+	for i, problem := range report.Problems {
+		if problem.File != model.SettingsFile {
+			report.Problems[i].File = f.FromHere(problem.File)
+		}
+	}
 }

@@ -23,6 +23,9 @@ func (o *driftOptions) print(p *terminal.Printer, r driftResult) {
 	for _, missing := range r.Missing {
 		p.Linef("Not live: %s, of %s", missing.Workload, missing.File)
 	}
+	for _, skipped := range r.Skipped {
+		p.Linef("Not compared: %s, of %s", skipped.Workload, skipped.File)
+	}
 	for _, unmatched := range r.Unmatched {
 		p.Linef("This rule matches nothing: %s", unmatched.Rule)
 		if unmatched.Suggestion != "" {
@@ -34,6 +37,12 @@ func (o *driftOptions) print(p *terminal.Printer, r driftResult) {
 	}
 	for _, warning := range r.Warnings {
 		p.Linef("Warning: %s", warning)
+	}
+	if len(r.Skipped) > 0 {
+		p.Linef("%s could not be compared.", terminal.Count(len(r.Skipped), "live object", "live objects"))
+		if r.Compared == 0 {
+			return
+		}
 	}
 	if r.Compared == 0 {
 		p.Linef("Nothing was compared: of %s, none is in this folder.", terminal.Count(r.Live, "live object", "live objects"))

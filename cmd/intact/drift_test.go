@@ -20,6 +20,7 @@ func driftOf(t *testing.T, dir, live string, flags ...string) outcome {
 }
 
 func TestDriftReportsAndWritesNothing(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, shopFiles())
 	driftOf(t, dir, cartYAML).succeeds("No drift in 1 object compared.")
 	driftOf(t, dir, ownedCart()).exits(1, "1 difference").prints(cartID, ownerPath+"  (apps/cart.yaml:4)", "git:  (absent)", "live: ops")
@@ -32,6 +33,7 @@ func TestDriftReportsAndWritesNothing(t *testing.T) {
 }
 
 func TestDriftJSON(t *testing.T) {
+	t.Parallel()
 	type difference struct {
 		ID, Path, Rule string
 		Git, Live      *string
@@ -56,12 +58,14 @@ func TestDriftJSON(t *testing.T) {
 }
 
 func TestDriftFailsOnMissingOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
 	dir, list := folderOf(t, shopFiles()), "apiVersion: v1\nkind: List\nitems:\n- "+strings.ReplaceAll(cartYAML, "\n", "\n  ")
 	driftOf(t, dir, list).succeeds("Not live: " + searchID)
 	driftOf(t, dir, list, "--fail-on-missing").exits(1, "1 object is in git but not live")
 }
 
 func TestDriftTakesItsRulesFromTheCheckoutsRoot(t *testing.T) {
+	t.Parallel()
 	for settings, status := range map[string]int{"drift:\n  ignore:\n  - " + ownerPath + "\n": 0, "drift:\n  ignore:\n  - metadata\n  - a[b\n": 1} {
 		dir := folderOf(t, map[string]string{"apps/cart.yaml": cartYAML, ".intact.yaml": settings})
 		gittest.Run(t, dir, "init")
@@ -72,12 +76,28 @@ func TestDriftTakesItsRulesFromTheCheckoutsRoot(t *testing.T) {
 	}
 }
 
+func TestDriftInAnOverlayReadsItsBase(t *testing.T) {
+	t.Parallel()
+	dir := folderOf(t, map[string]string{
+		"base/cart.yaml": cartYAML, "base/kustomization.yaml": "resources: [cart.yaml]\n",
+		"prod/kustomization.yaml":   "resources: [../base]\nreplicas: [{name: cart, count: 5}]\n",
+		"test/kustomization.yaml":   "resources: [../base]\n",
+		"broken/kustomization.yaml": "resources: [../base, absent.yaml]\n",
+	})
+	gittest.Run(t, dir, "init")
+	driftOf(t, filepath.Join(dir, "prod"), cartYAML).exits(1, "1 difference").prints("spec.replicas  (../base/cart.yaml:", "git:  5").omits("Problem")
+	driftOf(t, filepath.Join(dir, "test"), cartYAML).succeeds("No drift in 1 object compared.")
+	driftOf(t, filepath.Join(dir, "broken"), cartYAML).exits(1, "1 live object was not compared").prints("Not compared: "+cartID, "broken does not build").omits("No drift")
+}
+
 func TestDriftDoesNotCompareAnExportWithItself(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, map[string]string{"cart.yaml": cartYAML, "live.yaml": ownedCart()})
 	intact(t, "drift", "-C", dir, "--live", filepath.Join(dir, "live.yaml")).exits(1).prints(ownerPath)
 }
 
 func TestDriftShowsNoSecretValue(t *testing.T) {
+	t.Parallel()
 	const secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n"
 	dir := folderOf(t, map[string]string{"db.yaml": secret + "stringData: {password: swordfish}\n"})
 	live := secret + "  annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter2}\ndata: {password: aHVudGVyMg==}\n"
@@ -87,6 +107,7 @@ func TestDriftShowsNoSecretValue(t *testing.T) {
 }
 
 func TestDriftNamesWhatIsWrong(t *testing.T) {
+	t.Parallel()
 	dir := folderOf(t, shopFiles())
 	absent := filepath.Join(dir, "absent")
 	intact(t, "drift", "-C", dir).exits(2, "--live FILE")
@@ -99,6 +120,7 @@ func TestDriftNamesWhatIsWrong(t *testing.T) {
 }
 
 func TestDriftIsSideBySideInAWideTerminal(t *testing.T) {
+	t.Parallel()
 	var out bytes.Buffer
 	p := terminal.NewPrinter(&out, terminal.Screen{Width: minDriftSideBySide})
 	printSides(p, valueLines("git:  ", new(strings.Repeat("界", 14))), valueLines("live: ", new("a\nb\nc")))

@@ -32,7 +32,7 @@ func (o Object) Target() model.Target {
 	return model.Target{Workload: o.ID, File: o.File}
 }
 
-// Objects lists, by file and line, the objects that a cluster could hold: those
+// Objects lists, by file and line, the objects that a cluster could contain: those
 // with an apiVersion and a fixed name that are not marked as local-config.
 func (x *Index) Objects() []Object {
 	known := manifest.BuiltInScopes()
@@ -60,15 +60,4 @@ func (x *Index) Objects() []Object {
 		objects = append(objects, o)
 	}
 	return objects
-}
-
-// KustomizationFiles lists the files that hold a kustomization or a component.
-func (x *Index) KustomizationFiles() []string {
-	var files []string
-	for _, e := range x.Names().entries {
-		if e.Kustomization {
-			files = append(files, e.File)
-		}
-	}
-	return files
 }

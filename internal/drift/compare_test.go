@@ -1,10 +1,11 @@
-package drift
+package drift_test
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/model"
 )
 
@@ -106,6 +107,7 @@ func comparisonCases(t *testing.T) []comparisonCase {
 }
 
 func TestQuantityThatTheServerRoundsIsNoDrift(t *testing.T) {
+	t.Parallel()
 	pod := func(memory string) string {
 		return object("v1", "Pod", "spec: {containers: [{name: a, resources: {limits: {memory: "+memory+"}}}]}")
 	}
@@ -117,12 +119,14 @@ func TestQuantityThatTheServerRoundsIsNoDrift(t *testing.T) {
 }
 
 func TestCompare(t *testing.T) {
+	t.Parallel()
 	for _, test := range comparisonCases(t) {
 		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
 			tree := files{"app.yaml": test.git}
 			wantDrift(t, tree.compare(t, test.live), test.want...)
 
-			live, err := ParseExport([]byte(test.live))
+			live, err := drift.ParseExport([]byte(test.live))
 			check(t, err)
 			wantDrift(t, tree.compare(t, string(live.Encode())), test.want...)
 		})
@@ -130,6 +134,7 @@ func TestCompare(t *testing.T) {
 }
 
 func TestDifferenceNamesItsPlace(t *testing.T) {
+	t.Parallel()
 	live := edited(export(t, "kubectl.yaml"), "cart:1.0.0", "cart:2", "    name: cart\n", "    name: cart\n    labels: {a: b}\n")
 	found := files{"apps/cart.yaml": cart}.compare(t, live).Differences
 	for i, line := range []int{4, 17} {
@@ -140,6 +145,7 @@ func TestDifferenceNamesItsPlace(t *testing.T) {
 }
 
 func TestQuantities(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		a, b string
 		same bool
@@ -156,33 +162,40 @@ func TestQuantities(t *testing.T) {
 }
 
 func TestWhichObjectIsCompared(t *testing.T) {
+	t.Parallel()
 	changed := edited(export(t, "kubectl.yaml"), "replicas: 2", "replicas: 5")
 	const scaled = "spec.replicas: 2 => 5"
 	t.Run("one with no namespace", func(t *testing.T) {
+		t.Parallel()
 		wantDrift(t, files{"a.yaml": edited(cart, "  namespace: shop\n", "")}.compare(t, changed), scaled)
 	})
 	t.Run("none of another namespace", func(t *testing.T) {
+		t.Parallel()
 		if report := (files{"a.yaml": edited(cart, "shop", "test")}).compare(t, changed); report.Compared+len(report.Missing) > 0 {
 			t.Errorf("got %+v", report)
 		}
 	})
 	t.Run("the closest of two", func(t *testing.T) {
+		t.Parallel()
 		report := files{"a.yaml": edited(cart, "1.0.0", "0.9.0"), "b.yaml": cart}.compare(t, changed)
 		if wantDrift(t, report, scaled); !strings.Contains(report.Differences[0].Suggestion, "2 versions") {
 			t.Errorf("got %+v", report.Differences)
 		}
 	})
 	t.Run("not an export saved beside it", func(t *testing.T) {
+		t.Parallel()
 		wantDrift(t, files{"a.yaml": cart, "live.yaml": changed}.compare(t, changed), scaled)
 		described := export(t, "cloud-run.yaml")
 		wantDrift(t, files{"a.yaml": hello, "live.yaml": described}.compare(t, described), maxScaleDrift)
 	})
 	t.Run("an export, if git has nothing else", func(t *testing.T) {
+		t.Parallel()
 		wantDrift(t, files{"a.yaml": export(t, "kubectl.yaml")}.compare(t, changed), scaled)
 	})
 }
 
 func TestMissingOnlyWhereTheExportLooked(t *testing.T) {
+	t.Parallel()
 	tree := files{"cart.yaml": cart, "till.yaml": edited(cart, "name: cart", "name: till"), "hello.yaml": hello}
 	if got := tree.compare(t, export(t, "kubectl.yaml")).Missing; !slices.Equal(got, []model.Target{{Workload: "shop:deployment/till", File: "till.yaml"}}) {
 		t.Errorf("of a list: %v", got)

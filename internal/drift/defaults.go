@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/intact/intact/internal/model"
 	"sync"
 )
 
@@ -153,11 +155,11 @@ func (d *differ) isDerived(t trail) bool {
 // isDefaultPullPolicy asks of both sides' images, since a policy stays when the image changes.
 func isDefaultPullPolicy(t trail, imageKey string) bool {
 	return slices.ContainsFunc([]*value{t.parent().git, t.parent().live}, func(holder *value) bool {
-		name, version := splitImage(holder.str(imageKey))
+		image := model.SplitImage(holder.str(imageKey))
 		// To the server, a placeholder that it cannot parse has no tag, not even latest.
-		parses := name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789._-:/") == ""
+		parses := image.Name != "" && strings.Trim(image.Name, "abcdefghijklmnopqrstuvwxyz0123456789._-:/") == ""
 		policy := "IfNotPresent"
-		if tag, _, _ := strings.Cut(version, "@"); parses && (version == "" || tag == ":latest") {
+		if parses && (image.Version() == "" || image.Tag == "latest") {
 			policy = "Always"
 		}
 		return holder != nil && t.last().live.str() == policy

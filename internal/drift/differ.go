@@ -7,7 +7,6 @@ import (
 
 // differ compares one object of git with its live one.
 type differ struct {
-	desired *desired
 	// id is the live object's.
 	id        identity
 	git, live *value
@@ -15,6 +14,8 @@ type differ struct {
 	sameVersion bool
 	rules       []*rule
 	found       []finding
+	// sealed is the repository's.
+	sealed []string
 	// trying is set while only asking whether two items are alike.
 	trying bool
 }
@@ -26,6 +27,8 @@ type finding struct {
 	live *value
 	// list, when set, is what to adopt: the whole list around the item.
 	list *value
+	// rule is the rule or preset that hides it, if one does.
+	rule string
 }
 
 func (d *differ) run() {
@@ -37,7 +40,11 @@ func (d *differ) run() {
 }
 
 func (d *differ) report(t trail, live, list *value) {
-	d.found = append(d.found, finding{slices.Clone(t), live, list})
+	f := finding{slices.Clone(t), live, list, presetFor(d.id, t)}
+	if i := slices.IndexFunc(d.rules, func(r *rule) bool { return r.hides(t) }); i >= 0 {
+		f.rule = d.rules[i].String()
+	}
+	d.found = append(d.found, f)
 }
 
 func (d *differ) compare(t trail) {

@@ -25,12 +25,21 @@ func (d *differ) sameScalar(t trail) bool {
 		return a != nil && b != nil && (a.Cmp(b) == 0 || roundsUpTo(a, b))
 	case isFreeForm(t.key(1)) || t.key(1) == "env" || t.passes("args", "command"):
 		return false
-	case d.desired.isRewrittenReference(t.key(0), git.text, live.text):
+	case slices.Contains(d.sealed, git.text) && len(git.text) == len(live.text) && withoutHash(git.text) == withoutHash(live.text):
 		return true
 	}
 	// A controller that writes an object back spells 5m as 5m0s.
 	duration, err := time.ParseDuration(git.text)
 	return err == nil && duration.String() == live.text
+}
+
+// withoutHash cuts off what kustomize adds to a generated object's name.
+func withoutHash(name string) string {
+	const hashLength = 10
+	if cut := len(name) - hashLength; cut > 0 && name[cut-1] == '-' {
+		return name[:cut]
+	}
+	return name
 }
 
 // roundsUpTo reports whether live is git rounded up to a thousandth, as the server stores a resource's amount.

@@ -1,4 +1,4 @@
-package drift
+package drift_test
 
 import (
 	"fmt"
@@ -9,9 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/render/worker"
+	"github.com/intact/intact/internal/snapshot"
 )
 
 // files is a tree in memory.
@@ -33,18 +35,18 @@ func (f files) Read(path string) ([]byte, error) {
 	return []byte(content), nil
 }
 
-func (f files) index(t *testing.T) *catalog.Index {
+func (f files) snapshot(t *testing.T) *snapshot.Snapshot {
 	t.Helper()
-	index, err := new(catalog.Indexer).Index(t.Context(), f)
+	s, err := snapshot.NewCache(worker.Shared, "").Open(t.Context(), f)
 	check(t, err)
-	return index
+	return s
 }
 
-func (f files) compare(t *testing.T, export string, rules ...string) *Report {
+func (f files) compare(t *testing.T, export string, rules ...string) *drift.Report {
 	t.Helper()
-	live, err := ParseExport([]byte(export))
+	live, err := drift.ParseExport([]byte(export))
 	check(t, err)
-	report, err := Compare(f, f.index(t), live, rules)
+	report, err := drift.Compare(t.Context(), f.snapshot(t), live, rules)
 	check(t, err)
 	return report
 }
@@ -62,7 +64,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func lines(differences []Difference) []string {
+func lines(differences []drift.Difference) []string {
 	side := func(text *string) string {
 		if text == nil {
 			return "-"
@@ -77,7 +79,7 @@ func lines(differences []Difference) []string {
 }
 
 // wantDrift also wants something compared, so that no drift is never for want of a match.
-func wantDrift(t *testing.T, report *Report, want ...string) {
+func wantDrift(t *testing.T, report *drift.Report, want ...string) {
 	t.Helper()
 	if got := lines(report.Differences); report.Compared == 0 || !slices.Equal(got, want) {
 		t.Errorf("%d compared, with the drift\n%s\nwant\n%s", report.Compared, strings.Join(got, "\n"), strings.Join(want, "\n"))

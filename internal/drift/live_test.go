@@ -1,4 +1,4 @@
-package drift
+package drift_test
 
 import (
 	"bytes"
@@ -8,10 +8,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/drift"
 	"golang.org/x/text/encoding/unicode"
 )
 
 func TestExportForms(t *testing.T) {
+	t.Parallel()
 	item := func(name string) string {
 		return fmt.Sprintf(`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": %q}}`, name)
 	}
@@ -24,17 +26,18 @@ func TestExportForms(t *testing.T) {
 		"apiVersion: v1\nkind: List\nitems: []\n": 0,
 		`{"apiVersion": "v1", "kind": "PodList", "items": [{"metadata": {"name": "bare"}}]}`: 1,
 	} {
-		live, err := ParseExport([]byte(text))
+		live, err := drift.ParseExport([]byte(text))
 		if err != nil || live.Len() != want {
 			t.Errorf("%s: %d objects, %v; want %d", text, live.Len(), err, want)
 		}
-		if again, err := ParseExport(live.Encode()); err != nil || !bytes.Equal(again.Encode(), live.Encode()) {
+		if again, err := drift.ParseExport(live.Encode()); err != nil || !bytes.Equal(again.Encode(), live.Encode()) {
 			t.Errorf("%s does not read back: %v", live.Encode(), err)
 		}
 	}
 }
 
 func TestBadExportIsNamedAndNotQuoted(t *testing.T) {
+	t.Parallel()
 	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\ndata:\n  password: "
 	for _, test := range [][2]string{
 		{"", "empty"},
@@ -46,15 +49,16 @@ func TestBadExportIsNamedAndNotQuoted(t *testing.T) {
 		{"{\"kind\": \"Secret\",\n\"data\": {\"a\": \"hunter2", "ends too soon"},
 		{"{\"kind\": \"Secret\",\n\"data\": hunter2]", "line 2: invalid JSON"},
 		{strings.Repeat("[", 300), "deeper than the limit"},
-		{strings.Repeat(" ", MaxExportSize+1), "64 MiB"},
+		{strings.Repeat(" ", drift.MaxExportSize+1), "64 MiB"},
 	} {
-		if _, err := ParseExport([]byte(test[0])); err == nil || !strings.Contains(err.Error(), test[1]) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := drift.ParseExport([]byte(test[0])); err == nil || !strings.Contains(err.Error(), test[1]) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.80q: got %v, want %q", test[0], err, test[1])
 		}
 	}
 }
 
 func TestSecretValuesAreNeverShownOrStored(t *testing.T) {
+	t.Parallel()
 	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
 	secret := func(fields string) string { return object("v1", "Secret", fields) }
 	annotated := func(manifest, key string) string {
@@ -93,6 +97,7 @@ func TestSecretValuesAreNeverShownOrStored(t *testing.T) {
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
 			report := files{"secret.yaml": test.git}.compare(t, test.live)
 			wantDrift(t, report, test.want...)
 			for _, d := range report.Differences {
@@ -102,7 +107,7 @@ func TestSecretValuesAreNeverShownOrStored(t *testing.T) {
 			}
 			shown, err := json.Marshal(report)
 			check(t, err)
-			live, err := ParseExport([]byte(test.live))
+			live, err := drift.ParseExport([]byte(test.live))
 			check(t, err)
 			for _, value := range []string{"git-value", "live-value", encode("git-value"), encode("live-value")} {
 				if kept := string(shown) + string(live.Encode()); strings.Contains(kept, value) {
@@ -114,8 +119,9 @@ func TestSecretValuesAreNeverShownOrStored(t *testing.T) {
 }
 
 func TestStoredSecretKeepsOnlyItsKeys(t *testing.T) {
+	t.Parallel()
 	stored := func(value string) string {
-		live, err := ParseExport([]byte(object("v1", "Secret", "stringData: {password: "+value+", token: t}")))
+		live, err := drift.ParseExport([]byte(object("v1", "Secret", "stringData: {password: "+value+", token: t}")))
 		check(t, err)
 		return string(live.Encode())
 	}
@@ -126,13 +132,15 @@ func TestStoredSecretKeepsOnlyItsKeys(t *testing.T) {
 }
 
 func TestStoredStringWithASecretIsNoDrift(t *testing.T) {
+	t.Parallel()
 	bundle := object("v1", "ConfigMap", "data: {all.yaml: '{kind: Secret, stringData: {a: b}}'}")
-	live, err := ParseExport([]byte(bundle))
+	live, err := drift.ParseExport([]byte(bundle))
 	check(t, err)
 	wantDrift(t, files{"a.yaml": bundle}.compare(t, string(live.Encode())))
 }
 
 func TestWhatOnlyNamesASecretIsShown(t *testing.T) {
+	t.Parallel()
 	release := func(name string) string {
 		return object("example.com/v1", "Release", "spec: {from: {kind: Secret, name: "+name+"}, target: {kind: ConfigMap}, patch: '[{op: remove, path: /data/"+name+"}]'}")
 	}
@@ -143,18 +151,20 @@ func TestWhatOnlyNamesASecretIsShown(t *testing.T) {
 
 // Windows PowerShell saves what is redirected to a file as UTF-16.
 func TestExportInUTF16(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{cart, `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"b": "é"}}`} {
-		want, err := ParseExport([]byte(text))
+		want, err := drift.ParseExport([]byte(text))
 		check(t, err)
 		saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
 		check(t, err)
-		if got, err := ParseExport(saved); err != nil || !bytes.Equal(got.Encode(), want.Encode()) {
+		if got, err := drift.ParseExport(saved); err != nil || !bytes.Equal(got.Encode(), want.Encode()) {
 			t.Errorf("got %s, %v; want %s", got.Encode(), err, want.Encode())
 		}
 	}
 }
 
 func TestSopsFileShowsNoLiveValue(t *testing.T) {
+	t.Parallel()
 	git := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata:\n  a: ENC[AES256_GCM,data:x,type:str]\nsops:\n  mac: ENC[AES256_GCM,data:y,type:str]\n  version: 3.9.0\n"
 	report := files{"a.yaml": git}.compare(t, object("v1", "ConfigMap", "data: {a: plain, b: plain}"))
 	if wantDrift(t, report, "data.b: - => (hidden)"); report.Differences[0].Adoption != nil {

@@ -30,20 +30,16 @@ type Adoption struct {
 	Remove    bool            `json:"remove,omitempty"`
 }
 
-func invalid(format string, args ...any) error {
-	return &model.Refusal{Reason: model.ReasonInvalid, Message: fmt.Sprintf(format, args...)}
-}
-
 // PlanAdopt works out what an adoption does to the tree, and writes nothing. A
-// refusal is a [*manifest.Error]. A lock refuses any change of an image.
+// refusal is a [*model.Refusal].
 func PlanAdopt(tree filetree.Tree, index *catalog.Index, a Adoption) (*draft.Result, error) {
 	path, err := editor.ParsePath(a.Path)
 	if err != nil || len(path) == 0 {
-		return nil, invalid("%q is not the path of a value to adopt", a.Path)
+		return nil, model.Invalid("%q is not the path of a value to adopt", a.Path)
 	}
 	values, err := decodeJSON(a.Value)
 	if err != nil || len(values) > 1 || a.Remove == (len(values) == 1) {
-		return nil, invalid("an adoption needs either one JSON value or remove")
+		return nil, model.Invalid("an adoption needs either one JSON value or remove")
 	}
 	parent := path[:len(path)-1]
 	inMetadata := func(block string) bool {
@@ -54,7 +50,7 @@ func PlanAdopt(tree filetree.Tree, index *catalog.Index, a Adoption) (*draft.Res
 	target := model.Target{Workload: a.Workload, File: a.File}
 	result, err := draft.EditObject(tree, index, target, summary, func(object editor.Node, root editor.Path) ([]editor.Edit, error) {
 		if kind, _ := object.Get(editor.Keys("kind")); kind.Text() == "Secret" || strings.Contains(a.Workload, ":secret/") {
-			return nil, invalid("nothing is adopted into a Secret; edit its file instead")
+			return nil, model.Invalid("nothing is adopted into a Secret; edit its file instead")
 		}
 		whole := root.Join(path...)
 		_, err := object.Get(path)
@@ -63,7 +59,7 @@ func PlanAdopt(tree filetree.Tree, index *catalog.Index, a Adoption) (*draft.Res
 		case a.Remove && absent:
 			return nil, nil
 		case a.Remove && (inMetadata("annotations") || inMetadata("labels")):
-			removed = append(removed, keyOf(path[len(path)-1]))
+			removed = append(removed, subject(path))
 			return []editor.Edit{editor.Delete(whole).Prune()}, nil
 		case a.Remove:
 			return []editor.Edit{editor.Delete(whole)}, nil
@@ -84,21 +80,16 @@ func PlanAdopt(tree filetree.Tree, index *catalog.Index, a Adoption) (*draft.Res
 	return result, nil
 }
 
-// keyOf returns the key that a step selects, or else the step as it is written.
-func keyOf(s editor.Step) string {
-	if key, err := strconv.Unquote(strings.TrimSuffix(strings.TrimPrefix(s.String(), "["), "]")); err == nil {
-		return key
-	}
-	return s.String()
+func isMatch(s editor.Step) bool {
+	_, isKey := s.Key()
+	_, isIndex := s.Index()
+	return !isKey && !isIndex
 }
-
-func isKey(s editor.Step) bool   { return editor.Key(keyOf(s)) == s }
-func isMatch(s editor.Step) bool { return !isKey(s) && strings.Contains(s.String(), "=") }
 
 // subject is the end of a path, short enough for a commit's first line.
 func subject(path editor.Path) string {
-	if last := path[len(path)-1]; isKey(last) {
-		return keyOf(last)
+	if key, ok := path[len(path)-1].Key(); ok {
+		return key
 	}
 	return path[max(0, len(path)-2):].String()
 }
@@ -133,11 +124,11 @@ func (v *value) forEditor() editor.Value {
 }
 
 // PlanIgnore works out the addition of a rule to drift.ignore in the settings
-// file, and writes nothing. A refusal is a [*manifest.Error].
+// file, and writes nothing. A refusal is a [*model.Refusal].
 func PlanIgnore(tree filetree.Tree, index *catalog.Index, r settings.IgnoreRule) (*draft.Result, error) {
 	added, err := compile(r)
 	if err != nil {
-		return nil, invalid("%v", err)
+		return nil, model.Invalid("%v", err)
 	}
 	existing := compileAll(index.Settings.Ignore)
 	summary := "Ignore drift in " + added.subject()

@@ -1,4 +1,4 @@
-package drift
+package drift_test
 
 import (
 	"encoding/json"
@@ -6,36 +6,51 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/draft"
+	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/plan"
 )
 
-func (f files) adopt(t *testing.T, d Difference) *draft.Result {
+func (f files) plan(t *testing.T, operation op.Operation) (*draft.Result, error) {
+	t.Helper()
+	made, err := plan.Make(t.Context(), plan.Input{Caller: access.Owner(), Input: op.Input{Snapshot: f.snapshot(t), Request: op.Request{Operation: operation}}})
+	if err != nil {
+		return nil, err
+	}
+	return &made.Result.Result, nil
+}
+
+func (f files) adopt(t *testing.T, d drift.Difference) *draft.Result {
 	t.Helper()
 	if d.Adoption == nil {
 		t.Fatalf("%s cannot be adopted", d.Path)
 	}
-	result, err := PlanAdopt(f, f.index(t), *d.Adoption)
+	result, err := f.plan(t, op.Adopt(*d.Adoption))
 	check(t, err)
 	f.write(result)
 	return result
 }
 
-func (f files) ignore(t *testing.T, d Difference) *draft.Result {
+func (f files) ignore(t *testing.T, d drift.Difference) *draft.Result {
 	t.Helper()
-	result, err := PlanIgnore(f, f.index(t), d.Ignore)
+	result, err := f.plan(t, op.IgnoreDrift(d.Ignore))
 	check(t, err)
 	f.write(result)
 	return result
 }
 
 func TestEachButtonSettlesItsDifferenceAndNoOther(t *testing.T) {
-	for name, press := range map[string]func(files, *testing.T, Difference) *draft.Result{"adopt": files.adopt, "ignore": files.ignore} {
+	t.Parallel()
+	for name, press := range map[string]func(files, *testing.T, drift.Difference) *draft.Result{"adopt": files.adopt, "ignore": files.ignore} {
 		for _, test := range comparisonCases(t) {
 			if len(test.want) == 0 {
 				continue
 			}
 			t.Run(name+"/"+test.name, func(t *testing.T) {
+				t.Parallel()
 				tree := files{"app.yaml": test.git}
 				for i, d := range tree.compare(t, test.live).Differences {
 					press(tree, t, d)
@@ -53,6 +68,7 @@ func TestEachButtonSettlesItsDifferenceAndNoOther(t *testing.T) {
 }
 
 func TestAdoptChangesOnlyTheValue(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct{ live, git []string }{
 		{[]string{"replicas: 2", "replicas: 5"}, []string{"replicas: 2", "replicas: 5"}},
 		{[]string{"value: live", "value: test"}, []string{"'live'", "'test'"}},
@@ -69,6 +85,7 @@ func TestAdoptChangesOnlyTheValue(t *testing.T) {
 }
 
 func TestAdoptedRemovalOfAnAnnotationIsIntended(t *testing.T) {
+	t.Parallel()
 	tree := files{"cart.yaml": edited(cart, "  namespace: shop\n", "  namespace: shop\n  annotations:\n    example.com/team: a\n")}
 	result := tree.adopt(t, tree.compare(t, export(t, "kubectl.yaml")).Differences[0])
 	if tree["cart.yaml"] != cart || len(result.Removed) != 1 || result.Removed[0].Key != "example.com/team" {
@@ -77,12 +94,13 @@ func TestAdoptedRemovalOfAnAnnotationIsIntended(t *testing.T) {
 }
 
 func TestAdoptRefuses(t *testing.T) {
+	t.Parallel()
 	const id = "shop:deployment/cart"
 	tree := files{
 		"cart.yaml":   edited(cart, "  name: cart\n", "  name: cart\n  annotations: {fluxcd.io/locked: 'true'}\n"),
 		"secret.yaml": object("v1", "Secret", "data: {a: Yg==}"),
 	}
-	for phrase, adoption := range map[string]Adoption{
+	for phrase, adoption := range map[string]drift.Adoption{
 		"locked":           {Workload: id, Path: "spec.template.spec.containers[name=app].image", Value: json.RawMessage(`"other:1"`)},
 		"identity":         {Workload: id, Path: "metadata.name", Value: json.RawMessage(`"till"`)},
 		"not the path":     {Workload: id, Value: json.RawMessage("1")},
@@ -90,7 +108,7 @@ func TestAdoptRefuses(t *testing.T) {
 		"needs a workload": {Container: "app", Value: json.RawMessage(`"other:1"`)},
 		"into a Secret":    {Workload: "default:secret/web", Path: "data.a", Value: json.RawMessage(`"Yw=="`)},
 	} {
-		_, err := PlanAdopt(tree, tree.index(t), adoption)
+		_, err := tree.plan(t, op.Adopt(adoption))
 		if _, refused := errors.AsType[*model.Refusal](err); !refused || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("got %v, want a refusal with %q", err, phrase)
 		}
@@ -98,6 +116,7 @@ func TestAdoptRefuses(t *testing.T) {
 }
 
 func TestIgnoreWritesAScopedRule(t *testing.T) {
+	t.Parallel()
 	const rule = "    - path: spec." + maxScale + "\n      kind: Service\n      namespace: default\n      name: hello\n"
 	const kept = "# Ours.\ndrift:\n  ignore:\n    - spec.template.spec  # noisy\n"
 	for before, want := range map[string]string{"": "# Settings of Intact, and the state of files that cannot carry annotations.\ndrift:\n  ignore:\n" + rule, kept: kept + rule} {

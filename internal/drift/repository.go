@@ -2,151 +2,218 @@ package drift
 
 import (
 	"cmp"
-	"fmt"
+	"context"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/catalog"
-	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/cores"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
+	"github.com/intact/intact/internal/snapshot"
 )
 
-// desired is an object of git as one build gives it.
+// desired is an object that git wants to be live.
 type desired struct {
-	catalog.Object
-	// id is what it is called once built.
+	Ref
 	id identity
-	// layers are the kustomizations that it passes through, innermost first.
-	layers []*kustomization
-	// unbuilt marks the file as it stands, when kustomizations build on it. That
-	// counts only for a live object which no build gives.
-	unbuilt bool
+	// build is nil for an object that is compared as it is written.
+	build    *snapshot.Build
+	rendered render.Object
+	// source is where it is written. A rendered object has none before [repository.locate].
+	source catalog.Object
 }
 
-// source is the outermost file that has a say in the object.
-func (d *desired) source() string {
-	if len(d.layers) == 0 {
-		return d.File
-	}
-	return d.layers[len(d.layers)-1].file
-}
-
-// repository is what a tree wants to be live. It parses an object's file only when asked for it.
+// repository is what a snapshot wants to be live.
 type repository struct {
-	tree     filetree.Tree
-	parsed   map[string][]*value
-	desired  []*desired
+	*snapshot.Snapshot
+	desired []*desired
+	// unbuilt has the objects in the files of roots that do not build. Their names and values are not final.
+	unbuilt []*desired
+	// sealed has the names of the objects that are generated from encrypted files, which only the controller can build.
+	sealed   []string
 	problems []model.Problem
+
+	written       map[string][]catalog.Object
+	clusterScoped map[identity]bool
+	parsed        map[string][]*value
+	trials        int
 }
 
-func readRepository(tree filetree.Tree, index *catalog.Index) (*repository, error) {
-	repo := &repository{tree: tree, parsed: map[string][]*value{}}
-	objects := index.Objects()
-	builds, err := readBuilds(repo, index, objects)
+func readRepository(ctx context.Context, s *snapshot.Snapshot) (*repository, error) {
+	r := &repository{Snapshot: s, written: map[string][]catalog.Object{}, clusterScoped: map[identity]bool{}, parsed: map[string][]*value{}}
+	for _, o := range s.Whole().Objects() {
+		r.written[o.File] = append(r.written[o.File], o)
+		r.clusterScoped[writtenRef(o).identity().in("").collection()] = o.ClusterScoped
+	}
+	roots, err := s.AllInputs()
 	if err != nil {
 		return nil, err
 	}
-	for _, object := range objects {
-		if builds.patchFiles[object.File] && len(builds.includers[object.File]) == 0 {
-			continue // only a part of an object
+	var builds []*snapshot.Build
+	used := map[string]bool{}
+	for _, in := range roots {
+		for file, role := range in.Roles {
+			used[file] = used[file] || role != render.AsDeclaration
 		}
-		chains := builds.chainsOf(object.File)
-		for _, layers := range chains {
-			repo.add(&desired{Object: object, layers: layers})
+		if slices.ContainsFunc(in.Order, s.IsManifest) {
+			builds = append(builds, &snapshot.Build{In: in})
 		}
-		repo.add(&desired{Object: object, unbuilt: len(chains) > 0})
 	}
-	return repo, nil
+	if err := cores.Each(ctx, builds, func(b *snapshot.Build) (err error) {
+		b.Rendering, err = s.Render(ctx, b.In)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	for _, b := range builds {
+		r.addBuild(b)
+	}
+	if err := r.narrow(ctx, builds); err != nil {
+		return nil, err
+	}
+	for _, file := range s.Whole().Files {
+		for _, name := range file.Names {
+			used[name] = true // the patch of an unused component is no whole object
+		}
+	}
+	for _, file := range s.Files {
+		for _, o := range r.written[file.Path] {
+			if !used[o.File] {
+				r.desired = append(r.desired, r.named(writtenRef(o), desired{source: o}))
+			}
+		}
+	}
+	return r, nil
 }
 
-func (r *repository) add(d *desired) {
-	d.id = newIdentity(d.Group, d.Kind, d.Namespace, d.Name)
-	for _, k := range d.layers {
-		if k.deletes(d) {
-			return
-		}
-		d.id = k.rename(d.id)
+// writtenRef lacks the version, which only the object's file has.
+func writtenRef(o catalog.Object) Ref { return Ref{o.Group + "/", o.Kind, o.Namespace, o.Name} }
+
+func (r *repository) named(ref Ref, d desired) *desired {
+	if r.clusterScoped[ref.identity().in("").collection()] {
+		ref.Namespace = ""
 	}
-	if d.ClusterScoped {
-		d.id.namespace = ""
-	}
-	r.desired = append(r.desired, d)
+	d.Ref, d.id = ref, ref.identity()
+	return &d
 }
 
-func (r *repository) documents(file string) ([]*value, error) {
-	if documents, ok := r.parsed[file]; ok {
-		return documents, nil
+func (r *repository) addBuild(b *snapshot.Build) {
+	for _, o := range b.Objects {
+		if isSealed(o) {
+			r.sealed = append(r.sealed, o.Name)
+		} else if o.APIVersion != "" {
+			r.desired = append(r.desired, r.named(Ref{o.APIVersion, o.Kind, o.Namespace, o.Name}, desired{build: b, rendered: o}))
+		}
 	}
-	src, err := r.tree.Read(file)
-	if err == nil {
-		r.parsed[file], err = decodeYAML(src)
+	if b.Fault == nil {
+		return
 	}
+	r.problems = append(r.problems, snapshot.Unbuilt(b.In.Root, "", b.Fault))
+	defined := map[identity]bool{}
+	for _, file := range b.In.Order {
+		for _, o := range r.written[file] {
+			ref, namespaces := writtenRef(o), b.In.Namespaces[file]
+			// A patch may be all that is known of an object from a remote base.
+			if b.In.Roles[file]&render.AsPatch != 0 && !defined[ref.identity().in("")] {
+				namespaces = []string{""}
+			}
+			for _, namespace := range namespaces {
+				ref.Namespace, defined[ref.identity().in("")] = cmp.Or(namespace, o.Namespace), true
+				if declared := b.In.Root.Declared; declared != nil {
+					ref.Namespace = cmp.Or(ref.Namespace, declared.DefaultNamespace)
+				}
+				r.unbuilt = append(r.unbuilt, r.named(ref, desired{build: b, source: o}))
+			}
+		}
+	}
+}
+
+// narrow keeps, for a snapshot of a folder, the objects that the folder's files define, include or declare.
+func (r *repository) narrow(ctx context.Context, builds []*snapshot.Build) error {
+	if r.Index == r.Whole() {
+		return nil
+	}
+	included := map[string]bool{}
+	for _, file := range r.Paths() {
+		if included[file] = true; model.IsKustomizationFile(file) {
+			in, err := r.Inputs(render.Root{Path: path.Dir(file), Kind: render.RootFolder})
+			if err != nil {
+				return err
+			}
+			for _, name := range in.Order {
+				included[name] = true
+			}
+		}
+	}
+	partly := map[*snapshot.Build]bool{}
+	for _, b := range builds {
+		partly[b] = !r.IsManifest(b.In.Root.File) && slices.ContainsFunc(b.In.Order, func(file string) bool { return !included[file] && file != b.In.Root.File })
+	}
+	outside := func(d *desired) bool { return partly[d.build] && !included[d.source.File] }
+	err := r.locate(ctx, slices.DeleteFunc(slices.Clone(r.desired), func(d *desired) bool { return !outside(d) }))
+	r.desired, r.unbuilt = slices.DeleteFunc(r.desired, outside), slices.DeleteFunc(r.unbuilt, outside)
+	return err
+}
+
+// read returns an object as it would be applied.
+func (r *repository) read(d *desired) (*value, error) {
+	if d.rendered.Text == nil {
+		return r.readSource(d.source)
+	}
+	documents, err := decodeYAML(d.rendered.Text)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return nil, &model.Problem{File: d.build.In.Where(), Message: d.id.String() + " cannot be read as it is rendered: " + err.Error()}
 	}
-	return r.parsed[file], nil
+	return documents[0], nil
 }
 
-// read returns an object as its file has it, and its apiVersion, which may be its List's.
-func (r *repository) read(o catalog.Object) (object *value, apiVersion string, err error) {
-	documents, err := r.documents(o.File)
-	if err != nil {
-		return nil, "", err
+func (r *repository) documents(file string) (_ []*value, err error) {
+	if r.parsed[file] == nil {
+		var src []byte
+		if src, err = r.Tree.Read(file); err == nil {
+			r.parsed[file], err = decodeYAML(src)
+		}
 	}
-	items := documents
+	return r.parsed[file], err
+}
+
+// readSource returns a copy of an object as its file has it. Its apiVersion and kind may be its List's.
+func (r *repository) readSource(o catalog.Object) (object *value, _ error) {
+	items, err := r.documents(o.File)
+	apiVersion := ""
 	for _, i := range slices.Concat([]int{o.Document}, o.Items) {
-		if i >= len(items) || !items[i].is(kindMapping) {
-			return nil, "", fmt.Errorf("%s: the file changed while it was being read; try again", o.File)
+		if err != nil || i >= len(items) || !items[i].is(kindMapping) {
+			return nil, &model.Problem{File: o.File, Message: "the file changed while it was being read; try again"}
 		}
 		object = items[i]
 		apiVersion, items = cmp.Or(object.str("apiVersion"), apiVersion), object.at("items").list()
 	}
-	return object, apiVersion, nil
-}
-
-// render returns the object as it would be applied, ready to compare.
-func (r *repository) render(d *desired) (*value, error) {
-	written, apiVersion, err := r.read(d.Object)
-	if err != nil {
-		return nil, err
-	}
-	object := written.copyFrom("")
-	object.fields["apiVersion"], object.fields["kind"] = newString(apiVersion), newString(d.Kind)
-	id := newIdentity(d.Group, d.Kind, d.Namespace, d.Name)
-	for _, k := range d.layers {
-		k.transform(object, d, id)
-		id = k.rename(id)
-	}
-	object.any(func(v *value) bool {
-		if d.Encrypted && strings.HasPrefix(v.str(), "ENC[") {
-			*v = value{kind: kindSecret, line: v.line}
-		}
-		return false
-	})
-	normalize(object)
+	object = object.clone()
+	object.fields["apiVersion"], object.fields["kind"] = newString(apiVersion), newString(o.Kind)
 	return object, nil
 }
 
 // Wanted lists, once each, the objects to read from a cluster for [Compare].
-// It parses every file that holds one, so keep the result while the tree stays.
-func Wanted(tree filetree.Tree, index *catalog.Index) ([]Ref, error) {
-	repo, err := readRepository(tree, index)
+func Wanted(ctx context.Context, s *snapshot.Snapshot) (refs []Ref, _ error) {
+	repo, err := readRepository(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	var refs []Ref
-	seen := map[Ref]bool{}
-	for _, d := range repo.desired {
-		if repo.parsed[d.File] == nil {
-			clear(repo.parsed) // objects come file by file
+	for _, d := range slices.Concat(repo.desired, repo.unbuilt) {
+		if strings.HasSuffix(d.APIVersion, "/") {
+			if repo.parsed[d.source.File] == nil {
+				clear(repo.parsed) // objects come file by file
+			}
+			object, err := repo.read(d)
+			if err != nil {
+				return nil, err
+			}
+			d.APIVersion = object.str("apiVersion")
 		}
-		_, apiVersion, err := repo.read(d.Object)
-		if err != nil {
-			return nil, err
-		}
-		if ref := (Ref{apiVersion, d.Kind, d.id.namespace, d.id.name}); !d.unbuilt && !seen[ref] {
-			seen[ref], refs = true, append(refs, ref)
-		}
+		refs = append(refs, d.Ref)
 	}
-	return refs, nil
+	return sets.Distinct(refs), nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/fieldpath"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/settings"
 )
 
@@ -60,4 +61,23 @@ func compileAll(rules []settings.IgnoreRule) (compiled []*rule) {
 		}
 	}
 	return compiled
+}
+
+// ruleProblems picks, of the problems of the settings, those in the drift section.
+func (r *repository) ruleProblems() []model.Problem {
+	problems := append([]model.Problem{}, r.Settings.Problems...)
+	if len(problems) == 0 || r.Settings.Unreadable != nil {
+		return problems
+	}
+	documents, err := r.documents(model.SettingsFile)
+	if err != nil || len(documents) == 0 {
+		return problems
+	}
+	section := documents[0].at("drift")
+	return slices.DeleteFunc(problems, func(p model.Problem) bool {
+		return section == nil || p.Line < section.line || slices.ContainsFunc(keysOf(documents[0]), func(key string) bool {
+			next := documents[0].at(key).line
+			return next > section.line && next <= p.Line
+		})
+	})
 }

@@ -1,4 +1,4 @@
-package drift
+package drift_test
 
 import (
 	"fmt"
@@ -6,10 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/model"
 )
 
 func TestRuleHidesWhatItNames(t *testing.T) {
+	t.Parallel()
 	live := edited(export(t, "cloud-run.yaml"), "minScale: '1'", "minScale: '2'", "hello:1", "hello:2")
 	const (
 		minScale = `spec.template.metadata.annotations["autoscaling.knative.dev/minScale"]: 1 => 2`
@@ -29,9 +31,10 @@ func TestRuleHidesWhatItNames(t *testing.T) {
 		"*": nil,
 	} {
 		t.Run(rule, func(t *testing.T) {
+			t.Parallel()
 			report := files{"hello.yaml": hello}.compare(t, live, rule)
 			wantDrift(t, report, left...)
-			hid := slices.DeleteFunc(report.Ignored, func(d Difference) bool {
+			hid := slices.DeleteFunc(report.Ignored, func(d drift.Difference) bool {
 				return d.Rule != rule || strings.HasPrefix(d.Path, "metadata") || strings.Contains(d.Path, "labels")
 			})
 			if len(hid) != 3-len(left) || len(report.Unmatched) > 0 {
@@ -42,11 +45,13 @@ func TestRuleHidesWhatItNames(t *testing.T) {
 }
 
 func TestRuleReachesIntoABlockThatOnlyOneSideHas(t *testing.T) {
+	t.Parallel()
 	live := edited(export(t, "kubectl.yaml"), "maxSurge: 25%", "maxSurge: 1", "maxUnavailable: 25%", "maxUnavailable: 2")
 	wantDrift(t, files{"cart.yaml": cart}.compare(t, live, "strategy.rollingUpdate.maxSurge"), "spec.strategy.rollingUpdate.maxUnavailable: - => 2")
 }
 
 func TestRulePicksAnItemByName(t *testing.T) {
+	t.Parallel()
 	live := edited(export(t, "kubectl.yaml"), "containers:\n", "containers:\n        - {name: proxy, image: 'proxy:1'}\n", "env:\n", "env:\n          - {name: BUILD_ID, value: b7}\n")
 	git := edited(cart, "        env:\n        - name: MODE\n          value: 'live'\n", "")
 	report := files{"cart.yaml": git}.compare(t, live, "template.spec.containers[name=proxy]", "template.spec.containers[*].env[name=BUILD_ID]")
@@ -54,12 +59,13 @@ func TestRulePicksAnItemByName(t *testing.T) {
 }
 
 func TestRuleScope(t *testing.T) {
+	t.Parallel()
 	live := edited(export(t, "kubectl.yaml"), "replicas: 2", "replicas: 5")
 	for scope, hides := range map[string]bool{
 		"": true, "kind: deployment": true, "namespace: shop": true, "kind: Deployment, namespace: shop, name: cart": true,
 		"kind: StatefulSet": false, "namespace: default": false, "kind: Deployment, name: till": false,
 	} {
-		report := files{"cart.yaml": cart, settings.File: "drift: {ignore: [{path: replicas, " + scope + "}]}"}.compare(t, live)
+		report := files{"cart.yaml": cart, model.SettingsFile: "drift: {ignore: [{path: replicas, " + scope + "}]}"}.compare(t, live)
 		if (len(report.Differences) == 0) != hides || (len(report.Unmatched) == 0) != hides {
 			t.Errorf("%q: drift %q, unmatched %v", scope, lines(report.Differences), report.Unmatched)
 		}
@@ -67,6 +73,7 @@ func TestRuleScope(t *testing.T) {
 }
 
 func TestMalformedRuleIsAProblemAndHidesNothing(t *testing.T) {
+	t.Parallel()
 	for _, test := range []struct {
 		settings string
 		line     int
@@ -82,7 +89,7 @@ func TestMalformedRuleIsAProblemAndHidesNothing(t *testing.T) {
 		{"drift: [template]\n", 1, "must be a mapping"},
 		{"drift: 'template\n", 1, "invalid YAML"},
 	} {
-		report := files{"hello.yaml": hello, settings.File: test.settings}.compare(t, export(t, "cloud-run.yaml"))
+		report := files{"hello.yaml": hello, model.SettingsFile: test.settings}.compare(t, export(t, "cloud-run.yaml"))
 		wantDrift(t, report, maxScaleDrift)
 		if p := report.Problems; len(p) != 1 || p[0].File != model.SettingsFile || p[0].Line != test.line || !strings.Contains(p[0].Message, test.phrase) {
 			t.Errorf("%q: got %v, want %q on line %d", test.settings, p, test.phrase, test.line)
@@ -90,7 +97,17 @@ func TestMalformedRuleIsAProblemAndHidesNothing(t *testing.T) {
 	}
 }
 
+func TestOnlyTheDriftSectionsProblemsAreReported(t *testing.T) {
+	t.Parallel()
+	tree := files{"hello.yaml": hello, model.SettingsFile: "automation: [a]\ndrift:\n  ignore: template\nreview: b\n"}
+	all, got := tree.snapshot(t).Settings.Problems, tree.compare(t, export(t, "cloud-run.yaml")).Problems
+	if len(all) != 3 || !slices.Equal(got, all[1:2]) {
+		t.Errorf("got %v of %v", got, all)
+	}
+}
+
 func TestUnmatchedRuleSuggestsTheNearestPath(t *testing.T) {
+	t.Parallel()
 	for rule, want := range map[string]string{
 		"template.metadata.annotations.autoscalingKnativeDevMaxScale":          maxScale,
 		"spec.template.metadata.annotations.autoscalingKnativeDevMaxScale":     "spec." + maxScale,
@@ -103,36 +120,34 @@ func TestUnmatchedRuleSuggestsTheNearestPath(t *testing.T) {
 		"zzz":                                                                  "",
 	} {
 		report := files{"hello.yaml": hello}.compare(t, export(t, "cloud-run.yaml"), rule)
-		if wantDrift(t, report, maxScaleDrift); !slices.Equal(report.Unmatched, []Unmatched{{rule, want}}) {
+		if wantDrift(t, report, maxScaleDrift); !slices.Equal(report.Unmatched, []drift.Unmatched{{Rule: rule, Suggestion: want}}) {
 			t.Errorf("%s: got %v, want %s", rule, report.Unmatched, want)
 		}
 	}
 }
 
 func TestSoundRuleWithNothingToHideIsNotReported(t *testing.T) {
-	tree := files{"hello.yaml": hello, "cart.yaml": cart, settings.File: "drift: {ignore: [{path: replicas, name: cart}]}"}
+	t.Parallel()
+	tree := files{"hello.yaml": hello, "cart.yaml": cart, model.SettingsFile: "drift: {ignore: [{path: replicas, name: cart}]}"}
 	if got := tree.compare(t, export(t, "cloud-run.yaml"), "template.spec.containers[*].image", "status.url", "metadata.uid").Unmatched; len(got) > 0 {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestPresetsGoKeyByKey(t *testing.T) {
-	compare := func(block, key string) *Report {
+	t.Parallel()
+	compare := func(block, key string) *drift.Report {
 		git := object("serving.knative.dev/v1", "Service", "spec: {}")
 		return files{"a.yaml": git}.compare(t, edited(git, "name: web", fmt.Sprintf("name: web, %s: {%s: x}", block, key)))
 	}
-	for _, p := range presets {
-		for block, keys := range map[string][]string{"annotations": p.annotations, "labels": p.labels} {
-			for _, key := range keys {
-				if got := compare(block, key).Ignored; len(got) != 1 || got[0].Rule != "preset: "+p.name {
-					t.Errorf("%s of %s: ignored %+v", key, block, got)
-				}
-				if len(compare(block, key+"-2").Differences) != 1 {
-					t.Errorf("%s of %s hides a longer key", key, block)
-				}
-			}
+	drift.PresetKeys(func(preset, block, key string) {
+		if got := compare(block, key).Ignored; len(got) != 1 || got[0].Rule != "preset: "+preset {
+			t.Errorf("%s of %s: ignored %+v", key, block, got)
 		}
-	}
+		if len(compare(block, key+"-2").Differences) != 1 {
+			t.Errorf("%s of %s hides a longer key", key, block)
+		}
+	})
 	for key, suggested := range map[string]bool{
 		"autoscaling.knative.dev/maxScale": true, "autoscaling.knative.dev/max-scale": true, "run.googleapis.com/maxScale": true,
 		"run.googleapis.com/ingress": true, "run.googleapis.com/sandbox": true, "run.googleapis.com/vpc-access-egress": true,

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
 )
 
 const hidden = "(hidden)"
@@ -76,7 +78,7 @@ func fingerprint(v *value, encoded bool) {
 	if decoded, err := base64.StdEncoding.DecodeString(v.str()); encoded && err == nil {
 		plain = decoded
 	}
-	*v = value{kind: kindSecret, line: v.line, setIn: v.setIn}
+	*v = value{kind: kindSecret, line: v.line}
 	if known {
 		v.text = strconv.FormatUint(maphash.Bytes(fingerprintSeed, plain), 36)
 	}
@@ -85,18 +87,52 @@ func fingerprint(v *value, encoded bool) {
 // foldStringData moves a concealed Secret's stringData into data, as the server does.
 func foldStringData(secret *value) {
 	if entries := secret.at("stringData").entries(); len(entries) > 0 {
-		maps.Copy(ensure(secret, "data").fields, entries)
+		if !secret.at("data").is(kindMapping) {
+			secret.fields["data"] = newMapping()
+		}
+		maps.Copy(secret.at("data").fields, entries)
 	}
 	delete(secret.fields, "stringData")
 }
 
-// ensure returns the mapping under keys, which it creates if need be.
-func ensure(v *value, keys ...string) *value {
-	for _, key := range keys {
-		if !v.fields[key].is(kindMapping) {
-			v.fields[key] = newMapping()
+// concealEncrypted replaces what sops encrypted with values that equal any other.
+func concealEncrypted(object *value) {
+	object.any(func(v *value) bool {
+		if strings.HasPrefix(v.str(), "ENC[") {
+			*v = value{kind: kindSecret}
 		}
-		v = v.fields[key]
+		return false
+	})
+}
+
+// dataOf lists a rendered Secret's or ConfigMap's values, a Secret's also decoded. It is empty for a sops document.
+func dataOf(o render.Object) (texts []string) {
+	if o.APIVersion != "v1" || o.Kind != "Secret" && o.Kind != "ConfigMap" {
+		return nil
 	}
-	return v
+	documents, err := decodeYAML(o.Text)
+	if err != nil || documents[0].at("sops") != nil {
+		return nil
+	}
+	for _, block := range []string{"data", "stringData"} {
+		for _, v := range documents[0].at(block).entries() {
+			decoded, _ := base64.StdEncoding.DecodeString(v.str()) // what is not base64 is there as it is
+			texts = append(texts, v.str(), string(decoded))
+		}
+	}
+	return sets.Sorted(texts)
+}
+
+// isSealed recognises an object that is generated from a sops file. The controller decrypts that first, which changes its keys and its name's hash.
+func isSealed(o render.Object) bool {
+	return slices.ContainsFunc(dataOf(o), func(text string) bool { return strings.Contains(text, "ENC[AES256_GCM,") })
+}
+
+// copiesSecret reports whether a replacement may have put a Secret's value into v.
+func (d *desired) copiesSecret(v *value) bool {
+	return d.build != nil && d.build.In.CopiesValues && slices.ContainsFunc(d.build.Objects, func(o render.Object) bool {
+		return o.Kind == "Secret" && slices.ContainsFunc(dataOf(o), func(secret string) bool {
+			return v.any(func(part *value) bool { return strings.Contains(part.str(), secret) })
+		})
+	})
 }

@@ -91,6 +91,17 @@ func (t trail) forEditor() editor.Path {
 	return path
 }
 
+// byIndex is the path in git's object, with each item by its place.
+func (t trail) byIndex() editor.Path {
+	path := t.forEditor()
+	for i, s := range t {
+		if s.item {
+			path[i] = editor.Index(s.index)
+		}
+	}
+	return path
+}
+
 func (s step) selectedBy(segment fieldpath.Segment) bool {
 	switch segment.Kind {
 	case fieldpath.Wildcard:

@@ -33,10 +33,6 @@ type value struct {
 	fields        map[string]*value
 	items         []*value
 	line          int
-	// setIn is the file of the kustomization or patch that a value comes from.
-	setIn string
-	// release, for an image that an "images:" entry sets, names that entry.
-	release *Adoption
 }
 
 func newString(text string) *value { return &value{kind: kindString, text: text, written: text} }
@@ -77,7 +73,7 @@ func (v *value) str(keys ...string) string {
 	return ""
 }
 
-// any reports whether test holds for v or anything inside it.
+// any reports whether test is true of v or anything inside it.
 func (v *value) any(test func(*value) bool) bool {
 	if v == nil {
 		return false
@@ -90,15 +86,14 @@ func (v *value) any(test func(*value) bool) bool {
 	return test(v) || slices.ContainsFunc(v.items, func(item *value) bool { return item.any(test) })
 }
 
-// copyFrom returns a deep copy, noted as set in a file.
-func (v *value) copyFrom(file string) *value {
+func (v *value) clone() *value {
 	c := *v
-	c.setIn, c.fields, c.items = file, maps.Clone(v.fields), slices.Clone(v.items)
+	c.fields, c.items = maps.Clone(v.fields), slices.Clone(v.items)
 	for key, field := range c.fields {
-		c.fields[key] = field.copyFrom(file)
+		c.fields[key] = field.clone()
 	}
 	for i, item := range c.items {
-		c.items[i] = item.copyFrom(file)
+		c.items[i] = item.clone()
 	}
 	return &c
 }

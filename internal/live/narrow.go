@@ -14,6 +14,7 @@ func (s *State) For(reader *change.Reader) []Comparison {
 		return s.Comparisons
 	}
 	hidden := func(d drift.Difference) bool { return !reader.Sees(d.File) }
+	hiddenTarget := func(t model.Target) bool { return !reader.Sees(t.File) }
 	narrowed := make([]Comparison, len(s.Comparisons))
 	for i, c := range s.Comparisons {
 		c.Warnings = nil
@@ -21,7 +22,8 @@ func (s *State) For(reader *change.Reader) []Comparison {
 			Compared:    c.Compared,
 			Differences: slices.DeleteFunc(slices.Clone(c.Differences), hidden),
 			Ignored:     slices.DeleteFunc(slices.Clone(c.Ignored), hidden),
-			Missing:     slices.DeleteFunc(slices.Clone(c.Missing), func(t model.Target) bool { return !reader.Sees(t.File) }),
+			Missing:     slices.DeleteFunc(slices.Clone(c.Missing), hiddenTarget),
+			Skipped:     slices.DeleteFunc(slices.Clone(c.Skipped), hiddenTarget),
 		}
 		narrowed[i] = c
 	}

@@ -118,9 +118,8 @@ func (t *Tracker) ReadCluster(ctx context.Context) {
 
 func (t *Tracker) readCluster(ctx context.Context) error {
 	var wanted []drift.Ref
-	view := t.changes.View()
-	if err := t.changes.WithSnapshot(view, func(s *snapshot.Snapshot) (err error) {
-		wanted, err = drift.Wanted(s.Tree, view.Index)
+	if err := t.changes.WithSnapshot(t.changes.View(), func(s *snapshot.Snapshot) (err error) {
+		wanted, err = drift.Wanted(ctx, s)
 		return err
 	}); err != nil {
 		return err
@@ -134,21 +133,20 @@ func (t *Tracker) readCluster(ctx context.Context) error {
 
 // Upload keeps an export, without the values of its Secrets, in place of any of that name.
 func (t *Tracker) Upload(ctx context.Context, name string, export []byte) error {
-	invalid := func(message string) error { return &model.Refusal{Reason: model.ReasonInvalid, Message: message} }
 	// A browser changes a line break in a form, so the page could not remove such an export.
 	if name = strings.TrimSpace(name); name == "" || len(name) > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {
-		return invalid(fmt.Sprintf("an export needs a name of up to %d bytes, on one line", maxNameLength))
+		return model.Invalid("an export needs a name of up to %d bytes, on one line", maxNameLength)
 	}
 	objects, err := drift.ParseExport(export)
 	if err != nil {
-		return invalid(name + ": " + err.Error())
+		return model.Invalid("%s: %v", name, err)
 	}
 	sources, err := t.store.LiveSources(ctx, t.changes.Repository().ID)
 	if err != nil {
 		return err
 	}
 	if others := slices.DeleteFunc(sources, func(s store.LiveSource) bool { return s.FromCluster || s.Name == name }); len(others) >= MaxExports {
-		return invalid(fmt.Sprintf("there are %d exports already; remove one first", MaxExports))
+		return model.Invalid("there are %d exports already; remove one first", MaxExports)
 	}
 	return t.store.SaveLive(ctx, t.changes.Repository().ID, store.LiveSource{Name: name}, objects.Encode())
 }
@@ -199,7 +197,7 @@ func (t *Tracker) compare(ctx context.Context, view branch.View, source store.Li
 		return nil, fmt.Errorf("read what was stored of %s: %w", source.Name, err)
 	}
 	err = t.changes.WithSnapshot(view, func(s *snapshot.Snapshot) (err error) {
-		report, err = drift.Compare(s.Tree, view.Index, objects, nil)
+		report, err = drift.Compare(ctx, s, objects, nil)
 		return err
 	})
 	return report, err

@@ -4,8 +4,12 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
 )
 
 // ActionAdopt is the action of an [Adopt].
@@ -13,7 +17,7 @@ const ActionAdopt model.Action = "adopt"
 
 func init() { register[Adopt](Kind{Key: "adopt"}, ActionAdopt) }
 
-// Adopt writes a live value into git.
+// Adopt writes a live value into git. It is refused if the roots that read the file would render the same.
 type Adopt drift.Adoption
 
 // Describe implements [Operation].
@@ -22,13 +26,39 @@ func (Adopt) Describe(forced bool) Info {
 }
 
 // Edits implements [Operation].
-func (a Adopt) Edits(_ context.Context, in Input) (*Result, error) {
+func (a Adopt) Edits(ctx context.Context, in Input) (*Result, error) {
+	result, err := resultOf(a.edits(in))
+	if err != nil || len(result.Files) == 0 {
+		return result, err
+	}
+	comparison, err := in.Compare(ctx, result.Files)
+	if err != nil {
+		return nil, err
+	}
+	file, overriding := result.Files[0].Path, []string{}
+	for _, t := range comparison.Transitions {
+		if !t.Builds() || len(t.Objects) > 0 {
+			return result, nil
+		}
+		// A declaration's own fields are in no output of the root that it declares.
+		if t.Role(file)&render.AsResource != 0 || a.Container != "" {
+			overriding = append(overriding, t.Root().Path)
+		}
+	}
+	if len(overriding) > 0 {
+		return nil, model.Refused(model.Location{File: file}, "this edit would have no effect, since the build of %s sets the value; edit the kustomization or patch that does",
+			phrase.List(sets.Sorted(overriding)))
+	}
+	return result, nil
+}
+
+func (a Adopt) edits(in Input) (*draft.Result, error) {
 	if a.Container == "" {
-		return resultOf(drift.PlanAdopt(in.Tree, in.Index, drift.Adoption(a)))
+		return drift.PlanAdopt(in.Tree, in.Index, drift.Adoption(a))
 	}
 	release := Step{Action: model.ActionSetImage, Workload: a.Workload, File: a.File, Container: a.Container}
 	if a.Workload == "" || json.Unmarshal(a.Value, &release.Image) != nil {
 		return nil, model.Invalid("the adoption of an image needs a workload, and a JSON string for its value")
 	}
-	return resultOf(apply(in.Tree, in.Index, Steps{release}))
+	return apply(in.Tree, in.Index, Steps{release})
 }

@@ -1,0 +1,131 @@
+package drift
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/trace"
+)
+
+// maxTrials bounds the builds that one report spends on trying adoptions. Later ones are tried when they are previewed.
+const maxTrials = 50
+
+// offer returns the edit that settles a difference, or else a sentence on where the value is set.
+func (r *repository) offer(ctx context.Context, c *comparison, f finding, written *value) (_ *Adoption, note string, _ error) {
+	d, t, live := c.desired, f.trail, f.live
+	if f.list != nil {
+		t, live = t[:len(t)-1], f.list
+	}
+	target := d.source.Target()
+	adoption := &Adoption{Workload: target.Workload, File: target.File, Path: t.forEditor().String(), Remove: live == nil}
+	if live != nil {
+		adoption.Value = live.json()
+	}
+	if d.build == nil {
+		return adoption, "", nil
+	}
+	if written == nil {
+		return nil, "To adopt this, edit " + d.source.File + ", which generates the object.", nil
+	}
+	git := t.last().git
+	was, _, sameItems := follow(written, t)
+	asWritten := sameItems && (isBlank(t, was) && isBlank(t, git) || was != nil && git != nil && bytes.Equal(was.json(), git.json()))
+	from := d.build.Trace.Objects[d.rendered.Key].Values[t.byIndex().String()]
+	elsewhere := from != nil && (from.File != d.source.File || from.Document != d.source.Document)
+	if t.key(0) == "image" && git.is(kindString) && live.is(kindString) && (elsewhere || !asWritten) {
+		if entry := r.imageEntry(d, from, git.text, live); entry != nil {
+			return entry, "", nil
+		}
+	}
+	mentions := func(text string) bool { return strings.Contains(text, t.key(0)) }
+	// A patch may repeat the written value, or replace a list around it. Only a build can tell.
+	mayOverride := func(text string) bool {
+		return mentions(text) || slices.ContainsFunc(t, func(s step) bool { return s.git.is(kindList) && strings.Contains(text, s.key) })
+	}
+	switch {
+	case elsewhere && git != nil:
+		return nil, "To adopt this, edit " + from.File + ", which sets it.", nil
+	case asWritten && (f.rule != "" || r.trials >= maxTrials || r.lastMention(d, mayOverride) == ""):
+		return adoption, "", nil
+	case f.rule == "" && r.trials < maxTrials && (asWritten || live == nil && was != nil && sameItems):
+		if settles, err := r.try(ctx, c, f, *adoption); settles || err != nil {
+			return adoption, "", err
+		}
+	}
+	if file := r.lastMention(d, func(text string) bool { return mentions(text) && strings.Contains(text, git.str()) }); file != "" {
+		return nil, "To adopt this, edit " + file + ", which sets it.", nil
+	}
+	return nil, "The build changes this value; to adopt it, start at " + cmp.Or(r.lastMention(d, mentions), d.build.In.Where()) + ".", nil
+}
+
+// imageEntry adopts an image into the "images:" entry that sets it, if one does. from may be nil.
+func (r *repository) imageEntry(d *desired, from *trace.Origin, image string, live *value) *Adoption {
+	name, root := model.SplitImage(image).Name, d.build.In.Root
+	if from != nil && root.Kind == render.RootArgo && from.File == root.File && from.Host == nil {
+		// Argo CD's entry is "image", or "name=image" for an image with another name.
+		entry := live.text
+		if old, _, renames := strings.Cut(from.Value, "="); renames {
+			entry = old + "=" + entry
+		} else if model.SplitImage(entry).Name != name {
+			entry = name + "=" + entry
+		}
+		for _, o := range r.written[root.File] {
+			if target := o.Target(); o.Document == from.Document && o.Items == nil {
+				return &Adoption{Workload: target.Workload, File: target.File, Path: from.Path.String(), Value: newString(entry).json()}
+			}
+		}
+	}
+	if from != nil && from.Kind != trace.FromEntry && from.File != d.source.File && !model.IsKustomizationFile(from.File) {
+		return nil // a patch or a replacement sets it
+	}
+	// An entry that only renames the image leaves no trace, and may come after the one that does.
+	for _, file := range slices.Backward(d.build.In.Order) {
+		for _, w := range r.Whole().Workloads {
+			declares := file == root.File && w.Name == root.Name || model.IsKustomizationFile(file)
+			if w.File != file || w.Kind != "Kustomization" || !declares {
+				continue
+			}
+			for _, entry := range slices.Backward(w.Containers) {
+				set := model.SplitImage(entry.Image)
+				if target := w.Target(); set.Name == name && (set.Version() == "" || from == nil || from.File == file) {
+					return &Adoption{Workload: target.Workload, File: target.File, Container: entry.Name, Value: live.json()}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// try reports whether a difference is gone once its root is built with an adoption.
+func (r *repository) try(ctx context.Context, c *comparison, f finding, a Adoption) (bool, error) {
+	r.trials++
+	result, err := PlanAdopt(r.Tree, r.Whole(), a)
+	if _, refused := model.AsRefusal(err); refused {
+		return true, nil // the preview gives the reason
+	} else if err != nil {
+		return false, err
+	}
+	after, err := r.With(result.Files)
+	if err != nil {
+		return false, err
+	}
+	in, err := after.Inputs(c.desired.build.In.Root)
+	if err != nil {
+		return false, err
+	}
+	built, err := after.Render(ctx, in)
+	if err != nil {
+		return false, err
+	}
+	edited := *c.desired
+	if edited.rendered.Text = built.Tree()[edited.rendered.Key]; edited.rendered.Text == nil {
+		return false, nil
+	}
+	again, err := r.compare(&edited, c.id, c.live, c.rules)
+	return err == nil && !slices.ContainsFunc(again.found, func(left finding) bool { return slices.Equal(left.trail.path(), f.trail.path()) }), err
+}
