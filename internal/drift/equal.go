@@ -20,7 +20,7 @@ func (d *differ) sameScalar(t trail) bool {
 		return false
 	case git.written == live.written, git.kind == live.kind && git.text == live.text:
 		return true
-	case holdsQuantity(t):
+	case isQuantity(t):
 		a, b := parseQuantity(git.text), parseQuantity(live.text)
 		return a != nil && b != nil && (a.Cmp(b) == 0 || roundsUpTo(a, b))
 	case isFreeForm(t.key(1)) || t.key(1) == "env" || t.passes("args", "command"):
@@ -49,7 +49,7 @@ func roundsUpTo(git, live *big.Rat) bool {
 	return added.Sign() > 0 && added.Cmp(thousandth) < 0 && new(big.Rat).Quo(live, thousandth).IsInt()
 }
 
-func holdsQuantity(t trail) bool {
+func isQuantity(t trail) bool {
 	return slices.Contains([]string{"limits", "requests", "hard", "capacity", "overhead", "podFixed", "minAllowed", "maxAllowed"}, t.key(1)) ||
 		slices.Contains([]string{"sizeLimit", "divisor", "averageValue", "targetValue", "targetAverageValue"}, t.key(0)) ||
 		t.key(2) == "limits" || t.endsIn("target.value")

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/intact/intact/internal/model"
 )
 
 // MaxExportSize is the most bytes of JSON that [ParseExport] reads. YAML is
@@ -27,25 +29,18 @@ type Ref struct{ APIVersion, Kind, Namespace, Name string }
 // identity is what two objects share when they are the same one.
 type identity struct{ group, kind, namespace, name string }
 
-func newIdentity(group, kind, namespace, name string) identity {
+func (r Ref) identity() identity {
+	group := model.APIGroup(r.APIVersion)
 	if group == "extensions" { // these kinds have moved since
-		if group = "apps"; kind == "Ingress" || kind == "NetworkPolicy" {
+		if group = "apps"; r.Kind == "Ingress" || r.Kind == "NetworkPolicy" {
 			group = "networking.k8s.io"
 		}
 	}
-	return identity{group, kind, namespace, name}
-}
-
-func (r Ref) identity() identity {
-	group, _, hasGroup := strings.Cut(r.APIVersion, "/")
-	if !hasGroup {
-		group = ""
-	}
-	return newIdentity(group, r.Kind, r.Namespace, r.Name)
+	return identity{group, r.Kind, r.Namespace, r.Name}
 }
 
 func (i identity) String() string {
-	return cmp.Or(i.namespace, "default") + ":" + strings.ToLower(i.kind) + "/" + i.name
+	return model.ResourceID(i.namespace, i.kind, i.name)
 }
 
 func (i identity) in(namespace string) identity {
@@ -74,7 +69,7 @@ func sortedIdentities[V any](set map[identity]V) []identity {
 	})
 }
 
-// Live is a set of live objects. It holds no status, no last-applied annotation
+// Live is a set of live objects. It contains no status, no last-applied annotation
 // and no value of a Secret. The zero value is empty; a Live never changes.
 //
 // Until it is encoded it can tell whether a Secret's value is the one in git,

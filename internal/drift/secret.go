@@ -18,7 +18,7 @@ const hidden = "(hidden)"
 // The seed dies with the process, and no fingerprint is ever written out.
 var fingerprintSeed = maphash.MakeSeed()
 
-// publicFields are those of a Secret that hold no value. Any other may be a misspelt "data".
+// publicFields are those of a Secret that contain no value. Any other may be a misspelt "data".
 var publicFields = []string{"apiVersion", "kind", "metadata", "type", "immutable", "sops"}
 
 // conceal replaces the values of every Secret in v, even one inside another object,
