@@ -3,32 +3,26 @@ package catalog
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/sets"
 )
 
-func ByID(s *manifest.File) map[string][]*manifest.Resource {
-	found := make(map[string][]*manifest.Resource, len(s.Resources))
-	for _, r := range s.Resources {
-		found[r.ID] = append(found[r.ID], r)
-	}
-	return found
+// ByID groups a file's resources.
+func ByID(file *manifest.File) map[string][]*manifest.Resource {
+	return groupBy(file.Resources, func(r *manifest.Resource) string { return r.ID })
 }
 
-// ImageList is a form of the resources' images that their order does not alter.
-func ImageList(resources []*manifest.Resource) []string {
-	var images []string
-	for _, r := range resources {
-		for _, s := range r.Sites {
-			images = append(images, fmt.Sprintf("%s %t %s", s.DeclaredName, s.Init, s.Image(manifest.AsWritten)))
-		}
+func groupBy[T any](items []T, key func(T) string) map[string][]T {
+	groups := make(map[string][]T, len(items))
+	for _, item := range items {
+		k := key(item)
+		groups[k] = append(groups[k], item)
 	}
-	slices.Sort(images)
-	return images
+	return groups
 }
 
 // Affected lists the resources that the changes add, remove or alter, ordered
@@ -47,8 +41,7 @@ func Affected(index *Index, files []model.FileChange) []model.Target {
 		old, updated := ByID(before), ByID(after)
 		same := func(a, b *manifest.Resource) bool {
 			// Images are compared too, since an alias brings in bytes from elsewhere.
-			return bytes.Equal(change.Before[a.Start:a.End], change.After[b.Start:b.End]) &&
-				slices.Equal(ImageList([]*manifest.Resource{a}), ImageList([]*manifest.Resource{b}))
+			return bytes.Equal(change.Before[a.Start:a.End], change.After[b.Start:b.End]) && fingerprint(a) == fingerprint(b)
 		}
 		for _, side := range []map[string][]*manifest.Resource{old, updated} {
 			for id := range side {
@@ -58,11 +51,7 @@ func Affected(index *Index, files []model.FileChange) []model.Target {
 			}
 		}
 	}
-	return sortedTargets(affected)
-}
-
-func sortedTargets(targets map[model.Target]bool) []model.Target {
-	return slices.SortedFunc(maps.Keys(targets), func(a, b model.Target) int {
+	return slices.SortedFunc(maps.Keys(affected), func(a, b model.Target) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Workload, b.Workload))
 	})
 }
@@ -80,6 +69,5 @@ func ChangedStates(before, after *manifest.File) (files []string) {
 			}
 		}
 	}
-	slices.Sort(files)
-	return slices.Compact(files)
+	return sets.Sorted(files)
 }

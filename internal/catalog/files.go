@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -65,15 +66,15 @@ func (l listing) reads(file string) bool {
 	return true
 }
 
-// namedBy picks the files that are manifests only because a kustomization names them.
-func (l listing) namedBy(scanned []*manifest.File, all []filetree.File) []filetree.File {
+// namedBy finds the files that are manifests only because a kustomization names them.
+func (l listing) namedBy(scanned iter.Seq[*manifest.File]) map[string]bool {
 	named := map[string]bool{}
-	for _, file := range scanned {
+	for file := range scanned {
 		for _, name := range file.Names {
-			named[name] = true
+			named[name] = named[name] || !l.reads(name) && l.reads(file.Path)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(f filetree.File) bool { return f.Unlisted || !named[f.Path] || l.reads(f.Path) })
+	return named
 }
 
 // settings fits what the settings file says, if there is one, to the tree.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,49 +28,56 @@ func CompareImages(files []model.FileChange) (changes []ImageChange) {
 	var gone, added []*manifest.Resource
 	for _, file := range files {
 		before, after := manifest.Scan(file.Path, file.Before), manifest.Scan(file.Path, file.After)
-		updated := ByID(after)
-		paired := map[*manifest.Resource]bool{}
-		for _, was := range before.Resources {
-			// Objects with one ID may have changed places.
-			candidates := slices.DeleteFunc(slices.Clone(updated[was.ID]), func(r *manifest.Resource) bool { return paired[r] })
-			if len(candidates) == 0 {
-				gone = append(gone, was)
-				continue
-			}
-			same := slices.IndexFunc(candidates, func(r *manifest.Resource) bool { return fingerprint(r) == fingerprint(was) })
-			if paired[candidates[max(same, 0)]] = true; same < 0 {
-				changes = append(changes, ImageChange{was, candidates[0]})
+		// Objects with one ID may have changed places. Those that stay, then those that only move, are set aside first.
+		content := func(r *manifest.Resource) string {
+			return fmt.Sprint(r.ID, r.Annotations.Set().Locked(), fingerprint(r))
+		}
+		_, was, now := pair(before.Resources, after.Resources, func(r *manifest.Resource) string { return fmt.Sprint(r.Document, r.Path, content(r)) })
+		_, was, now = pair(was, now, content)
+		changed, was, now := pair(was, now, func(r *manifest.Resource) string { return r.ID })
+		changes, gone = append(changes, slices.DeleteFunc(changed, ImageChange.Moves)...), append(gone, was...)
+		old := ByID(before)
+		for _, r := range now {
+			// A second object with a workload's ID is applied over the first.
+			if twins := old[r.ID]; len(twins) > 0 && twins[0].IsWorkload() && r.IsWorkload() && fingerprint(twins[0]) != fingerprint(r) {
+				changes = append(changes, ImageChange{twins[0], r})
+			} else {
+				added = append(added, r)
 			}
 		}
-		added = append(added, slices.DeleteFunc(slices.Clone(after.Resources), func(r *manifest.Resource) bool { return paired[r] })...)
 	}
-	return append(changes, pairMoved(gone, added)...)
+	moved, gone, added := pair(gone, added, func(r *manifest.Resource) string { return r.Kind + "\n" + fingerprint(r) })
+	for _, r := range gone {
+		moved = append(moved, ImageChange{Before: r})
+	}
+	for _, r := range added {
+		moved = append(moved, ImageChange{After: r})
+	}
+	return append(changes, slices.DeleteFunc(moved, func(c ImageChange) bool { return len(c.Resource().Sites) == 0 })...)
 }
 
-// pairMoved pairs a workload that is gone with a new one that has its images.
-func pairMoved(gone, added []*manifest.Resource) (changes []ImageChange) {
-	arrived, paired := map[string][]*manifest.Resource{}, map[*manifest.Resource]bool{}
-	for _, r := range added {
-		arrived[r.Kind+fingerprint(r)] = append(arrived[r.Kind+fingerprint(r)], r)
-	}
-	for _, was := range gone {
-		change := ImageChange{Before: was}
-		if alike := arrived[was.Kind+fingerprint(was)]; len(alike) > 0 {
-			change.After, paired[alike[0]], arrived[was.Kind+fingerprint(was)] = alike[0], true, alike[1:]
-		}
-		changes = append(changes, change)
-	}
-	for _, r := range added {
-		if !paired[r] {
-			changes = append(changes, ImageChange{After: r})
+// pair matches resources that have the same key, in order, and returns the rest of both sides too.
+func pair(before, after []*manifest.Resource, key func(*manifest.Resource) string) (pairs []ImageChange, gone, added []*manifest.Resource) {
+	waiting, paired := groupBy(after, key), map[*manifest.Resource]bool{}
+	for _, was := range before {
+		if k := key(was); len(waiting[k]) > 0 {
+			now := waiting[k][0]
+			pairs, paired[now], waiting[k] = append(pairs, ImageChange{was, now}), true, waiting[k][1:]
+		} else {
+			gone = append(gone, was)
 		}
 	}
-	return slices.DeleteFunc(changes, func(c ImageChange) bool { return len(c.Resource().Sites) == 0 })
+	return pairs, gone, slices.DeleteFunc(slices.Clone(after), func(r *manifest.Resource) bool { return paired[r] })
 }
 
 // fingerprint is a form of a resource's images that their order does not alter.
 func fingerprint(r *manifest.Resource) string {
-	return strings.Join(ImageList([]*manifest.Resource{r}), "\n")
+	var images []string
+	for _, s := range r.Sites {
+		images = append(images, fmt.Sprintf("%s %t %s", s.DeclaredName, s.Init, s.Image(manifest.AsWritten)))
+	}
+	slices.Sort(images)
+	return strings.Join(images, "\n")
 }
 
 // Resource is the workload as it was or, if it is new, as it is.

@@ -68,7 +68,8 @@ func (x *Indexer) Index(ctx context.Context, tree filetree.Tree) (*Index, error)
 	if err != nil {
 		return nil, err
 	}
-	named, err := x.scan(ctx, tree, listed.namedBy(files, all), generation)
+	isNamed := listed.namedBy(slices.Values(files))
+	named, err := x.scan(ctx, tree, slices.DeleteFunc(slices.Clone(all), func(f filetree.File) bool { return f.Unlisted || !isNamed[f.Path] }), generation)
 	if err != nil {
 		return nil, err
 	}
@@ -106,12 +107,20 @@ func (x *Indexer) scan(ctx context.Context, tree filetree.Tree, files []filetree
 	return scanned, err
 }
 
-// With returns the index of the whole tree once some files have changed.
+// With returns the index of the whole tree once some files have changed. It reads no file, so it
+// lacks an unchanged one that only the changes make a manifest.
 func (x *Index) With(changes []model.FileChange) *Index {
 	x = x.Whole()
 	files := maps.Clone(x.byPath)
 	for _, change := range changes {
-		if delete(files, change.Path); change.After != nil && x.Reads(change.Path) {
+		if delete(files, change.Path); change.After != nil && x.listed.reads(change.Path) {
+			files[change.Path] = manifest.Scan(change.Path, change.After)
+		}
+	}
+	named := x.listed.namedBy(maps.Values(files))
+	maps.DeleteFunc(files, func(path string, _ *manifest.File) bool { return !named[path] && !x.listed.reads(path) })
+	for _, change := range changes {
+		if change.After != nil && named[change.Path] {
 			files[change.Path] = manifest.Scan(change.Path, change.After)
 		}
 	}
