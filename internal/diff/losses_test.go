@@ -241,7 +241,7 @@ func TestLossNamesItsPlace(t *testing.T) {
 
 func TestLossesAcrossFiles(t *testing.T) {
 	t.Parallel()
-	file := func(path, before, after string) File {
+	file := func(path, before, after string) model.FileChange {
 		side := func(s string) []byte {
 			if s == "" {
 				return nil
