@@ -40,12 +40,12 @@ func (x *Index) Describe(r *manifest.Resource) model.Workload {
 		w.Annotations = append(w.Annotations, a)
 	}
 
-	settings := []string{model.SettingAutomated, model.SettingLocked, model.SettingIgnore}
+	inUse := []string{model.SettingAutomated, model.SettingLocked, model.SettingIgnore}
 	for _, s := range r.Sites {
 		if s.Template {
 			continue
 		}
-		filter := manifest.Filter(set, s)
+		filter := s.Filter(set)
 		w.Containers = append(w.Containers, model.Container{
 			Name: s.Name, Image: x.ImageAt(r.File, s, manifest.AsWritten).String(), Line: s.Line, Init: s.Init, Policy: s.Policy(), Filter: filter,
 			Marks: s.Marks(), ReadOnly: s.ReadOnly(x.byPath[r.File].Encrypted),
@@ -53,13 +53,13 @@ func (x *Index) Describe(r *manifest.Resource) model.Workload {
 		if filter == "" {
 			continue
 		}
-		settings = append(settings, model.FilterSetting(s.Name))
+		inUse = append(inUse, model.FilterSetting(s.Name))
 		if _, err := model.ParseFilter(filter); err != nil {
 			w.Notes = append(w.Notes, fmt.Sprintf("The filter of %s matches nothing: %v.", s.Name, err))
 		}
 	}
 	readSwitches(&w, state, set)
-	for _, setting := range settings {
+	for _, setting := range inUse {
 		if note, differ := set.Disagreement(setting); differ {
 			w.Notes = append(w.Notes, note)
 		}
@@ -67,7 +67,7 @@ func (x *Index) Describe(r *manifest.Resource) model.Workload {
 	return w
 }
 
-// describeOnce does the work of describe ahead, for the workloads that will be the same in every index.
+// describeOnce does the work of [Index.Describe] ahead, for the workloads that will be the same in every index.
 func describeOnce(s *manifest.File) {
 	alone := &Index{Settings: settings.Parse(nil), byPath: map[string]*manifest.File{s.Path: s}}
 	for _, r := range s.Resources {

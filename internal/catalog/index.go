@@ -210,13 +210,13 @@ func Of(files filetree.Memory) *Index {
 
 // Find returns the workload with an ID. The namespace may be left out and the
 // kind may be in any letter case. file picks among workloads that share the ID,
-// as "path" or "path:line", and may be empty. Its errors are an [*Error].
+// as "path" or "path:line", and may be empty. Its error is a [*model.Refusal].
 func (x *Index) Find(id, file string) (model.Workload, error) {
 	found, err := x.Names().Find(id, file, OnlyWorkloads)
 	if err != nil {
 		return model.Workload{}, err
 	}
-	w := x.Describe(found.Resource)
+	w := x.Describe(found)
 	first, _ := slices.BinarySearchFunc(x.Workloads, w, func(a, b model.Workload) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File))
 	})

@@ -14,11 +14,8 @@ import (
 	"github.com/intact/intact/internal/phrase"
 )
 
-// entry is a resource and its place in its file's summary, which edits keep.
-type entry struct {
-	*manifest.Resource
-	Ordinal int
-}
+// entry is a resource that can be looked up.
+type entry struct{ *manifest.Resource }
 
 // Names finds resources by the names that people give them.
 type Names struct {
@@ -28,26 +25,17 @@ type Names struct {
 	byID, byShortID func() map[string][]entry
 }
 
-func NewNames(summaries []*manifest.File, problems []model.Problem) *Names {
+// NewNames indexes the files' resources. The problems may explain why one is not found.
+func NewNames(files []*manifest.File, problems []model.Problem) *Names {
 	c := &Names{problems: problems}
-	for _, s := range summaries {
-		for ordinal, r := range s.Resources {
-			c.entries = append(c.entries, entry{Resource: r, Ordinal: ordinal})
+	for _, file := range files {
+		for _, r := range file.Resources {
+			c.entries = append(c.entries, entry{r})
 		}
 	}
-	c.byID, c.byShortID = c.groupedBy(func(r *manifest.Resource) string { return r.ID }), c.groupedBy((*manifest.Resource).ShortID)
+	c.byID = sync.OnceValue(func() map[string][]entry { return groupBy(c.entries, func(e entry) string { return e.ID }) })
+	c.byShortID = sync.OnceValue(func() map[string][]entry { return groupBy(c.entries, entry.ShortID) })
 	return c
-}
-
-func (c *Names) groupedBy(key func(*manifest.Resource) string) func() map[string][]entry {
-	return sync.OnceValue(func() map[string][]entry {
-		groups := make(map[string][]entry, len(c.entries))
-		for _, e := range c.entries {
-			name := key(e.Resource)
-			groups[name] = append(groups[name], e)
-		}
-		return groups
-	})
 }
 
 // at returns the resources with an ID, short or full, in a file or, given none, in any.
@@ -80,16 +68,19 @@ func normalID(id string) string {
 	return model.ResourceID(namespace, kind, name)
 }
 
+// Accepts says whether a search takes objects that have no image.
 type Accepts bool
 
+// What a search may find.
 const (
 	OnlyWorkloads Accepts = true
 	AnyResource   Accepts = false
 )
 
-func (c *Names) Find(id, file string, accept Accepts) (entry, error) {
+// Find is [Index.Find] for the resource itself.
+func (c *Names) Find(id, file string, accept Accepts) (*manifest.Resource, error) {
 	if id == "" {
-		return entry{}, &model.Refusal{Reason: model.ReasonInvalid, Message: "no workload given", Remedy: model.RemedyListWorkloads}
+		return nil, &model.Refusal{Reason: model.ReasonInvalid, Message: "no workload given", Remedy: model.RemedyListWorkloads}
 	}
 	all := c.named(id, file)
 	workloads := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return !e.IsWorkload() })
@@ -100,16 +91,16 @@ func (c *Names) Find(id, file string, accept Accepts) (entry, error) {
 	}
 	switch {
 	case len(found) == 1:
-		return found[0], nil
+		return found[0].Resource, nil
 	case len(found) > 1:
-		return entry{}, ambiguous(id, found)
+		return nil, ambiguous(id, found)
 	case len(all) > 0:
-		return entry{}, &model.Refusal{
+		return nil, &model.Refusal{
 			Reason: model.ReasonNotFound, File: all[0].File, Line: all[0].Line, Problems: c.problemsFirst(all[0].File),
 			Message: all[0].ID + " is not a workload: no image was found in it",
 		}
 	}
-	return entry{}, c.notFound(id, file, accept)
+	return nil, c.notFound(id, file, accept)
 }
 
 func (c *Names) named(id, file string) []entry {

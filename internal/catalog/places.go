@@ -75,8 +75,7 @@ func (x *Index) IDPrefixes() []string {
 			prefixes = append(prefixes, prefix)
 		}
 	}
-	slices.Sort(prefixes)
-	return slices.Compact(prefixes)
+	return sets.Sorted(prefixes)
 }
 
 // PlacesTouched lists the places of the objects that changes alter, before and
@@ -148,12 +147,7 @@ func (x *Index) Only(visible func(file string) bool) *Index {
 }
 
 // Whole undoes [Index.Only].
-func (x *Index) Whole() *Index {
-	if x.whole != nil {
-		return x.whole
-	}
-	return x
-}
+func (x *Index) Whole() *Index { return cmp.Or(x.whole, x) }
 
 // Paths lists the manifests in order.
 func (x *Index) Paths() []string {

@@ -11,7 +11,7 @@ import (
 	"github.com/intact/intact/internal/model"
 )
 
-// FilesWith lists the files that hold an object of a wanted kind. A
+// FilesWith lists the files that contain an object of a wanted kind. A
 // kustomization file has the kind "Kustomization" and no group.
 func (x *Index) FilesWith(wanted func(group, kind string) bool) []string {
 	var files []string

@@ -3,91 +3,132 @@
 package draft
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/settings"
 )
 
-// Draft holds the tree as the operations so far have left it.
+// Draft is a tree as the steps so far have left it.
 type Draft struct {
-	Tree  filetree.Tree
+	// Index is that of the tree before any step.
 	Index *catalog.Index
-	files map[string]*FileDraft
-	// Names and images are built on demand, and dropped when edits outdate them.
-	Names  *catalog.Names
-	images *imageCatalog
-	// Outdated files have pending annotations that change where their images are.
-	Outdated []*FileDraft
+	tree  filetree.Tree
+	files map[string]*fileDraft
+	// names and images are built on demand, and again after a flush.
+	names  func() *catalog.Names
+	images *Images
+	// outdated files have pending annotations that change where their images are.
+	outdated []*fileDraft
 
-	Outcomes []*Outcome
-	Skipped  []model.Skip
+	outcomes []*Outcome
+	skipped  []model.Skip
 }
 
-func (p *Draft) File(path string) *FileDraft {
+// New starts a draft of a tree, of which index must be the index.
+func New(tree filetree.Tree, index *catalog.Index) *Draft {
+	return &Draft{tree: tree, Index: index, files: map[string]*fileDraft{}, names: index.Names}
+}
+
+func (p *Draft) file(path string) *fileDraft {
 	d := p.files[path]
 	if d == nil {
-		d = &FileDraft{Scanned: p.Index.Whole().File(path)}
-		if d.Scanned == nil { // only the settings file is ever created
-			d.Scanned, d.isNew = manifest.Scan(model.SettingsFile, nil), true
+		d = &fileDraft{scanned: p.Index.Whole().File(path)}
+		if d.scanned == nil { // only the settings file is ever created
+			d.scanned, d.isNew = manifest.Scan(model.SettingsFile, nil), true
 		}
 		p.files[path] = d
 	}
 	return d
 }
 
-// Scanned returns every file's summary as of its last flush.
-func (p *Draft) Scanned() []*manifest.File {
+// Files returns every manifest as of its last flush.
+func (p *Draft) Files() []*manifest.File {
 	all := slices.Clone(p.Index.Files)
-	for i, s := range all {
-		if d := p.files[s.Path]; d != nil {
-			all[i] = d.Scanned
+	for i, file := range all {
+		if d := p.files[file.Path]; d != nil {
+			all[i] = d.scanned
 		}
 	}
 	return all
 }
 
-func (p *Draft) catalog() *catalog.Names {
-	if p.Names == nil {
-		p.Names = p.Index.Names()
-	}
-	return p.Names
+// Find is [catalog.Names.Find] as of the last flush.
+func (p *Draft) Find(id, file string, accept catalog.Accepts) (*manifest.Resource, error) {
+	return p.names().Find(id, file, accept)
 }
 
-func (p *Draft) Find(id, file string, accept catalog.Accepts) (*manifest.Resource, error) {
-	found, err := p.catalog().Find(id, file, accept)
-	if err != nil {
+// Flush makes the pending edits and scans their files again, which outdates the resources found so far.
+func (p *Draft) Flush() error {
+	p.outdated = nil
+	for _, path := range slices.Sorted(maps.Keys(p.files)) {
+		p.outdated = append(p.outdated, p.files[path])
+	}
+	return p.RefreshSites()
+}
+
+// RefreshSites flushes only the files whose pending annotations change where images are.
+func (p *Draft) RefreshSites() error {
+	for _, d := range p.outdated {
+		if err := p.flush(d); err != nil {
+			return err
+		}
+	}
+	p.outdated = nil
+	return nil
+}
+
+// Skip reports what a bulk step leaves alone.
+func (p *Draft) Skip(skips ...model.Skip) { p.skipped = append(p.skipped, skips...) }
+
+// Finish makes the edits.
+func (p *Draft) Finish() (*Result, error) {
+	if err := p.Flush(); err != nil {
 		return nil, err
 	}
-	return p.File(found.File).Scanned.Resources[found.Ordinal], nil
+	return p.result(), nil
 }
 
-func (p *Draft) FlushAll() error {
-	for _, path := range slices.Sorted(maps.Keys(p.files)) {
-		if err := p.flush(p.files[path]); err != nil {
-			return err
+// Write sets fields of a resource. An alias is left to follow its anchor, which must have been
+// written already. what names the fields in a refusal.
+func (p *Draft) Write(r *manifest.Resource, writes []manifest.Write, what string, o *Outcome) error {
+	d := p.file(r.File)
+	for _, w := range writes {
+		switch p.record(o, r, d); {
+		case d.read(w.Field) == w.Value:
+		case w.Field.Borrowed:
+			return borrowed(r, w.Field, what)
+		default:
+			d.put(w, false, o)
 		}
 	}
 	return nil
 }
 
-func (p *Draft) Skip(r *manifest.Resource, line int, reason string) {
-	p.Skipped = append(p.Skipped, model.Skip{File: r.File, Line: cmp.Or(line, r.Line), Resource: r.ID, Reason: reason})
+func borrowed(r *manifest.Resource, f *manifest.Field, what string) error {
+	return model.Refused(model.Location{File: r.File, Line: f.Line}, "%s comes through an alias or merge key; change it at its anchor, on line %d", what, f.OriginLine)
 }
 
-// New starts a draft of a tree, of which index must be the index.
-func New(tree filetree.Tree, index *catalog.Index) *Draft {
-	return &Draft{Tree: tree, Index: index, files: map[string]*FileDraft{}}
-}
-
-// Finish makes the edits.
-func (p *Draft) Finish() (*Result, error) {
-	if err := p.FlushAll(); err != nil {
-		return nil, err
+// SetPaused writes or removes automation.paused. A fault elsewhere in the section does not block it.
+func (p *Draft) SetPaused(paused bool, o *Outcome) error {
+	d := p.file(model.SettingsFile)
+	if problem := d.scanned.Unreadable; problem != nil {
+		return problem.Refusal()
 	}
-	return p.result(), nil
+	switch now := d.scanned.Settings.Automation; {
+	case paused && !now.Paused:
+		d.pause = []editor.Edit{editor.Set(settings.PausedPath, editor.Bool(true))}
+	case !paused && now.HasPausedKey:
+		d.pause = []editor.Edit{editor.Delete(settings.PausedPath).Prune()}
+	default:
+		d.pause = nil
+		return nil
+	}
+	o.file, p.outcomes = model.SettingsFile, append(p.outcomes, o)
+	return nil
 }

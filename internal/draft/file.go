@@ -2,34 +2,33 @@ package draft
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/phrase"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/settings"
 )
 
-// FileDraft is a file with the changes that are wanted of it. They are held back as
-// values, so that later operations can read them, and a file is edited once
-// however many operations touch it.
-type FileDraft struct {
-	// Scanned describes src, without the pending changes.
-	Scanned       *manifest.File
+// fileDraft is a file with its pending changes. They are kept as values, so that
+// later steps can read them, and a file is edited once however many steps touch it.
+type fileDraft struct {
+	// scanned describes src, without the pending changes.
+	scanned       *manifest.File
 	original, src []byte
 	loaded, isNew bool
 
 	pending []*pendingWrite
 	bySlot  map[slot]*pendingWrite
-	states  []*StateDraft
-	byOwner map[stateOwner]*StateDraft
-	// Direct is the edit of automation.paused, if one is wanted.
-	Direct []editor.Edit
-	// Built on demand from summary.
+	states  []*stateDraft
+	byOwner map[stateOwner]*stateDraft
+	// pause is the edit of automation.paused, if one is wanted.
+	pause []editor.Edit
+	// Built on demand from scanned.
 	readers map[slot][]Container
 	byName  map[containerKey]*manifest.Site
 }
@@ -55,11 +54,11 @@ func slots(f *manifest.Field) []slot {
 
 type pendingWrite struct {
 	manifest.Write
-	remove bool
-	effect *Outcome
+	remove  bool
+	outcome *Outcome
 }
 
-func (d *FileDraft) pendingAt(f *manifest.Field) *pendingWrite {
+func (d *fileDraft) pendingAt(f *manifest.Field) *pendingWrite {
 	if f == nil || len(d.bySlot) == 0 {
 		return nil
 	}
@@ -71,33 +70,33 @@ func (d *FileDraft) pendingAt(f *manifest.Field) *pendingWrite {
 	return nil
 }
 
-func (d *FileDraft) Read(f *manifest.Field) string {
+func (d *fileDraft) read(f *manifest.Field) string {
 	if w := d.pendingAt(f); w != nil {
 		return w.Value
 	}
 	return manifest.AsWritten(f)
 }
 
-func (d *FileDraft) Put(w manifest.Write, remove bool, e *Outcome) {
+func (d *fileDraft) put(w manifest.Write, remove bool, e *Outcome) {
 	own := slots(w.Field)[0]
 	if earlier := d.bySlot[own]; earlier != nil {
-		// A write that an earlier operation insists on stays required.
-		e.optional = e.optional && earlier.effect.optional
-		*earlier = pendingWrite{Write: w, remove: remove, effect: e}
+		// A write that an earlier step insists on stays required.
+		e.optional = e.optional && earlier.outcome.optional
+		*earlier = pendingWrite{Write: w, remove: remove, outcome: e}
 		return
 	}
 	if d.bySlot == nil {
 		d.bySlot = map[slot]*pendingWrite{}
 	}
-	d.bySlot[own] = &pendingWrite{Write: w, remove: remove, effect: e}
+	d.bySlot[own] = &pendingWrite{Write: w, remove: remove, outcome: e}
 	d.pending = append(d.pending, d.bySlot[own])
 }
 
 // followers returns the other containers that the writes reach through aliases.
-func (d *FileDraft) followers(c Container, writes []manifest.Write) []Container {
+func (d *fileDraft) followers(c Container, writes []manifest.Write) []Container {
 	if d.readers == nil {
 		d.readers = map[slot][]Container{}
-		for _, r := range d.Scanned.Resources {
+		for _, r := range d.scanned.Resources {
 			for _, x := range r.Sites {
 				for _, f := range x.Fields() {
 					for i, s := range slots(f) {
@@ -118,46 +117,6 @@ func (d *FileDraft) followers(c Container, writes []manifest.Write) []Container 
 	return slices.DeleteFunc(sets.Distinct(found), func(other Container) bool { return other == c })
 }
 
-type containerKey struct {
-	resource *manifest.Resource
-	name     string
-}
-
-func (d *FileDraft) Container(r *manifest.Resource, name string) (*manifest.Site, error) {
-	if d.byName == nil {
-		d.byName = map[containerKey]*manifest.Site{}
-		for _, each := range d.Scanned.Resources {
-			for _, x := range each.Sites {
-				d.byName[containerKey{each, x.Name}] = x
-			}
-		}
-	}
-	if x := d.byName[containerKey{r, name}]; x != nil {
-		return x, nil
-	}
-	if name == "" && len(r.Sites) == 1 {
-		return r.Sites[0], nil
-	}
-	var names []string
-	var marked []*manifest.Site
-	for _, x := range r.Sites {
-		names = append(names, x.Name)
-		if name != "" && x.PolicyName() == name {
-			marked = append(marked, x)
-		}
-	}
-	if len(marked) == 1 {
-		return marked[0], nil
-	}
-	if name == "" {
-		return nil, &model.Refusal{Reason: model.ReasonAmbiguous, File: r.File, Line: r.Line, Candidates: names,
-			Remedy: model.RemedyPickContainer, Message: fmt.Sprintf("%s has several containers: %s", r.ID, phrase.List(names))}
-	}
-	near := phrase.Nearest(name, names)
-	return nil, &model.Refusal{Reason: model.ReasonNotFound, File: r.File, Line: r.Line, Candidates: near, Problems: d.Scanned.Problems,
-		Message: fmt.Sprintf("container %s not found in %s, which has %s%s", name, r.ID, phrase.List(names), phrase.Suggest(near, ""))}
-}
-
 func (w *pendingWrite) edit() editor.Edit {
 	path := w.Field.Path
 	if w.remove {
@@ -166,21 +125,21 @@ func (w *pendingWrite) edit() editor.Edit {
 	return editor.Set(path, editor.String(w.Value)).InDocument(w.Field.Document)
 }
 
-// flush makes a draft's pending changes, which outdates its summary.
-func (p *Draft) flush(d *FileDraft) error {
+// flush makes a file's pending changes, and scans it again.
+func (p *Draft) flush(d *fileDraft) error {
 	var quotings []editor.Edit
-	required := slices.Clone(d.Direct)
+	required := slices.Clone(d.pause)
 	var optional []*Outcome
 	edits := map[*Outcome][]editor.Edit{}
 	for _, w := range d.pending {
-		if !w.effect.optional {
+		if !w.outcome.optional {
 			required = append(required, w.edit())
 			continue
 		}
-		if edits[w.effect] == nil {
-			optional = append(optional, w.effect)
+		if edits[w.outcome] == nil {
+			optional = append(optional, w.outcome)
 		}
-		edits[w.effect] = append(edits[w.effect], w.edit())
+		edits[w.outcome] = append(edits[w.outcome], w.edit())
 	}
 	for _, state := range d.states {
 		quotings, required = append(quotings, state.quotings()...), append(required, state.edits()...)
@@ -194,61 +153,61 @@ func (p *Draft) flush(d *FileDraft) error {
 	if len(quotings) > 0 {
 		quoted, err := editor.Apply(d.src, quotings...)
 		if err != nil {
-			return model.RefusalIn(d.Scanned.Path, err)
+			return model.RefusalIn(d.scanned.Path, err)
 		}
 		d.src = quoted.Bytes
 	}
-	apply := func(first []editor.Edit, effects []*Outcome) ([]byte, error) {
+	apply := func(first []editor.Edit, outcomes []*Outcome) ([]byte, error) {
 		all := slices.Clip(first)
-		for _, e := range effects {
+		for _, e := range outcomes {
 			if !e.dropped {
 				all = append(all, edits[e]...)
 			}
 		}
 		result, err := editor.Apply(d.src, all...)
-		return result.Bytes, model.RefusalIn(d.Scanned.Path, err)
+		return result.Bytes, model.RefusalIn(d.scanned.Path, err)
 	}
 	src, err := apply(required, optional)
 	if err != nil && len(optional) > 0 {
-		p.dropRefused(optional, func(effects []*Outcome) error { _, err := apply(nil, effects); return err })
+		p.dropRefused(optional, func(outcomes []*Outcome) error { _, err := apply(nil, outcomes); return err })
 		src, err = apply(required, optional)
 	}
 	if err != nil {
 		return err
 	}
-	*d = FileDraft{Scanned: manifest.Scan(d.Scanned.Path, src), original: d.original, src: src, loaded: true}
-	p.images = nil
+	*d = fileDraft{scanned: manifest.Scan(d.scanned.Path, src), original: d.original, src: src, loaded: true}
+	p.images, p.names = nil, sync.OnceValue(func() *catalog.Names { return catalog.NewNames(p.Files(), p.Index.Problems) })
 	return nil
 }
 
-// dropRefused finds the effects that cannot be made, by halving.
-func (p *Draft) dropRefused(effects []*Outcome, try func([]*Outcome) error) {
-	refusal, refused := errors.AsType[*model.Refusal](try(effects))
+// dropRefused finds the outcomes that cannot be made, by halving.
+func (p *Draft) dropRefused(outcomes []*Outcome, try func([]*Outcome) error) {
+	refusal, refused := model.AsRefusal(try(outcomes))
 	switch {
 	case !refused:
-	case len(effects) == 1:
-		e := effects[0]
+	case len(outcomes) == 1:
+		e := outcomes[0]
 		e.dropped = true
-		p.Skipped = append(p.Skipped, model.Skip{File: e.File, Line: e.Line, Resource: e.Target.Workload, Reason: refusal.Message})
+		p.Skip(model.Skip{File: e.file, Line: e.line, Resource: e.target.Workload, Reason: refusal.Message})
 	default:
-		p.dropRefused(effects[:len(effects)/2], try)
-		p.dropRefused(effects[len(effects)/2:], try)
+		p.dropRefused(outcomes[:len(outcomes)/2], try)
+		p.dropRefused(outcomes[len(outcomes)/2:], try)
 	}
 }
 
-func (p *Draft) load(d *FileDraft) error {
+func (p *Draft) load(d *fileDraft) error {
 	if d.loaded {
 		return nil
 	}
-	path := d.Scanned.Path
-	src, err := p.Tree.Read(path)
+	path := d.scanned.Path
+	src, err := p.tree.Read(path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && d.isNew:
 		d.src = []byte(settings.Header)
 	case err != nil && !missing:
 		return &model.Refusal{Reason: model.ReasonRefused, File: path, Message: "cannot be read: " + err.Error(), Err: err}
-	case missing || manifest.Checksum(src) != d.Scanned.Checksum:
-		return &model.Refusal{Reason: model.ReasonRefused, File: path, Message: "the file changed while it was being read; try again"}
+	case missing || manifest.Checksum(src) != d.scanned.Checksum:
+		return model.Refused(model.Location{File: path}, "the file changed while it was being read; try again")
 	default:
 		// An empty file must not look like a missing one.
 		d.original = append([]byte{}, src...)

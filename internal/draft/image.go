@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
 )
 
 // Container is a site together with its resource.
@@ -15,20 +15,63 @@ type Container struct {
 	Site     *manifest.Site
 }
 
-// imageCatalog finds containers across the tree. A container stays listed under
+type containerKey struct {
+	resource *manifest.Resource
+	name     string
+}
+
+// Container finds one of a workload's by its name or by its policy's. With no name, it must be the only one.
+func (p *Draft) Container(r *manifest.Resource, name string) (Container, error) {
+	d := p.file(r.File)
+	if d.byName == nil {
+		d.byName = map[containerKey]*manifest.Site{}
+		for _, each := range d.scanned.Resources {
+			for _, x := range each.Sites {
+				d.byName[containerKey{each, x.Name}] = x
+			}
+		}
+	}
+	if x := d.byName[containerKey{r, name}]; x != nil {
+		return Container{r, x}, nil
+	}
+	if name == "" && len(r.Sites) == 1 {
+		return Container{r, r.Sites[0]}, nil
+	}
+	var names []string
+	var marked []*manifest.Site
+	for _, x := range r.Sites {
+		names = append(names, x.Name)
+		if name != "" && x.PolicyName() == name {
+			marked = append(marked, x)
+		}
+	}
+	if len(marked) == 1 {
+		return Container{r, marked[0]}, nil
+	}
+	if name == "" {
+		return Container{}, &model.Refusal{Reason: model.ReasonAmbiguous, File: r.File, Line: r.Line, Candidates: names,
+			Remedy: model.RemedyPickContainer, Message: fmt.Sprintf("%s has several containers: %s", r.ID, phrase.List(names))}
+	}
+	near := phrase.Nearest(name, names)
+	return Container{}, &model.Refusal{Reason: model.ReasonNotFound, File: r.File, Line: r.Line, Candidates: near, Problems: d.scanned.Problems,
+		Message: fmt.Sprintf("container %s not found in %s, which has %s%s", name, r.ID, phrase.List(names), phrase.Suggest(near, ""))}
+}
+
+// Images finds containers across the tree. A container stays listed under
 // a repository that it has left, so readers check again.
-type imageCatalog struct {
+type Images struct {
 	ByRepository, ByPolicy map[string][]Container
 	// Missed has, by policy, the problems that put a marker out of reach.
 	Missed map[string][]model.Problem
 }
 
-func (p *Draft) ImageCatalog() *imageCatalog {
+// Images lists the containers of every file.
+func (p *Draft) Images() *Images {
 	if p.images != nil {
 		return p.images
 	}
-	p.images = &imageCatalog{ByRepository: map[string][]Container{}, ByPolicy: map[string][]Container{}, Missed: map[string][]model.Problem{}}
-	for _, s := range p.Scanned() {
+	p.images = &Images{ByRepository: map[string][]Container{}, ByPolicy: map[string][]Container{}, Missed: map[string][]model.Problem{}}
+	for _, s := range p.Files() {
 		for policy, problems := range s.Missed {
 			p.images.Missed[policy] = append(p.images.Missed[policy], problems...)
 		}
@@ -50,72 +93,91 @@ func (p *Draft) list(c Container) {
 	}
 }
 
+// Reader gives the values of a container's fields, with the pending changes.
+func (p *Draft) Reader(c Container) manifest.Reader { return p.file(c.Resource.File).read }
+
+// ImageOf is a container's image, with the pending changes.
 func (p *Draft) ImageOf(c Container) model.ImageRef {
-	return p.Index.ImageAt(c.Resource.File, c.Site, p.File(c.Resource.File).Read)
+	return p.Index.ImageAt(c.Resource.File, c.Site, p.Reader(c))
 }
 
-// RefreshSites applies pending annotations that change where images are.
-func (p *Draft) RefreshSites() error {
-	for _, d := range p.Outdated {
-		if err := p.flush(d); err != nil {
-			return err
+// Refusal turns down a change to the container's image.
+func (c Container) Refusal(format string, args ...any) *model.Refusal {
+	return model.Refused(model.Location{File: c.Resource.File, Line: c.Site.Line}, format, args...)
+}
+
+// Release makes the writes that give a container an image, all or none. With force, it may pass a lock.
+func (p *Draft) Release(c Container, writes []manifest.Write, want model.ImageRef, force bool) error {
+	return p.release(c, writes, &Outcome{Action: model.ActionSetImage, Object: want.String(), forced: force})
+}
+
+// TryRelease is [Draft.Release] for one container of many, which keeps its spelling of the name.
+// Where it meets a lock or a refusal, now or in the editor, it skips.
+func (p *Draft) TryRelease(c Container, want model.ImageRef, force bool) {
+	d, skip := p.file(c.Resource.File), c.Resource.Skip(c.Site.Line, "")
+	spelled := want
+	spelled.Name = p.ImageOf(c).Name
+	writes, err := c.Site.Spread(d.read, spelled)
+	changing := slices.DeleteFunc(slices.Clone(writes), func(w manifest.Write) bool { return d.read(w.Field) == w.Value })
+	for _, reached := range append([]Container{c}, d.followers(c, changing)...) {
+		if state := p.state(reached.Resource).current; state.Locked() && len(changing) > 0 && !force {
+			skip.Reason, skip.Remedy = state.Lock(reached.Resource.ID).String(), model.RemedyForce
+			p.Skip(skip)
+			return
 		}
 	}
-	if len(p.Outdated) > 0 {
-		p.Names, p.Outdated = catalog.NewNames(p.Scanned(), p.Index.Problems), nil
+	if err == nil {
+		err = p.release(c, writes, &Outcome{Action: model.ActionSetImage, Object: want.String(), forced: force, optional: true})
 	}
-	return nil
+	if err != nil {
+		skip.Reason = err.Error()
+		if refusal, ok := model.AsRefusal(err); ok {
+			skip.Reason = refusal.Message
+		}
+		p.Skip(skip)
+	}
 }
 
-func (c Container) Refusal(message string) *model.Refusal {
-	return &model.Refusal{Reason: model.ReasonRefused, File: c.Resource.File, Line: c.Site.Line, Message: message}
-}
-
-// Release makes the writes, all or none. An optional release is skipped if the editor refuses it.
-func (p *Draft) Release(c Container, writes []manifest.Write, want model.ImageRef, force, optional bool) error {
-	r, d := c.Resource, p.File(c.Resource.File)
+func (p *Draft) release(c Container, writes []manifest.Write, e *Outcome) error {
+	r, d := c.Resource, p.file(c.Resource.File)
 	if c.Site.Fault != nil {
 		return c.Site.Fault.Refusal()
 	}
-	locked := p.State(r).Current.Locked()
+	locked := p.state(r).current.Locked()
 	writes = slices.DeleteFunc(writes, func(w manifest.Write) bool {
 		_, misread := manifest.MisreadNumber(w.Field)
 		needsQuotes := misread && !locked && !w.Field.Borrowed && d.pendingAt(w.Field) == nil
-		return d.Read(w.Field) == w.Value && !needsQuotes
+		return d.read(w.Field) == w.Value && !needsQuotes
 	})
 	if len(writes) == 0 {
 		return nil
 	}
-	e := &Outcome{Action: model.ActionSetImage, Target: r.Target(), Line: c.Site.Line, File: r.File, Object: want.String(), optional: optional, forced: force}
 	reached := append([]Container{c}, d.followers(c, writes)...)
-	if d.Scanned.Encrypted {
+	if d.scanned.Encrypted {
 		return c.Refusal("the file is encrypted with sops, and an edit would break its checksum; change it with sops")
 	}
 	for _, w := range writes {
 		if w.Field.Borrowed {
-			return &model.Refusal{Reason: model.ReasonRefused, File: r.File, Line: w.Field.Line, Message: fmt.Sprintf(
-				"the image of %s comes through an alias or merge key; change it at its anchor, on line %d", c.Site.Name, w.Field.OriginLine)}
+			return borrowed(r, w.Field, "the image of "+c.Site.Name)
 		}
 	}
 
 	before := p.ImageOf(c)
 	for _, w := range writes {
-		d.Put(w, w.Value == "" && c.Site.RemovesKey(w.Field), e)
+		d.put(w, w.Value == "" && c.Site.RemovesKey(w.Field), e)
 	}
 	after := p.ImageOf(c)
-	e.replaced = before
+	e.replaced, e.line = before, c.Site.Line
 	e.Detail = fmt.Sprintf("%s %s (%s): %s -> %s", r.ID, c.Site.Name, r.File, before, after)
-	e.Cautions = append(e.Cautions, c.cautions(before, after, want, manifest.Filter(p.State(r).Current, c.Site))...)
-	p.Outcomes = append(p.Outcomes, e)
+	e.Cautions = c.cautions(before, after, model.SplitImage(e.Object), c.Site.Filter(p.state(r).current))
+	p.record(e, r, d)
 	for _, other := range reached {
 		if before.Name != after.Name {
 			p.list(other)
 		}
 		if other.Resource != r {
-			p.Outcomes = append(p.Outcomes, &Outcome{
-				Action: model.ActionSetImage, Target: other.Resource.Target(), File: r.File, Object: e.Object, forced: force,
-				Detail: fmt.Sprintf("%s %s (%s): follows through an alias", other.Resource.ID, other.Site.Name, r.File),
-			})
+			detail := fmt.Sprintf("%s %s (%s): follows through an alias", other.Resource.ID, other.Site.Name, r.File)
+			p.record(&Outcome{Action: e.Action, Object: e.Object, Detail: detail, forced: e.forced}, other.Resource, d)
 		}
 	}
 	return nil
@@ -138,16 +200,4 @@ func (c Container) cautions(before, after, want model.ImageRef, filter string) [
 		add(model.CautionFilter, " gets the tag %q, which is outside its filter %s.", after.Tag, filter)
 	}
 	return found
-}
-
-// LockOn returns a lock that the writes would meet: the container's own, or that of one that follows it through an alias.
-func (p *Draft) LockOn(c Container, writes []manifest.Write) (model.Lock, bool) {
-	d := p.File(c.Resource.File)
-	writes = slices.DeleteFunc(slices.Clone(writes), func(w manifest.Write) bool { return d.Read(w.Field) == w.Value })
-	for _, reached := range append([]Container{c}, d.followers(c, writes)...) {
-		if state := p.State(reached.Resource).Current; state.Locked() && len(writes) > 0 {
-			return state.Lock(reached.Resource.ID), true
-		}
-	}
-	return model.Lock{}, false
 }

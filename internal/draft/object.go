@@ -2,6 +2,7 @@ package draft
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/catalog"
@@ -27,8 +28,8 @@ func EditObject(tree filetree.Tree, index *catalog.Index, target model.Target, s
 	if err != nil || len(result.Files) == 0 {
 		return result, err
 	}
-	after := manifest.Scan(found.File, result.Files[0].After).Resources
-	if found.Ordinal >= len(after) || after[found.Ordinal].ID != found.ID {
+	at, after := slices.Index(index.File(found.File).Resources, found), manifest.Scan(found.File, result.Files[0].After).Resources
+	if at >= len(after) || after[at].ID != found.ID {
 		return nil, model.Invalid("this would change the identity of %s; edit the file instead", found.ID)
 	}
 	// Through an anchor, an edit may reach the file's other objects too.
@@ -46,7 +47,7 @@ func EditSettings(tree filetree.Tree, index *catalog.Index, summary string, edit
 
 func planEdit(tree filetree.Tree, index *catalog.Index, file string, document int, root editor.Path, summary string, editing Editing) (*Result, error) {
 	p := New(tree, index)
-	d := p.File(file)
+	d := p.file(file)
 	if err := p.load(d); err != nil {
 		return nil, err
 	}

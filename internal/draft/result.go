@@ -8,9 +8,9 @@ import (
 	"github.com/intact/intact/internal/sets"
 )
 
-// Result is what a list of operations would do.
+// Result is what a list of steps would do.
 type Result struct {
-	// Files holds the files that change, by path. Empty means nothing to do.
+	// Files has the files that change, by path. Empty means nothing to do.
 	Files []model.FileChange
 	// Touched lists the resources that change, by the IDs that they end up with.
 	Touched []model.Target
@@ -32,8 +32,8 @@ type Move struct {
 	File, From, To string
 }
 
-// Removal is an annotation that an operation removes on purpose. For a "file:"
-// workload, File is [SettingsFile].
+// Removal is an annotation that a step removes on purpose. For a "file:"
+// workload, File is [model.SettingsFile].
 type Removal struct {
 	File, Resource, Key string
 }

@@ -10,49 +10,55 @@ import (
 	"github.com/intact/intact/internal/settings"
 )
 
-// StateEdit changes one resource's annotations on behalf of one operation.
+// StateEdit changes one resource's annotations for one step. Its outcome is recorded with the first change.
 type StateEdit struct {
-	*StateDraft
-	Outcome *Outcome
-	Changed bool
+	*Outcome
+	*stateDraft
+	draft    *Draft
+	resource *manifest.Resource
 }
 
-func (p *Draft) EditState(r *manifest.Resource, action model.Action) (*StateEdit, error) {
-	state := p.State(r)
-	if problem := state.File.Scanned.Unreadable; problem != nil {
+// EditState refuses if the annotations are in a settings file that cannot be read.
+func (p *Draft) EditState(r *manifest.Resource, o *Outcome) (*StateEdit, error) {
+	state := p.state(r)
+	if problem := state.owner.scanned.Unreadable; problem != nil {
 		return nil, problem.Refusal()
 	}
-	return &StateEdit{StateDraft: state, Outcome: &Outcome{
-		Action: action, Target: r.Target(), Line: r.Line, File: state.File.Scanned.Path,
-	}}, nil
+	return &StateEdit{o, state, p, r}, nil
 }
 
-func (p *Draft) Record(e *StateEdit) {
-	if e.Changed {
-		p.Outcomes = append(p.Outcomes, e.Outcome)
+// Locked reports whether the resource is locked, with the pending changes.
+func (e *StateEdit) Locked() bool { return e.current.Locked() }
+
+func (e *StateEdit) changed(key string) {
+	e.keys = append(e.keys, key)
+	e.draft.record(e.Outcome, e.resource, e.owner)
+	if manifest.IsMappingKey(key) {
+		e.draft.outdated = append(e.draft.outdated, e.owner)
 	}
 }
 
+// Put sets the annotation with exactly this key.
 func (e *StateEdit) Put(key, value string) {
-	if now, ok := e.Current[key]; ok && now.Value == value && !now.Bare && !now.Repeated {
-		return
+	if now, ok := e.current[key]; !ok || now.Value != value || now.Bare || now.Repeated {
+		e.current[key] = model.Annotation{Key: key, Value: value}
+		e.changed(key)
 	}
-	e.Current[key] = model.Annotation{Key: key, Value: value}
-	e.keys, e.Changed = append(e.keys, key), true
 }
 
+// Remove deletes the annotation with exactly this key.
 func (e *StateEdit) Remove(key string) {
-	if _, ok := e.Current[key]; ok {
-		delete(e.Current, key)
-		e.keys, e.Changed = append(e.keys, key), true
-		e.Outcome.removed = append(e.Outcome.removed, key)
+	if _, ok := e.current[key]; ok {
+		delete(e.current, key)
+		e.removed = append(e.removed, key)
+		e.changed(key)
 	}
 }
 
 // Set writes every spelling that is there, so that none disagrees, or else a
 // new one. An empty value removes them all.
 func (e *StateEdit) Set(setting, value string) {
-	present := e.Current.All(setting)
+	present := e.current.All(setting)
 	if len(present) == 0 && value != "" {
 		e.Put(model.PrefixFlux+setting, value)
 	}
@@ -65,39 +71,39 @@ func (e *StateEdit) Set(setting, value string) {
 	}
 }
 
-// StateDraft is the annotations of one resource, as they are and as wanted.
-type StateDraft struct {
-	File     *FileDraft
+// stateDraft is the annotations of one resource, as they are and as wanted.
+type stateDraft struct {
+	owner    *fileDraft
 	document int
 	path     editor.Path
 	// settingsEntry is the workload's path when its state is in the settings file.
 	settingsEntry     string
-	original, Current model.AnnotationSet
+	original, current model.AnnotationSet
 	// keys lists the ones that were changed, in order.
 	keys []string
 }
 
-// stateOwner is an object or, since edits replace summaries, the path of a file.
+// stateOwner is an object or, since a flush replaces resources, the path of a file.
 type stateOwner struct {
 	resource *manifest.Resource
 	file     string
 }
 
-func (p *Draft) State(r *manifest.Resource) *StateDraft {
-	d, owner := p.File(r.File), stateOwner{resource: r}
+func (p *Draft) state(r *manifest.Resource) *stateDraft {
+	d, owner := p.file(r.File), stateOwner{resource: r}
 	if r.IsFile {
-		d, owner = p.File(model.SettingsFile), stateOwner{file: r.File}
+		d, owner = p.file(model.SettingsFile), stateOwner{file: r.File}
 	}
 	if state := d.byOwner[owner]; state != nil {
 		return state
 	}
-	list := r.State(d.Scanned.Settings)
-	state := &StateDraft{File: d, original: list.Set(), Current: list.Set(), document: r.Document, path: r.Path.Join(editor.Keys("metadata", "annotations")...)}
+	list := r.State(d.scanned.Settings)
+	state := &stateDraft{owner: d, original: list.Set(), current: list.Set(), document: r.Document, path: r.Path.Join(editor.Keys("metadata", "annotations")...)}
 	if r.IsFile {
 		state.settingsEntry, state.path = r.File, settings.AnnotationsPath(r.File)
 	}
 	if d.byOwner == nil {
-		d.byOwner = map[stateOwner]*StateDraft{}
+		d.byOwner = map[stateOwner]*stateDraft{}
 	}
 	d.byOwner[owner], d.states = state, append(d.states, state)
 	return state
@@ -105,23 +111,23 @@ func (p *Draft) State(r *manifest.Resource) *StateDraft {
 
 // quotings turn the bare booleans and numbers that are being set into quoted
 // strings, a style that the editor then keeps whatever the new value is.
-func (s *StateDraft) quotings() []editor.Edit {
+func (s *stateDraft) quotings() []editor.Edit {
 	var edits []editor.Edit
 	for _, key := range s.keys {
-		if now, wanted := s.Current[key]; wanted && !now.Bare && s.original[key].Bare {
+		if now, wanted := s.current[key]; wanted && !now.Bare && s.original[key].Bare {
 			edits = append(edits, editor.Set(s.path.Join(editor.Key(key)), editor.String(s.original[key].Value)).InDocument(s.document))
 		}
 	}
 	return edits
 }
 
-func (s *StateDraft) edits() []editor.Edit {
+func (s *stateDraft) edits() []editor.Edit {
 	// Removals go last, or the first could prune the block that the rest belong in.
 	var additions, removals []editor.Edit
 	for _, key := range sets.Distinct(slices.Clone(s.keys)) {
 		path := s.path.Join(editor.Key(key))
 		was, existed := s.original[key]
-		now, wanted := s.Current[key]
+		now, wanted := s.current[key]
 		switch {
 		case !wanted && existed:
 			removals = append(removals, editor.Delete(path).Prune().InDocument(s.document))
@@ -129,7 +135,7 @@ func (s *StateDraft) edits() []editor.Edit {
 			additions = append(additions, editor.Set(path, editor.Quoted(now.Value)).InDocument(s.document))
 		}
 	}
-	if len(removals) > 0 && len(s.Current) == 0 && s.settingsEntry != "" && s.File.Scanned.Settings.Files[s.settingsEntry].Plain {
+	if len(removals) > 0 && len(s.current) == 0 && s.settingsEntry != "" && s.owner.scanned.Settings.Files[s.settingsEntry].Plain {
 		return []editor.Edit{editor.Delete(s.path[:len(s.path)-1]).Prune()}
 	}
 	return append(additions, removals...)

@@ -15,30 +15,45 @@ import (
 	"github.com/intact/intact/internal/settings"
 )
 
-// Outcome is what one operation does to one resource or container.
+// Outcome is what one step does to one resource or container, for the commit message and the preview.
 type Outcome struct {
 	Action model.Action
-	Target model.Target
-	Line   int
-	// File is where the bytes change, which for state may be the settings file.
-	File string
-	// Object is the image, annotation key or namespace.
-	Object   string
+	// Object is the image or the namespace, or else the subject's words before the resource.
+	Object string
+	// Detail is its line in the body.
 	Detail   string
-	removed  []string
 	Cautions []model.Caution
+	// NewID is set when the resource moves.
+	NewID string
+
+	target   model.Target
+	formerID string
+	// file is where the bytes change, which for state may be the settings file.
+	file    string
+	line    int
+	removed []string
 	// replaced is the image that a container had before.
 	replaced model.ImageRef
-	// FormerID is set when the resource's ID changes.
-	FormerID string
-	// optional effects are skipped, and then dropped, if the editor refuses them.
+	// An optional outcome is dropped, and reported as a skip, if the editor refuses it.
 	optional, dropped bool
 	// forced is set for an image that may pass a lock.
 	forced bool
 }
 
+// record notes, once, that an outcome for a resource changes a file.
+func (p *Draft) record(o *Outcome, r *manifest.Resource, d *fileDraft) {
+	if o.file != "" {
+		return
+	}
+	o.file, o.target = d.scanned.Path, model.Target{Workload: cmp.Or(o.NewID, r.ID), File: r.File}
+	if o.target.Workload != r.ID {
+		o.formerID = r.ID
+	}
+	p.outcomes = append(p.outcomes, o)
+}
+
 func (p *Draft) result() *Result {
-	result := &Result{Skipped: p.Skipped}
+	result := &Result{Skipped: p.skipped}
 	changed := map[string]bool{}
 	for path, d := range p.files {
 		after := d.src
@@ -53,32 +68,32 @@ func (p *Draft) result() *Result {
 	slices.SortFunc(result.Files, func(a, b model.FileChange) int { return cmp.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(result.Skipped, func(a, b model.Skip) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
 
-	effects := slices.DeleteFunc(p.Outcomes, func(e *Outcome) bool { return e.dropped || !changed[e.File] })
-	for _, e := range effects {
-		if e.Target != (model.Target{}) {
-			result.Touched = append(result.Touched, e.Target)
+	outcomes := slices.DeleteFunc(p.outcomes, func(e *Outcome) bool { return e.dropped || !changed[e.file] })
+	for _, e := range outcomes {
+		if e.target != (model.Target{}) {
+			result.Touched = append(result.Touched, e.target)
 		}
 		result.Cautions = append(result.Cautions, e.Cautions...)
 		if e.forced {
-			result.Forced = append(result.Forced, e.Target)
+			result.Forced = append(result.Forced, e.target)
 		}
 		for _, key := range e.removed {
-			result.Removed = append(result.Removed, Removal{File: e.File, Resource: e.Target.Workload, Key: key})
+			result.Removed = append(result.Removed, Removal{File: e.file, Resource: e.target.Workload, Key: key})
 		}
-		if e.FormerID != "" {
-			result.Moved = append(result.Moved, Move{File: e.File, From: e.FormerID, To: e.Target.Workload})
+		if e.formerID != "" {
+			result.Moved = append(result.Moved, Move{File: e.file, From: e.formerID, To: e.target.Workload})
 		}
-		if len(effects) > 1 {
+		if len(outcomes) > 1 {
 			result.Details = append(result.Details, phrase.OneLine(e.Detail))
 		}
 	}
 	result.Touched, result.Cautions = sets.Distinct(result.Touched), sets.Distinct(result.Cautions)
-	result.Summary = phrase.OneLine(subject(effects, result.Touched))
+	result.Summary = phrase.OneLine(subject(outcomes, result.Touched))
 	return result
 }
 
-func subject(effects []*Outcome, touched []model.Target) string {
-	if len(effects) == 0 {
+func subject(outcomes []*Outcome, touched []model.Target) string {
+	if len(outcomes) == 0 {
 		return "Nothing to change"
 	}
 	whom := func(noun string) string {
@@ -87,16 +102,16 @@ func subject(effects []*Outcome, touched []model.Target) string {
 		}
 		return fmt.Sprintf("%d %ss", len(touched), noun)
 	}
-	first, last := effects[0], effects[len(effects)-1]
+	first, last := outcomes[0], outcomes[len(outcomes)-1]
 	if len(touched) == 0 {
 		return last.Detail
 	}
-	if releases := effects[:len(effects)-1]; last.Action == model.ActionLock && len(touched) == 1 && len(releases) > 0 &&
+	if releases := outcomes[:len(outcomes)-1]; last.Action == model.ActionLock && len(touched) == 1 && len(releases) > 0 &&
 		!slices.ContainsFunc(releases, func(e *Outcome) bool { return e.Action != model.ActionSetImage }) {
 		return lockedReleaseSubject(releases, touched[0].Workload)
 	}
 	objects := map[string]bool{}
-	for _, e := range effects {
+	for _, e := range outcomes {
 		if objects[e.Object] = true; e.Action != first.Action {
 			return "Update " + whom("resource")
 		}
@@ -106,8 +121,10 @@ func subject(effects []*Outcome, touched []model.Target) string {
 		return fmt.Sprintf("Release %s to %s", shortImage(first.Object), whom("workload"))
 	case first.Action == model.ActionSetImage:
 		return fmt.Sprintf("Release %d images to %s", len(objects), whom("workload"))
+	case first.Action == model.ActionSetNamespace && len(outcomes) == 1:
+		return fmt.Sprintf("Set namespace %s on %s", first.Object, cmp.Or(first.formerID, whom("resource")))
 	case first.Action == model.ActionSetNamespace && len(objects) == 1:
-		return fmt.Sprintf("Set namespace %s on %s", first.Object, cmp.Or(soleFormerID(effects), whom("resource")))
+		return fmt.Sprintf("Set namespace %s on %s", first.Object, whom("resource"))
 	case first.Action == model.ActionSetNamespace:
 		return "Set the namespaces of " + whom("resource")
 	case first.Action == model.ActionAnnotate && len(objects) == 1:
@@ -115,7 +132,7 @@ func subject(effects []*Outcome, touched []model.Target) string {
 	case first.Action == model.ActionAnnotate:
 		return "Annotate " + whom("resource")
 	default:
-		return Verb(first.Action) + " " + whom("workload")
+		return first.Object + " " + whom("workload")
 	}
 }
 
@@ -141,21 +158,10 @@ func lockedReleaseSubject(releases []*Outcome, workload string) string {
 	}
 }
 
-func soleFormerID(effects []*Outcome) string {
-	if len(effects) > 1 {
-		return ""
-	}
-	return effects[0].FormerID
-}
-
-func Verb(action model.Action) string {
-	return strings.ToUpper(string(action[:1])) + string(action[1:])
-}
-
 // shortImage drops the registry and folders, and shortens a digest.
 func shortImage(ref string) string {
 	image := model.SplitImage(ref)
 	image.Name = path.Base(image.Name)
-	image.Digest = image.Digest[:min(len(image.Digest), len(manifest.DigestPrefix)+12)]
+	image.Digest = image.Digest[:min(len(image.Digest), len("sha256:")+12)]
 	return image.String()
 }

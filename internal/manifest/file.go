@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -33,8 +34,10 @@ type File struct {
 
 var checksumSeed = maphash.MakeSeed()
 
+// Checksum tells versions of a file apart within one process.
 func Checksum(src []byte) uint64 { return maphash.Bytes(checksumSeed, src) }
 
+// Unreadable is a file of which only a problem is known.
 func Unreadable(path string, line int, message string) *File {
 	problem := model.Problem{File: path, Line: line, Message: message}
 	if path == model.SettingsFile {
@@ -67,7 +70,7 @@ type Resource struct {
 	Sites       []*Site
 	Notes       []string
 
-	// Keel is the object's own policy, and chartKeel is set for one in Helm values.
+	// Keel is the object's own policy, and ChartKeel is set for one in Helm values.
 	Keel       *model.Keel
 	ChartKeel  bool
 	Inventory  bool
@@ -76,25 +79,28 @@ type Resource struct {
 	FluxImage  *flux.ImageObject
 	// Kustomization is set for the "file:" resource of one. Its Namespace is the one that it sets.
 	Kustomization bool
-	// Described is set for an indexed workload about which no other file has a say.
+	// Described is set for an indexed workload about which no other file says anything.
 	Described *model.Workload
 }
 
+// Target names the resource in its file.
 func (r *Resource) Target() model.Target { return model.Target{Workload: r.ID, File: r.File} }
 
-func (r *Resource) Is(group, kind string) bool {
+func (r *Resource) is(group, kind string) bool {
 	return r.Kind == kind && (r.Group == group || !r.HasVersion)
 }
 
+// IsWorkload reports whether it has an image that is no template.
 func (r *Resource) IsWorkload() bool {
 	return slices.ContainsFunc(r.Sites, func(s *Site) bool { return !s.Template })
 }
 
+// HasMarker reports whether any of its images has a marker.
 func (r *Resource) HasMarker() bool {
 	return slices.ContainsFunc(r.Sites, func(s *Site) bool { return len(s.Markers) > 0 })
 }
 
-// Field is a scalar that an operation may write, or the place for one.
+// Field is a scalar that a step may write, or the place for one.
 type Field struct {
 	Document int
 	Path     editor.Path
@@ -103,7 +109,7 @@ type Field struct {
 	// Exists is false when the key is missing.
 	Exists bool
 	// Origin is the offset at which the value is written: for an alias, that of
-	// its anchor. For a missing key it is the mapping's, and merges has the
+	// its anchor. For a missing key it is the mapping's, and Merges has the
 	// offsets of the mappings from which the key could come.
 	Origin, OriginLine int
 	Merges             []int
@@ -117,9 +123,10 @@ type Field struct {
 // definition is the kind that a CustomResourceDefinition declares.
 type definition struct {
 	GroupKind
-	Scope scope
+	Scope Scope
 }
 
+// ShortID is the ID without its namespace.
 func (r *Resource) ShortID() string {
 	if r.IsFile {
 		return r.ID
@@ -127,6 +134,7 @@ func (r *Resource) ShortID() string {
 	return strings.ToLower(r.Kind) + "/" + r.Name
 }
 
+// Key is how a reference names the resource, if it is in a namespace.
 func (r *Resource) Key(namespace string) ObjectKey {
 	return ObjectKey{GroupKind{r.Group, r.Kind}, namespace, r.Name}
 }
@@ -147,4 +155,22 @@ func (r *Resource) State(from *settings.Settings) model.Annotations {
 		return from.AnnotationsOf(r.File)
 	}
 	return r.Annotations
+}
+
+// ContainerKey turns a key that ends in the very name of one of r's containers
+// into the key that is written for it. Other keys stay as they are.
+func (r *Resource) ContainerKey(key string) string {
+	for _, stem := range []string{model.PrefixFlux + model.SettingTag, model.PrefixIntact + model.SettingManual, model.PrefixIntact + model.SettingFollowDigest} {
+		prefix, setting, _ := strings.Cut(stem, "/")
+		container, ok := strings.CutPrefix(key, stem)
+		if ok && !model.ValidName(setting+container) && slices.ContainsFunc(r.Sites, func(s *Site) bool { return s.Name == container }) {
+			return prefix + "/" + model.ContainerSetting(setting, container)
+		}
+	}
+	return key
+}
+
+// Skip says why a bulk step leaves the resource alone. A line of 0 means its first.
+func (r *Resource) Skip(line int, reason string) model.Skip {
+	return model.Skip{File: r.File, Line: cmp.Or(line, r.Line), Resource: r.ID, Reason: reason}
 }

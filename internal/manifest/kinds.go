@@ -1,15 +1,16 @@
 package manifest
 
-import (
-	"strings"
-)
+import "strings"
 
+// GroupKind is a kind of object, whatever its API version.
 type GroupKind struct{ Group, Kind string }
 
-type scope int
+// Scope says whether the objects of a kind are in a namespace.
+type Scope int
 
+// The scopes.
 const (
-	ScopeUnknown scope = iota
+	ScopeUnknown Scope = iota
 	scopeNamespaced
 	ScopeCluster
 )
@@ -70,11 +71,13 @@ var clusterKinds = map[string]string{
 // anyGroup stands for the group of an object that has no apiVersion.
 const anyGroup = "*"
 
-type Scopes map[GroupKind]scope
+// Scopes has the kinds whose scope is known.
+type Scopes map[GroupKind]Scope
 
+// BuiltInScopes returns a new table of the kinds that need no definition in the repository.
 func BuiltInScopes() Scopes {
 	known := Scopes{}
-	for s, table := range map[scope]map[string]string{scopeNamespaced: namespacedKinds, ScopeCluster: clusterKinds} {
+	for s, table := range map[Scope]map[string]string{scopeNamespaced: namespacedKinds, ScopeCluster: clusterKinds} {
 		for group, kinds := range table {
 			for kind := range strings.FieldsSeq(kinds) {
 				known[GroupKind{group, kind}] = s
@@ -85,7 +88,8 @@ func BuiltInScopes() Scopes {
 	return known
 }
 
-func (known Scopes) Of(r *Resource) scope {
+// Of is the scope of a resource's kind.
+func (known Scopes) Of(r *Resource) Scope {
 	if !r.HasVersion {
 		return known[GroupKind{anyGroup, r.Kind}]
 	}

@@ -146,14 +146,14 @@ func (s *scanner) markerSites(loose []markedValue) []*Site {
 	for _, m := range loose {
 		_, name, _ := strings.Cut(m.Policy, ":")
 		x := s.newSite(name, layoutMarkers, m.at)
-		x.OnlyMarked = true
+		x.onlyMarked = true
 		key := group{policy: m.Policy}
 		if repeats[m.Policy] && m.at.Parent != nil {
 			key.parent = m.at.Parent.Node
 		}
 		switch earlier := open[key]; {
 		case m.part == partWhole:
-			x.Layout = LayoutScalar
+			x.layout = layoutScalar
 			sites = append(sites, x)
 		case earlier != nil && *earlier.slot(m.part) == nil && x.Fault == nil:
 			x = earlier
@@ -173,7 +173,7 @@ func (s *scanner) markerSites(loose []markedValue) []*Site {
 
 // unmarkedDigest finds a digest beside a marked tag, which must not go stale.
 func (s *scanner) unmarkedDigest(mapping *yamlnav.Cursor) *Field {
-	const widest = 64 // keys and values; a wider mapping holds more than one image
+	const widest = 64 // keys and values; a wider mapping has more than one image
 	if mapping == nil || len(mapping.Node.Content) > widest || !mapping.At("digest").IsScalar() {
 		return nil
 	}
@@ -217,7 +217,7 @@ func (s *scanner) reportDeadMarkers() {
 		if fault == "" {
 			fault = "it must follow a value on the same line, and not a key, an alias or a closing bracket"
 		}
-		s.missMarkers([]byte(comment.Text), *s.report(comment.Line, ignored+fault))
+		s.missMarkers([]byte(comment.Text), s.report(comment.Line, ignored+fault))
 	}
 	for _, match := range textMarker.FindAllIndex(s.source.Source, -1) {
 		before := s.source.CommentsIn(yamlsrc.Span{End: match[0] + 1})
@@ -225,7 +225,7 @@ func (s *scanner) reportDeadMarkers() {
 			problem := s.report(s.source.Line(match[0]), ignored+"it is part of a string, not a comment; move the value out of the string, or put a space before '#'")
 			const longest = 512 // a marker, with the longest names that Kubernetes allows
 			rest := s.source.Source[match[0]:min(len(s.source.Source), match[0]+longest)]
-			s.missMarkers(rest[:yamlsrc.LineEnd(rest, 0)], *problem)
+			s.missMarkers(rest[:yamlsrc.LineEnd(rest, 0)], problem)
 		}
 	}
 }

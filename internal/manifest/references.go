@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	DependsOnKey      = "config.kubernetes.io/depends-on"
+	// LocalConfigKey is the annotation of an object that never reaches a cluster.
 	LocalConfigKey    = "config.kubernetes.io/local-config"
 	serviceUserPrefix = "system:serviceaccount:"
 )
@@ -23,19 +23,19 @@ type objectRef struct {
 	// To has no namespace when a RoleBinding's subject leaves it implied.
 	To    ObjectKey
 	Field *Field
-	// The namespace stands between these in the field's value.
+	// The namespace is between these in the field's value.
 	Prefix, Suffix string
 }
 
 func (s *scanner) scanReferences(c *yamlnav.Cursor, r *Resource) {
-	add := func(holder *yamlnav.Cursor, kind string) {
-		if name := holder.Text("name"); name != "" {
-			f := s.fieldAt(holder, "namespace")
+	add := func(mapping *yamlnav.Cursor, kind string) {
+		if name := mapping.Text("name"); name != "" {
+			f := s.fieldAt(mapping, "namespace")
 			r.References = append(r.References, objectRef{To: ObjectKey{GroupKind{"", kind}, f.Value, name}, Field: f})
 		}
 	}
 	switch {
-	case r.Is(groupRBAC, "RoleBinding") || r.Is(groupRBAC, "ClusterRoleBinding"):
+	case r.is(groupRBAC, "RoleBinding") || r.is(groupRBAC, "ClusterRoleBinding"):
 		for subject := range c.At("subjects").Children() {
 			account, isAccount := strings.CutPrefix(subject.Text("name"), serviceUserPrefix)
 			namespace, name, complete := strings.Cut(account, ":")
@@ -48,13 +48,13 @@ func (s *scanner) scanReferences(c *yamlnav.Cursor, r *Resource) {
 				})
 			}
 		}
-	case r.Is(groupAdmission, "MutatingWebhookConfiguration") || r.Is(groupAdmission, "ValidatingWebhookConfiguration"):
+	case r.is(groupAdmission, "MutatingWebhookConfiguration") || r.is(groupAdmission, "ValidatingWebhookConfiguration"):
 		for webhook := range c.At("webhooks").Children() {
 			add(webhook.At("clientConfig", "service"), "Service")
 		}
-	case r.Is(groupAPIService, "APIService"):
+	case r.is(groupAPIService, "APIService"):
 		add(c.At("spec", "service"), "Service")
-	case r.Is(groupExtensions, "CustomResourceDefinition"):
+	case r.is(groupExtensions, "CustomResourceDefinition"):
 		add(c.At("spec", "conversion", "webhook", "clientConfig", "service"), "Service")
 		add(c.At("spec", "conversion", "webhookClientConfig", "service"), "Service")
 	}

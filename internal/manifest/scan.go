@@ -71,11 +71,7 @@ func Scan(file string, src []byte) *File {
 }
 
 func (s *scanner) scanObject(c *yamlnav.Cursor, apiVersion, kind string) {
-	group, _, hasGroup := strings.Cut(apiVersion, "/")
-	if !hasGroup {
-		group = ""
-	}
-	name := cmp.Or(c.Text("metadata", "name"), c.Text("metadata", "generateName"))
+	group, name := model.APIGroup(apiVersion), nameOf(c)
 	switch {
 	case group == groupKustomize, group == "" && name == "" && kind == kindKustomization,
 		model.IsKustomizationFile(s.Path) && c.Parent == nil && c.IsMapping() && (group == "" || name == ""):
@@ -92,6 +88,10 @@ func (s *scanner) scanObject(c *yamlnav.Cursor, apiVersion, kind string) {
 	}
 }
 
+func nameOf(c *yamlnav.Cursor) string {
+	return cmp.Or(c.Text("metadata", "name"), c.Text("metadata", "generateName"))
+}
+
 func (s *scanner) scanResource(c *yamlnav.Cursor, r *Resource) {
 	metadata := c.At("metadata")
 	span := s.source.Span(c.Written)
@@ -103,7 +103,7 @@ func (s *scanner) scanResource(c *yamlnav.Cursor, r *Resource) {
 	}
 	r.Namespace = *s.fieldAt(metadata, "namespace")
 	r.Generated = metadata.Text("name") == ""
-	if r.Is("", "Namespace") && !r.Generated {
+	if r.is("", "Namespace") && !r.Generated {
 		r.NameField = s.fieldAt(metadata, "name")
 	}
 	r.ID = model.ResourceID(r.Namespace.Value, r.Kind, r.Name)
@@ -121,7 +121,7 @@ func (s *scanner) scanResource(c *yamlnav.Cursor, r *Resource) {
 	case r.Kind == "CustomResourceDefinition":
 	case r.Kind == "HelmRelease":
 		sites = s.containerSites(c, s.helmReleaseSites(c, r), c.At("spec", "values"))
-	case r.Is(groupFluxApply, kindKustomization):
+	case r.is(groupFluxApply, kindKustomization):
 		sites = s.containerSites(c, s.kustomizeSites(c.At("spec", "images")), nil)
 	default:
 		sites = s.containerSites(c, nil, nil)
@@ -133,19 +133,14 @@ func (s *scanner) scanResource(c *yamlnav.Cursor, r *Resource) {
 // scanRole notes what a resource means for others.
 func (s *scanner) scanRole(c *yamlnav.Cursor, r *Resource) {
 	r.Keel = keel.Read(c.At("metadata"))
-	r.Inventory = r.Is("kpt.dev", "ResourceGroup") || c.Text("metadata", "labels", "cli-utils.sigs.k8s.io/inventory-id") != ""
+	r.Inventory = r.is("kpt.dev", "ResourceGroup") || c.Text("metadata", "labels", "cli-utils.sigs.k8s.io/inventory-id") != ""
 	switch {
 	case r.Kind == "HelmRelease":
 		r.ChartKeel = keel.Updates(c.Text("spec", "values", "keel", "policy"))
-	case r.Is(groupExtensions, "CustomResourceDefinition"):
-		r.Definition = &definition{GroupKind: GroupKind{c.Text("spec", "group"), c.Text("spec", "names", "kind")}}
-		switch c.Text("spec", "scope") {
-		case "Cluster":
-			r.Definition.Scope = ScopeCluster
-		case "Namespaced":
-			r.Definition.Scope = scopeNamespaced
-		}
-	case r.Is(flux.ImageGroup, r.Kind):
+	case r.is(groupExtensions, "CustomResourceDefinition"):
+		scope := map[string]Scope{"Cluster": ScopeCluster, "Namespaced": scopeNamespaced}[c.Text("spec", "scope")]
+		r.Definition = &definition{GroupKind{c.Text("spec", "group"), c.Text("spec", "names", "kind")}, scope}
+	case r.is(flux.ImageGroup, r.Kind):
 		r.FluxImage = flux.ReadImageObject(s.Path, r.Kind, c)
 	}
 }
@@ -180,7 +175,7 @@ func (s *scanner) scanAnonymous(c *yamlnav.Cursor, kind string) {
 	if sites = s.attachMarkers(c, sites); len(sites) > 0 {
 		for _, x := range sites {
 			// Where only their shape says that these are values, a marker says more.
-			if x.Layout == layoutValues && !namedValues {
+			if x.layout == layoutValues && !namedValues {
 				x.DeclaredName = cmp.Or(x.PolicyName(), x.DeclaredName)
 			}
 		}
@@ -205,7 +200,7 @@ func (s *scanner) wholeFile(kind string) *Resource {
 func (s *scanner) finishSites(r *Resource) {
 	rank := func(x *Site) int {
 		switch {
-		case x.OnlyMarked:
+		case x.onlyMarked:
 			return 2
 		case x.Init:
 			return 1
@@ -232,13 +227,17 @@ func (s *scanner) finishSites(r *Resource) {
 	}
 }
 
-func (s *scanner) report(line int, message string) *model.Problem {
+func (s *scanner) report(line int, message string) model.Problem {
 	problem := model.Problem{File: s.Path, Line: line, Message: message}
 	s.Problems = append(s.Problems, problem)
-	return &problem
+	return problem
 }
 
+// field returns nil for a value that is not there.
 func (s *scanner) field(c *yamlnav.Cursor) *Field {
+	if c == nil {
+		return nil
+	}
 	_, commented := s.source.TrailingComment(c.Written)
 	origin := s.source.Span(c.Node).Start
 	return &Field{

@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,10 +15,10 @@ import (
 
 const chartImage = "chart-image"
 
-// newSite makes a site of the values that hold its image, any of which may be
+// newSite makes a site of the values that make up its image, any of which may be
 // nil, and reports what would stop an edit.
 func (s *scanner) newSite(name string, shape layout, values ...*yamlnav.Cursor) *Site {
-	x := &Site{DeclaredName: name, Layout: shape}
+	x := &Site{DeclaredName: name, layout: shape}
 	for _, c := range values {
 		if c == nil {
 			continue
@@ -27,11 +28,11 @@ func (s *scanner) newSite(name string, shape layout, values ...*yamlnav.Cursor) 
 		}
 		if c.IsTemplate() {
 			x.Template = true
-			x.Fault = s.report(s.source.LineOf(c), "the image is an unquoted template; change the values that fill it in")
+			x.Fault = new(s.report(s.source.LineOf(c), "the image is an unquoted template; change the values that fill it in"))
 		} else if c.ContainsTemplate() && x.Fault == nil {
 			x.Fault = &model.Problem{File: s.Path, Line: s.source.LineOf(c), Message: "the image holds an unquoted template; change the values that fill it in, or put it in quotes"}
 		} else if duplicate := s.source.Duplicate(c); duplicate != nil && x.Fault == nil {
-			x.Fault = s.report(duplicate.Line, duplicate.Message)
+			x.Fault = new(s.report(duplicate.Line, duplicate.Message))
 		}
 	}
 	return x
@@ -53,7 +54,7 @@ func (s *scanner) containerSites(c *yamlnav.Cursor, sites []*Site, except *yamln
 	}
 	if c.Parent != nil && isContainerList(c.Parent) {
 		if image := c.At("image"); image.Text() != "" || image.IsTemplate() {
-			x := s.newSite(containerName(c), LayoutScalar, image)
+			x := s.newSite(containerName(c), layoutScalar, image)
 			x.Repository, x.Init = s.field(image), c.Parent.Key == "initContainers"
 			sites = append(sites, x)
 		}
@@ -120,17 +121,17 @@ func (s *scanner) valuesSites(values, c *yamlnav.Cursor, sites []*Site) []*Site 
 }
 
 // valuesSite reads the "image" key of one mapping, in any of Flux's shapes.
-func (s *scanner) valuesSite(holder *yamlnav.Cursor) *Site {
-	repository := holder.At("image")
+func (s *scanner) valuesSite(mapping *yamlnav.Cursor) *Site {
+	repository := mapping.At("image")
 	nested := repository.IsMapping()
 	if nested {
-		holder, repository = repository, repository.At("repository")
+		mapping, repository = repository, repository.At("repository")
 	}
 	if !repository.IsTemplate() && !mayBeImage(repository) {
 		return nil
 	}
 	part := func(key string) *yamlnav.Cursor {
-		if c := holder.At(key); c.IsScalar() || c.IsTemplate() {
+		if c := mapping.At(key); c.IsScalar() || c.IsTemplate() {
 			return c
 		}
 		return nil
@@ -141,28 +142,21 @@ func (s *scanner) valuesSite(holder *yamlnav.Cursor) *Site {
 	}
 	hexDigest := false
 	if sha := part("sha"); digest == nil && sha != nil && shaPattern.MatchString(sha.Text()) {
-		digest, hexDigest = sha, !strings.HasPrefix(sha.Text(), DigestPrefix)
+		digest, hexDigest = sha, !strings.HasPrefix(sha.Text(), digestPrefix)
 	}
 	x := s.newSite("", layoutValues, tag, repository, registry, digest)
-	x.Registry, x.Repository, x.Tag, x.Digest = s.optional(registry), s.field(repository), s.optional(tag), s.optional(digest)
+	x.Registry, x.Repository, x.Tag, x.Digest = s.field(registry), s.field(repository), s.field(tag), s.field(digest)
 	x.hexDigest = hexDigest
 	// A chart that reads image.repository reads image.tag too. Beside a plain
 	// "image", nothing says that it would read a "tag".
-	if nested && holder.At("tag") == nil {
-		x.Tag = s.fieldAt(holder, "tag")
+	if nested && mapping.At("tag") == nil {
+		x.Tag = s.fieldAt(mapping, "tag")
 	}
 	return x
 }
 
 // Some charts call the digest "sha", mostly without its prefix.
 var shaPattern = regexp.MustCompile(`^((sha256:)?[0-9a-f]{64})?$`)
-
-func (s *scanner) optional(c *yamlnav.Cursor) *Field {
-	if c == nil {
-		return nil
-	}
-	return s.field(c)
-}
 
 var picturePattern = regexp.MustCompile(`(?i)://|^/|^data:|^[^:]*\.(png|jpe?g|gif|svg|webp|ico)$`)
 
@@ -171,13 +165,14 @@ func mayBeImage(c *yamlnav.Cursor) bool {
 	return c.Text() != "" && !c.IsBare() && !picturePattern.MatchString(c.Text())
 }
 
-// The annotations that map a HelmRelease's images. Each holds a dotted path.
+// The annotations that map a HelmRelease's images. Each has a dotted path.
 const (
 	mapRepository = "repository.fluxcd.io/"
 	mapRegistry   = "registry.fluxcd.io/"
 	mapTag        = "tag.fluxcd.io/"
 )
 
+// IsMappingKey reports whether an annotation says where a HelmRelease's images are.
 func IsMappingKey(key string) bool {
 	return strings.HasPrefix(key, mapRepository) || strings.HasPrefix(key, mapRegistry) || strings.HasPrefix(key, mapTag)
 }
@@ -224,6 +219,13 @@ func (s *scanner) mappedSite(values *yamlnav.Cursor, name string, set model.Anno
 		digest = nil
 	}
 	x := s.newSite(name, layoutValues, tag, repository, registry, digest)
-	x.Registry, x.Repository, x.Tag, x.Digest = s.optional(registry), s.field(repository), s.optional(tag), s.optional(digest)
+	x.Registry, x.Repository, x.Tag, x.Digest = s.field(registry), s.field(repository), s.field(tag), s.field(digest)
 	return x
+}
+
+// isValuesFile goes by name, since values often live far from their chart:
+// values.yaml, values-prod.yaml, web.values.yaml, values/web.yaml.
+func isValuesFile(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	return !strings.HasSuffix(name, ".schema.json") && (strings.Contains(name, "values") || path.Base(path.Dir(file)) == "values")
 }

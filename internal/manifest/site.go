@@ -14,8 +14,8 @@ import (
 type layout int
 
 const (
-	// LayoutScalar is the whole reference in repository.
-	LayoutScalar layout = iota
+	// layoutScalar is the whole reference in repository.
+	layoutScalar layout = iota
 	// layoutValues is a chart's "[registry/]repository[:tag][@digest]".
 	layoutValues
 	// layoutKustomize is an entry of "images:", with newName as repository.
@@ -26,12 +26,12 @@ const (
 
 // Site is the place of one container's image.
 type Site struct {
-	// Name is unique in the resource; declaredName is as the file has it.
+	// Name is unique in the resource; DeclaredName is as the file has it.
 	Name, DeclaredName string
 	Init               bool
-	// OnlyMarked is set when nothing but a marker says that this is an image.
-	OnlyMarked bool
-	Layout     layout
+	// onlyMarked is set when nothing but a marker says that this is an image.
+	onlyMarked bool
+	layout     layout
 	Line       int
 	// A nil field has no place in this site. One that does not exist yet may be
 	// added.
@@ -39,28 +39,25 @@ type Site struct {
 	// hexDigest is set when the chart adds "sha256:" itself.
 	hexDigest bool
 	Markers   []Marker
-	// Fault is why the site cannot be edited, and template says that it has no
+	// Fault is why the site cannot be edited, and Template says that it has no
 	// image to show either.
 	Fault    *model.Problem
 	Template bool
 }
 
-const DigestPrefix = "sha256:"
+const digestPrefix = "sha256:"
 
+// Fields lists those that the site has.
 func (s *Site) Fields() []*Field {
-	fields := make([]*Field, 0, 4)
-	for _, f := range [...]*Field{s.Registry, s.Repository, s.Tag, s.Digest} {
-		if f != nil {
-			fields = append(fields, f)
-		}
-	}
-	return fields
+	return slices.DeleteFunc([]*Field{s.Registry, s.Repository, s.Tag, s.Digest}, func(f *Field) bool { return f == nil })
 }
 
+// Borrows reports whether any field comes through an alias or a merge key.
 func (s *Site) Borrows() bool {
 	return slices.ContainsFunc(s.Fields(), func(f *Field) bool { return f.Borrowed })
 }
 
+// Policy is the "namespace:name" of its first marker, if it has one.
 func (s *Site) Policy() string {
 	if len(s.Markers) == 0 {
 		return ""
@@ -77,6 +74,7 @@ func (s *Site) PolicyName() string {
 // Reader gives a field's value, and "" for a nil field.
 type Reader func(*Field) string
 
+// AsWritten is the [Reader] of a file with no pending changes.
 func AsWritten(f *Field) string {
 	if f == nil {
 		return ""
@@ -87,29 +85,29 @@ func AsWritten(f *Field) string {
 // Image puts the fields together.
 func (s *Site) Image(read Reader) model.ImageRef {
 	name, tag := read(s.Repository), read(s.Tag)
-	if name == "" && s.Layout == layoutKustomize {
+	if name == "" && s.layout == layoutKustomize {
 		name = model.SplitImage(s.DeclaredName).Name
 	}
 	if registry := strings.TrimSuffix(read(s.Registry), "/"); registry != "" && !strings.HasPrefix(name, registry+"/") {
 		name = registry + "/" + name
 	}
 	image := model.SplitImage(name)
-	if s.tagHoldsDigest(read) {
-		image.Digest = DigestPrefix + tag
+	if s.tagIsDigest(read) {
+		image.Digest = digestPrefix + tag
 	} else if tag != "" {
 		image.Tag, image.Digest, _ = strings.Cut(tag, "@")
 	}
 	if digest := read(s.Digest); digest != "" && s.hexDigest {
-		image.Digest = DigestPrefix + digest
+		image.Digest = digestPrefix + digest
 	} else if digest != "" {
 		image.Digest = digest
 	}
 	return image
 }
 
-// tagHoldsDigest detects the way of pinning a chart that has no digest key:
+// tagIsDigest detects the way of pinning a chart that has no digest key:
 // the repository ends in "@sha256", and the tag is the hash.
-func (s *Site) tagHoldsDigest(read Reader) bool {
+func (s *Site) tagIsDigest(read Reader) bool {
 	return strings.HasSuffix(read(s.Repository), "@sha256") && read(s.Tag) != ""
 }
 
@@ -119,9 +117,9 @@ type Write struct {
 	Value string
 }
 
-// Spread returns what each field must hold for the site to read as want.
+// Spread returns what each field must be for the site to read as want.
 func (s *Site) Spread(read Reader, want model.ImageRef) ([]Write, error) {
-	switch s.Layout {
+	switch s.layout {
 	case layoutValues:
 		return s.spreadValues(read, want)
 	case layoutKustomize:
@@ -141,9 +139,9 @@ func (s *Site) spreadValues(read Reader, want model.ImageRef) ([]Write, error) {
 		registry, name = s.splitRegistry(read, want.Name)
 		writes = append(writes, Write{s.Registry, registry})
 	}
-	if s.tagHoldsDigest(read) {
-		if want.Tag == "" && strings.HasPrefix(want.Digest, DigestPrefix) {
-			return append(writes, Write{s.Repository, name + "@sha256"}, Write{s.Tag, strings.TrimPrefix(want.Digest, DigestPrefix)}), nil
+	if s.tagIsDigest(read) {
+		if want.Tag == "" && strings.HasPrefix(want.Digest, digestPrefix) {
+			return append(writes, Write{s.Repository, name + "@sha256"}, Write{s.Tag, strings.TrimPrefix(want.Digest, digestPrefix)}), nil
 		}
 		inline = model.ImageRef{}
 	}
@@ -151,11 +149,7 @@ func (s *Site) spreadValues(read Reader, want model.ImageRef) ([]Write, error) {
 	// The digest goes where one is now, else to its own key, else after the tag.
 	rest := want
 	if s.Digest != nil && (read(s.Digest) != "" || inline.Digest == "" && !strings.Contains(read(s.Tag), "@")) {
-		digest := want.Digest
-		if s.hexDigest {
-			digest = strings.TrimPrefix(digest, DigestPrefix)
-		}
-		writes, rest.Digest = append(writes, Write{s.Digest, digest}), ""
+		writes, rest.Digest = append(writes, s.digestWrite(want)), ""
 	}
 	if s.Tag == nil || inline.Version() != "" {
 		writes = append(writes, Write{s.Repository, name + rest.Version()})
@@ -169,6 +163,13 @@ func (s *Site) spreadValues(read Reader, want model.ImageRef) ([]Write, error) {
 		return nil, errors.New("these values have no digest key, so the digest must follow a tag: give the image as name:tag@digest")
 	}
 	return append(writes, Write{s.Tag, strings.TrimPrefix(rest.Version(), ":")}), nil
+}
+
+func (s *Site) digestWrite(want model.ImageRef) Write {
+	if s.hexDigest {
+		return Write{s.Digest, strings.TrimPrefix(want.Digest, digestPrefix)}
+	}
+	return Write{s.Digest, want.Digest}
 }
 
 // splitRegistry divides a name over the registry and repository keys, changing
@@ -224,13 +225,7 @@ func (s *Site) spreadMarkers(want model.ImageRef) ([]Write, error) {
 	case s.Digest == nil && want.Digest != "":
 		tag += "@" + want.Digest
 	}
-	var writes []Write
-	for _, w := range []Write{{s.Repository, want.Name}, {s.Tag, tag}, {s.Digest, want.Digest}} {
-		if w.Field != nil {
-			writes = append(writes, w)
-		}
-	}
-	return writes, nil
+	return slices.DeleteFunc([]Write{{s.Repository, want.Name}, {s.Tag, tag}, {s.Digest, want.Digest}}, func(w Write) bool { return w.Field == nil }), nil
 }
 
 // SpreadPolicy returns what Flux would write to the site's markers of a
@@ -261,11 +256,7 @@ func (s *Site) SpreadPolicy(read Reader, policy string, want model.ImageRef) ([]
 		writes = append(writes, Write{m.Field, value})
 	}
 	if setsTag && !setsDigestKey && read(s.Digest) != "" && (want.Digest != "" || want.Tag != s.Image(read).Tag) {
-		digest := want.Digest
-		if s.hexDigest {
-			digest = strings.TrimPrefix(digest, DigestPrefix)
-		}
-		writes = append(writes, Write{s.Digest, digest})
+		writes = append(writes, s.digestWrite(want))
 	}
 	return writes, nil
 }
@@ -277,10 +268,10 @@ func (s *Site) RemovesKey(f *Field) bool {
 	switch {
 	case f.commented:
 		return false
-	case s.Layout == layoutKustomize:
+	case s.layout == layoutKustomize:
 		return true
 	default:
-		return s.Layout == layoutValues && f == s.Tag && !f.quoted
+		return s.layout == layoutValues && f == s.Tag && !f.quoted
 	}
 }
 
@@ -337,4 +328,15 @@ func (s *Site) Marks() model.Marks {
 		}
 	}
 	return marks
+}
+
+// Filter returns the site's tag filter from its resource's annotations.
+func (s *Site) Filter(set model.AnnotationSet) string {
+	if len(set) == 0 {
+		return ""
+	}
+	if own := set.All(model.FilterSetting(s.Name)); len(own) > 0 {
+		return own[0].Value
+	}
+	return set.First(model.SettingTag + s.DeclaredName).Value
 }

@@ -11,14 +11,15 @@ import (
 // been known for some time. [ParseAge] reads its value.
 const MinimumAgeKey = PrefixIntact + "minimum-age"
 
+// Intact's own prefix, and the settings under it that end in a container's name.
 const (
 	PrefixIntact        = "intact/"
 	SettingManual       = "manual."
 	SettingFollowDigest = "follow-digest."
 )
 
-// FilterKey is the annotation that holds a container's tag filter. In an
-// annotate operation it stands for every spelling of the filter.
+// FilterKey is the annotation that has a container's tag filter. In an
+// annotate step it stands for every spelling of the filter.
 func FilterKey(container string) string { return PrefixFlux + FilterSetting(container) }
 
 // ManualKey is the annotation that, set to "true", keeps automation off one container.
@@ -32,6 +33,7 @@ func FollowDigestKey(container string) string {
 	return PrefixIntact + ContainerSetting(SettingFollowDigest, container)
 }
 
+// FilterSetting is [FilterKey] without its prefix.
 func FilterSetting(container string) string { return ContainerSetting(SettingTag, container) }
 
 var notInKey = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
@@ -46,6 +48,7 @@ func ContainerSetting(setting, container string) string {
 	return setting + name[max(0, len(name)-(maxNameLength-len(setting))):]
 }
 
+// IsSwitchKey reports whether a key is a [ManualKey] or a [FollowDigestKey].
 func IsSwitchKey(key string) bool {
 	return strings.HasPrefix(key, PrefixIntact+SettingManual) || strings.HasPrefix(key, PrefixIntact+SettingFollowDigest)
 }
@@ -66,7 +69,7 @@ func CheckIntactValue(a Annotation) error {
 // AutomatedKey is the annotation that switches automation, as Intact writes it.
 const AutomatedKey = PrefixFlux + SettingAutomated
 
-// IsStateKey reports whether an annotation holds some of a workload's automation or lock.
+// IsStateKey reports whether an annotation is part of a workload's automation or lock.
 func IsStateKey(key string) bool { return IsFluxKey(key) || strings.HasPrefix(key, PrefixIntact) }
 
 // AutomatedAnnotation returns the annotation that switches automation on or off, if there is one.
@@ -105,6 +108,7 @@ const (
 	SettingTag        = "tag."
 )
 
+// IsFluxKey reports whether a key has one of Flux v1's prefixes.
 func IsFluxKey(key string) bool {
 	return strings.HasPrefix(key, PrefixFlux) || strings.HasPrefix(key, prefixWeave) || strings.HasPrefix(key, prefixFilter)
 }
@@ -124,6 +128,7 @@ func (a Annotation) IsTrue() bool {
 	return a.Value == "true" || a.Bare && slices.Contains([]string{"true", "yes", "on", "y"}, strings.ToLower(a.Value))
 }
 
+// IsFalse is the counterpart of [Annotation.IsTrue]. Most values are neither.
 func (a Annotation) IsFalse() bool {
 	return a.Value == "false" || a.Bare && slices.Contains([]string{"false", "no", "off", "n"}, strings.ToLower(a.Value))
 }
@@ -134,6 +139,7 @@ type Annotations []Annotation
 // AnnotationSet finds annotations by key.
 type AnnotationSet map[string]Annotation
 
+// Set indexes the annotations.
 func (list Annotations) Set() AnnotationSet {
 	set := make(AnnotationSet, len(list))
 	for _, a := range list {
@@ -171,6 +177,7 @@ func (set AnnotationSet) All(setting string) []Annotation {
 	return found
 }
 
+// First returns the preferred spelling of a setting that is present, or the zero value.
 func (set AnnotationSet) First(setting string) Annotation {
 	if found := set.All(setting); len(found) > 0 {
 		return found[0]

@@ -37,7 +37,7 @@ const (
 	CautionOverride   CautionKind = "override"    // an override is added
 )
 
-// Skip is a resource that a bulk operation left alone, and why.
+// Skip is a resource that a bulk step or operation left alone, and why.
 type Skip struct {
 	File     string `json:"file"`
 	Line     int    `json:"line"`

@@ -1,8 +1,8 @@
 package model
 
 import (
-	_ "crypto/sha256"
-	_ "crypto/sha512"
+	_ "crypto/sha256" // a digest is valid only if its algorithm is linked
+	_ "crypto/sha512" // likewise
 	"errors"
 	"strings"
 
@@ -13,7 +13,7 @@ import (
 type ImageRef struct{ Name, Tag, Digest string }
 
 // ParseImage checks and splits a reference such as "ghcr.io/shop/web:1.5.0".
-// Its errors are an [*Error] with [ReasonInvalid].
+// Its error is a [*Refusal] with [ReasonInvalid].
 func ParseImage(ref string) (ImageRef, error) {
 	image := SplitImage(ref)
 	_, err := reference.ParseNormalizedNamed(ref)
@@ -110,7 +110,7 @@ func SameRepository(a, b string) bool {
 }
 
 // RepositoryOf is the full name of a reference, or its own spelling when it
-// holds a placeholder.
+// contains a placeholder.
 func RepositoryOf(ref string) string {
 	name := SplitImage(ref).Name
 	if named, err := reference.ParseNormalizedNamed(name); err == nil {

@@ -31,8 +31,10 @@ type Place struct {
 	File, Namespace string
 }
 
+// DefaultNamespace is that of an object which names none.
 const DefaultNamespace = "default"
 
+// ResourceID is "<namespace>:<lowercase kind>/<name>".
 func ResourceID(namespace, kind, name string) string {
 	if namespace == "" {
 		namespace = DefaultNamespace
@@ -40,6 +42,7 @@ func ResourceID(namespace, kind, name string) string {
 	return namespace + ":" + strings.ToLower(kind) + "/" + name
 }
 
+// FilePrefix starts the ID of a file whose images belong to no Kubernetes object.
 const FilePrefix = "file:"
 
 // Problem is something in a file that Intact cannot read or that would not

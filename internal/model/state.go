@@ -20,7 +20,7 @@ const (
 	StateRefused ChangeState = "refused"
 	// StateObserved is a commit that someone else made.
 	StateObserved ChangeState = "observed"
-	// StateAwaiting is a proposal sent to a second person for approval, and Approved is that approval.
+	// StateAwaiting is a proposal sent to a second person for approval, and StateApproved is that approval.
 	StateAwaiting ChangeState = "awaiting-approval"
 	StateApproved ChangeState = "approved"
 	// StateRecorded is anything that is no change, such as a sign-in.

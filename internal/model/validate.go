@@ -19,6 +19,7 @@ var (
 	domainPattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`)
 )
 
+// ValidName reports whether Kubernetes accepts a name as the part of an annotation key after its prefix.
 func ValidName(name string) bool {
 	return len(name) <= maxNameLength && namePattern.MatchString(name)
 }
@@ -40,6 +41,7 @@ func CheckAnnotationKey(key string) error {
 	return nil
 }
 
+// CheckAnnotationValue refuses a value that Kubernetes would. what names it in the refusal.
 func CheckAnnotationValue(what, value string) error {
 	if !utf8.ValidString(value) {
 		return Invalid("%s is not valid UTF-8", what)
@@ -50,6 +52,7 @@ func CheckAnnotationValue(what, value string) error {
 	return nil
 }
 
+// CheckNamespace refuses a name that Kubernetes would.
 func CheckNamespace(name string) error {
 	if name == "" {
 		return Invalid("no namespace given")

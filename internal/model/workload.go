@@ -176,4 +176,5 @@ func (k *Keel) Covers(c Container) bool {
 	return (!c.Init || k.InitContainers) && (k.Monitor == nil || k.Monitor.MatchString(c.Name))
 }
 
+// Works reports whether there is a policy that updates images. k may be nil.
 func (k *Keel) Works() bool { return k != nil && k.Problem == "" }

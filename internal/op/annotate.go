@@ -1,12 +1,10 @@
 package op
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/draft"
-	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
 )
 
@@ -19,7 +17,12 @@ func annotate(p *draft.Draft, step Step) error {
 	}
 	// The preferred spelling of a filter stands for all of its spellings.
 	key, isFilter := r.ContainerKey(step.Key), strings.HasPrefix(step.Key, model.PrefixFlux+model.SettingTag)
-	e, err := p.EditState(r, step.Action)
+	// The value stays out of the commit message: on a Secret it may be secret.
+	words := "Set " + key + " on"
+	if step.Remove {
+		words = "Remove " + key + " from"
+	}
+	e, err := p.EditState(r, stateOutcome(step, words, r))
 	if err != nil {
 		return err
 	}
@@ -33,15 +36,6 @@ func annotate(p *draft.Draft, step Step) error {
 		e.Remove(key)
 	default:
 		e.Put(key, step.Value)
-	}
-	// The value stays out of the commit message: on a Secret it may be secret.
-	if e.Outcome.Object = "Set " + key + " on"; step.Remove {
-		e.Outcome.Object = "Remove " + key + " from"
-	}
-	e.Outcome.Detail = fmt.Sprintf("%s %s (%s)", e.Outcome.Object, r.ID, r.File)
-	p.Record(e)
-	if e.Changed && manifest.IsMappingKey(key) {
-		p.Outdated = append(p.Outdated, e.File)
 	}
 	return nil
 }

@@ -16,15 +16,15 @@ func lock(p *draft.Draft, step Step) error {
 		return err
 	}
 	return editState(p, step, func(r *manifest.Resource, e *draft.StateEdit) {
-		// Locking again without a word keeps who locked, and why.
-		keepsReason := e.Current.Locked() && step.User+step.Message == ""
+		// Locking again with no user or message keeps who locked, and why.
+		keepsReason := e.Locked() && step.User+step.Message == ""
 		e.Set(model.SettingLocked, "true")
 		if !keepsReason {
 			e.Set(model.SettingLockedUser, step.User)
 			e.Set(model.SettingLockedMsg, step.Message)
 		}
 		if caveat := p.Index.LockCaveat(r); caveat != "" {
-			e.Outcome.Cautions = []model.Caution{{Kind: model.CautionLock, File: r.File, Line: r.Line, Text: caveat}}
+			e.Cautions = []model.Caution{{Kind: model.CautionLock, File: r.File, Line: r.Line, Text: caveat}}
 		}
 	})
 }

@@ -6,16 +6,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/phrase"
+	"github.com/intact/intact/internal/sets"
 )
 
 func init() { registerStep(model.ActionSetNamespace, "Set the namespace of", setNamespace) }
 
-// migration is one set-namespace operation at work.
+// migration is one set-namespace step at work.
 type migration struct {
 	*draft.Draft
 	to string
@@ -36,7 +36,7 @@ func setNamespace(p *draft.Draft, step Step) error {
 	if err := model.CheckNamespace(step.Namespace); err != nil {
 		return err
 	}
-	if err := p.FlushAll(); err != nil {
+	if err := p.Flush(); err != nil {
 		return err
 	}
 	chosen, err := selectionOf(p, step)
@@ -60,7 +60,7 @@ func setNamespace(p *draft.Draft, step Step) error {
 	if err := m.checkFrom(movable, step.From); err != nil {
 		return err
 	}
-	for _, file := range m.Scanned() {
+	for _, file := range m.Files() {
 		if refusal := collision(file.Resources, func(r *manifest.Resource) (string, string) { return r.ID, cmp.Or(m.newIDs[r], r.ID) }, file.Path); refusal != nil {
 			return refusal
 		}
@@ -70,26 +70,19 @@ func setNamespace(p *draft.Draft, step Step) error {
 			return err
 		}
 	}
-	if err := p.FlushAll(); err != nil {
-		return err
-	}
-	if len(m.newIDs) > 0 {
-		p.Names = catalog.NewNames(p.Scanned(), p.Index.Problems)
-	}
-	return nil
+	return p.Flush()
 }
 
 // survey returns the chosen objects that can be in a namespace.
 func (m *migration) survey() ([]*manifest.Resource, error) {
 	known := manifest.BuiltInScopes()
-	for _, s := range m.Scanned() {
+	for _, s := range m.Files() {
 		m.all = append(m.all, s.Resources...)
-		if m.chosen.hasFile(s.Path) {
-			m.Skipped = append(m.Skipped, s.Nameless...)
+		if !m.chosen.hasFile(s.Path) {
+			continue
 		}
-		if s.Unreadable != nil && s.Path != model.SettingsFile && m.chosen.hasFile(s.Path) {
-			m.Skipped = append(m.Skipped, model.Skip{File: s.Path, Line: s.Unreadable.Line, Resource: model.FilePrefix + s.Path,
-				Reason: "the file cannot be read: " + s.Unreadable.Message})
+		if m.Skip(s.Nameless...); s.Unreadable != nil && s.Path != model.SettingsFile {
+			m.Skip(model.Skip{File: s.Path, Line: s.Unreadable.Line, Resource: model.FilePrefix + s.Path, Reason: "the file cannot be read: " + s.Unreadable.Message})
 		}
 	}
 	for _, r := range m.all {
@@ -148,14 +141,13 @@ func (m *migration) whyFixed(r *manifest.Resource, known manifest.Scopes) string
 }
 
 func (m *migration) soleNamespace(movable []*manifest.Resource) (string, error) {
-	named := map[string]bool{}
+	var names []string
 	for _, r := range movable {
-		if name := r.Namespace.Value; name != "" && name != m.to && r.NameField == nil {
-			named[name] = true
+		if r.Namespace.Value != m.to && r.NameField == nil {
+			names = append(names, r.Namespace.Value)
 		}
 	}
-	names := slices.Sorted(maps.Keys(named))
-	if len(names) > 1 {
+	if names = sets.Sorted(names); len(names) > 1 {
 		return "", &model.Refusal{Reason: model.ReasonAmbiguous, Candidates: names,
 			Remedy: model.RemedyPickNamespace, Message: "these objects are in several namespaces: " + phrase.List(names)}
 	}
@@ -189,7 +181,7 @@ func (m *migration) decide(movable []*manifest.Resource, from string) {
 			m.reasons[r] = "it is not the namespace being left"
 		case r.NameField != nil:
 			m.newIDs[r] = model.ResourceID(now, r.Kind, m.to)
-			m.moved[manifest.ObjectKey{GroupKind: manifest.GroupKind{Group: r.Group, Kind: r.Kind}, Name: r.Name}] = true
+			m.moved[r.Key("")] = true
 		case from != "" && now == "" && from != model.DefaultNamespace:
 			m.reasons[r] = "it names no namespace, and only objects in " + from + " move"
 		case from != "" && now != "" && now != from:
@@ -211,49 +203,28 @@ func (m *migration) decide(movable []*manifest.Resource, from string) {
 // rewrite edits one object's namespace and references, or reports why not.
 func (m *migration) rewrite(r *manifest.Resource) error {
 	newID, moves := m.newIDs[r]
-	e := &draft.Outcome{
-		Action: model.ActionSetNamespace, Target: model.Target{Workload: cmp.Or(newID, r.ID), File: r.File}, Line: r.Line, File: r.File, Object: m.to,
-		Detail: fmt.Sprintf("%s (%s): references follow to %s", r.ID, r.File, m.to),
-	}
+	o := &draft.Outcome{Action: model.ActionSetNamespace, NewID: newID, Object: m.to, Detail: fmt.Sprintf("%s (%s): references follow to %s", r.ID, r.File, m.to)}
 	var writes []manifest.Write
 	if moves {
 		own := cmp.Or(r.NameField, &r.Namespace)
 		writes = append(writes, manifest.Write{Field: own, Value: m.to})
-		e.Detail = fmt.Sprintf("%s (%s): %s -> %s", r.ID, r.File, cmp.Or(own.Value, "no namespace"), m.to)
-		if newID != r.ID {
-			e.FormerID = r.ID
-		}
+		o.Detail = fmt.Sprintf("%s (%s): %s -> %s", r.ID, r.File, cmp.Or(own.Value, "no namespace"), m.to)
 	}
-	changed := false
+	dependencies, changed := "", false
 	if !r.IsFile && !isLeftAlone(r) {
 		writes = append(writes, m.referenceWrites(r, moves)...)
-		changed = m.rewriteDependencies(r, e)
+		dependencies, changed = m.dependencies(r)
+	}
+	if changed {
+		e, err := m.EditState(r, o)
+		if err != nil {
+			return err
+		}
+		e.Put(dependsOnKey, dependencies)
+	} else if reason, skipped := m.reasons[r]; skipped && len(writes) == 0 {
+		m.Skip(r.Skip(r.Line, reason))
 	}
 	// An anchor may be in a reference and its alias in the metadata.
 	slices.SortStableFunc(writes, func(a, b manifest.Write) int { return cmp.Compare(a.Field.Line, b.Field.Line) })
-	for _, w := range writes {
-		if err := m.put(r, w, e); err != nil {
-			return err
-		}
-	}
-	if changed || len(writes) > 0 {
-		m.Outcomes = append(m.Outcomes, e)
-	} else if reason, skipped := m.reasons[r]; skipped {
-		m.Skip(r, r.Line, reason)
-	}
-	return nil
-}
-
-// put leaves an alias to follow its anchor, if that has changed already.
-func (m *migration) put(r *manifest.Resource, w manifest.Write, e *draft.Outcome) error {
-	d := m.File(r.File)
-	switch {
-	case d.Read(w.Field) == w.Value:
-	case w.Field.Borrowed:
-		return &model.Refusal{Reason: model.ReasonRefused, File: r.File, Line: w.Field.Line, Message: fmt.Sprintf(
-			"a namespace in %s comes through an alias or merge key; change it at its anchor, on line %d", r.ID, w.Field.OriginLine)}
-	default:
-		d.Put(w, false, e)
-	}
-	return nil
+	return m.Write(r, writes, "a namespace in "+r.ID, o)
 }

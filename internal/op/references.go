@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
 )
@@ -27,16 +26,6 @@ func (m *migration) referenceWrites(r *manifest.Resource, moves bool) []manifest
 	return writes
 }
 
-func (m *migration) rewriteDependencies(r *manifest.Resource, e *draft.Outcome) bool {
-	list := r.Annotations.Set()[manifest.DependsOnKey]
-	value := rewriteDependsOn(list.Value, func(key manifest.ObjectKey) (string, bool) { return m.to, m.follows(r, key, list.Line) })
-	if value == list.Value {
-		return false
-	}
-	(&draft.StateEdit{StateDraft: m.State(r), Outcome: e}).Put(manifest.DependsOnKey, value)
-	return true
-}
-
 // follows decides on one reference from r, and reports those left behind.
 func (m *migration) follows(r *manifest.Resource, to manifest.ObjectKey, line int) bool {
 	what := fmt.Sprintf("its reference to %s %s", to.Kind, to.Name)
@@ -44,25 +33,27 @@ func (m *migration) follows(r *manifest.Resource, to manifest.ObjectKey, line in
 	case to.Namespace == m.to:
 	case !m.moved[to]:
 		if m.chosen.has(r) && m.leaving != "" && to.Namespace == m.leaving {
-			m.Skip(r, line, fmt.Sprintf("%s stays in %s, because that object is not among those that move", what, m.leaving))
+			m.Skip(r.Skip(line, fmt.Sprintf("%s stays in %s, because that object is not among those that move", what, m.leaving)))
 		}
 	case m.chosen.has(r):
 		return true
 	case m.stays[to]:
-		m.Skip(r, line, what+" is outside the selection, and may mean another copy of that object, which stays")
+		m.Skip(r.Skip(line, what+" is outside the selection, and may mean another copy of that object, which stays"))
 	case len(m.chosen.paths) > 0:
-		m.Skip(r, line, what+", which moves, is outside the given paths; include its file to have it follow")
+		m.Skip(r.Skip(line, what+", which moves, is outside the given paths; include its file to have it follow"))
 	default:
 		return true
 	}
 	return false
 }
 
-// rewriteDependsOn passes each item of a depends-on list to move, which returns
-// the namespace that it should name. An item is "group/namespaces/ns/kind/name"
-// or, for a Namespace object, "/Namespace/name". Spacing is kept.
-func rewriteDependsOn(value string, move func(manifest.ObjectKey) (string, bool)) string {
-	items := strings.Split(value, ",")
+const dependsOnKey = "config.kubernetes.io/depends-on"
+
+// dependencies returns r's depends-on list with the items that follow, and whether any does. An item is
+// "group/namespaces/ns/kind/name" or, for a Namespace object, "/Namespace/name". Spacing is kept.
+func (m *migration) dependencies(r *manifest.Resource) (string, bool) {
+	list := r.Annotations.Set()[dependsOnKey]
+	items := strings.Split(list.Value, ",")
 	for i, item := range items {
 		trimmed := strings.TrimSpace(item)
 		parts := strings.Split(trimmed, "/")
@@ -75,10 +66,11 @@ func rewriteDependsOn(value string, move func(manifest.ObjectKey) (string, bool)
 		default:
 			continue
 		}
-		if namespace, moves := move(key); moves {
-			parts[2] = namespace
+		if m.follows(r, key, list.Line) {
+			parts[2] = m.to
 			items[i] = strings.Replace(item, trimmed, strings.Join(parts, "/"), 1)
 		}
 	}
-	return strings.Join(items, ",")
+	value := strings.Join(items, ",")
+	return value, value != list.Value
 }

@@ -17,28 +17,26 @@ func Rollback(release Step, reason string) Steps {
 	}}
 }
 
+// leftBehind warns of containers that stay on an image which a rollback takes from another of their workload.
 func leftBehind(index *catalog.Index, steps []Step) (cautions []model.Caution) {
-	moved := map[model.Target]map[string]bool{}
-	for _, step := range steps {
-		if target := (model.Target{Workload: step.Workload, File: step.File}); step.Action == model.ActionSetImage {
-			if moved[target] == nil {
-				moved[target] = map[string]bool{}
-			}
-			moved[target][step.Container] = true
-		}
+	type container struct {
+		workload model.Target
+		name     string
 	}
+	moved := map[container]bool{}
 	for _, step := range steps {
-		if step.Action != model.ActionLock {
+		if step.Action == model.ActionSetImage {
+			moved[container{step.Target(), step.Container}] = true
 			continue
 		}
-		// The plan has found it already.
+		// The locks come last, and their workloads have been found already.
 		w, _ := index.Find(step.Workload, step.File)
-		names, abandoned := moved[model.Target{Workload: step.Workload, File: step.File}], map[string]bool{}
+		left := map[string]bool{}
 		for _, c := range w.Containers {
-			abandoned[c.Image] = abandoned[c.Image] || names[c.Name]
+			left[c.Image] = left[c.Image] || moved[container{step.Target(), c.Name}]
 		}
 		for _, c := range w.Containers {
-			if abandoned[c.Image] && !names[c.Name] {
+			if left[c.Image] && !moved[container{step.Target(), c.Name}] {
 				cautions = append(cautions, model.Caution{
 					Kind: model.CautionLeftBehind, File: w.File, Line: c.Line,
 					Text: fmt.Sprintf("%s runs the same image, and stays on %s under the lock. Roll it back too if they belong together.", c.Name, c.Image),

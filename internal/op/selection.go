@@ -10,7 +10,7 @@ import (
 	"github.com/intact/intact/internal/phrase"
 )
 
-// selection is the part of the tree that an operation's Paths and Selection name.
+// selection is the part of the tree that a step's Paths and Selection name.
 type selection struct {
 	paths     map[string]bool
 	resources map[*manifest.Resource]bool
@@ -20,15 +20,14 @@ func selectionOf(p *draft.Draft, step Step) (selection, error) {
 	chosen := selection{paths: map[string]bool{}, resources: map[*manifest.Resource]bool{}}
 	paths := step.Paths
 	if step.Workload != "" {
-		step.Selection = append(slices.Clip(step.Selection), model.Target{Workload: step.Workload, File: step.File})
+		step.Selection = append(slices.Clip(step.Selection), step.Target())
 	} else if step.File != "" {
 		paths = append(slices.Clip(paths), step.File)
 	}
 	for _, name := range paths {
 		name = model.CleanPath(name)
 		if chosen.paths[name] = true; name != "." && !p.Index.Contains(name) {
-			files := p.Index.Paths()
-			near := phrase.Nearest(name, files)
+			near := phrase.Nearest(name, p.Index.Paths())
 			return selection{}, &model.Refusal{Reason: model.ReasonNotFound, Candidates: near,
 				Message: "no manifest is at or under " + name + phrase.Suggest(near, "; give a path from the repository's root")}
 		}

@@ -1,8 +1,6 @@
 package op
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -23,25 +21,23 @@ func setImage(p *draft.Draft, step Step) error {
 	if err != nil {
 		return err
 	}
-	d := p.File(r.File)
-	x, err := d.Container(r, step.Container)
+	c, err := p.Container(r, step.Container)
 	if err != nil {
 		return err
 	}
-	c := draft.Container{Resource: r, Site: x}
 	name := p.ImageOf(c).Name
 	want, err := model.ParseSuccessor(step.Image, name)
 	if err != nil {
 		return err
 	}
-	if x.Repository == nil && name != "" && !model.SameRepository(name, want.Name) {
-		return c.Refusal(fmt.Sprintf("only a tag or digest of %s is written here, so it cannot become %s", name, want.Name))
+	if c.Site.Repository == nil && name != "" && !model.SameRepository(name, want.Name) {
+		return c.Refusal("only a tag or digest of %s is written here, so it cannot become %s", name, want.Name)
 	}
-	writes, err := x.Spread(d.Read, want)
+	writes, err := c.Site.Spread(p.Reader(c), want)
 	if err != nil {
-		return c.Refusal(err.Error())
+		return c.Refusal("%v", err)
 	}
-	return p.Release(c, writes, want, step.Force, false)
+	return p.Release(c, writes, want, step.Force)
 }
 
 func setImageEverywhere(p *draft.Draft, step Step) error {
@@ -53,43 +49,35 @@ func setImageEverywhere(p *draft.Draft, step Step) error {
 	if err != nil {
 		return err
 	}
-	name, byRepository := model.RepositoryOf(want.Name), p.ImageCatalog().ByRepository
-	users := slices.DeleteFunc(sets.Distinct(slices.Clone(byRepository[name])), func(c draft.Container) bool {
-		return !chosen.has(c.Resource) || step.Container != "" && c.Site.Name != step.Container || model.RepositoryOf(p.ImageOf(c).Name) != name
+	name, byRepository := want.Repository(), p.Images().ByRepository
+	users := anchorsFirst(byRepository[name], func(c draft.Container) bool {
+		return chosen.has(c.Resource) && (step.Container == "" || c.Site.Name == step.Container) && p.ImageOf(c).Repository() == name
 	})
 	if len(users) == 0 {
-		near := slices.DeleteFunc(phrase.Nearest(name, slices.Collect(maps.Keys(byRepository))), func(other string) bool { return other == name })
-		return &model.Refusal{Reason: model.ReasonNotFound, Candidates: near, Problems: p.Index.Problems,
-			Message: fmt.Sprintf("no chosen workload uses %s%s", want.Name, phrase.Suggest(near, "")), Remedy: model.RemedyListWorkloads}
+		return unused(p, "no chosen workload uses "+want.Name, name, byRepository, model.RemedyListWorkloads)
 	}
-	for _, c := range anchorsFirst(users) {
-		spelled := want
-		spelled.Name = p.ImageOf(c).Name
-		writes, err := c.Site.Spread(p.File(c.Resource.File).Read, spelled)
-		if lock, locked := p.LockOn(c, writes); locked && !step.Force {
-			p.Skipped = append(p.Skipped, model.Skip{File: c.Resource.File, Line: c.Site.Line, Resource: c.Resource.ID, Reason: lock.String(), Remedy: model.RemedyForce})
-			continue
-		}
-		if err == nil {
-			err = p.Release(c, writes, want, step.Force, true)
-		}
-		if refusal, ok := errors.AsType[*model.Refusal](err); ok {
-			p.Skip(c.Resource, c.Site.Line, refusal.Message)
-		} else if err != nil {
-			p.Skip(c.Resource, c.Site.Line, err.Error())
-		}
+	for _, c := range users {
+		p.TryRelease(c, want, step.Force)
 	}
 	return nil
 }
 
-// anchorsFirst orders containers so that each alias is reached after its anchor
-// has changed, and then has nothing left to do.
-func anchorsFirst(users []draft.Container) []draft.Container {
+// unused refuses a repository or a policy that no chosen container has, and suggests others.
+func unused(p *draft.Draft, message, name string, users map[string][]draft.Container, remedy model.Remedy) error {
+	near := slices.DeleteFunc(phrase.Nearest(name, slices.Collect(maps.Keys(users))), func(other string) bool { return other == name })
+	return &model.Refusal{Reason: model.ReasonNotFound, Candidates: near, Problems: p.Index.Problems, Message: message + phrase.Suggest(near, ""), Remedy: remedy}
+}
+
+// anchorsFirst orders the wanted containers so that each alias is reached after
+// its anchor has changed, and then has nothing left to do.
+func anchorsFirst(users []draft.Container, wanted func(draft.Container) bool) []draft.Container {
 	var own, borrowed []draft.Container
-	for _, c := range users {
-		if c.Site.Borrows() {
+	for _, c := range sets.Distinct(slices.Clone(users)) {
+		switch {
+		case !wanted(c):
+		case c.Site.Borrows():
 			borrowed = append(borrowed, c)
-		} else {
+		default:
 			own = append(own, c)
 		}
 	}

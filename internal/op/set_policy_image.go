@@ -1,16 +1,12 @@
 package op
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/phrase"
-	"github.com/intact/intact/internal/sets"
 )
 
 func init() { registerStep(model.ActionSetPolicyImage, "Release to", setPolicyImage) }
@@ -28,28 +24,26 @@ func setPolicyImage(p *draft.Draft, step Step) error {
 	if err != nil {
 		return err
 	}
-	byPolicy := p.ImageCatalog().ByPolicy
-	users := slices.DeleteFunc(sets.Distinct(slices.Clone(byPolicy[step.Policy])), func(c draft.Container) bool { return !chosen.has(c.Resource) })
+	images := p.Images()
+	users := anchorsFirst(images.ByPolicy[step.Policy], func(c draft.Container) bool { return chosen.has(c.Resource) })
 	if len(users) == 0 {
-		near := slices.DeleteFunc(phrase.Nearest(step.Policy, slices.Collect(maps.Keys(byPolicy))), func(other string) bool { return other == step.Policy })
-		return &model.Refusal{Reason: model.ReasonNotFound, Candidates: near, Problems: p.Index.Problems,
-			Message: fmt.Sprintf("no marker of policy %s was found%s", step.Policy, phrase.Suggest(near, ""))}
+		return unused(p, "no marker of policy "+step.Policy+" was found", step.Policy, images.ByPolicy, "")
 	}
-	for _, problem := range p.ImageCatalog().Missed[step.Policy] {
+	for _, problem := range images.Missed[step.Policy] {
 		if chosen.hasFile(problem.File) {
-			p.Skipped = append(p.Skipped, model.Skip{File: problem.File, Line: problem.Line, Resource: model.FilePrefix + problem.File, Reason: problem.Message})
+			p.Skip(model.Skip{File: problem.File, Line: problem.Line, Resource: model.FilePrefix + problem.File, Reason: problem.Message})
 		}
 	}
-	for _, c := range anchorsFirst(users) {
-		writes, err := c.Site.SpreadPolicy(p.File(c.Resource.File).Read, step.Policy, want)
+	for _, c := range users {
+		writes, err := c.Site.SpreadPolicy(p.Reader(c), step.Policy, want)
 		if err != nil {
-			return c.Refusal(err.Error())
+			return c.Refusal("%v", err)
 		}
 		// An alias follows its anchor, which has the marker and a site of its own.
 		writes = slices.DeleteFunc(writes, func(w manifest.Write) bool {
 			return w.Field.Borrowed && slices.ContainsFunc(c.Site.Markers, func(m manifest.Marker) bool { return m.Field == w.Field })
 		})
-		if err := p.Release(c, writes, want, step.Force, false); err != nil {
+		if err := p.Release(c, writes, want, step.Force); err != nil {
 			return err
 		}
 	}

@@ -50,9 +50,9 @@ type Step struct {
 	Selection []model.Target `json:"selection,omitempty"`
 }
 
-// stepKind is what a step's action stands for.
+// stepKind is what an action does.
 type stepKind struct {
-	// title opens the summary of a refused attempt.
+	// title opens the summary of the change, or of a refused attempt.
 	title string
 	edit  func(*draft.Draft, Step) error
 }
@@ -104,12 +104,13 @@ func editState(p *draft.Draft, step Step, change func(*manifest.Resource, *draft
 	if err != nil {
 		return err
 	}
-	e, err := p.EditState(r, step.Action)
-	if err != nil {
-		return err
+	e, err := p.EditState(r, stateOutcome(step, stepKinds[step.Action].title, r))
+	if err == nil {
+		change(r, e)
 	}
-	e.Outcome.Detail = fmt.Sprintf("%s %s (%s)", draft.Verb(step.Action), r.ID, r.File)
-	change(r, e)
-	p.Record(e)
-	return nil
+	return err
+}
+
+func stateOutcome(step Step, words string, r *manifest.Resource) *draft.Outcome {
+	return &draft.Outcome{Action: step.Action, Object: words, Detail: fmt.Sprintf("%s %s (%s)", words, r.ID, r.File)}
 }

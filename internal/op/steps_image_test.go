@@ -357,3 +357,13 @@ func TestStepsEditAFileThatOnlyAKustomizationNames(t *testing.T) {
 		tree.change(t, release)
 	}
 }
+
+func TestStepsRollbackWarnsOfAContainerLeftBehind(t *testing.T) {
+	t.Parallel()
+	tree := stepsTree{"a.yaml": fixture.Deployment("web", "", "web:2.0\n      - {name: jobs, image: web:2.0}\n      - {name: proxy, image: proxy:1}")}
+	_, result := tree.apply(t, op.Rollback(stepsRelease(fixture.Web, "app", "web:1.0"), "")...)
+	stepsWantCautions(t, result, model.CautionDowngrade, model.CautionLeftBehind)
+	if result.Summary != "Roll back shop:deployment/web to 1.0 and lock it" || !strings.HasPrefix(result.Cautions[1].Text, "jobs runs") {
+		t.Errorf("%q, %+v", result.Summary, result.Cautions)
+	}
+}

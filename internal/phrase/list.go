@@ -1,3 +1,4 @@
+// Package phrase words the lists and suggestions in messages.
 package phrase
 
 import (
@@ -23,4 +24,5 @@ func List[Name ~string](names []Name) string {
 	return text.String()
 }
 
+// OneLine turns each run of white space into one space.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

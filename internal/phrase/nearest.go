@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ type Matches struct {
 	distances map[string]int
 }
 
+// Offer adds a name if any of its forms is near what was typed.
 func (m *Matches) Offer(name string, forms ...string) {
 	const longest = 512 // comparing takes time in the product of the lengths
 	limit := max(2, len(m.Typed)/4)
@@ -27,6 +29,7 @@ func (m *Matches) Offer(name string, forms ...string) {
 	}
 }
 
+// Add takes a name at a distance that the caller has worked out.
 func (m *Matches) Add(name string, distance int) {
 	if m.distances == nil {
 		m.distances = map[string]int{}
@@ -36,15 +39,13 @@ func (m *Matches) Add(name string, distance int) {
 	}
 }
 
+// Best returns up to three names, the nearest first.
 func (m *Matches) Best() []string {
-	var names []string
-	for name := range m.distances {
-		names = append(names, name)
-	}
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(m.distances[a], m.distances[b]), cmp.Compare(a, b)) })
+	names := slices.SortedFunc(maps.Keys(m.distances), func(a, b string) int { return cmp.Or(cmp.Compare(m.distances[a], m.distances[b]), cmp.Compare(a, b)) })
 	return names[:min(len(names), 3)]
 }
 
+// Nearest picks the names that are most like a mistyped one, whole or by their last part.
 func Nearest(typed string, names []string) []string {
 	near := Matches{Typed: typed}
 	for _, name := range names {
@@ -53,6 +54,7 @@ func Nearest(typed string, names []string) []string {
 	return near.Best()
 }
 
+// Suggest ends a message with "did you mean" or, with no candidates, with otherwise.
 func Suggest(candidates []string, otherwise string) string {
 	if len(candidates) == 0 {
 		return otherwise

@@ -1,9 +1,7 @@
 // Package sets treats lists as sets.
 package sets
 
-import (
-	"slices"
-)
+import "slices"
 
 // Distinct keeps the first of equal items, in place.
 func Distinct[T comparable](list []T) []T {

@@ -18,7 +18,7 @@ import (
 // accept nil, which stands for a missing key.
 type Cursor struct {
 	Node    *yaml.Node // with any alias resolved
-	Written *yaml.Node // as it stands in its parent
+	Written *yaml.Node // as it is in its parent
 	Parent  *Cursor
 	// Key is empty for the item of a list, and Step leads here from Parent.
 	Key      string
@@ -83,8 +83,13 @@ func (c *Cursor) At(keys ...string) *Cursor {
 	return c
 }
 
-func (c *Cursor) IsList() bool     { return c != nil && c.Node.Kind == yaml.SequenceNode }
-func (c *Cursor) IsScalar() bool   { return c != nil && c.Node.Kind == yaml.ScalarNode }
+// IsList reports whether the value is a sequence.
+func (c *Cursor) IsList() bool { return c != nil && c.Node.Kind == yaml.SequenceNode }
+
+// IsScalar reports whether it is a single value, which may be null.
+func (c *Cursor) IsScalar() bool { return c != nil && c.Node.Kind == yaml.ScalarNode }
+
+// IsTemplate reports whether it is an unquoted template, which YAML reads as a mapping.
 func (c *Cursor) IsTemplate() bool { return c != nil && yamlsrc.IsTemplate(c.Node) }
 
 // ContainsTemplate reports whether a plain scalar has a template inside, as in "web:{{ .tag }}".
@@ -93,6 +98,7 @@ func (c *Cursor) ContainsTemplate() bool {
 	return opens && strings.Contains(rest, "}}") && yamlsrc.IsPlain(c.Node)
 }
 
+// IsMapping reports whether it is a mapping, and no template.
 func (c *Cursor) IsMapping() bool {
 	return c != nil && c.Node.Kind == yaml.MappingNode && !c.IsTemplate()
 }

@@ -86,8 +86,8 @@ func Documents(name string, src []byte) ([]Document, error) {
 	if problem != nil {
 		return nil, problem
 	}
-	documents := make([]Document, len(source.File.Documents))
-	for i, root := range source.File.Documents {
+	documents := make([]Document, len(source.Documents))
+	for i, root := range source.Documents {
 		documents[i] = Document{name, Root(root, i)}
 	}
 	return documents, nil

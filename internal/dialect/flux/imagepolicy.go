@@ -109,8 +109,7 @@ func (f Images) LockAdvice(file string, markers []string) string {
 	const lead = "Flux's image automation does not read it, so suspend "
 	switch {
 	case len(active) > 0:
-		slices.Sort(active)
-		return lead + "ImageUpdateAutomation " + phrase.List(slices.Compact(active))
+		return lead + "ImageUpdateAutomation " + phrase.List(sets.Sorted(active))
 	case known || len(markers) == 0:
 		return ""
 	}
@@ -129,14 +128,14 @@ func (f Images) addAutomation(r *ImageObject, namespaces []string) {
 	}
 }
 
-func (p *ImagePolicy) readRepository(flux Images, marker, file string, policies *definitions[PolicySpec]) (problem string) {
+func (p *ImagePolicy) readRepository(images Images, marker, file string, policies *definitions[PolicySpec]) (problem string) {
 	if p.repositoryName == "" {
 		return fmt.Sprintf("ImagePolicy %s has no imageRepositoryRef", marker)
 	}
 	namespace, _, _ := strings.Cut(marker, ":")
 	namespace = cmp.Or(p.repositoryNamespace, namespace)
 	p.Repository = namespace + ":" + p.repositoryName
-	repositories := flux.repositories.find(namespace, p.repositoryName)
+	repositories := images.repositories.find(namespace, p.repositoryName)
 	if repositories == nil {
 		return fmt.Sprintf("ImageRepository %s is not defined in this repository", p.Repository)
 	}
@@ -157,9 +156,9 @@ func (p *ImagePolicy) readRepository(flux Images, marker, file string, policies 
 	return ""
 }
 
-func (p *ImagePolicy) readAutomations(flux Images, namespace, file string, labels map[string]string) {
+func (p *ImagePolicy) readAutomations(images Images, namespace, file string, labels map[string]string) {
 	var suspended string
-	for _, byFolder := range []map[string][]*ImageObject{flux.automations[namespace], flux.automations[""]} {
+	for _, byFolder := range []map[string][]*ImageObject{images.automations[namespace], images.automations[""]} {
 		if len(byFolder) == 0 {
 			continue
 		}
@@ -176,5 +175,5 @@ func (p *ImagePolicy) readAutomations(flux Images, namespace, file string, label
 		}
 	}
 	p.SuspendedAutomation = suspended
-	p.Uncovered = suspended == "" && len(flux.automations[namespace])+len(flux.automations[""]) > 0
+	p.Uncovered = suspended == "" && len(images.automations[namespace])+len(images.automations[""]) > 0
 }

@@ -25,7 +25,7 @@ func HasUnownedContent(file string, src []byte) bool {
 }
 
 func isStray(c *yamlnav.Cursor, kind string) bool {
-	named := cmp.Or(c.Text("metadata", "name"), c.Text("metadata", "generateName")) != ""
+	named := nameOf(c) != ""
 	if !c.At("items").IsList() {
 		return kind == "" || !named
 	}
