@@ -51,7 +51,7 @@ func (c *Names) at(id, file string) []entry {
 	return found[:sort.Search(len(found), func(i int) bool { return found[i].File > file })]
 }
 
-// normalID lowers the kind. A name may hold colons, so only one before the
+// normalID lowers the kind. A name may contain colons, so only one before the
 // first slash ends a namespace.
 func normalID(id string) string {
 	head, name, hasName := strings.Cut(id, "/")

@@ -30,7 +30,7 @@ func (s *scanner) newSite(name string, shape layout, values ...*yamlnav.Cursor) 
 			x.Template = true
 			x.Fault = new(s.report(s.source.LineOf(c), "the image is an unquoted template; change the values that fill it in"))
 		} else if c.ContainsTemplate() && x.Fault == nil {
-			x.Fault = &model.Problem{File: s.Path, Line: s.source.LineOf(c), Message: "the image holds an unquoted template; change the values that fill it in, or put it in quotes"}
+			x.Fault = &model.Problem{File: s.Path, Line: s.source.LineOf(c), Message: "the image contains an unquoted template; change the values that fill it in, or put it in quotes"}
 		} else if duplicate := s.source.Duplicate(c); duplicate != nil && x.Fault == nil {
 			x.Fault = new(s.report(duplicate.Line, duplicate.Message))
 		}
