@@ -20,7 +20,6 @@ type Listing struct {
 	// versions has every listed file.
 	versions map[string]string
 	Paths    []string
-	changed  map[string][]byte
 }
 
 // List reads the names of a tree's files.
@@ -47,15 +46,15 @@ func List(tree Tree) (*Listing, error) {
 
 // With returns the listing once some files have changed.
 func (s *Listing) With(files []model.FileChange) *Listing {
-	next := &Listing{versions: maps.Clone(s.versions), changed: map[string][]byte{}}
+	next, contents := &Listing{versions: maps.Clone(s.versions)}, map[string][]byte{}
 	for _, file := range files {
-		if next.changed[file.Path], next.versions[file.Path] = file.After, ""; file.After == nil {
+		if contents[file.Path], next.versions[file.Path] = file.After, ""; file.After == nil {
 			delete(next.versions, file.Path)
 		}
 	}
 	next.Paths = slices.Sorted(maps.Keys(next.versions))
 	next.read = func(name string) ([]byte, error) {
-		content, changed := next.changed[name]
+		content, changed := contents[name]
 		switch {
 		case !changed:
 			return s.read(name)

@@ -1,12 +1,11 @@
 package filetree
 
-import (
-	"io/fs"
-)
+import "io/fs"
 
-// Memory is a tree of the files that it holds.
+// Memory is a tree of texts, by path.
 type Memory map[string][]byte
 
+// Files implements [Tree].
 func (m Memory) Files() ([]File, error) {
 	files := make([]File, 0, len(m))
 	for name := range m {
@@ -15,6 +14,7 @@ func (m Memory) Files() ([]File, error) {
 	return files, nil
 }
 
+// Read implements [Tree].
 func (m Memory) Read(name string) ([]byte, error) {
 	if src, ok := m[name]; ok {
 		return src, nil

@@ -14,7 +14,7 @@ import (
 )
 
 // ErrTooLarge is what a [Tree] returns, possibly wrapped, for a file past the
-// size limit. Such a file is a [Problem].
+// size limit. Such a file is a [model.Problem].
 var ErrTooLarge = errors.New("file is larger than the limit of 16 MiB")
 
 // Tree is one version of a repository. Paths are relative and use slashes.
@@ -32,7 +32,7 @@ type File struct {
 	// Version identifies the content, as a blob hash does. A file without one
 	// is read again for every index.
 	Version string
-	// Unlisted marks a folder whose files could not be listed, which is a [Problem].
+	// Unlisted marks a folder whose files could not be listed, which is a [model.Problem].
 	Unlisted bool
 	// Link marks a symbolic link, which is listed only where ignoring it would lift a guard.
 	Link bool

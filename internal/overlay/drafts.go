@@ -32,8 +32,16 @@ func newDrafts(source *filetree.Listing) *drafts {
 	return &drafts{source: source, edits: map[string][]pendingEdit{}, created: map[string][]byte{}, done: map[string]bool{}}
 }
 
-func (d *drafts) edit(file string, at trace.Address, edit func(editor.Path) editor.Edit) {
-	d.edits[file] = append(d.edits[file], pendingEdit{at, edit(at.Path).InDocument(at.Document)})
+func (d *drafts) edit(file string, at trace.Address, edit editor.Edit) {
+	d.edits[file] = append(d.edits[file], pendingEdit{at, edit.InDocument(at.Document)})
+}
+
+func (d *drafts) set(file string, at trace.Address, value editor.Value) {
+	d.edit(file, at, editor.Set(at.Path, value))
+}
+
+func (d *drafts) append(file string, at trace.Address, item editor.Value) {
+	d.edit(file, at, editor.Append(at.Path, item))
 }
 
 // isFirst reports whether a step is new. Roots that share a file ask for the same one, and adding or removing an item must not repeat.
@@ -42,12 +50,6 @@ func (d *drafts) isFirst(file string, at trace.Address, step ...string) bool {
 	first := !d.done[key]
 	d.done[key] = true
 	return first
-}
-
-func (d *drafts) remove(file string, at trace.Address) {
-	if d.isFirst(file, at) {
-		d.edit(file, at, func(path editor.Path) editor.Edit { return editor.Delete(path).Prune() })
-	}
 }
 
 // create adds a file beside another, with that one's line ends and a name that is free.
@@ -75,10 +77,6 @@ func (d *drafts) node(file string, at trace.Address) editor.Node {
 	}
 	node, _ := documents[at.Document].Get(at.Path)
 	return node
-}
-
-func (d *drafts) has(file string, at trace.Address) bool {
-	return d.node(file, at).Kind() != editor.KindNull
 }
 
 // inOrder puts the removal of list items last, and from the end, so that every index stays right.

@@ -3,6 +3,7 @@ package overlay
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/intact/intact/editor"
@@ -27,7 +28,7 @@ func (p *planner) overlayOf(w *snapshot.Workload, readers map[string][]string) (
 	case d != nil && (b.In.Root.Kind == render.RootFlux || b.In.Own != ""):
 		return b.In.Root.File, trace.Address{Document: d.Document, Path: d.SettingsAt}, nil
 	}
-	return "", trace.Address{}, model.Refused(model.Location{File: b.In.Root.Path}, "%s has no kustomization of its own to hold an override; add one that includes this folder", p.environment)
+	return "", trace.Address{}, model.Refused(model.Location{File: b.In.Root.Path}, "%s has no kustomization of its own for an override; add one that includes this folder", p.environment)
 }
 
 func (p *planner) addOverrides(values []*desiredValue, readers map[string][]string) error {
@@ -58,8 +59,7 @@ func (p *planner) addOverrides(values []*desiredValue, readers map[string][]stri
 // suitsEntry reports whether an entry of "images", which reaches every container with the image's name, does just what is desired.
 func suitsEntry(w *desiredValue, values []*desiredValue) bool {
 	isContainer := func(w *desiredValue) bool {
-		n := len(w.Keys)
-		return n > 3 && w.Keys[n-1] == "image" && (w.Keys[n-3] == "containers" || w.Keys[n-3] == "initContainers")
+		return len(w.Path) > 3 && w.Key(-1) == "image" && (w.Key(-3) == "containers" || w.Key(-3) == "initContainers")
 	}
 	name, want := model.SplitImage(w.old).Name, model.SplitImage(w.Text)
 	if !isContainer(w) || want.Tag+want.Digest == "" {
@@ -89,7 +89,7 @@ func (p *planner) addEntry(w *desiredValue, file string, at trace.Address) {
 		if want.Name != old.Name {
 			text = old.Name + "=" + text
 		}
-		p.drafts.edit(file, images, func(path editor.Path) editor.Edit { return editor.Append(path, editor.String(text)) })
+		p.drafts.append(file, images, editor.String(text))
 		return
 	}
 	// An entry that only renames the image gets the version too.
@@ -102,8 +102,7 @@ func (p *planner) addEntry(w *desiredValue, file string, at trace.Address) {
 	if want.Name == old.Name {
 		want.Name = ""
 	}
-	entry := mapping("name", old.Name, "newName", want.Name, "newTag", want.Tag, "digest", want.Digest)
-	p.drafts.edit(file, images, func(path editor.Path) editor.Edit { return editor.Append(path, editor.Mapping(entry...)) })
+	p.drafts.append(file, images, editor.Mapping(mapping("name", old.Name, "newName", want.Name, "newTag", want.Tag, "digest", want.Digest)...))
 }
 
 // mapping takes keys and values in turn, and leaves out empty values.
@@ -133,15 +132,17 @@ func (p *planner) addPatch(w *snapshot.Workload, values []*desiredValue, file st
 	group, _, _ := strings.Cut(object.APIVersion, "/")
 	var merged, replaced []*desiredValue
 	for _, each := range values {
-		if each.InList() && (!slices.Contains([]string{"v1", "apps", "batch"}, group) || slices.Contains(each.Names, "")) {
-			replaced = append(replaced, each)
-		} else {
-			merged = append(merged, each)
+		list := &merged
+		for i, step := range each.Path {
+			if trace.IsItem(step) && (each.Names[i] == "" || !slices.Contains([]string{"v1", "apps", "batch"}, group)) {
+				list = &replaced
+			}
 		}
+		*list = append(*list, each)
 	}
 	var patches []editor.Value
 	if len(merged) > 0 {
-		identity := &desiredValue{Leaf: trace.Leaf{Keys: []string{"metadata", "name"}, Names: []string{trace.NotAnItem, trace.NotAnItem}, Text: defined.Name}}
+		identity := &desiredValue{Leaf: trace.Leaf{Path: editor.Keys("metadata", "name"), Text: defined.Name}}
 		fields := append(mapping("apiVersion", object.APIVersion, "kind", w.Kind), mergeFields(append([]*desiredValue{identity}, merged...), 0)...)
 		patches = append(patches, editor.Mapping(fields...))
 	}
@@ -161,9 +162,7 @@ func (p *planner) addPatch(w *snapshot.Workload, values []*desiredValue, file st
 		if file == w.Build.In.Own {
 			entry = mapping("path", path.Base(p.drafts.create(file, fileName(defined.Name)+"-"+fileName(w.Kind), written.Bytes)))
 		}
-		p.drafts.edit(file, at.Join(editor.Key("patches")), func(path editor.Path) editor.Edit {
-			return editor.Append(path, editor.Mapping(append(entry, target)...))
-		})
+		p.drafts.append(file, at.Join(editor.Key("patches")), editor.Mapping(append(entry, target)...))
 	}
 	return nil
 }
@@ -177,11 +176,11 @@ func fileName(text string) string {
 	}, strings.ToLower(text))
 }
 
-// splitAt groups values by their key at a depth, in order.
+// splitAt groups values by their step at a depth, in order.
 func splitAt(values []*desiredValue, depth int) [][]*desiredValue {
 	var groups [][]*desiredValue
 	for _, w := range values {
-		if i := slices.IndexFunc(groups, func(group []*desiredValue) bool { return group[0].Keys[depth] == w.Keys[depth] }); i >= 0 {
+		if i := slices.IndexFunc(groups, func(group []*desiredValue) bool { return group[0].Path[depth] == w.Path[depth] }); i >= 0 {
 			groups[i] = append(groups[i], w)
 		} else {
 			groups = append(groups, []*desiredValue{w})
@@ -195,11 +194,11 @@ func mergeFields(values []*desiredValue, depth int) []editor.Field {
 	var fields []editor.Field
 	for _, group := range splitAt(values, depth) {
 		first := group[0]
-		field := editor.Field{Key: first.Keys[depth]}
+		field := editor.Field{Key: first.Key(depth)}
 		switch {
-		case len(first.Keys) == depth+1:
+		case len(first.Path) == depth+1:
 			field.Value = first.value()
-		case first.Names[depth+1] == trace.NotAnItem:
+		case !trace.IsItem(first.Path[depth+1]):
 			field.Value = editor.Mapping(mergeFields(group, depth+1)...)
 		default:
 			var items []editor.Value
@@ -215,19 +214,22 @@ func mergeFields(values []*desiredValue, depth int) []editor.Field {
 
 // operationsOf is a JSON patch. It goes by position, so it tests each item's name first.
 func operationsOf(values []*desiredValue) editor.Value {
-	pointer := func(keys []string) string {
-		return strings.NewReplacer("~", "~0", "/", "~1", "\x00", "/").Replace("\x00" + strings.Join(keys, "\x00"))
-	}
+	escape := strings.NewReplacer("~", "~0", "/", "~1")
 	var operations []editor.Value
 	for _, w := range values {
-		for i, name := range w.Names {
-			if name != trace.NotAnItem && name != "" {
-				operations = append(operations, editor.Mapping(mapping("op", "test", "path", pointer(w.Keys[:i+1])+"/name", "value", name)...))
+		pointer := ""
+		for i, step := range w.Path {
+			pointer += "/" + escape.Replace(w.Key(i))
+			if index, isItem := step.Index(); isItem {
+				pointer += strconv.Itoa(index)
+			}
+			if w.Names[i] != "" {
+				operations = append(operations, editor.Mapping(mapping("op", "test", "path", pointer+"/name", "value", w.Names[i])...))
 			}
 		}
-		operation := mapping("op", "remove", "path", pointer(w.Keys))
+		operation := mapping("op", "remove", "path", pointer)
 		if !w.remove {
-			operation = append(mapping("op", "add", "path", pointer(w.Keys)), editor.Field{Key: "value", Value: w.value()})
+			operation = append(mapping("op", "add", "path", pointer), editor.Field{Key: "value", Value: w.value()})
 		}
 		operations = append(operations, editor.Mapping(operation...))
 	}

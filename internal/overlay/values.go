@@ -27,7 +27,7 @@ type desiredValue struct {
 }
 
 func (w *desiredValue) isAnnotation() bool {
-	return len(w.Keys) == 3 && w.Keys[0] == "metadata" && w.Keys[1] == "annotations"
+	return len(w.Path) == 3 && w.Key(0) == "metadata" && w.Key(1) == "annotations"
 }
 
 func (w *desiredValue) value() editor.Value {
@@ -39,8 +39,6 @@ func (w *desiredValue) value() editor.Value {
 	}
 	return editor.String(w.Text)
 }
-
-func (w *desiredValue) String() string { return w.Path.String() + " of " + w.workload.ID }
 
 func desiredValuesOf(w *snapshot.Workload, file model.FileChange) []*desiredValue {
 	before, old := trace.LeavesOf(file.Before), map[string]string{}
@@ -71,7 +69,7 @@ func (p *planner) editSources(ctx context.Context, values []*desiredValue) error
 		return err
 	}
 	neighbours, err := p.Build(ctx, others, func(in *render.Inputs) bool {
-		return slices.ContainsFunc(values, func(w *desiredValue) bool { return w.from != nil && in.Roles[w.from.File] != 0 })
+		return slices.ContainsFunc(values, func(w *desiredValue) bool { return w.from != nil && in.Reads(w.from.File) })
 	})
 	if err != nil {
 		return err
@@ -88,13 +86,13 @@ func (p *planner) editSources(ctx context.Context, values []*desiredValue) error
 		switch {
 		case w.from != nil && len(sharing) == 0 && !p.keep[w.from.Key()]:
 			err = p.editLine(w)
-		case w.from == nil && own != nil && (!w.remove || p.drafts.has(own.File, own.Join(w.Path...))):
-			p.editDocument(w, own)
+		case w.from == nil && own != nil && (!w.remove || p.drafts.node(own.File, own.Join(w.Path...)).Kind() != editor.KindNull):
+			p.write(w, own.File, own.Join(w.Path...))
 		case !p.override:
 			err = p.refuseShared(w, at, sharing)
 		case own != nil && (w.from == nil || w.from.Kind != trace.FromEntry):
 			p.noteOverride(w, at, sharing, own.File)
-			p.drafts.edit(own.File, own.Join(w.Path...), func(path editor.Path) editor.Edit { return editor.Set(path, w.value()) })
+			p.drafts.set(own.File, own.Join(w.Path...), w.value())
 		default:
 			var file string
 			file, _, err = p.overlayOf(w.workload, readers)
@@ -105,7 +103,7 @@ func (p *planner) editSources(ctx context.Context, values []*desiredValue) error
 			return err
 		}
 		if len(w.workload.Sources) > 0 {
-			p.result.Touched = append(p.result.Touched, model.Target{Workload: w.workload.Sources[0].ID, File: w.workload.Sources[0].File})
+			p.result.Touched = append(p.result.Touched, w.workload.Written())
 		}
 	}
 	return p.addOverrides(overrides, readers)
@@ -115,7 +113,7 @@ func (p *planner) editSources(ctx context.Context, values []*desiredValue) error
 func sharers(from *trace.Origin, neighbours []*snapshot.Build) []string {
 	var names []string
 	for _, b := range neighbours {
-		if from == nil || b.In.Roles[from.File] == 0 {
+		if from == nil || !b.In.Reads(from.File) {
 			continue
 		}
 		unknown := b.Fault != nil || len(b.Trace.Objects) == 0 && slices.ContainsFunc(b.Index().Workloads, snapshot.Runs)
@@ -130,7 +128,7 @@ func sharers(from *trace.Origin, neighbours []*snapshot.Build) []string {
 // The items of a list have other places in a patch, so a value in one has no such document.
 func ownDocument(w *desiredValue, readers map[string][]string) *trace.Origin {
 	documents := w.workload.Provenance().Documents
-	if len(documents) == 0 || w.InList() {
+	if len(documents) == 0 || slices.ContainsFunc(w.Path, trace.IsItem) {
 		return nil
 	}
 	for _, document := range slices.Backward(documents) {
@@ -145,7 +143,7 @@ func ownDocument(w *desiredValue, readers map[string][]string) *trace.Origin {
 }
 
 func (p *planner) refuseShared(w *desiredValue, at model.Location, sharing []string) error {
-	why := fmt.Sprintf("no line of %s's own sets %s", p.environment, w)
+	why := fmt.Sprintf("no line of %s's own sets %s of %s", p.environment, w.Path, w.workload.ID)
 	if len(sharing) > 0 {
 		why = fmt.Sprintf("%s comes from here in %s too", w.workload.ID, phrase.List(sharing))
 	}
@@ -164,20 +162,18 @@ func (p *planner) noteOverride(w *desiredValue, at model.Location, sharing []str
 	p.caution(model.CautionOverride, model.Location{File: file}, "%s.", text)
 }
 
-func (p *planner) editDocument(w *desiredValue, document *trace.Origin) {
-	p.drafts.edit(document.File, document.Join(w.Path...), func(path editor.Path) editor.Edit {
-		if w.remove {
-			return editor.Delete(path).Prune()
-		}
-		return editor.Set(path, w.value())
-	})
-	p.noteRemoval(w, document.File)
-}
-
-func (p *planner) noteRemoval(w *desiredValue, file string) {
+// write sets or removes a value at one place.
+func (p *planner) write(w *desiredValue, file string, at trace.Address) {
+	if !w.remove {
+		p.drafts.set(file, at, w.value())
+		return
+	}
+	if p.drafts.isFirst(file, at) {
+		p.drafts.edit(file, at, editor.Delete(at.Path).Prune())
+	}
 	for _, source := range w.workload.Sources {
-		if w.remove && w.isAnnotation() && source.File == file {
-			p.result.Removed = append(p.result.Removed, draft.Removal{File: file, Resource: source.ID, Key: w.Keys[2]})
+		if w.isAnnotation() && source.File == file {
+			p.result.Removed = append(p.result.Removed, draft.Removal{File: file, Resource: source.ID, Key: w.Key(2)})
 		}
 	}
 }
@@ -195,31 +191,25 @@ func (p *planner) editLine(w *desiredValue) error {
 		}
 	}
 	old, want := model.SplitImage(w.old), model.SplitImage(w.Text)
-	set := func(value editor.Value) {
-		p.drafts.edit(from.File, from.Address, func(path editor.Path) editor.Edit { return editor.Set(path, value) })
-	}
 	oldVersion, newVersion := strings.TrimLeft(w.old[len(old.Name):], ":@"), strings.TrimLeft(w.Text[len(want.Name):], ":@")
 	switch written := model.SplitImage(from.Value); {
+	case w.remove && from.Kind == trace.FromOperation:
+		p.write(w, from.File, from.Parent())
 	case w.remove:
-		at := from.Address
-		if from.Kind == trace.FromOperation {
-			at = at.Parent()
-		}
-		p.drafts.remove(from.File, at)
-		p.noteRemoval(w, from.File)
+		p.write(w, from.File, from.Address)
 	case from.Kind == trace.FromData:
 		return model.Refused(from.Location, "the image of %s comes from this line, which is no YAML; edit the file", w.workload.ID)
 	case from.Kind == trace.FromEntry:
 		p.editEntry(from.File, from.Address, old, want)
-	case from.Value == w.old || w.isAnnotation() || !slices.Contains(trace.NameKeys, w.Keys[len(w.Keys)-1]):
-		set(w.value())
+	case from.Value == w.old || w.isAnnotation() || !slices.Contains(trace.NameKeys, w.Key(-1)):
+		p.write(w, from.File, from.Address)
 	case old.Name == want.Name && written.Tag == old.Tag && written.Digest == old.Digest:
 		// An overlay renames the image.
 		want.Name = written.Name
-		set(editor.String(want.String()))
+		p.drafts.set(from.File, from.Address, editor.String(want.String()))
 	case old.Name == want.Name && oldVersion != "" && strings.HasSuffix(from.Value, oldVersion):
 		// A replacement copies the version from here.
-		set(editor.String(strings.TrimSuffix(from.Value, oldVersion) + newVersion))
+		p.drafts.set(from.File, from.Address, editor.String(strings.TrimSuffix(from.Value, oldVersion)+newVersion))
 	default:
 		return model.Refused(from.Location, "the image of %s is put together from this line and others; give it the name %s, or edit the files", w.workload.ID, old.Name)
 	}
@@ -229,12 +219,11 @@ func (p *planner) editLine(w *desiredValue) error {
 // editEntry makes an entry of "images" turn old into want.
 func (p *planner) editEntry(file string, entry trace.Address, old, want model.ImageRef) {
 	set := func(key, text string) {
-		p.drafts.edit(file, entry.Join(editor.Key(key)), func(path editor.Path) editor.Edit {
-			if text == "" {
-				return editor.Delete(path)
-			}
-			return editor.Set(path, editor.String(text))
-		})
+		if at := entry.Join(editor.Key(key)); text == "" {
+			p.drafts.edit(file, at, editor.Delete(at.Path))
+		} else {
+			p.drafts.set(file, at, editor.String(text))
+		}
 	}
 	if old.Name != want.Name {
 		set("newName", want.Name)

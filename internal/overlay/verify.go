@@ -1,10 +1,10 @@
 package overlay
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/intact/intact/internal/dialect"
 	"github.com/intact/intact/internal/model"
@@ -21,16 +21,14 @@ const transformationsKey = "alpha.config.kubernetes.io/transformations"
 func valuesOf(src []byte) map[string]string {
 	values := map[string]string{}
 	for _, l := range trace.LeavesOf(src) {
-		if l.Keys[len(l.Keys)-1] == transformationsKey {
+		if l.Key(-1) == transformationsKey {
 			continue
 		}
-		keys := slices.Clone(l.Keys)
-		for i, name := range l.Names {
-			if name != trace.NotAnItem && name != "" {
-				keys[i] = name
-			}
+		key := ""
+		for i, step := range l.Path {
+			key += cmp.Or(l.Names[i], step.String()) + "\x00"
 		}
-		values[strings.Join(keys, "\x00")] += l.Text + "\x00"
+		values[key] += l.Text + "\x00"
 	}
 	return values
 }

@@ -40,7 +40,7 @@ type Inputs struct {
 	Own string
 	// CopiesValues is set when any value may end up in any field, as through a replacement.
 	CopiesValues bool
-	// Alone is the job's.
+	// Alone is as in [Job].
 	Alone bool
 	// Fault is why the root cannot be built.
 	Fault *model.Problem

@@ -91,8 +91,9 @@ func (c *Cache) gather(files *filetree.Listing, root render.Root) (*render.Input
 	return in, err
 }
 
-// render fails only when the tree, the machine or the context does.
-func (c *Cache) render(ctx context.Context, files *filetree.Listing, in *render.Inputs) (*Rendering, error) {
+// Render builds one root, or finds it in the cache. It fails only when the tree, the machine or the context does.
+func (s *Snapshot) Render(ctx context.Context, in *render.Inputs) (*Rendering, error) {
+	c, files := s.cache, s.files
 	key, err := keyOf(files, in)
 	if fault, broken := model.AsProblem(err); broken {
 		return newRendering(nil, fault), nil
@@ -159,22 +160,9 @@ func (c *Cache) build(ctx context.Context, files *filetree.Listing, in *render.I
 	if !failed {
 		return newRendering(objects, nil), err
 	}
-	built := newRendering(nil, cmp.Or(invalidYAML(in, job), &model.Problem{File: in.Where(), Message: failure.Cause}))
+	built := newRendering(nil, explain(in, job, failure.Cause))
 	if failure.Transient {
 		built.expires = time.Now().Add(retryInterval)
 	}
 	return built, nil
-}
-
-// invalidYAML explains a failed build by file and line where it can. Kustomize names neither.
-func invalidYAML(in *render.Inputs, job render.Job) *model.Problem {
-	for _, file := range in.Order {
-		if in.Roles[file] == render.AsData {
-			continue
-		}
-		if _, problem := yamlnav.Parse(file, job.Files[file]); problem != nil {
-			return problem
-		}
-	}
-	return nil
 }

@@ -77,8 +77,8 @@ func (t *Transition) Role(file string) (role render.Role) {
 	return role
 }
 
-// Reaches reports whether a file can change either side.
-func (t *Transition) Reaches(file string) bool {
+// reaches reports whether a file can change either side.
+func (t *Transition) reaches(file string) bool {
 	return slices.ContainsFunc(t.Inputs[:], func(in *render.Inputs) bool { return in != nil && in.Reaches(file) })
 }
 
@@ -156,7 +156,7 @@ func (c *Comparison) pair(ctx context.Context) ([]*Transition, error) {
 		p.roots[1] = &after[i]
 	}
 	reached := func(t *Transition) bool {
-		return slices.ContainsFunc(c.Files, func(f model.FileChange) bool { return t.Reaches(f.Path) })
+		return slices.ContainsFunc(c.Files, func(f model.FileChange) bool { return t.reaches(f.Path) })
 	}
 	err := cores.Each(ctx, pairings, func(p *pairing) (err error) {
 		t, was, is := &Transition{}, p.roots[0], p.roots[1]
@@ -198,7 +198,7 @@ func (c *Comparison) examine(ctx context.Context, t *Transition) error {
 	}
 	for _, file := range c.Files {
 		embedded := t.Role(file.Path)&render.AsData != 0 && len(t.Objects) > 0
-		if embedded && c.releasesAsWritten(file.Path) || !t.Builds() && (t.Broken == nil || len(t.Environments) == 0) && t.Reaches(file.Path) && c.mayRelease(t, file) {
+		if embedded && c.releasesAsWritten(file.Path) || !t.Builds() && (t.Broken == nil || len(t.Environments) == 0) && t.reaches(file.Path) && c.mayRelease(t, file) {
 			t.Unseen = append(t.Unseen, file.Path)
 		}
 	}

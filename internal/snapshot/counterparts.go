@@ -19,6 +19,7 @@ type Counterparts struct {
 
 type nameIn struct{ environment, name string }
 
+// Counterparts matches the state's workloads.
 func (s *State) Counterparts() Counterparts {
 	forms := make([][3]string, len(s.Workloads))
 	first, repeated := map[nameIn]*Workload{}, map[string]bool{}
@@ -53,7 +54,7 @@ func (k Counterparts) copiesIn(environment string, w *Workload) []*Workload {
 	return k.copies[nameIn{environment, k.lineage[w]}]
 }
 
-// In are what stands for a workload in another environment. Among
+// In returns what stands for a workload in another environment. Among
 // copies the images must be alike, as one base may serve as the pattern of several programs.
 func (k Counterparts) In(w *Workload, environment string) []*Workload {
 	candidates := k.copiesIn(environment, w)
@@ -85,7 +86,7 @@ func (w *Workload) runsTheSameAs(other *Workload) bool {
 	})
 }
 
-// among tells a workload from its copies: by its ID, or else by what --file would take.
+// among tells a workload from its copies: by its ID, or else by its root or its declaration.
 func (w *Workload) among(copies []*Workload) string {
 	for _, mark := range []func(*Workload) string{func(w *Workload) string { return w.ID }, func(w *Workload) string { return w.Root }} {
 		if !slices.ContainsFunc(copies, func(other *Workload) bool { return other != w && mark(other) == mark(w) }) {

@@ -86,7 +86,7 @@ func (c *Comparison) Effect(inView []string) *Effect {
 		}
 		e.Releases = append(e.Releases, c.ReleasePaths(t)...)
 	}
-	e.Roots, e.Releases, e.Environments = sets.Distinct(e.Roots), sets.Distinct(e.Releases), c.reaches()
+	e.Roots, e.Releases, e.Environments = sets.Distinct(e.Roots), sets.Distinct(e.Releases), c.renderedDiffs()
 	var others []string
 	for _, reach := range e.Environments {
 		if len(inView) > 0 && !slices.Contains(inView, reach.Name) {
@@ -124,8 +124,8 @@ func (e *Effect) noteUnchecked(c *Comparison) {
 	e.Unknown, e.MoreUnknown = e.Unknown[:min(len(e.Unknown), maxUnknown)], max(0, len(e.Unknown)-maxUnknown)
 }
 
-// reaches has the rendered diff of each environment that has one.
-func (c *Comparison) reaches() (reaches []Reach) {
+// renderedDiffs has the rendered diff of each environment that has one.
+func (c *Comparison) renderedDiffs() (reaches []Reach) {
 	changed, shown := map[string][]model.FileChange{}, map[nameIn]model.FileChange{}
 	var order []string
 	for _, t := range c.Transitions {

@@ -16,7 +16,7 @@ import (
 	"github.com/intact/intact/internal/yamlnav"
 )
 
-// layout is a tree's roots. It is zero for a tree that has none.
+// layout is a tree's roots. It has no listing for a tree that has none.
 type layout struct {
 	files        *filetree.Listing
 	environments []Environment
@@ -129,19 +129,6 @@ func (l *layout) allRoots() (all []rootIn, err error) {
 	return all, err
 }
 
-// AllInputs has those of every root: the environments', then those of the kustomizations that no environment reads.
-func (l *layout) AllInputs() ([]*render.Inputs, error) {
-	roots, err := l.allRoots()
-	all := make([]*render.Inputs, len(roots))
-	for i := 0; i < len(roots) && err == nil; i++ {
-		all[i], err = l.Inputs(roots[i].Root)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return all, nil
-}
-
 // Readers has, for each file, those of some environments that it goes into.
 func (l *layout) Readers(environments []Environment) (map[string][]string, error) {
 	readers := map[string][]string{}
@@ -176,7 +163,7 @@ func (l *layout) Listing() *filetree.Listing { return l.files }
 func (l *layout) Environments() []Environment { return l.environments }
 
 // Environment finds one by its name, or by the end of the path of one of its roots.
-// Its errors are a [*manifest.Error].
+// Its errors are a [*model.Refusal].
 func (l *layout) Environment(name string) (Environment, error) {
 	var all, near []string
 	var found Environment

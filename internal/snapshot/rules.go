@@ -23,18 +23,12 @@ func (s *State) rendered() []catalog.Rendered {
 	return environments
 }
 
-// Index is the view's index, with markers that follow the rendered ImagePolicy and ImageRepository objects.
+// Index is the snapshot's index, with markers that follow the rendered ImagePolicy and ImageRepository objects.
 func (s *State) Index() *catalog.Index { return s.index }
 
-// Decides lists the workloads whose image a container of one of the index's workloads decides.
-// There are none if no environment reads it, or all override it.
-func (s *State) Decides(w model.Workload, container string) []*Workload {
-	return slices.Compact(slices.Clone(s.decided[fileContainer{Target: w.Target(), name: container}]))
-}
-
-// LockedIn returns a locked workload among those that the container decides, or nil.
-func (s *State) LockedIn(w model.Workload, container string) *Workload {
-	for _, decided := range s.Decides(w, container) {
+// lockedIn returns a locked workload among those whose image a container of a file decides, or nil.
+func (s *State) lockedIn(w model.Workload, container string) *Workload {
+	for _, decided := range s.decided[fileContainer{w.Target(), container}] {
 		if decided.Locked {
 			return decided
 		}
@@ -45,10 +39,10 @@ func (s *State) LockedIn(w model.Workload, container string) *Workload {
 // Rule is [policy.For] on one of the workloads of [State.Index], which counts as
 // locked, or as not automated, if an overlay makes it so in an environment that it decides.
 func (s *State) Rule(w model.Workload, c model.Container) policy.Rule {
-	if locked := s.LockedIn(w, c.Name); locked != nil && !w.Locked {
+	if locked := s.lockedIn(w, c.Name); locked != nil && !w.Locked {
 		w.Locked, w.LockedBy, w.LockReason = true, locked.LockedBy, locked.LockReason
 	}
-	if slices.ContainsFunc(s.Decides(w, c.Name), func(decided *Workload) bool { return !decided.Automated && decided.AutomatedAt.File != "" }) {
+	if slices.ContainsFunc(s.decided[fileContainer{w.Target(), c.Name}], func(decided *Workload) bool { return !decided.Automated && decided.AutomatedAt.File != "" }) {
 		w.Automated, w.AutomatedByMarker, w.AutomatedByKeel = false, false, false
 	}
 	return policy.For(s.index, w, c)

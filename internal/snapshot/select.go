@@ -95,7 +95,7 @@ func (s *Snapshot) finderOfFiles(state *State) (finder, func() []Selected) {
 			var lock *model.Lock
 			if w.Locked {
 				lock = new(w.Lock())
-			} else if locked := state.LockedIn(w, c.Name); locked != nil {
+			} else if locked := state.lockedIn(w, c.Name); locked != nil {
 				lock = new(locked.Lock())
 			}
 			selected.add(state, w, c, lock)

@@ -16,7 +16,6 @@ import (
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/render"
 )
 
 // Snapshot is one version of a repository. It does not change, reads its tree for as long as it is used, and is safe for concurrent use.
@@ -25,7 +24,6 @@ type Snapshot struct {
 	Tree filetree.Tree
 	*layout
 
-	cache *Cache
 	// visible is nil unless the index is only a part.
 	visible func(file string) bool
 	// state, once it is set, is that of every environment.
@@ -51,7 +49,7 @@ func (c *Cache) Open(ctx context.Context, tree filetree.Tree) (*Snapshot, error)
 
 // Reopen gives the snapshot of a tree again, from the index that it had and, if it has been worked out, its state.
 func (c *Cache) Reopen(tree filetree.Tree, index *catalog.Index, state *State) (_ *Snapshot, err error) {
-	s := &Snapshot{Index: index, Tree: tree, layout: &layout{}, cache: c, state: &atomic.Pointer[State]{}}
+	s := &Snapshot{Index: index, Tree: tree, layout: &layout{cache: c}, state: &atomic.Pointer[State]{}}
 	if s.state.Store(state); HasRoots(index) {
 		s.layout, err = c.discover(tree, index)
 	}
@@ -71,9 +69,13 @@ func (s *Snapshot) placeImageObjects() error {
 	if len(files) == 0 {
 		return nil
 	}
-	all, err := s.AllInputs()
+	roots, err := s.allRoots()
 	namespaces := map[string][]string{}
-	for _, in := range all {
+	for _, root := range roots {
+		in, err := s.Inputs(root.Root)
+		if err != nil {
+			return err
+		}
 		for _, file := range files {
 			namespaces[file] = append(namespaces[file], in.Namespaces[file]...)
 		}
@@ -98,9 +100,4 @@ func (s *Snapshot) Only(visible func(file string) bool) *Snapshot {
 	part := *s
 	part.Index, part.visible = s.Index.Only(visible), visible
 	return &part
-}
-
-// Render builds one root, or finds it in the cache.
-func (s *Snapshot) Render(ctx context.Context, in *render.Inputs) (*Rendering, error) {
-	return s.cache.render(ctx, s.files, in)
 }

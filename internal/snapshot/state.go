@@ -85,14 +85,9 @@ func (s *Snapshot) complete(ctx context.Context, b *Build) (err error) {
 		return err
 	}
 	if b.Trace = (&trace.Trace{}); slices.ContainsFunc(b.Index().Workloads, Runs) {
-		b.Trace, err = s.Trace(ctx, b.In, b.Rendering)
+		b.Trace, err = s.cache.trace(ctx, s.files, b.In, b.Rendering)
 	}
 	return err
-}
-
-// Trace finds where the objects of a root that builds come from. It takes a second build.
-func (s *Snapshot) Trace(ctx context.Context, in *render.Inputs, built *Rendering) (*trace.Trace, error) {
-	return s.cache.trace(ctx, s.files, in, built)
 }
 
 // Unbuilt is the problem of a root that does not build. environment may be empty.
@@ -151,7 +146,7 @@ func (s *Snapshot) State(ctx context.Context, names ...string) (_ *State, err er
 // Runs is false for a Flux Kustomization, whose images are instructions.
 func Runs(w model.Workload) bool { return w.Kind != "Kustomization" }
 
-// IsCalled reports whether an ID is the workload's as rendered or, failing that, as written.
+// IsCalled reports whether an ID is the workload's, as rendered or as written.
 func (w *Workload) IsCalled(id string, asWritten bool) bool {
 	own := w.ID
 	if asWritten && len(w.Sources) > 0 {
@@ -163,19 +158,16 @@ func (w *Workload) IsCalled(id string, asWritten bool) bool {
 	return id == own || id == short
 }
 
+// Touches reports whether the workload's root, its declaration or a file that goes into it is at or below a path.
 func (w *Workload) Touches(file string) bool {
 	return model.Within(w.Root, model.CleanPath(file)) || w.DeclaredIn != "" && model.Within(w.DeclaredIn, model.CleanPath(file)) ||
 		slices.ContainsFunc(w.Sources, func(s model.Source) bool { return model.Within(s.File, model.CleanPath(file)) || s.String() == file }) ||
 		slices.ContainsFunc(w.Containers, func(c model.Container) bool { return c.At.File != "" && model.Within(c.At.File, model.CleanPath(file)) })
 }
 
-func (w *Workload) differsFrom(other *Workload) bool {
-	return w.ID != other.ID || !w.runsTheSameAs(other)
-}
-
 // Find returns an environment's workload by its ID, as rendered or as its file
 // has it. There are several if more than one root renders that ID. File may name
-// its root, its declaration, or any file that goes into it. Its errors are a [*manifest.Error].
+// its root, its declaration, or any file that goes into it. Its errors are a [*model.Refusal].
 func (s *State) Find(environment string, target model.Target) ([]*Workload, error) {
 	var all []string
 	for _, asWritten := range []bool{false, true} {
@@ -193,7 +185,7 @@ func (s *State) Find(environment string, target model.Target) ([]*Workload, erro
 				found, choices = append(found, w), append(choices, w.ID+" in "+cmp.Or(w.DeclaredIn, w.Root))
 			}
 		}
-		if len(found) > 0 && !slices.ContainsFunc(found, found[0].differsFrom) {
+		if len(found) > 0 && !slices.ContainsFunc(found, func(w *Workload) bool { return w.ID != found[0].ID || !found[0].runsTheSameAs(w) }) {
 			return found, nil
 		}
 		if len(found) > 1 {
@@ -208,8 +200,10 @@ func (s *State) Find(environment string, target model.Target) ([]*Workload, erro
 // ObjectKey names an object by its root's key and its file in the rendering.
 type ObjectKey struct{ Root, File string }
 
+// Object names one of the build's.
 func (b *Build) Object(file string) ObjectKey { return ObjectKey{b.In.Root.Key(), file} }
 
+// Defined is where the workload's own document starts. It is zero if that could not be traced.
 func (w *Workload) Defined() model.Location {
 	if len(w.Sources) == 0 {
 		return model.Location{}
@@ -217,6 +211,7 @@ func (w *Workload) Defined() model.Location {
 	return w.Sources[0].Location
 }
 
+// Provenance is where the workload's documents and values come from.
 func (w *Workload) Provenance() trace.Provenance { return w.Build.Trace.Objects[w.Object.File] }
 
 // ByObject has an environment's workloads by their rendered objects.

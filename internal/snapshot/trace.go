@@ -19,12 +19,12 @@ func (c *Cache) trace(ctx context.Context, files *filetree.Listing, in *render.I
 	tracer := trace.New(built.Index().Workloads)
 	var marked []model.FileChange
 	for _, file := range in.Order {
-		mark := tracer.TraceFile
+		mark := tracer.MarkFile
 		if in.Roles[file] == render.AsData {
 			if !in.CopiesValues {
 				continue
 			}
-			mark = tracer.TraceData
+			mark = tracer.MarkData
 		}
 		src, err := files.Content(file)
 		if err != nil {

@@ -18,15 +18,6 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-const (
-	fromScalar    originKind = iota
-	FromEntry                // an entry of "images"
-	FromOperation            // the value of a JSON patch's operation
-	fromDocument             // an object, or a strategic merge patch
-	fromNamespace            // a kustomization's namespace
-	FromData                 // a line of a generator's env file
-)
-
 // A token is valid in a tag, a digest and a key.
 const tokenStart, tokenEnd = "_intact", "_"
 
@@ -43,20 +34,34 @@ type Tracer struct {
 	done     map[*yaml.Node]bool
 }
 
+// New returns a tracer for a root, given the workloads that it renders to.
+func New(workloads []model.Workload) *Tracer {
+	t := &Tracer{versions: map[string]bool{}}
+	for _, w := range workloads {
+		for _, c := range w.Containers {
+			image := model.SplitImage(c.Image)
+			t.versions[c.Image], t.versions[image.Tag], t.versions[image.Digest] = true, true, true
+		}
+	}
+	delete(t.versions, "")
+	return t
+}
+
 func (t *Tracer) token(o Origin, line int) string {
 	o.Location = model.Location{File: t.file, Line: t.hostLine(line)}
 	t.origins = append(t.origins, &o)
 	return tokenStart + strconv.Itoa(len(t.origins)-1) + tokenEnd
 }
 
-func (t *Tracer) TraceFile(file string, src []byte) []byte {
+// MarkFile returns a YAML file with tokens in it.
+func (t *Tracer) MarkFile(file string, src []byte) []byte {
 	t.file, t.hostLine = file, func(line int) int { return line }
 	t.anchors, t.done = map[*yaml.Node]Address{}, map[*yaml.Node]bool{}
 	return t.rewrite(src, nil)
 }
 
-// TraceData marks the KEY=VALUE lines from which a replacement may take a version.
-func (t *Tracer) TraceData(file string, src []byte) []byte {
+// MarkData marks the KEY=VALUE lines from which a replacement may take a version.
+func (t *Tracer) MarkData(file string, src []byte) []byte {
 	t.file, t.hostLine = file, func(line int) int { return line }
 	lines := strings.SplitAfter(string(src), "\n")
 	for i, line := range lines {
@@ -217,6 +222,7 @@ func (t *Tracer) traceEntry(entry *yaml.Node, at Address) {
 }
 
 var (
+	// NameKeys are those whose value is an image, with or without its version.
 	NameKeys     = []string{"image", "repository"}
 	versionKeys  = []string{"tag", "imageTag", "digest", "sha", "registry"}
 	patchKeys    = []string{"patch", "patchesStrategicMerge", "paths", "patches", "jsonOp", "transformers"}
@@ -270,16 +276,3 @@ func (t *Tracer) traceInline(node *yaml.Node, at Address) {
 
 func textAt(node *yaml.Node, keys ...string) string { return yamlnav.Root(node, 0).Text(keys...) }
 func lineAt(node *yaml.Node, keys ...string) int    { return yamlnav.Root(node, 0).At(keys...).Line() }
-
-// New returns a tracer for a root, given the workloads that it renders to.
-func New(workloads []model.Workload) *Tracer {
-	t := &Tracer{versions: map[string]bool{}}
-	for _, w := range workloads {
-		for _, c := range w.Containers {
-			image := model.SplitImage(c.Image)
-			t.versions[c.Image], t.versions[image.Tag], t.versions[image.Digest] = true, true, true
-		}
-	}
-	delete(t.versions, "")
-	return t
-}

@@ -13,15 +13,17 @@ import (
 type Address struct {
 	Document int
 	Path     editor.Path
-	// Host is the string that holds the patch.
+	// Host is the string that contains the patch.
 	Host *Address
 }
 
+// Join goes further down.
 func (a Address) Join(steps ...editor.Step) Address {
 	a.Path = a.Path.Join(steps...)
 	return a
 }
 
+// Parent goes one step up.
 func (a Address) Parent() Address {
 	a.Path = a.Path[:len(a.Path)-1]
 	return a
@@ -36,6 +38,16 @@ func (a Address) String() string {
 }
 
 type originKind int
+
+// The kinds of origin.
+const (
+	fromScalar    originKind = iota
+	FromEntry                // an entry of "images"
+	FromOperation            // the value of a JSON patch's operation
+	fromDocument             // an object, or a strategic merge patch
+	fromNamespace            // a kustomization's namespace
+	FromData                 // a line of a generator's env file
+)
 
 // Origin is something in a file that was given a token.
 type Origin struct {
@@ -54,5 +66,5 @@ func (o *Origin) Key() string { return o.File + "\x00" + o.Address.String() }
 
 // Resource is the ID that a document has in its own file.
 func (o *Origin) Resource() string {
-	return cmp.Or(o.Value, "default") + ":" + strings.ToLower(o.objectKind) + "/" + o.Name
+	return cmp.Or(o.Value, model.DefaultNamespace) + ":" + strings.ToLower(o.objectKind) + "/" + o.Name
 }

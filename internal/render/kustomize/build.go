@@ -83,7 +83,7 @@ func (*Renderer) Render(job render.Job) (objects []render.Object, err error) {
 }
 
 // causeOf keeps the last link of kustomize's chain of errors, without the
-// objects, patches and literals that it quotes, which may be secret.
+// objects, patches, literals and addresses that it quotes, which may be secret.
 func causeOf(message string) string {
 	const longest = 400
 	text := strings.ReplaceAll(message, mount+"/", "")
@@ -95,7 +95,7 @@ func causeOf(message string) string {
 	if before, _, ok := strings.Cut(text, " with config: `"); ok {
 		text = before + text[strings.LastIndex(text, "`")+1:]
 	}
-	for _, quote := range []string{"\n", "[patch: ", "literal source", " in object ", "map[", "{", "`", "invalid utf8", " value: ", ", got "} {
+	for _, quote := range []string{"\n", "://", "[patch: ", "literal source", " in object ", "map[", "{", "`", "invalid utf8", " value: ", ", got "} {
 		if before, _, ok := strings.Cut(text, quote); ok {
 			text = before + "…"
 		}

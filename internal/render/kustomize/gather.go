@@ -191,7 +191,7 @@ func (g *gatherer) sources(from, folder string, sources types.KvPairSources) {
 
 func (g *gatherer) mergePatches(from, folder string, patches []types.PatchStrategicMerge) {
 	for _, patch := range patches {
-		if !render.IsInline(string(patch)) {
+		if !isInline(string(patch)) {
 			g.file(from, folder, string(patch), render.AsPatch)
 		}
 	}
@@ -202,6 +202,12 @@ func (g *gatherer) replacements(from, folder string, fields []types.ReplacementF
 		g.CopiesValues = true
 		g.file(from, folder, field.Path, render.AsPatch)
 	}
+}
+
+// isInline is false for an address with a brace in it, which kustomize would try to fetch.
+func isInline(text string) bool {
+	first, _, _ := strings.Cut(strings.ReplaceAll(text, "\n", " "), " ")
+	return render.IsInline(text) && (!isRemote(first) || strings.ContainsAny(first[:1], "{#"))
 }
 
 // isRemote covers all that kustomize would fetch or clone.

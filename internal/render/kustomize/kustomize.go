@@ -55,7 +55,7 @@ func (g *gatherer) followGenerated(from, file string, written *types.Kustomizati
 	g.follow(from, g.Root.Path, &k, "")
 	// An empty list of resources is lost in encoding, and kustomize refuses a kustomization with no field.
 	k.MetaData = &types.ObjectMeta{Name: "rendered"}
-	g.Generated[file], _ = json.Marshal(k) // it has nothing that JSON cannot hold
+	g.Generated[file], _ = json.Marshal(k) // it has nothing that JSON cannot express
 }
 
 // apply writes the declaration into a copy of its root's kustomization, as Flux and Argo CD do. d may be nil.

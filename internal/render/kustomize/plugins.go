@@ -23,7 +23,7 @@ type builtinConfig struct {
 // are listed in folder, and the paths inside them start at user.
 func (g *gatherer) plugins(from, folder, user string, entries []string) {
 	for _, entry := range entries {
-		if render.IsInline(entry) {
+		if isInline(entry) {
 			g.configure(from, user, []byte(entry))
 			continue
 		}

@@ -1,0 +1,52 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/intact/intact/editor"
+)
+
+// Leaf is a scalar of an object.
+type Leaf struct {
+	Path editor.Path
+	// Names has, for each step, the name of the list item that it leads to, or "".
+	Names []string
+	Text  string
+}
+
+// LeavesOf lists the scalars of a document that are not null.
+func LeavesOf(src []byte) (leaves []Leaf) {
+	var walk func(node editor.Node, path editor.Path, names []string)
+	walk = func(node editor.Node, path editor.Path, names []string) {
+		switch names = slices.Clip(names); node.Kind() {
+		case editor.KindNull:
+		case editor.KindMapping:
+			for key, child := range node.Entries() {
+				walk(child, path.Join(editor.Key(key)), append(names, ""))
+			}
+		case editor.KindList:
+			for i, item := range node.Items() {
+				name, _ := item.Get(editor.Keys("name"))
+				walk(item, path.Join(editor.Index(i)), append(names, name.Text()))
+			}
+		default:
+			leaves = append(leaves, Leaf{path, names, node.Text()})
+		}
+	}
+	if root, err := editor.Get(src, nil); err == nil {
+		walk(root, nil, nil)
+	}
+	return leaves
+}
+
+// Key is that of a step, which counts from the end if negative. It is empty for a list item.
+func (l Leaf) Key(step int) string {
+	key, _ := l.Path[(step+len(l.Path))%len(l.Path)].Key()
+	return key
+}
+
+// IsItem reports whether a step leads to an item of a list.
+func IsItem(step editor.Step) bool {
+	_, isItem := step.Index()
+	return isItem
+}
