@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/intact/intact/internal/render"
@@ -40,7 +41,9 @@ type answer struct {
 func serve() {
 	// The parent decides when a build ends, also when Ctrl-C reaches both.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
-	// With these and no PATH, kustomize can neither download nor clone.
+	// Endless recursion then ends as that, and not at the limit of memory.
+	debug.SetMaxStack(32 << 20)
+	// With this and no PATH, kustomize can neither download nor clone.
 	http.DefaultTransport = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
 		return nil, errors.New("nothing is fetched during a build")
 	}}

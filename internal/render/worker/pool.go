@@ -86,9 +86,14 @@ func (p *Pool) take() (*child, error) {
 	defer p.mu.Unlock()
 	for len(p.idle) > 0 {
 		c := p.idle[len(p.idle)-1]
-		if p.idle = p.idle[:len(p.idle)-1]; c.expiry.Stop() {
+		if p.idle = p.idle[:len(p.idle)-1]; !c.expiry.Stop() {
+			continue
+		}
+		// Something else may have killed it while it was idle.
+		if c.memory() > 0 {
 			return c, nil
 		}
+		c.stop()
 	}
 	return start(p.limits)
 }
@@ -105,6 +110,7 @@ type child struct {
 	jobs    *gob.Encoder
 	answers *gob.Decoder
 	expiry  *time.Timer
+	stderr  crashLog
 }
 
 func start(limits Limits) (*child, error) {
@@ -112,7 +118,6 @@ func start(limits Limits) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Its standard error is dropped: a crash prints values, which may be secret.
 	cmd := exec.Command(program)
 	cmd.Env = []string{childVariable + "=1", fmt.Sprintf("GOMEMLIMIT=%d", limits.Memory/10*9)}
 	in, inErr := cmd.StdinPipe()
@@ -120,7 +125,9 @@ func start(limits Limits) (*child, error) {
 	if err := cmp.Or(inErr, outErr); err != nil {
 		return nil, err
 	}
-	return &child{cmd: cmd, jobs: gob.NewEncoder(in), answers: gob.NewDecoder(out)}, cmd.Start()
+	c := &child{cmd: cmd, jobs: gob.NewEncoder(in), answers: gob.NewDecoder(out)}
+	cmd.Stderr = &c.stderr
+	return c, cmd.Start()
 }
 
 // run returns an error if the child must not be used again.
@@ -139,7 +146,8 @@ func (c *child) run(ctx context.Context, job render.Job, limits Limits) (answer,
 		select {
 		case err := <-done:
 			if err != nil {
-				return answer{}, &Failure{Cause: "the build crashed; build the folder by hand to see why", Transient: true}
+				c.stop()
+				return answer{}, c.stderr.failure(c.cmd.ProcessState)
 			}
 			return got, nil
 		case <-ctx.Done():
@@ -165,5 +173,5 @@ func (c *child) memory() uint64 {
 
 func (c *child) stop() {
 	_ = c.cmd.Process.Kill()
-	_ = c.cmd.Wait() // it only tells of the kill
+	_ = c.cmd.Wait() // how it ended is in ProcessState
 }

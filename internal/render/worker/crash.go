@@ -1,0 +1,42 @@
+package worker
+
+import (
+	"bytes"
+	"os"
+)
+
+// crashCauses has what a dying child may print, with what that means.
+var crashCauses = []struct {
+	printed string
+	Failure
+}{
+	{"stack overflow", Failure{Cause: "kustomize crashed on something that refers to itself, such as an anchor or a schema"}},
+	{"runtime error: ", Failure{Cause: "kustomize crashed on a value that is null or missing"}},
+	{"interface conversion: ", Failure{Cause: "kustomize crashed on a value of the wrong type"}},
+	{"json: unsupported", Failure{Cause: "kustomize crashed on a value that JSON cannot express, such as .nan"}},
+	{"wrong node kind", Failure{Cause: "kustomize crashed on a field of the wrong shape, such as data with an empty key"}},
+	{"out of memory", Failure{Cause: "the machine ran out of memory during the build", Transient: true}},
+}
+
+// crashLog takes a child's standard error. It keeps none of the text, which may quote a Secret.
+type crashLog struct{ cause *Failure }
+
+func (l *crashLog) Write(text []byte) (int, error) {
+	for _, known := range crashCauses {
+		if l.cause == nil && bytes.Contains(text, []byte(known.printed)) {
+			l.cause = &known.Failure
+		}
+	}
+	return len(text), nil
+}
+
+// failure explains a child that ended without an answer. One that exited by itself would do so again.
+func (l *crashLog) failure(ended *os.ProcessState) *Failure {
+	switch {
+	case l.cause != nil:
+		return l.cause
+	case ended.Exited():
+		return &Failure{Cause: "kustomize crashed; build the folder by hand to see why"}
+	}
+	return &Failure{Cause: "the build was killed from outside, perhaps for want of memory", Transient: true}
+}
