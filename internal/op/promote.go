@@ -95,7 +95,7 @@ func (p Promote) promoteTo(ctx context.Context, in Input, name string) (*promote
 		return nil, model.Invalid("a promotion needs two environments, and both are %s", from)
 	}
 	one := &promoter{
-		environmentEdit: newEnvironmentEdit(state, to, true), counterparts: state.Counterparts(), history: newVersionHistory(in, state),
+		environmentEdit: newEnvironmentEdit(state, to, true), counterparts: state.Counterparts(), history: &versionHistory{in: in, state: state},
 		from: from, force: p.Force || in.Request.Force, named: len(p.Workloads) > 0,
 	}
 	for _, b := range state.Builds {

@@ -138,13 +138,13 @@ func (p *promoter) checkDirection(ctx context.Context, m *move) error {
 	here, there := model.SplitImage(m.Image), model.SplitImage(m.running)
 	order, known := policy.CompareVersions(here.Tag, there.Tag)
 	if !known {
-		var err error
-		if order, known, err = p.history.compare(ctx, m.workload, m.source, here, there); err != nil {
+		if err := p.history.read(ctx); err != nil {
 			return err
 		}
+		order = p.history.compare(*m)
 	}
 	switch version := func(image model.ImageRef) string { return cmp.Or(strings.TrimLeft(image.Version(), ":@"), "no tag") }; {
-	case !known:
+	case order == 0:
 		m.obstacle = fmt.Sprintf("%s runs %s in %s and %s in %s, and neither the versions nor the history say which is newer", m.Name, version(here), p.Environment, version(there), p.from)
 	case order > 0:
 		m.obstacle = fmt.Sprintf("%s runs %s in %s, which is ahead of %s in %s", m.Name, version(here), p.Environment, version(there), p.from)
