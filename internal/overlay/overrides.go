@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -219,11 +220,11 @@ func operationsOf(values []*desiredValue) editor.Value {
 	for _, w := range values {
 		pointer := ""
 		for i, step := range w.Path {
-			pointer += "/" + escape.Replace(w.Key(i))
+			key := escape.Replace(w.Key(i))
 			if index, isItem := step.Index(); isItem {
-				pointer += strconv.Itoa(index)
+				key = strconv.Itoa(index)
 			}
-			if w.Names[i] != "" {
+			if pointer = fmt.Sprint(pointer, "/", key); w.Names[i] != "" {
 				operations = append(operations, editor.Mapping(mapping("op", "test", "path", pointer+"/name", "value", w.Names[i])...))
 			}
 		}

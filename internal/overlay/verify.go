@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/intact/intact/internal/dialect"
 	"github.com/intact/intact/internal/model"
@@ -24,11 +25,11 @@ func valuesOf(src []byte) map[string]string {
 		if l.Key(-1) == transformationsKey {
 			continue
 		}
-		key := ""
+		keys := make([]string, len(l.Path))
 		for i, step := range l.Path {
-			key += cmp.Or(l.Names[i], step.String()) + "\x00"
+			keys[i] = cmp.Or(l.Names[i], step.String())
 		}
-		values[key] += l.Text + "\x00"
+		values[strings.Join(keys, "\x00")] += l.Text + "\x00"
 	}
 	return values
 }

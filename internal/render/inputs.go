@@ -70,8 +70,11 @@ func (in *Inputs) Reaches(file string) bool {
 // Where is the file to blame for a failure that names none.
 func (in *Inputs) Where() string { return cmp.Or(in.Own, in.Root.File, in.Root.Path) }
 
-// Job reads the files for a build.
+// Job reads the files for a build. What is wrong with the root is a [*model.Problem].
 func (in *Inputs) Job(files *filetree.Listing) (job Job, err error) {
+	if in.Fault != nil {
+		return job, in.Fault
+	}
 	job = Job{Renderer: in.Renderer, Path: in.Root.Path, Files: filetree.Memory{}, Alone: in.Alone}
 	if in.Root.Declared != nil {
 		job.DefaultNamespace = in.Root.Declared.DefaultNamespace

@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -149,8 +148,8 @@ func (c *Cache) buildAndKeep(ctx context.Context, files *filetree.Listing, in *r
 
 func (c *Cache) build(ctx context.Context, files *filetree.Listing, in *render.Inputs) (*Rendering, error) {
 	job, err := in.Job(files)
-	if fault, broken := model.AsProblem(err); broken || in.Fault != nil {
-		return newRendering(nil, cmp.Or(in.Fault, fault)), nil
+	if fault, broken := model.AsProblem(err); broken {
+		return newRendering(nil, fault), nil
 	} else if err != nil {
 		return nil, err
 	}

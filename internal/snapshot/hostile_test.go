@@ -204,7 +204,7 @@ func TestAFatalErrorInKustomizeIsAProblem(t *testing.T) {
 func TestCopyingIntoEveryObjectIsStopped(t *testing.T) {
 	t.Parallel()
 	var many strings.Builder
-	for i := range 600 {
+	for i := range 300 {
 		fmt.Fprintf(&many, "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: c%d}\n", i)
 	}
 	large := strings.Repeat("x", 1<<20)

@@ -3,12 +3,67 @@ package snapshot
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/trace"
 )
+
+// Workload is a rendered workload, with the build that it comes from.
+type Workload struct {
+	model.Workload
+	Build *Build `json:"-"`
+	// Object is the workload as the rendered object alone tells it. Its File is the object's key.
+	Object model.Workload `json:"-"`
+	// origins has, by container, the line that decides its image.
+	origins map[string]*trace.Origin
+}
+
+// Origin is the line that decides a container's image, or nil if it could not be traced.
+func (w *Workload) Origin(c model.Container) *trace.Origin { return w.origins[c.Name] }
+
+// Written names the document that defines the workload. It is zero if that could not be traced.
+func (w *Workload) Written() model.Target {
+	if len(w.Sources) == 0 {
+		return model.Target{}
+	}
+	return model.Target{Workload: w.Sources[0].ID, File: w.Sources[0].File}
+}
+
+// Runs is false for a Flux Kustomization, whose images are instructions.
+func Runs(w model.Workload) bool { return w.Kind != "Kustomization" }
+
+// IsCalled reports whether an ID is the workload's, as rendered or as written.
+func (w *Workload) IsCalled(id string, asWritten bool) bool {
+	own := w.ID
+	if asWritten && len(w.Sources) > 0 {
+		own = w.Sources[0].ID
+	}
+	head, name, _ := strings.Cut(id, "/")
+	id = strings.ToLower(head) + "/" + name
+	_, short, _ := strings.Cut(own, ":")
+	return id == own || id == short
+}
+
+// Touches reports whether the workload's root, its declaration or a file that goes into it is at or below a path.
+func (w *Workload) Touches(file string) bool {
+	return model.Within(w.Root, model.CleanPath(file)) || w.DeclaredIn != "" && model.Within(w.DeclaredIn, model.CleanPath(file)) ||
+		slices.ContainsFunc(w.Sources, func(s model.Source) bool { return model.Within(s.File, model.CleanPath(file)) || s.String() == file }) ||
+		slices.ContainsFunc(w.Containers, func(c model.Container) bool { return c.At.File != "" && model.Within(c.At.File, model.CleanPath(file)) })
+}
+
+// Defined is where the workload's own document starts. It is zero if that could not be traced.
+func (w *Workload) Defined() model.Location {
+	if len(w.Sources) == 0 {
+		return model.Location{}
+	}
+	return w.Sources[0].Location
+}
+
+// Provenance is where the workload's documents and values come from.
+func (w *Workload) Provenance() trace.Provenance { return w.Build.Trace.Objects[w.Object.File] }
 
 type writtenContainer struct {
 	workload  *model.Workload
