@@ -82,6 +82,6 @@ func presentDriftSource(c live.Comparison) api.DriftSource {
 	return api.DriftSource{
 		Name: c.Name, Cluster: c.FromCluster, Read: c.ReadAt.UTC(), Warnings: c.Warnings, Compared: c.Compared,
 		Differences: api.OrEmpty(c.Differences), Ignored: api.OrEmpty(c.Ignored), Unmatched: api.OrEmpty(c.Unmatched),
-		Missing: api.OrEmpty(c.Missing), Problems: api.OrEmpty(c.Problems),
+		Missing: api.OrEmpty(c.Missing), Skipped: api.OrEmpty(c.Skipped), Problems: api.OrEmpty(c.Problems),
 	}
 }

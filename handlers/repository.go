@@ -116,7 +116,7 @@ func (s *Server) meant(c echo.Context, guess breadth) (Repository, error) {
 	}
 	refusal := &model.Refusal{Reason: model.ReasonAmbiguous, Message: "this server has several repositories"}
 	if name != "" {
-		refusal.Reason, refusal.Message = model.ReasonNotFound, fmt.Sprintf("this server has no repository named %q", name)
+		refusal.Reason, refusal.Message = model.ReasonNotFound, fmt.Sprintf("this server has no repository named %q, only these", name)
 	}
 	for _, r := range visible {
 		refusal.Candidates = append(refusal.Candidates, r.name())

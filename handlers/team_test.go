@@ -92,7 +92,7 @@ func TestRepositoryIsNamedOrFoundAndNeverGuessed(t *testing.T) {
 		t.Errorf("all repositories list %+v", list.Workloads)
 	}
 	admin.postJSON("/changes", asking("lock", webID)).is(http.StatusConflict, "several repositories: fleet and other", `"remedy":"pick-repository"`)
-	admin.postJSON("/changes?repository=othr", asking("lock", webID)).is(http.StatusNotFound, "several repositories: fleet and other", `"remedy":"pick-repository"`)
+	admin.postJSON("/changes?repository=othr", asking("lock", webID)).is(http.StatusNotFound, "only these: fleet and other", `"remedy":"pick-repository"`)
 	c := decode[api.Change](admin.postJSON("/changes?repository=other", asking("lock", webID)).is(http.StatusCreated))
 	admin.confirm(c).is(http.StatusOK, `"repository":"other"`)
 	if s.remote.Tip(t) != tip {

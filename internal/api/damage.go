@@ -45,5 +45,6 @@ type DriftSource struct {
 	Ignored     []drift.Difference `json:"ignored"`
 	Unmatched   []drift.Unmatched  `json:"unmatched"`
 	Missing     []model.Target     `json:"missing"`
+	Skipped     []model.Target     `json:"skipped"`
 	Problems    []model.Problem    `json:"problems"`
 }

@@ -957,7 +957,7 @@ components:
         name: {type: string}
     DriftSource:
       type: object
-      required: [name, cluster, read, compared, differences, ignored, unmatched, missing, problems]
+      required: [name, cluster, read, compared, differences, ignored, unmatched, missing, skipped, problems]
       properties:
         name: {type: string}
         cluster: {type: boolean}
@@ -968,6 +968,7 @@ components:
         ignored: {type: array, items: {$ref: "#/components/schemas/DriftDifference"}}
         unmatched: {type: array, items: {$ref: "#/components/schemas/DriftUnmatched"}}
         missing: {type: array, items: {$ref: "#/components/schemas/ManifestTarget"}}
+        skipped: {type: array, items: {$ref: "#/components/schemas/ManifestTarget"}}
         problems: {type: array, items: {$ref: "#/components/schemas/ManifestProblem"}}
     DriftUnmatched:
       type: object

@@ -19,7 +19,9 @@ type Result struct {
 	// Removed lists the annotations whose removal was asked for.
 	Removed []Removal
 	// Forced lists the workloads whose images were changed by a step that may pass their locks.
-	Forced   []model.Target
+	Forced []model.Target
+	// Unlocked lists the workloads that a step unlocks, even if a later one locks them again.
+	Unlocked []model.Target
 	Cautions []model.Caution
 	Skipped  []model.Skip
 	// Summary is a commit subject, and Details the body lines of a bulk change.
@@ -49,6 +51,7 @@ func (r *Result) Append(next *Result) {
 	}
 	slices.SortFunc(r.Files, func(a, b model.FileChange) int { return cmp.Compare(a.Path, b.Path) })
 	r.Touched, r.Forced = sets.Distinct(append(r.Touched, next.Touched...)), append(r.Forced, next.Forced...)
+	r.Unlocked = append(r.Unlocked, next.Unlocked...)
 	r.Moved, r.Removed = append(r.Moved, next.Moved...), append(r.Removed, next.Removed...)
 	r.Cautions, r.Skipped = sets.Distinct(append(r.Cautions, next.Cautions...)), sets.Distinct(append(r.Skipped, next.Skipped...))
 	r.Details = append(r.Details, next.Details...)

@@ -77,6 +77,9 @@ func (p *Draft) result() *Result {
 		if e.forced {
 			result.Forced = append(result.Forced, e.target)
 		}
+		if e.Action == model.ActionUnlock {
+			result.Unlocked = append(result.Unlocked, e.target)
+		}
 		for _, key := range e.removed {
 			result.Removed = append(result.Removed, Removal{File: e.file, Resource: e.target.Workload, Key: key})
 		}

@@ -19,10 +19,7 @@ func (r *repository) locate(ctx context.Context, objects []*desired) error {
 	for _, d := range objects {
 		builds = append(builds, d.build)
 	}
-	if err := cores.Each(ctx, sets.Distinct(builds), func(b *snapshot.Build) (err error) {
-		b.Trace, err = r.Trace(ctx, b.In, b.Rendering)
-		return err
-	}); err != nil {
+	if err := cores.Each(ctx, sets.Distinct(builds), func(b *snapshot.Build) error { return r.Trace(ctx, b) }); err != nil {
 		return err
 	}
 	for _, d := range objects {

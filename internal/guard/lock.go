@@ -69,12 +69,17 @@ func (l *lockCheck) checkWritten(change catalog.ImageChange) {
 	switch containers := change.Containers(); {
 	case !l.Request.Verbatim && change.Moves():
 		return
-	case !l.Request.Verbatim && l.isUnlocked(change.After):
+	case !l.Request.Verbatim && (l.isUnlocked(change.After) || slices.Contains(l.Result.Unlocked, r.Target())):
 		l.note(r.Target())
 		return
 	case !l.Request.Verbatim && len(containers) > 0:
-		at.Line = containers[0].Line
-		if slices.ContainsFunc(r.Sites, func(site *manifest.Site) bool { return site.Name == containers[0].Name && site.Borrows() }) {
+		site := slices.IndexFunc(r.Sites, func(site *manifest.Site) bool { return site.Name == containers[0].Name })
+		if site < 0 { // the change adds its line
+			lock, _ := l.index.Describe(r).LockAnnotation()
+			at.Line = lock.Line
+			break
+		}
+		if at.Line = containers[0].Line; r.Sites[site].Borrows() {
 			message += ", and follows this image through an alias"
 		}
 	// Text that a person typed does not get round a lock by lifting it too.

@@ -159,9 +159,26 @@ func TestStepsMalformedSettingsLockFileWorkloads(t *testing.T) {
 	}
 }
 
-func TestStepsMalformedSettingsLetAnObjectBeReleased(t *testing.T) {
+func TestStepsMalformedSettingsMayHideAFreeze(t *testing.T) {
 	t.Parallel()
-	stepsTree{model.SettingsFile: "files: [\n", "web.yaml": fixture.Deployment("web", "", "web:«1|2»")}.change(t, stepsRelease(fixture.Web, "", "web:2"))
+	stepsTree{model.SettingsFile: "files: [\n", "web.yaml": fixture.Deployment("web", "", "web:1")}.
+		refuses(t, model.ReasonFrozen, "may hide a freeze", stepsRelease(fixture.Web, "", "web:2"))
+}
+
+func TestStepsMistypedPathKeepsItsLock(t *testing.T) {
+	t.Parallel()
+	tree := func(path string) stepsTree {
+		return stepsTree{
+			model.SettingsFile:  "files:\n  " + path + ":\n    annotations:\n      fluxcd.io/locked: \"true\"\n",
+			"chart/values.yaml": "image:\n  repository: example.com/web\n  tag: «v1|v2»\n",
+		}
+	}
+	release := stepsRelease("file:chart/values.yaml", "", "example.com/web:v2")
+	for _, path := range []string{"Chart/Values.yaml", "chart/values.yml", "chart/valeus.yaml", "values.yaml"} {
+		before, _ := tree(path).sides()
+		before.refuses(t, model.ReasonLocked, `line 2: the locked file "`+path+`" does not exist; did you mean`, release)
+	}
+	tree("removed/long-ago.yaml").change(t, release)
 }
 
 func TestStepsLockCaveat(t *testing.T) {

@@ -58,6 +58,21 @@ func (s *Settings) For(files []string) *Settings {
 			bound.Environments[i].Paths[j] = repository.spell(folder)
 		}
 	}
+	bound.mistypedLocks = map[string]*model.Problem{}
+	for file, state := range s.Files {
+		if repository.files.has(file) || !state.Annotations.Set().Locked() {
+			continue
+		}
+		near := repository.nearest(file)
+		if spelt := repository.spell(file); spelt != file {
+			near = []string{spelt}
+		}
+		if near != nil {
+			problem := model.Problem{File: model.SettingsFile, Line: state.line,
+				Message: fmt.Sprintf("the locked file %q does not exist%s", file, phrase.Suggest(near, ""))}
+			problems, bound.mistypedLocks[near[0]] = append(problems, problem), &problem
+		}
+	}
 	if fault := misnamedFile(files); fault != nil {
 		problems, a.Fault = append(problems, *fault), cmp.Or(a.Fault, fault)
 	}

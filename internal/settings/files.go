@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,19 +16,21 @@ type FileState struct {
 	Annotations model.Annotations
 	// Plain is set when the entry has no other key and no comment.
 	Plain bool
+	line  int
 }
 
 // AnnotationsPath leads to the annotations of a "file:" workload.
 func AnnotationsPath(file string) editor.Path { return editor.Keys(filesKey, file, annotationsKey) }
 
-// AnnotationsOf returns those of a "file:" workload. While the settings cannot be read, each counts as locked.
+// AnnotationsOf returns those of a "file:" workload. One whose state cannot be read counts as locked.
 func (s *Settings) AnnotationsOf(file string) model.Annotations {
-	if s.Unreadable == nil {
+	fault := cmp.Or(s.Unreadable, s.mistypedLocks[file])
+	if fault == nil {
 		return s.Files[file].Annotations
 	}
 	return model.Annotations{
 		{Key: model.PrefixFlux + model.SettingLocked, Value: "true"},
-		{Key: model.PrefixFlux + model.SettingLockedMsg, Value: "its state is unknown until this is fixed: " + s.Unreadable.String()},
+		{Key: model.PrefixFlux + model.SettingLockedMsg, Value: "its state is unknown until this is fixed: " + fault.String()},
 	}
 }
 
@@ -63,6 +66,7 @@ func (r *reader) files(root, section *yamlnav.Cursor) map[string]FileState {
 		}
 		span := yamlsrc.Span{Start: r.source.Layout(entry.Written).Indicator, End: yamlsrc.LineEnd(r.source.Source, r.source.Span(entry.Written).End)}
 		states[entry.Key] = FileState{
+			line:        r.keyLine(entry),
 			Annotations: r.source.Annotations(entry.At(annotationsKey)),
 			Plain:       len(entry.Node.Content) == 2 && len(r.source.CommentsIn(span)) == 0,
 		}

@@ -26,6 +26,8 @@ type Settings struct {
 	Ignore []IgnoreRule
 	// Files has the state of "file:" workloads, by path.
 	Files map[string]FileState
+	// mistypedLocks has, by the file that it was probably meant for, each lock whose path names no file.
+	mistypedLocks map[string]*model.Problem
 
 	// Problems has every fault, by line.
 	Problems []model.Problem

@@ -129,6 +129,19 @@ func (l *layout) allRoots() (all []rootIn, err error) {
 	return all, err
 }
 
+// AllInputs has those of every root.
+func (l *layout) AllInputs() ([]*render.Inputs, error) {
+	roots, err := l.allRoots()
+	all := make([]*render.Inputs, len(roots))
+	for i := 0; i < len(roots) && err == nil; i++ {
+		all[i], err = l.Inputs(roots[i].Root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
 // Readers has, for each file, those of some environments that it goes into.
 func (l *layout) Readers(environments []Environment) (map[string][]string, error) {
 	readers := map[string][]string{}

@@ -69,13 +69,9 @@ func (s *Snapshot) placeImageObjects() error {
 	if len(files) == 0 {
 		return nil
 	}
-	roots, err := s.allRoots()
+	all, err := s.AllInputs()
 	namespaces := map[string][]string{}
-	for _, root := range roots {
-		in, err := s.Inputs(root.Root)
-		if err != nil {
-			return err
-		}
+	for _, in := range all {
 		for _, file := range files {
 			namespaces[file] = append(namespaces[file], in.Namespaces[file]...)
 		}

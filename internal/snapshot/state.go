@@ -63,8 +63,14 @@ func (s *Snapshot) complete(ctx context.Context, b *Build) (err error) {
 		return err
 	}
 	if b.Trace = (&trace.Trace{}); slices.ContainsFunc(b.Index().Workloads, Runs) {
-		b.Trace, err = s.cache.trace(ctx, s.files, b.In, b.Rendering)
+		return s.Trace(ctx, b)
 	}
+	return err
+}
+
+// Trace finds where the objects of a root that builds come from. It takes a second build.
+func (s *Snapshot) Trace(ctx context.Context, b *Build) (err error) {
+	b.Trace, err = s.cache.trace(ctx, s.files, b.In, b.Rendering)
 	return err
 }
 
