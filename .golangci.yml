@@ -19,69 +19,21 @@ linters:
     - usestdlibvars
   settings:
     depguard:
+      # Each rule names a row of docs/architecture.md, and denies it to all but that row and those above.
+      # So a package that is not listed yet may import only the bottom rows.
       rules:
-        git:
-          files: ["$all", "!**/internal/gitrepo/**"]
+        handlers:
+          files: [$all, "!$test", &programs "!**/{cmd/intact,tools/*,e2e,internal/*/*test}/*.go", &handlers "!**/handlers/*.go"]
           deny:
-            - pkg: github.com/go-git/go-git
-              desc: only internal/gitrepo uses go-git
-        leaves:
-          list-mode: lax
-          files: ["**/internal/cores/*.go", "**/internal/shorten/*.go", "**/internal/yamlsrc/*.go", "**/internal/fieldpath/*.go", "**/internal/gitrepo/*.go", "**/internal/forge/*.go", "**/internal/registry/*.go", "**/internal/webhook/*.go", "**/internal/postgres/*.go", "**/internal/demo/*.go", "**/migrations/*.go", "**/static/*.go", "!$test"]
-          allow:
-            - github.com/intact/intact/internal/shorten
+            - pkg: github.com/intact/intact/handlers
+        front-ends:
+          files: [$all, "!$test", *programs, *handlers, &front_ends "!**/{web,internal/terminal,static}/*.go"]
           deny:
-            - pkg: github.com/intact/intact
-              desc: these import nothing of Intact but shorten
-        store:
-          list-mode: lax
-          files: ["**/store/*.go", "!$test"]
-          allow:
-            - github.com/intact/intact/migrations
-          deny:
-            - pkg: github.com/intact/intact
-              desc: store knows only its schema
-        yaml:
-          list-mode: lax
-          files: ["**/editor/*.go", "**/internal/diff/*.go", "!$test"]
-          allow:
-            - github.com/intact/intact/internal/shorten
-            - github.com/intact/intact/internal/yamlsrc
-          deny:
-            - pkg: github.com/intact/intact
-              desc: editor and diff know only yamlsrc and shorten, so that each can check the other
-        manifest:
-          list-mode: lax
-          files: ["**/internal/manifest/*.go", "!$test"]
-          allow:
-            - github.com/intact/intact/editor
-            - github.com/intact/intact/internal/cores
-            - github.com/intact/intact/internal/yamlsrc
-          deny:
-            - pkg: github.com/intact/intact
-              desc: manifest sits on the editor alone
-        planners:
-          list-mode: lax
-          files: ["**/internal/policy/*.go", "**/internal/access/*.go", "**/internal/repair/*.go", "**/internal/drift/*.go", "**/internal/overlay/*.go", "!$test"]
-          allow:
-            - github.com/intact/intact/editor
-            - github.com/intact/intact/internal/cores
-            - github.com/intact/intact/internal/yamlsrc
-            - github.com/intact/intact/internal/fieldpath
-            - github.com/intact/intact/internal/shorten
-            - github.com/intact/intact/internal/diff
-            - github.com/intact/intact/internal/manifest
-            - github.com/intact/intact/internal/policy
-          deny:
-            - pkg: github.com/intact/intact
-              desc: planners do no I/O, and sit below the change service
-        below-the-service:
-          files: ["**/internal/folder/*.go", "**/internal/cluster/*.go", "!$test"]
-          deny:
-            - pkg: github.com/intact/intact/internal/change
-            - pkg: github.com/intact/intact/store
-        service:
-          files: ["**/internal/change/*.go", "!$test"]
+            - pkg: github.com/intact/intact/web
+            - pkg: github.com/intact/intact/internal/terminal
+            - pkg: github.com/intact/intact/static
+        around-changes:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, &around_changes "!**/{internal/automation,internal/history,internal/live,internal/audit,internal/notify,internal/auth,internal/config,internal/telemetry}/*.go"]
           deny:
             - pkg: github.com/intact/intact/internal/automation
             - pkg: github.com/intact/intact/internal/history
@@ -91,29 +43,102 @@ linters:
             - pkg: github.com/intact/intact/internal/auth
             - pkg: github.com/intact/intact/internal/config
             - pkg: github.com/intact/intact/internal/telemetry
-            - pkg: github.com/intact/intact/internal/api
-            - pkg: github.com/intact/intact/internal/terminal
-            - pkg: github.com/intact/intact/web
-            - pkg: github.com/intact/intact/handlers
-        around-the-service:
-          files: ["**/internal/automation/*.go", "**/internal/history/*.go", "**/internal/live/*.go", "**/internal/audit/*.go", "**/internal/notify/*.go", "**/internal/auth/*.go", "**/internal/config/*.go", "**/internal/telemetry/*.go", "!$test"]
+        changes:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, &changes "!**/{internal/change,internal/folder,internal/branch,internal/cluster}/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/internal/change
+            - pkg: github.com/intact/intact/internal/folder
+            - pkg: github.com/intact/intact/internal/branch
+            - pkg: github.com/intact/intact/internal/cluster
+        # Nothing below does I/O beyond reading the tree that it is given.
+        outside:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, "!**/store/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/store
+            - pkg: github.com/intact/intact/migrations
+            - pkg: github.com/intact/intact/internal/gitrepo
+            - pkg: github.com/intact/intact/internal/forge
+            - pkg: github.com/intact/intact/internal/registry
+            - pkg: github.com/intact/intact/internal/webhook
+            - pkg: github.com/intact/intact/internal/postgres
+            - pkg: github.com/intact/intact/internal/demo
+        api:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, &api "!**/internal/api/*.go"]
           deny:
             - pkg: github.com/intact/intact/internal/api
-            - pkg: github.com/intact/intact/internal/terminal
-            - pkg: github.com/intact/intact/web
-            - pkg: github.com/intact/intact/handlers
+        plan:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, &plan "!**/internal/plan/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/internal/plan
+        guard:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, &guard "!**/internal/guard/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/internal/guard
+        op:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, &op "!**/internal/op/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/internal/op
+        planners:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, &planners "!**/{internal/overlay,internal/drift,internal/repair}/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/internal/overlay
+            - pkg: github.com/intact/intact/internal/drift
+            - pkg: github.com/intact/intact/internal/repair
+        snapshot:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, *planners, &snapshot "!**/internal/snapshot/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/internal/snapshot
+        rules:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, *planners, *snapshot, &rules "!**/{internal/policy,internal/access,internal/draft,internal/trace}/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/internal/policy
+            - pkg: github.com/intact/intact/internal/access
+            - pkg: github.com/intact/intact/internal/draft
+            - pkg: github.com/intact/intact/internal/trace
+        catalog:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, *planners, *snapshot, *rules, &catalog "!**/internal/catalog/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/internal/catalog
+        manifest:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, *planners, *snapshot, *rules, *catalog, &manifest "!**/internal/manifest/*.go"]
+          deny:
+            - pkg: github.com/intact/intact/internal/manifest
+        dialect:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, *planners, *snapshot, *rules, *catalog, *manifest, &dialect "!**/internal/dialect/**"]
+          deny:
+            - pkg: github.com/intact/intact/internal/dialect
+        render:
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, *planners, *snapshot, *rules, *catalog, *manifest, *dialect, &render "!**/{internal/render,internal/settings}/**"]
+          deny:
+            - pkg: github.com/intact/intact/internal/render
+            - pkg: github.com/intact/intact/internal/settings
         presentation:
-          files: ["**/internal/api/*.go", "**/internal/terminal/*.go", "**/web/*.go", "!$test"]
+          files: ["**/{web,internal/terminal}/*.go", "!$test"]
           deny:
-            - pkg: github.com/intact/intact/handlers
             - pkg: github.com/intact/intact/internal/gitrepo
             - pkg: github.com/intact/intact/internal/registry
+        leaves:
+          list-mode: lax
+          files: ["**/{editor,migrations,static}/*.go", "**/internal/{yamlsrc,fieldpath,gitrepo,forge,registry,webhook,postgres,demo,cores,ctxsync,lru,phrase,sets,shorten}/*.go", "!$test"]
+          allow: [github.com/intact/intact/internal/shorten, github.com/intact/intact/internal/yamlsrc]
+          deny:
+            - pkg: github.com/intact/intact
+        diff:
+          files: ["**/internal/diff/*.go", "!$test"]
+          deny:
+            - pkg: github.com/intact/intact/editor
+              desc: diff checks the editor's work, so it must not rely on it
+        git:
+          files: [$all, "!**/internal/gitrepo/**"]
+          deny:
+            - pkg: github.com/go-git/go-git
+              desc: only internal/gitrepo uses go-git
   exclusions:
     generated: lax
     presets: [std-error-handling]
     rules:
       # Repositories still use kustomize's deprecated fields.
-      - path: internal/overlay/
+      - path: internal/render/kustomize/
         text: "SA1019: k\\."
 formatters:
   enable: [gofmt]

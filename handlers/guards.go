@@ -21,7 +21,7 @@ const (
 
 	// A form can triple the size of the largest file that the editor takes.
 	maxProposalBody = 64 << 20
-	// Below the size at which a form's file is spilled to disk: an export may hold Secrets.
+	// Below the size at which a form's file is spilled to disk: an export may contain Secrets.
 	maxExportBody = 31 << 20
 	maxOtherBody  = 1 << 20
 

@@ -39,7 +39,7 @@ type Config struct {
 	WebhookSecret string
 	// RateLimit is the requests a second for each client, and 0 is no limit.
 	RateLimit int
-	// Settings describes the configuration to an admin. It holds no secret.
+	// Settings describes the configuration to an admin. It contains no secret.
 	Settings api.Settings
 	// Publish, in the demo only, pushes a new version of an image.
 	Publish Publisher

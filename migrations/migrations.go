@@ -1,4 +1,4 @@
-// Package migrations holds Intact's database schema as numbered SQL files.
+// Package migrations has Intact's database schema as numbered SQL files.
 // A released file is never edited; a change to the schema is a new file.
 //
 // The package is the application's own, and no API for other programs.

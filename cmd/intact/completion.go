@@ -70,7 +70,7 @@ func policyNames(workloads []model.Workload) []string {
 	return ofContainers(workloads, func(c model.Container) string { return c.Policy })
 }
 
-// manifestPaths lists the files that hold workloads, and the folders above them.
+// manifestPaths lists the files with workloads, and the folders above them.
 func manifestPaths(workloads []model.Workload) []string {
 	var paths []string
 	for _, w := range workloads {

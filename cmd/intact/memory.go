@@ -10,7 +10,7 @@ const (
 	// A command ends soon.
 	growthOfCommand = 200
 	growthOfServer  = 70
-	// Go-git holds some 170 MB while it indexes the first pack of a long history.
+	// Go-git keeps some 170 MB while it indexes the first pack of a long history.
 	growthWhileCloning = 20
 )
 

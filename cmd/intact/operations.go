@@ -123,7 +123,7 @@ func (t *targets) list() ([]model.Target, error) {
 	return list, nil
 }
 
-// qualified puts --namespace before an ID that has none. A name may hold colons.
+// qualified puts --namespace before an ID that has none. A name may contain colons.
 func (t *targets) qualified(id string) string {
 	if kind, _, _ := strings.Cut(id, "/"); t.namespace == "" || strings.Contains(kind, ":") {
 		return id

@@ -94,7 +94,7 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	}
 	typed := unknown.GetSpecifiedName()
 	if rest := unknown.GetSpecifiedShortnames(); rest != "" {
-		// The library would repeat the whole word, and -token=... holds a secret.
+		// The library would repeat the whole word, and -token=... contains a secret.
 		return fmt.Errorf("unknown flag: -%s; long flags start with two dashes", typed)
 	}
 	var near []string

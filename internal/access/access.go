@@ -131,12 +131,12 @@ func (a Area) Empty() bool { return len(a.granted) == 0 || len(a.scope) == 0 }
 // Whole reports whether no path or namespace limits the area.
 func (a Area) Whole() bool { return a.granted.whole() && a.scope.whole() }
 
-// ByNamespace reports whether what a file holds can decide if it is in the area.
+// ByNamespace reports whether a file's content can decide if it is in the area.
 func (a Area) ByNamespace() bool {
 	return !a.Whole() && slices.ContainsFunc(slices.Concat(a.granted, a.scope), func(r region) bool { return len(r.Namespaces) > 0 })
 }
 
-// Covers reports whether the area holds a place. One with no namespace is in no area that is limited to some.
+// Covers reports whether the area contains a place. One with no namespace is in no area that is limited to some.
 func (a Area) Covers(place model.Place) bool {
 	return a.granted.cover(place) && a.scope.cover(place)
 }

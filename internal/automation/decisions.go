@@ -10,7 +10,7 @@ import (
 )
 
 // Ranking a popular image's tags takes milliseconds, and pages and runs ask for
-// the same containers again and again. The cache holds at most this many ranked tags.
+// the same containers again and again. The cache keeps at most this many ranked tags.
 const maxCachedTags = 500_000
 
 // decisionInputs is all that a decision depends on, besides the index and the time.
@@ -29,7 +29,7 @@ type decisionCache struct {
 	tags  int
 }
 
-// decide returns an earlier decision that still holds, or a new one. A nil cache keeps none.
+// decide returns an earlier decision that is still valid, or a new one. A nil cache keeps none.
 func (c *decisionCache) decide(index *catalog.Index, inputs decisionInputs, now time.Time, afresh func() policy.Decision) policy.Decision {
 	if c == nil {
 		return afresh()

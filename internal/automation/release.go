@@ -37,7 +37,7 @@ type group struct {
 	held string
 }
 
-// release is one run: it commits what may be committed, and makes the inbox hold the rest.
+// release is one run: it commits what may be committed, and puts the rest in the inbox.
 func (e *Engine) release(ctx context.Context) error {
 	if err := e.awaitScans(ctx); err != nil {
 		return err
@@ -47,7 +47,7 @@ func (e *Engine) release(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	// A push whose outcome is unknown may hold these very updates.
+	// A push whose outcome is unknown may contain these very updates.
 	pushing, err := e.store.OpenChangeIDs(ctx, e.changes.Repository().ID, model.StatePushing)
 	if err != nil {
 		return err

@@ -230,7 +230,7 @@ func TestRollbackNamesAContainerThatItLeavesBehind(t *testing.T) {
 	r := newRig(t, policy.ModeOff, map[string]string{"web.yaml": following("web", "1.1.0") +
 		"      - name: worker\n        image: REGISTRY/web:1.1.0\n      - name: proxy\n        image: REGISTRY/proxy:1.1.0\n"})
 	back := op.Rollback(op.Step{Workload: "deployment/web", Container: "app", Image: r.images.Host + "/web:1.0.0"}, "")
-	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operation: op.Steps(back)})
+	proposed, err := r.changes.Propose(t.Context(), ops, op.Request{Operation: back})
 	r.check(err)
 	var named []string
 	for _, caution := range proposed.Preview.Cautions {

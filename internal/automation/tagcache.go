@@ -19,7 +19,7 @@ type Image struct {
 	revision int64
 }
 
-// tagCache keeps the tags from Postgres in memory, for as long as their revision holds.
+// tagCache keeps the tags from Postgres in memory, for as long as their revision is current.
 type tagCache struct {
 	store *store.Store
 	mu    sync.Mutex

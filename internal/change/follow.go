@@ -61,7 +61,7 @@ func (s *Service) follow(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	// The view is older than the host's answer, so what it holds cannot come from a merge that the answer lacks.
+	// The view is older than the host's answer, so what it contains cannot come from a merge that the answer lacks.
 	view := s.View()
 	pull, err := s.host.Get(ctx, a.PullNumber)
 	if errors.Is(err, forge.ErrNotFound) {

@@ -20,7 +20,7 @@ import (
 // is stored, so fields may be added but never renamed.
 type Adoption struct {
 	Workload string `json:"workload"`
-	// File ends in ":line" where a file holds the ID twice.
+	// File ends in ":line" where a file has the ID twice.
 	File string `json:"file"`
 	// Path is in the editor's syntax, from the object's root.
 	Path string `json:"path,omitempty"`

@@ -33,7 +33,7 @@ type Repair struct {
 }
 
 // Repair works out how to give the work tree the bytes of base, or of HEAD for "", and keep its meaning.
-// paths narrow it to some files and folders, and restore holds the IDs of the offers to take. It writes nothing.
+// paths narrow it to some files and folders, and restore has the IDs of the offers to take. It writes nothing.
 func (f *Folder) Repair(ctx context.Context, base string, paths, restore []string, force bool) (*Repair, error) {
 	v, err := f.openVersions(ctx, Range{From: base})
 	if err != nil {

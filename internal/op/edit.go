@@ -110,7 +110,7 @@ func applyTyping(path string, original []byte, typed string) ([]byte, error) {
 	}
 	restored, err := diff.Merge(shown, original, rewritten.Bytes)
 	if conflict, ok := errors.AsType[*diff.Conflict](err); ok {
-		return nil, refused(path, conflict.Line, "this line holds a Secret's hidden value, so it can be changed, moved or deleted only in git")
+		return nil, refused(path, conflict.Line, "this line contains a Secret's hidden value, so it can be changed, moved or deleted only in git")
 	}
 	if err != nil {
 		return nil, err
@@ -155,7 +155,7 @@ func firstRevealedLine(typed, restored []byte) int {
 	return 0
 }
 
-// checkRewrite holds merged bytes to the editor's rules for a whole file.
+// checkRewrite checks merged bytes against the editor's rules for a whole file.
 func checkRewrite(path string, before, after []byte) error {
 	_, err := editor.Rewrite(before, string(after))
 	return model.RefusalIn(path, err)

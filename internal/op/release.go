@@ -64,7 +64,7 @@ func (r Release) Check(index *catalog.Index, rules policy.Rules, now time.Time) 
 			return "", refused(w.File, c.Line, fmt.Sprintf("%s of %s has been set to %s meanwhile", c.Name, w.ID, c.Image))
 		}
 		if err := rules(w, c).Permits(u.To, now); err != nil {
-			return err.Error(), nil
+			return err.Error(), nil //nolint:nilerr // the error is the answer
 		}
 		return "", nil
 	})

@@ -79,7 +79,7 @@ func (s Step) topic() string {
 }
 
 // resolve says who locks, and which file's workload is meant.
-func (s Steps) resolve(_ context.Context, in Input) (Request, error) {
+func (s Steps) resolve(_ context.Context, in Input) (Request, error) { //nolint:unparam // it implements resolver
 	s = slices.Clone(s)
 	// The index knows nothing of IDs after a move, and each miss searches it for near matches.
 	// Nor does it know the IDs of an environment.
