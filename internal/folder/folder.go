@@ -62,6 +62,9 @@ func resolve(name string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
+// Checkout returns the git checkout around the folder, or else the folder, and the way from there to the folder.
+func (f *Folder) Checkout() (root, prefix string) { return f.root, f.prefix }
+
 // Repository is the name of the checkout, or of the folder if it is in none.
 func (f *Folder) Repository() string { return filepath.Base(f.root) }
 
