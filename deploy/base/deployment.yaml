@@ -27,6 +27,9 @@ spec:
           env:
             - name: INTACT_LISTEN
               value: 0.0.0.0:8080
+            # Two builds at a time, of up to 1 GiB each, fit the memory limit.
+            - name: GOMAXPROCS
+              value: "2"
             - name: INTACT_DATA_DIR
               value: /data
             - name: INTACT_LOG_FORMAT
@@ -52,7 +55,7 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: {cpu: 100m, memory: 256Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 3Gi}
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false

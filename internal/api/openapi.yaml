@@ -1140,6 +1140,7 @@ components:
       properties:
         environments: {type: array, items: {$ref: "#/components/schemas/OverlayReach"}}
         roots: {type: array, items: {type: string}}
+        through: {type: array, items: {type: string}}
         cautions: {type: array, items: {$ref: "#/components/schemas/DiffCaution"}}
         locks: {type: array, items: {$ref: "#/components/schemas/OverlayLock"}}
         releases: {type: array, items: {type: string}}

@@ -3,7 +3,9 @@ package dialect
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/intact/intact/internal/dialect/argo"
 	"github.com/intact/intact/internal/dialect/flux"
@@ -35,6 +37,14 @@ func Declares(apiVersion, kind string) bool {
 	return slices.ContainsFunc(discoverers, func(d Discoverer) bool { return d.Declares(model.APIGroup(apiVersion), kind) })
 }
 
+var (
+	declaringGroup = regexp.MustCompile(`kustomize\.toolkit\.fluxcd\.io/|fluxcd\.controlplane\.io/|argoproj\.io/`)
+	declaringKind  = regexp.MustCompile(`\b(?:Kustomization|ResourceSet|Application|ApplicationSet)\b`)
+)
+
+// MayDeclare reports whether text that cannot be parsed may declare a root.
+func MayDeclare(src []byte) bool { return declaringGroup.Match(src) && declaringKind.Match(src) }
+
 // Discover returns every controller's roots, by file and line.
 func Discover(files *filetree.Listing, objects []yamlnav.Document) (roots []render.Root, problems []model.Problem) {
 	for _, d := range discoverers {
@@ -45,6 +55,7 @@ func Discover(files *filetree.Listing, objects []yamlnav.Document) (roots []rend
 	repeats, ordinals := map[string]int{}, map[string]int{}
 	for i, root := range roots {
 		roots[i].Repeat, root.Declared.Ordinal = repeats[root.Key()], ordinals[root.File]
+		roots[i].Open = root.Open || root.Unknown != "" && (root.Path == "." || strings.Contains(root.Path, "$"))
 		repeats[root.Key()]++
 		ordinals[root.File]++
 	}

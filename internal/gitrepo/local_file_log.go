@@ -15,7 +15,7 @@ func (l *Local) FileLog(ctx context.Context, paths []string, most int) (commits 
 	}
 	var out bytes.Buffer
 	// The paths go through standard input, since there may be more than a command line takes.
-	input := head.commit + "\n--\n:(literal)" + strings.Join(paths, "\n:(literal)") + "\n"
+	input := head.commit + "\n--\n" + strings.Join(paths, "\n") + "\n"
 	if err := l.run(ctx, "", input, &out, "log", "--stdin", "--first-parent", "--no-renames", "--no-show-signature", "--no-abbrev", "--root", "--raw", "-z", "--format=%H", "--max-count="+strconv.Itoa(most)); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ package guard
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/intact/intact/internal/access"
@@ -57,7 +58,7 @@ func Judge(c *Change) (all Verdict) {
 // refuse records a refusal that force can pass. If it is forced, it becomes a caution that ends in the consequence.
 func (v *Verdict) refuse(refusal *model.Refusal, forced bool, advice, consequence string) {
 	if !forced {
-		refusal.Message, refusal.Remedy = refusal.Message+"; "+advice, model.RemedyForce
+		refusal.Message, refusal.Remedy = strings.TrimSuffix(refusal.Message+"; "+advice, "; "), model.RemedyForce
 		v.Refusal = cmp.Or(v.Refusal, refusal)
 		return
 	}
@@ -77,7 +78,7 @@ func (c *Change) releasePaths() (paths []string) {
 		}
 	}
 	for _, t := range c.Transitions {
-		paths = append(paths, c.ReleasePaths(t)...)
+		paths = append(paths, t.Releases...)
 	}
 	return sets.Distinct(paths)
 }

@@ -3,19 +3,14 @@ package guard
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/settings"
-	"github.com/intact/intact/internal/snapshot"
 )
 
 // Lock refuses a change to the images of a locked workload: as it is written, as a root renders it, or as one may that cannot be rendered.
@@ -28,11 +23,16 @@ func Lock(c *Change) Verdict {
 		for _, lock := range t.Locks {
 			// Where the workload's own document has the lock, that has had its say.
 			if !l.judged[lock.Written] || lock.At.File != lock.Written.File {
-				l.meet(lock.Written, lock.At, lock.String())
+				l.meet(lock.Written, lock.At, lock.String(), unlock)
 			}
 		}
 		if !t.Builds() && len(t.Unseen) > 0 {
-			l.checkUnrendered(t)
+			l.checkUnrendered(cmp.Or(t.Inputs[0], t.Inputs[1]), cmp.Or(t.Before.Fault, t.After.Fault), c.isIndirect(t))
+		}
+	}
+	if len(c.Unfollowed) > 0 && len(c.releasePaths()) > 0 {
+		for _, in := range c.Unfollowed {
+			l.checkUnrendered(in, in.Fault, in.CopiesValues || slices.ContainsFunc(c.Transitions, c.isIndirect))
 		}
 	}
 	for _, file := range c.Files {
@@ -43,6 +43,8 @@ func Lock(c *Change) Verdict {
 	return l.Verdict
 }
 
+const unlock = "unlock it"
+
 type lockCheck struct {
 	*Change
 	Verdict
@@ -51,9 +53,9 @@ type lockCheck struct {
 	judged map[model.Target]bool
 }
 
-func (l *lockCheck) meet(workload model.Target, at model.Location, message string) {
+func (l *lockCheck) meet(workload model.Target, at model.Location, message, advice string) {
 	l.refuse(&model.Refusal{Reason: model.ReasonLocked, File: at.File, Line: at.Line, Workload: workload, Message: message},
-		l.Request.Force.Locks || slices.Contains(l.Result.Forced, workload), "unlock it", "the lock is overridden, and stays")
+		l.Request.Force.Locks || slices.Contains(l.Result.Forced, workload), advice, "the lock is overridden, and stays")
 }
 
 func (l *lockCheck) state(r *manifest.Resource) model.AnnotationSet {
@@ -91,7 +93,7 @@ func (l *lockCheck) checkWritten(change catalog.ImageChange) {
 		message += ", and this change removes or renames it"
 	}
 	l.note(r.Target())
-	l.meet(r.Target(), at, message)
+	l.meet(r.Target(), at, message, unlock)
 }
 
 func (l *lockCheck) note(workload model.Target) {
@@ -127,45 +129,6 @@ func (l *lockCheck) mayHaveChanged(r *manifest.Resource) bool {
 	})
 }
 
-// lockKey finds a lock wherever a file may set one: in an annotation, a patch or a JSON pointer.
-var lockKey = regexp.MustCompile(`(?:fluxcd\.io|flux\.weave\.works)(?:/|~1)locked\b(["']?\s*:\s*["']?false)?`)
-
-// checkUnrendered refuses a release that reaches a root which cannot be rendered, unless the root's files rule a lock out.
-func (l *lockCheck) checkUnrendered(t *snapshot.Transition) {
-	// An edit of an object's own file changes no other object, unless something copies values.
-	indirect := t.CopiesValues() || slices.ContainsFunc(t.Unseen, func(file string) bool { return t.Role(file)&^render.AsResource != 0 })
-	cause := cmp.Or(t.Before.Fault, t.After.Fault)
-	for _, name := range cmp.Or(t.Inputs[0], t.Inputs[1]).Order {
-		if line, found := l.lockIn(name, t.Role(name), indirect); found {
-			l.meet(model.Target{}, model.Location{File: name, Line: line}, fmt.Sprintf(
-				"this lock may be on a workload whose image changes, which cannot be checked because %s does not build (%s)", t.Root().Path, cause))
-			return
-		}
-	}
-}
-
-// lockIn finds a lock in one file of a root that could be on another file's workload or, for an indirect change, on any.
-func (l *lockCheck) lockIn(name string, role render.Role, indirect bool) (line int, found bool) {
-	file := l.index.File(name)
-	if file != nil && file.Unreadable == nil {
-		for _, r := range file.Resources {
-			if indirect && r.IsWorkload() && l.state(r).Locked() {
-				return r.Line, true
-			}
-		}
-		if role&^render.AsResource == 0 {
-			return 0, false
-		}
-	}
-	src, err := l.Before.Tree.Read(name)
-	for _, match := range lockKey.FindAllSubmatchIndex(src, -1) {
-		if isFalse := match[2] >= 0; !isFalse {
-			return bytes.Count(src[:match[0]], []byte("\n")) + 1, true
-		}
-	}
-	return 0, err != nil && !errors.Is(err, fs.ErrNotExist)
-}
-
 // checkTakeover judges a new kustomization in a folder of plain manifests. Flux applies it in place
 // of the folder's files, and there may be no earlier rendering to compare with.
 func (l *lockCheck) checkTakeover(added string) {
@@ -177,7 +140,7 @@ func (l *lockCheck) checkTakeover(added string) {
 			if t.Role(added) != 0 && t.Inputs[0] == nil && !slices.ContainsFunc(t.After.Index().Workloads, func(rendered model.Workload) bool {
 				return rendered.Kind == w.Kind && slices.EqualFunc(rendered.Containers, w.Containers, func(a, b model.Container) bool { return a.Image == b.Image })
 			}) {
-				l.meet(w.Target(), model.Location{File: w.File, Line: w.Line}, fmt.Sprintf("%s, and the new %s could alter its images", w.Lock(), added))
+				l.meet(w.Target(), model.Location{File: w.File, Line: w.Line}, fmt.Sprintf("%s, and the new %s could alter its images", w.Lock(), added), unlock)
 			}
 		}
 	}

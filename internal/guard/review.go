@@ -16,7 +16,7 @@ func Review(c *Change) Verdict {
 // NeedsOf is [Review] for a change that was planned earlier. effect may be nil.
 func NeedsOf(review settings.Review, files []string, effect *snapshot.Effect) (needs []Need) {
 	if effect != nil {
-		files = slices.Concat(files, effect.Roots)
+		files = slices.Concat(files, effect.Roots, effect.Through)
 	}
 	if review.Fault != nil && len(files) > 0 {
 		needs = append(needs, Need{File: files[0], Fault: review.Fault.String()})

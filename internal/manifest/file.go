@@ -21,6 +21,8 @@ type File struct {
 	Problems  []model.Problem
 	// Unreadable is set when nothing is known of the file but this problem.
 	Unreadable *model.Problem
+	// MayDeclare is set for such a file that seems to declare a root.
+	MayDeclare bool
 	Encrypted  bool
 	// Missed has, by policy, the problems that put a marker out of reach.
 	Missed map[string][]model.Problem

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intact/intact/internal/dialect"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/editor"
@@ -47,6 +49,7 @@ func Scan(file string, src []byte) *File {
 		broken := Unreadable(file, problem.Line, problem.Message)
 		if len(src) <= yamlsrc.MaxFileSize {
 			broken.missMarkers(src, *problem)
+			broken.MayDeclare = dialect.MayDeclare(src)
 		}
 		return broken
 	}

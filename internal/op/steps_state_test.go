@@ -300,3 +300,21 @@ func TestStepsStayReadableOnceStored(t *testing.T) {
 		t.Errorf("%+v, %v", got, err)
 	}
 }
+
+func TestReviewRuleCoversTheKustomizationsOnTheWay(t *testing.T) {
+	t.Parallel()
+	for paths, want := range map[string]int{"apps/prod/*": 1, "apps/prod": 1, "cluster/*.yaml": 1, "infra": 0} {
+		_, planned := stepsTree{
+			model.SettingsFile:             "review:\n- paths: ['" + paths + "']\n",
+			"apps/base/web.yaml":           fixture.Deployment("web", "", "web:1"),
+			"apps/base/kustomization.yaml": "resources: [web.yaml]\n",
+			"apps/prod/kustomization.yaml": "resources: [../base]\n",
+			"infra/dns.yaml":               fixture.Deployment("dns", "", "dns:1"),
+			"infra/kustomization.yaml":     "resources: [dns.yaml]\n",
+			"cluster/kustomization.yaml":   "resources: [../apps/prod, ../infra]\n",
+		}.apply(t, stepsRelease(fixture.Web, "", "web:2"))
+		if len(planned.Needs) != want {
+			t.Errorf("a rule for %s needs %v", paths, planned.Needs)
+		}
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/intact/intact/internal/guard"
+
 	"github.com/intact/intact/internal/dialect/flux"
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/draft"
@@ -117,6 +119,10 @@ func (p Preview) Covers(now *Plan) bool {
 	for _, caution := range slices.Concat(p.Cautions, shown.Cautions) {
 		read[caution.Text] = true
 	}
-	return slices.Equal(shown.Roots, effect.Roots) &&
+	// Approvals are asked for by the stored preview, so it must show the reason for each.
+	unasked := func(need guard.Need) bool {
+		return slices.Contains(effect.Through, need.File) && !slices.Contains(shown.Through, need.File)
+	}
+	return slices.Equal(shown.Roots, effect.Roots) && !slices.ContainsFunc(now.Needs, unasked) &&
 		!slices.ContainsFunc(slices.Concat(now.Cautions, effect.Cautions), func(caution model.Caution) bool { return !read[caution.Text] })
 }

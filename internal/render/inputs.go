@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
@@ -36,6 +39,13 @@ type Inputs struct {
 	Generated filetree.Memory
 	// Namespaces has, by file, those that the build moves its objects to.
 	Namespaces map[string][]string
+	// Includers has, by file, the kustomizations that list it or its folder.
+	Includers map[string][]string
+	// Patches has those of the kustomizations' patches fields.
+	Patches []Patch
+	// Missing has the paths that are named and do not exist. Open is set when one is a resource's, so that any file may be meant.
+	Missing []string
+	Open    bool
 	// Own is the root's kustomization file, if it has one.
 	Own string
 	// CopiesValues is set when any value may end up in any field, as through a replacement.
@@ -46,9 +56,15 @@ type Inputs struct {
 	Fault *model.Problem
 }
 
+// Patch is a file's text or, if Inline is set, a part of it.
+type Patch struct {
+	File, Inline string
+	Target       *types.Selector
+}
+
 // NewInputs starts with no file.
 func NewInputs(root Root) *Inputs {
-	return &Inputs{Root: root, Roles: map[string]Role{}, Missed: map[string]bool{}, Generated: filetree.Memory{}, Namespaces: map[string][]string{}}
+	return &Inputs{Root: root, Roles: map[string]Role{}, Missed: map[string]bool{}, Generated: filetree.Memory{}, Namespaces: map[string][]string{}, Includers: map[string][]string{}}
 }
 
 // Add notes that the build reads a file.
@@ -65,6 +81,19 @@ func (in *Inputs) Reads(file string) bool { return in.Roles[file] != 0 }
 // Reaches reports whether changing, adding or deleting a file can change the build.
 func (in *Inputs) Reaches(file string) bool {
 	return in.Reads(file) || in.Missed[file] || in.Scanned != "" && model.Within(file, in.Scanned)
+}
+
+// Through lists the kustomizations by way of which a file goes into the build.
+func (in *Inputs) Through(file string) []string {
+	found := []string{file}
+	for i := 0; i < len(found); i++ {
+		for _, above := range in.Includers[found[i]] {
+			if !slices.Contains(found, above) {
+				found = append(found, above)
+			}
+		}
+	}
+	return found[1:]
 }
 
 // Where is the file to blame for a failure that names none.

@@ -59,7 +59,9 @@ type Root struct {
 	Line int    `json:"line,omitempty"`
 
 	// Unknown says why the root cannot be followed, if it cannot.
-	Unknown  string       `json:"-"`
+	Unknown string `json:"-"`
+	// Open is set for such a root that may yet read any file here.
+	Open     bool         `json:"-"`
 	Declared *Declaration `json:"-"`
 	// Repeat counts the earlier roots of its file with the same path and name.
 	Repeat int `json:"-"`

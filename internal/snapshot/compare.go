@@ -16,7 +16,6 @@ import (
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/phrase"
 	"github.com/intact/intact/internal/render"
-	"github.com/intact/intact/internal/sets"
 )
 
 // Comparison is what changing some files does to a repository.
@@ -29,6 +28,11 @@ type Comparison struct {
 	Images []catalog.ImageChange
 	// Transitions has the roots that the files can reach.
 	Transitions []*Transition
+	// Unfollowed has the other roots that they may reach, since what those read is not known. Each has a Fault that says why.
+	Unfollowed []*render.Inputs
+
+	// declarers has, by the file of a declaration, the roots that apply it.
+	declarers map[string][]*render.Inputs
 }
 
 // Transition is a root before and after a change.
@@ -46,6 +50,10 @@ type Transition struct {
 	// Unseen has the changed files that may alter an image where no rendering shows it: in
 	// a root that does not build, or in Helm values that end up inside a ConfigMap.
 	Unseen []string
+	// Through has the kustomizations by way of which the files go into it.
+	Through []string
+	// Releases are the paths that freezes and windows are matched against, if its images change or may.
+	Releases []string
 	// Broken is why a root that built no longer does.
 	Broken *model.Problem
 }
@@ -118,7 +126,10 @@ func (s *Snapshot) Compare(ctx context.Context, files []model.FileChange) (_ *Co
 	if err := cores.Each(ctx, renders, func(render func() error) error { return render() }); err != nil {
 		return nil, err
 	}
-	return c, cores.Each(ctx, c.Transitions, func(t *Transition) error { return c.examine(ctx, t) })
+	if err := cores.Each(ctx, c.Transitions, func(t *Transition) error { return c.examine(ctx, t) }); err != nil {
+		return nil, err
+	}
+	return c, c.findPaths()
 }
 
 // pair matches the roots of both versions, and keeps those that the files can reach.
@@ -280,20 +291,4 @@ func (c *Comparison) findLocks(ctx context.Context, t *Transition) error {
 		}
 	}
 	return nil
-}
-
-// ReleasePaths are those that freezes and windows are matched against: for a root whose images
-// change or may, its folder, its declaration, and the changed files that go into it.
-func (c *Comparison) ReleasePaths(t *Transition) (paths []string) {
-	if len(t.Images)+len(t.Unseen) == 0 {
-		return nil
-	}
-	root := t.Root()
-	paths = append([]string{root.Path, cmp.Or(root.File, root.Path)}, t.Unseen...)
-	for _, file := range c.Files {
-		if len(t.Images) > 0 && t.Role(file.Path) != 0 {
-			paths = append(paths, file.Path)
-		}
-	}
-	return sets.Distinct(paths)
 }

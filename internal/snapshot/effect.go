@@ -23,11 +23,13 @@ type Effect struct {
 	Environments []Reach `json:"environments,omitempty"`
 	// Roots has the folders of the roots whose rendering changes, or may,
 	// and the declaration of each that is an environment's by that alone.
-	Roots    []string        `json:"roots,omitempty"`
+	Roots []string `json:"roots,omitempty"`
+	// Through has the kustomizations by way of which the changed files go into those roots.
+	Through  []string        `json:"through,omitempty"`
 	Cautions []model.Caution `json:"cautions,omitempty"`
 	// Locks has the workloads that are locked as rendered, and whose images change.
 	Locks []model.Lock `json:"locks,omitempty"`
-	// Releases lists the roots whose images change, their declarations, and the changed files that go into them.
+	// Releases lists the roots whose images change, what declares them, and the changed files with the kustomizations that include them.
 	// Windows and freezes apply to these paths.
 	Releases []string `json:"releases,omitempty"`
 
@@ -79,14 +81,15 @@ func (c *Comparison) Effect(inView []string) *Effect {
 			e.Unknown = append(e.Unknown, Unknown{t.Root().Path, t.After.Fault.Message})
 		}
 		if t.After.Fault != nil || len(t.Objects) > 0 {
-			e.Roots = append(e.Roots, t.Root().Paths()...)
+			e.Roots, e.Through = append(e.Roots, t.Root().Paths()...), append(e.Through, t.Through...)
 		}
 		for _, lock := range t.Locks {
 			e.Locks = append(e.Locks, lock.Lock)
 		}
-		e.Releases = append(e.Releases, c.ReleasePaths(t)...)
+		e.Releases = append(e.Releases, t.Releases...)
 	}
 	e.Roots, e.Releases, e.Environments = sets.Distinct(e.Roots), sets.Distinct(e.Releases), c.renderedDiffs()
+	e.Through = sets.Distinct(e.Through)
 	var others []string
 	for _, reach := range e.Environments {
 		if len(inView) > 0 && !slices.Contains(inView, reach.Name) {
@@ -116,6 +119,11 @@ func (e *Effect) noteUnchecked(c *Comparison) {
 	}
 	for _, root := range c.After.unknown {
 		e.Unknown = append(e.Unknown, Unknown{root.Name + " in " + root.File, root.Unknown})
+	}
+	for _, in := range c.Unfollowed {
+		if in.Root.Unknown == "" {
+			e.Unknown = append(e.Unknown, Unknown{in.Root.Path, in.Fault.Message})
+		}
 	}
 	if fault := c.After.Settings.EnvironmentsFault; fault != nil {
 		e.Unknown = append(e.Unknown, Unknown{"the environments in " + fault.File, fault.Message})

@@ -59,7 +59,7 @@ func (c *Cache) Reopen(tree filetree.Tree, index *catalog.Index, state *State) (
 // HasRoots reports, from its index alone, whether a tree has a kustomization, or declares or names a root.
 func HasRoots(index *catalog.Index) bool {
 	return len(index.Settings.Environments) > 0 || index.Settings.EnvironmentsFault != nil || slices.ContainsFunc(index.Files, func(file *manifest.File) bool {
-		return model.IsKustomizationFile(file.Path) || slices.ContainsFunc(file.Resources, func(r *manifest.Resource) bool { return dialect.Reads(r.Group, r.Kind) })
+		return model.IsKustomizationFile(file.Path) || file.MayDeclare || slices.ContainsFunc(file.Resources, func(r *manifest.Resource) bool { return dialect.Reads(r.Group, r.Kind) })
 	})
 }
 

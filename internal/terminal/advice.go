@@ -27,6 +27,8 @@ func Explain(refusal string, remedy model.Remedy) string {
 	switch {
 	case advice[remedy] == "":
 		return refusal
+	case remedy == model.RemedyForce && !strings.Contains(first, "; "):
+		first += "; " + advice[remedy] + " to go ahead all the same"
 	case remedy == model.RemedyForce:
 		// A guard has said what to do in place of forcing.
 		first += ", or " + advice[remedy]

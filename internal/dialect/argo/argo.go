@@ -52,10 +52,10 @@ func (d Discoverer) Discover(files *filetree.Listing, objects []yamlnav.Document
 		switch root := render.DeclaredBy(render.RootArgo, object); {
 		case !d.Reads(object.Group(), object.Text("kind")):
 		case object.Text("kind") == "ApplicationSet":
-			root.Unknown = "ApplicationSets are not read"
+			root.Unknown, root.Open = "ApplicationSets are not read", true
 			roots = append(roots, root)
 		case !yamlnav.Decode(object.At("spec"), &spec):
-			root.Unknown = root.Malformed().Message
+			root.Unknown, root.Open = root.Malformed().Message, true
 			roots, problems = append(roots, root), append(problems, root.Malformed())
 		case len(spec.Sources) == 0:
 			roots = spec.Source.appendRoot(roots, files, object, editor.Keys("spec", "source"))

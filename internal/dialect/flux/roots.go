@@ -60,7 +60,7 @@ func (Discoverer) Discover(files *filetree.Listing, objects []yamlnav.Document) 
 		case gitRepository:
 			ignored[root.Name] = object.Text("spec", "ignore")
 		case resourceSet:
-			root.Unknown = "ResourceSets are not read"
+			root.Unknown, root.Open = "ResourceSets are not read", true
 			roots = append(roots, root)
 		case artifactGenerator:
 			var spec struct{ Artifacts []artifact }
@@ -80,7 +80,7 @@ func (Discoverer) Discover(files *filetree.Listing, objects []yamlnav.Document) 
 			root.Declared.SourceIgnore = ignored[root.Declared.Source]
 			root.Path, root.Unknown = locate(root, spec.Text("sourceRef", "kind"), files, artifacts)
 		} else {
-			problems, root.Unknown = append(problems, root.Malformed()), root.Malformed().Message
+			problems, root.Unknown, root.Open = append(problems, root.Malformed()), root.Malformed().Message, true
 		}
 		roots = append(roots, root)
 	}

@@ -61,6 +61,7 @@ func (g *gatherer) load(from, folder, namespace string) *types.Kustomization {
 	files := g.files.KustomizationsIn(folder)
 	switch {
 	case len(files) == 0:
+		g.Missing, g.Open = append(g.Missing, folder), true
 		g.failAt(from, path.Base(folder), folder+" is neither a file nor a folder with a kustomization")
 		return nil
 	case g.open[folder]:
@@ -94,7 +95,7 @@ func (g *gatherer) guess(file, folder, namespace string) {
 	src, _ := g.files.Read(file) // its failure is the root's fault already
 	for _, reference := range word.FindAllString(string(src), -1) {
 		if name := path.Join(folder, reference); g.files.IsFile(name) {
-			g.Add(name, render.AsPatch)
+			g.add(file, name, render.AsPatch)
 		} else if g.files.KustomizationsIn(name) != nil {
 			g.include(file, name, namespace)
 		}
@@ -102,7 +103,22 @@ func (g *gatherer) guess(file, folder, namespace string) {
 	g.Add(file, render.AsKustomization)
 }
 
+// add notes that from names a file.
+func (g *gatherer) add(from, file string, as render.Role) {
+	g.Add(file, as)
+	g.link(from, file)
+}
+
+func (g *gatherer) link(from, file string) {
+	if model.IsKustomizationFile(from) {
+		g.Includers[file] = append(g.Includers[file], from)
+	}
+}
+
 func (g *gatherer) include(from, folder, namespace string) {
+	for _, file := range g.files.KustomizationsIn(folder) {
+		g.link(from, file)
+	}
 	if k := g.load(from, folder, namespace); k != nil {
 		g.follow(g.files.KustomizationsIn(folder)[0], folder, k, namespace)
 	}
@@ -130,8 +146,9 @@ func (g *gatherer) file(from, folder, reference string, as render.Role) {
 		return
 	}
 	if name, ok := g.resolve(from, folder, reference); ok && g.files.IsFile(name) {
-		g.Add(name, as)
+		g.add(from, name, as)
 	} else if ok {
+		g.Missing = append(g.Missing, name)
 		g.failAt(from, reference, "there is no file "+name)
 	}
 }
@@ -150,7 +167,7 @@ func (g *gatherer) follow(from, folder string, k *types.Kustomization, namespace
 	}
 	for _, reference := range slices.Concat(k.Resources, k.Components) {
 		if name, ok := g.resolve(from, folder, reference); ok && g.files.IsFile(name) {
-			g.Add(name, render.AsResource)
+			g.add(from, name, render.AsResource)
 			g.Namespaces[name] = append(g.Namespaces[name], namespace)
 		} else if ok {
 			g.include(from, name, namespace)
@@ -169,6 +186,11 @@ func (g *gatherer) follow(from, folder string, k *types.Kustomization, namespace
 	g.mergePatches(from, folder, k.PatchesStrategicMerge)
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
 		g.file(from, folder, patch.Path, render.AsPatch)
+		if patch.Path != "" {
+			g.Patches = append(g.Patches, render.Patch{File: path.Join(folder, patch.Path), Target: patch.Target})
+		} else {
+			g.Patches = append(g.Patches, render.Patch{File: from, Inline: patch.Patch, Target: patch.Target})
+		}
 	}
 	g.replacements(from, folder, k.Replacements)
 	g.plugins(from, folder, folder, slices.Concat(k.Generators, k.Transformers, k.Validators))

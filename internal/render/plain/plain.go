@@ -34,6 +34,7 @@ func (r Renderer) Gather(files *filetree.Listing, root render.Root) (*render.Inp
 	case files.IsFile(path.Join(root.Path, "Chart.yaml")):
 		return fail("%s is a Helm chart, and charts are not rendered")
 	case len(files.Below(root.Path)) == 0:
+		in.Open = true
 		return fail("there is no folder %s")
 	}
 	return in, r.GatherFor(files, in, resources(files, root))
