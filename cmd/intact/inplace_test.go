@@ -120,7 +120,7 @@ func TestFileAndContainerPickAmongSeveral(t *testing.T) {
 	release := []string{"set-image", "-C", dir, "-w", searchID, "-i", "example.com/cart:1.1.0"}
 	intact(t, release...).exits(exitRefused, "a.yaml, b.yaml and c.yaml; pick one with --file")
 	release = append(release, "--file", "./a.yaml", "--file", filepath.Join(dir, "c.yaml"))
-	intact(t, release...).exits(exitRefused, "--container: app, sidecar")
+	intact(t, release...).exits(exitRefused, "app and sidecar; pick one with --container")
 	intact(t, append(release, "-c", "sidcar")...).exits(exitRefused, "did you mean sidecar?")
 	intact(t, append(release, "-c", "sidecar")...).succeeds()
 	files["a.yaml"] = strings.Replace(searchYAML, "cart:1.0.0", "cart:1.1.0", 1)
@@ -217,7 +217,7 @@ func TestAReleaseIsRefusedWhileTheFreezesCannotBeRead(t *testing.T) {
 	t.Parallel()
 	dir := folderOf(t, map[string]string{".git/HEAD": "", "app/cart.yaml": cartYAML, ".intact.yaml": "automation:\n  freezes: [\n"})
 	for _, from := range []string{dir, dir + "/app"} {
-		intact(t, "set-image", "-C", from, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0", "--dry-run", "--json").exits(1, `"code": "frozen"`, ".intact.yaml: line 2", "mend the settings, or use --force")
+		intact(t, "set-image", "-C", from, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0", "--dry-run", "--json").exits(1, ".intact.yaml: line 2", "fix the settings, or use --force").prints(`"code": "frozen"`)
 		intact(t, "set-image", "-C", from, "-w", "deployment/cart", "--image", "example.com/cart:1.2.0", "--dry-run", "--force").succeeds("may hide a freeze")
 		intact(t, "lock", "-C", from, "-w", "deployment/cart", "--dry-run", "--json").succeeds().omits("freeze")
 	}

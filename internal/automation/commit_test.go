@@ -9,6 +9,7 @@ import (
 )
 
 func TestTagDeletedSinceTheScanIsNotCommitted(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, oneFollower(), "1.0.0", "1.1.0", "1.2.0")
 	r.check(r.Scan(t.Context(), r.images.Host+"/web"))
 	r.images.Untag(t, "web", "1.2.0")
@@ -19,6 +20,7 @@ func TestTagDeletedSinceTheScanIsNotCommitted(t *testing.T) {
 }
 
 func TestRegistryThatFailedSinceTheScanConfirmsNothing(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, oneFollower(), "1.0.0", "1.1.0")
 	r.check(r.Scan(t.Context(), r.images.Host+"/web"))
 	r.images.SetDown(true)
@@ -27,6 +29,7 @@ func TestRegistryThatFailedSinceTheScanConfirmsNothing(t *testing.T) {
 }
 
 func TestCachedDigestDoesNotUndoANewerOne(t *testing.T) {
+	t.Parallel()
 	followed := func(digest string) string {
 		return deployment("web", "stable@"+digest, automated, `intact/follow-digest.app: "true"`)
 	}
@@ -47,6 +50,7 @@ func TestCachedDigestDoesNotUndoANewerOne(t *testing.T) {
 }
 
 func TestFileThatGitRefusesHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, map[string]string{"a.yaml": following("a", "1.0.0"), "b.yaml": following("b", "1.0.0")}, "1.0.0", "1.1.0")
 	r.remote.Hook(t, "pre-receive", `read old new ref; if git diff --name-only $old $new | grep -q a.yaml; then echo 'not a.yaml' >&2; exit 1; fi`)
 	r.run()

@@ -22,7 +22,13 @@ import (
 	"github.com/intact/intact/store"
 )
 
-func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+func TestMain(m *testing.M) {
+	// The registries take anyone, and the machine's credential helpers must not be asked.
+	if err := os.Setenv("DOCKER_CONFIG", "testdata/none"); err != nil {
+		panic(err)
+	}
+	os.Exit(pgtest.Main(m))
+}
 
 var ops = change.Unlimited("ops", "ops@example.com")
 
@@ -51,7 +57,7 @@ func following(name, tag string, more ...string) string {
 func newRig(t *testing.T, mode policy.Mode, files map[string]string, tags ...string) *rig {
 	t.Helper()
 	r := &rig{t: t, images: registrytest.StartInProcess(t), database: pgtest.URL(t)}
-	t.Setenv("DOCKER_CONFIG", r.images.DockerConfigDir)
+
 	r.remote = gittest.New(t, r.withHost(files))
 	r.push(tags...)
 	r.Engine = r.replica(mode)

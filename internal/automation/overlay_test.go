@@ -20,6 +20,7 @@ func patchedPolicy(tag, morePatches string) map[string]string {
 }
 
 func TestPolicyIsTheRenderedOne(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, patchedPolicy("1.0.0", ""), "1.0.0", "1.0.5", "1.1.0")
 	r.run()
 	r.run()
@@ -27,6 +28,7 @@ func TestPolicyIsTheRenderedOne(t *testing.T) {
 }
 
 func TestLockInAnOverlayHoldsTheBase(t *testing.T) {
+	t.Parallel()
 	lock := "- target: {kind: Deployment}\n  patch: |\n    - {op: add, path: /metadata/annotations/fluxcd.io~1locked, value: 'true'}\n"
 	r := newRig(t, policy.ModeCommit, patchedPolicy("1.0.0", lock), "1.0.0", "1.0.5")
 	r.run()

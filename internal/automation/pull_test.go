@@ -70,6 +70,7 @@ func (r *rig) confirmLock() (change.Change, error) {
 }
 
 func TestEachWorkloadHasOnePullRequest(t *testing.T) {
+	t.Parallel()
 	r := newPullRig(t, policy.ModeCommit, map[string]string{"cart.yaml": following("cart", "1.0.0"), "web.yaml": following("web", "1.0.0")}, "1.0.0", "1.1.0")
 	r.wantPulls("open cart.yaml 1.1.0", "open web.yaml 1.1.0")
 	r.wantEvents(model.StatePushing, model.StateInReview, model.StatePushing, model.StateInReview)
@@ -91,6 +92,7 @@ func TestEachWorkloadHasOnePullRequest(t *testing.T) {
 }
 
 func TestAClosedPullRequestIsARejection(t *testing.T) {
+	t.Parallel()
 	r := newPullRig(t, policy.ModeCommit, map[string]string{"web.yaml": following("web", "1.0.0")}, "1.0.0", "1.1.0")
 	r.wantPulls("open web.yaml 1.1.0")
 	r.check(r.host.Close(t.Context(), 1))
@@ -101,6 +103,7 @@ func TestAClosedPullRequestIsARejection(t *testing.T) {
 }
 
 func TestAnApprovedOfferIsNotOfferedAgain(t *testing.T) {
+	t.Parallel()
 	r := newPullRig(t, policy.ModeReview, map[string]string{"web.yaml": following("web", "1.0.0")}, "1.0.0", "1.1.0")
 	r.wantPulls()
 	r.approve(r.wantInbox("web 1.1.0")[0])
@@ -113,6 +116,7 @@ func TestAnApprovedOfferIsNotOfferedAgain(t *testing.T) {
 }
 
 func TestALockInReviewStopsAutomation(t *testing.T) {
+	t.Parallel()
 	r := newPullRig(t, policy.ModeCommit, map[string]string{"web.yaml": following("web", "1.0.0")}, "1.0.0", "1.1.0")
 	r.wantPulls("open web.yaml 1.1.0")
 	lock, err := r.confirmLock()
@@ -126,6 +130,7 @@ func TestALockInReviewStopsAutomation(t *testing.T) {
 }
 
 func TestAHostThatRefusesIsNotAskedAtEveryRun(t *testing.T) {
+	t.Parallel()
 	r := newPullRig(t, policy.ModeCommit, map[string]string{"web.yaml": following("web", "1.0.0")}, "1.0.0", "1.1.0")
 	r.host.Once(hosttest.Find, func(func()) error { return forge.ErrCredential })
 	r.wantPulls()
@@ -134,6 +139,7 @@ func TestAHostThatRefusesIsNotAskedAtEveryRun(t *testing.T) {
 }
 
 func TestReviewRulesAndALockThatAwaitsApproval(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, map[string]string{
 		"cart.yaml": following("cart", "1.0.0"), "web.yaml": following("web", "1.0.0"), ".intact.yaml": "review:\n- paths: [web.yaml]\n",
 	}, "1.0.0", "1.1.0")

@@ -37,6 +37,7 @@ func TestNewerTagSupersedesTheOffer(t *testing.T) {
 }
 
 func TestRejectedImageIsNotOfferedAgain(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeReview, map[string]string{"a.yaml": following("a", "1.0.0"), "b.yaml": following("b", "1.0.0")}, "1.0.0", "1.1.0")
 	r.run()
 	_, err := r.changes.Discard(t.Context(), ops, r.wantInbox("a 1.1.0", "b 1.1.0")[0].ID)
@@ -50,6 +51,7 @@ func TestRejectedImageIsNotOfferedAgain(t *testing.T) {
 }
 
 func TestOffersInOneFileFollowEachOther(t *testing.T) {
+	t.Parallel()
 	both := func(a, b string) string { return following("a", a) + "---\n" + following("b", b) }
 	r := newRig(t, policy.ModeReview, map[string]string{"all.yaml": both("1.0.0", "1.0.0")}, "1.0.0", "1.1.0")
 	r.run()
@@ -61,6 +63,7 @@ func TestOffersInOneFileFollowEachOther(t *testing.T) {
 }
 
 func TestWhatLandsBetweenOfferAndApprovalWins(t *testing.T) {
+	t.Parallel()
 	for phrase, landed := range map[string]map[string]string{
 		"locked":        {"web.yaml": following("web", "1.0.0", `fluxcd.io/locked: "true"`)},
 		"not automated": {"web.yaml": deployment("web", "1.0.0", "team: web")},
@@ -85,6 +88,7 @@ func TestWhatLandsBetweenOfferAndApprovalWins(t *testing.T) {
 }
 
 func TestLockThatTheLastFetchMissedStopsACommit(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, oneFollower(), "1.0.0", "1.1.0")
 	r.check(r.Scan(t.Context(), r.images.Host+"/web"))
 	locked := following("web", "1.0.0", `fluxcd.io/locked: "true"`)
@@ -96,6 +100,7 @@ func TestLockThatTheLastFetchMissedStopsACommit(t *testing.T) {
 }
 
 func TestAliasThatFollowsWaitsForAPerson(t *testing.T) {
+	t.Parallel()
 	aliased := strings.Replace(following("aliased", "1.0.0"), "image: ", "image: &image ", 1) + "        args: [*image]\n"
 	r := newRig(t, policy.ModeCommit, map[string]string{"aliased.yaml": aliased, "web.yaml": following("web", "1.0.0")}, "1.0.0", "1.1.0")
 	r.run()
@@ -108,6 +113,7 @@ func TestAliasThatFollowsWaitsForAPerson(t *testing.T) {
 }
 
 func TestRefusedPushIsTriedOnce(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, oneFollower(), "1.0.0", "1.1.0")
 	r.remote.Hook(t, "pre-receive", "echo 'no robots' >&2; exit 1")
 	for range 3 {
@@ -123,6 +129,7 @@ func TestRefusedPushIsTriedOnce(t *testing.T) {
 }
 
 func TestFileThatCannotBeWrittenHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
 	twice := following("twice", "1.0.0") + "        image: REGISTRY/web:1.0.0\n"
 	r := newRig(t, policy.ModeCommit, map[string]string{"twice.yaml": twice, "web.yaml": following("web", "1.0.0")}, "1.0.0", "1.1.0")
 	r.run()
@@ -135,6 +142,7 @@ func TestFileThatCannotBeWrittenHoldsUpNoOther(t *testing.T) {
 }
 
 func TestPathsOverrideTheMode(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeReview, map[string]string{
 		"dev/web.yaml": following("dev", "1.0.0"), "prod/web.yaml": following("prod", "1.0.0"), "old/web.yaml": following("old", "1.0.0"),
 		".intact.yaml": "automation:\n  commitMessage: 'chore: {{len .Updates}} image'\n  overrides:\n    - {paths: [dev], mode: commit}\n    - {paths: [old], mode: \"off\"}\n",
@@ -149,6 +157,7 @@ func TestPathsOverrideTheMode(t *testing.T) {
 }
 
 func TestNothingIsCommittedWhileTheRegistryFails(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, oneFollower(), "1.0.0", "1.1.0")
 	r.check(r.Scan(t.Context(), r.images.Host+"/web"))
 	r.images.SetDown(true)
@@ -160,6 +169,7 @@ func TestNothingIsCommittedWhileTheRegistryFails(t *testing.T) {
 }
 
 func TestMinimumAgeEndsByItself(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, map[string]string{"web.yaml": following("web", "1.0.0", "intact/minimum-age: 2s")}, "1.0.0", "1.1.0")
 	r.background(r.Engine, time.Hour)
 	r.eventually("the tag is released", func() bool { return strings.Contains(r.remote.Read(t, "web.yaml"), "web:1.1.0") })
@@ -171,6 +181,7 @@ func TestMinimumAgeEndsByItself(t *testing.T) {
 }
 
 func TestReplicasMakeOneCommit(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeCommit, oneFollower(), "1.0.0")
 	for _, engine := range []*Engine{r.Engine, r.replica(policy.ModeCommit), r.replica(policy.ModeCommit)} {
 		r.background(engine, 100*time.Millisecond)
@@ -186,6 +197,7 @@ func TestReplicasMakeOneCommit(t *testing.T) {
 }
 
 func TestOnlyAutomationCanAskForARelease(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeReview, oneFollower(), "1.0.0", "1.1.0")
 	r.run()
 	if _, err := r.changes.Propose(t.Context(), ops, op.Request{Operation: r.inbox()[0].Release}); !isRefusal(err) {
@@ -194,6 +206,7 @@ func TestOnlyAutomationCanAskForARelease(t *testing.T) {
 }
 
 func TestOpenApprovalOfAllYieldsToALaterRejectionOrMinimumAge(t *testing.T) {
+	t.Parallel()
 	for phrase, later := range map[string]func(*rig){
 		"rejected": func(r *rig) {
 			_, err := r.changes.Discard(r.t.Context(), ops, r.inbox()[0].ID)
@@ -216,6 +229,7 @@ func TestOpenApprovalOfAllYieldsToALaterRejectionOrMinimumAge(t *testing.T) {
 }
 
 func TestRejectionFollowsARenamedFile(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeReview, oneFollower(), "1.0.0", "1.1.0")
 	r.run()
 	_, err := r.changes.Discard(t.Context(), ops, r.inbox()[0].ID)
@@ -227,6 +241,7 @@ func TestRejectionFollowsARenamedFile(t *testing.T) {
 }
 
 func TestRollbackNamesAContainerThatItLeavesBehind(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeOff, map[string]string{"web.yaml": following("web", "1.1.0") +
 		"      - name: worker\n        image: REGISTRY/web:1.1.0\n      - name: proxy\n        image: REGISTRY/proxy:1.1.0\n"})
 	back := op.Rollback(op.Step{Workload: "deployment/web", Container: "app", Image: r.images.Host + "/web:1.0.0"}, "")

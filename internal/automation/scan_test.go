@@ -17,6 +17,7 @@ func (r *rig) pulls() int {
 }
 
 func TestBuildTimesAreReadOnceAndOnlyWhereNeeded(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeReview, map[string]string{"web.yaml": deployment("web", "main-c", automated, "fluxcd.io/tag.app: glob:main-*")},
 		"main-c", "dev-1", "main-b", "dev-2")
 	r.run()
@@ -40,6 +41,7 @@ func TestBuildTimesAreReadOnceAndOnlyWhereNeeded(t *testing.T) {
 }
 
 func TestOffCallsNoRegistry(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeOff, map[string]string{"web.yaml": deployment("web", "1.0.0", "team: web"), ".intact.yaml": "automation: {overrides: [{paths: [web.yaml], mode: commit}]}\n"}, "1.0.0", "1.1.0")
 	r.Run(t.Context(), time.Millisecond)
 	_, err := r.Nudge(t.Context())
@@ -67,6 +69,7 @@ func TestHintsMatchByPath(t *testing.T) {
 }
 
 func TestListingPutsTheChoiceFirst(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeReview, map[string]string{"web.yaml": following("web", "1.9.0")}, "0.9.0", "1.2.0", "1.9.0", "1.10.0", "2.0.0", "edge")
 	r.run()
 	var got []string
@@ -85,6 +88,7 @@ func TestListingPutsTheChoiceFirst(t *testing.T) {
 }
 
 func TestAskingRanksAManualContainerByBuildTime(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, policy.ModeOff, map[string]string{"web.yaml": deployment("web", "main-c", "fluxcd.io/tag.app: glob:main-*")}, "main-c", "main-b", "main-a")
 	index := r.changes.View().Index
 	r.check(r.ScanWorkloads(t.Context(), index, index.Workloads))

@@ -7,11 +7,11 @@ import (
 )
 
 // Settings refuses an image change while a fault in the settings may hide a freeze or a window.
-// Other changes, such as a lock or the one that mends the settings, go ahead.
+// Other changes, such as a lock or the one that fixes the settings, go ahead.
 func Settings(c *Change) (v Verdict) {
 	if fault := c.Before.Settings.ReleaseFault(c.Now); fault != nil && len(c.releasePaths()) > 0 {
 		v.refuse(&model.Refusal{Reason: model.ReasonFrozen, File: fault.File, Line: fault.Line, Message: "a fault here may hide a freeze (" + fault.Message + ")"},
-			c.Request.Force.Calendar, "mend the settings", "this change goes ahead all the same")
+			c.Request.Force.Calendar, "fix the settings", "this change goes ahead all the same")
 	}
 	if !slices.ContainsFunc(c.Files, func(file model.FileChange) bool { return file.Path == model.SettingsFile }) {
 		return v

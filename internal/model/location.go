@@ -51,7 +51,7 @@ type Problem struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`
 	Message string `json:"message"`
-	// Fix is the action of an operation that mends it and takes no arguments, if there is one.
+	// Fix is the action of an operation that fixes it and takes no arguments, if there is one.
 	Fix Action `json:"fix,omitempty"`
 }
 

@@ -24,7 +24,7 @@ func TestEffectNamesWhatIsReachedAndWhatIsOverridden(t *testing.T) {
 	effect := effectOf(t, opened, edit)
 	st.WantList(t, st.Outline(effect), "dev changed dev:deployment/web", "staging changed staging:deployment/web", "no-effect")
 	st.WantPhrases(t, effect.Cautions[0].Text, "no effect in production")
-	st.WantList(t, effect.Releases, "dev", "base/web.yaml", "staging")
+	st.WantList(t, effect.Releases, "dev", "dev/kustomization.yaml", "base/web.yaml", "base/kustomization.yaml", "staging", "staging/kustomization.yaml")
 
 	effect = effectOf(t, opened, edit, "staging")
 	st.WantList(t, st.Outline(effect)[2:], "reach")
