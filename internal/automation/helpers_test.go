@@ -22,13 +22,7 @@ import (
 	"github.com/intact/intact/store"
 )
 
-func TestMain(m *testing.M) {
-	// The registries take anyone, and the machine's credential helpers must not be asked.
-	if err := os.Setenv("DOCKER_CONFIG", "testdata/none"); err != nil {
-		panic(err)
-	}
-	os.Exit(pgtest.Main(m))
-}
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 
 var ops = change.Unlimited("ops", "ops@example.com")
 
@@ -81,7 +75,7 @@ func (r *rig) replica(mode policy.Mode) *Engine {
 	r.t.Cleanup(db.Close)
 	changes, err := change.NewService(ctx, change.Config{Store: db, Git: git, Log: log})
 	r.check(err)
-	client, err := registry.New(registry.Config{RequestsPerSecond: 1000})
+	client, err := registry.New(registry.Config{RequestsPerSecond: 1000, DockerConfigDir: r.images.DockerConfigDir})
 	r.check(err)
 	engine, err := New(ctx, Config{Changes: changes, Store: db, Registry: client, Mode: mode, Log: log})
 	r.check(err)

@@ -32,7 +32,7 @@ func newPullRig(t *testing.T, mode policy.Mode, files map[string]string, tags ..
 	r.check(err)
 	changes, err := change.NewService(t.Context(), change.Config{Store: r.store, Git: git, Log: log, Host: r.host})
 	r.check(err)
-	client, err := registry.New(registry.Config{RequestsPerSecond: 1000})
+	client, err := registry.New(registry.Config{RequestsPerSecond: 1000, DockerConfigDir: r.images.DockerConfigDir})
 	r.check(err)
 	r.Engine, err = New(t.Context(), Config{Changes: changes, Store: r.store, Registry: client, Mode: mode, Log: log})
 	r.check(err)

@@ -69,7 +69,10 @@ func (k *keychain) read(address, repositoryPath string) credentials {
 }
 
 // credentialFiles lists Docker's file and then podman's.
-func credentialFiles() []string {
+func (c Config) credentialFiles() []string {
+	if c.DockerConfigDir != "" {
+		return []string{filepath.Join(c.DockerConfigDir, "config.json")}
+	}
 	under := func(dir, rest string) string {
 		if dir == "" {
 			return ""

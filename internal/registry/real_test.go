@@ -42,9 +42,8 @@ func newClient(t *testing.T, config Config) *Client {
 // newClientWithLogin reads credentials from dir alone. It leaves the environment as it is, so its test can be parallel.
 func newClientWithLogin(t *testing.T, config Config, dir string) *Client {
 	t.Helper()
-	c := newClient(t, config)
-	c.keychain.files = func() []string { return []string{filepath.Join(dir, "config.json")} }
-	return c
+	config.DockerConfigDir = dir
+	return newClient(t, config)
 }
 
 func wantError(t *testing.T, err error, parts ...string) {

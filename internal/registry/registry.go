@@ -46,6 +46,8 @@ type Config struct {
 	// Routes maps a registry host to the base URL that is used in its place. If it
 	// is not nil, every other host is refused without a lookup or connection.
 	Routes map[string]string
+	// DockerConfigDir, if set, has the only credentials to use.
+	DockerConfigDir string
 }
 
 // Client reads from any number of registries. It is safe for concurrent use.
@@ -88,7 +90,7 @@ func New(config Config) (*Client, error) {
 		verified:   newTransport(&tls.Config{RootCAs: roots}, config.Routes == nil),
 		unverified: newTransport(&tls.Config{InsecureSkipVerify: true}, config.Routes == nil),
 		hosts:      map[string]*host{},
-		keychain:   keychain{files: credentialFiles},
+		keychain:   keychain{files: config.credentialFiles},
 		timing: timing{
 			idle: 12 * time.Second, request: time.Minute, helper: 10 * time.Second,
 			down: 3 * time.Second, shortPause: 5 * time.Second, firstBackOff: 500 * time.Millisecond,
