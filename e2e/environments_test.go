@@ -68,7 +68,13 @@ func TestPromotionChangesOneEnvironmentAndOnlyItsTag(t *testing.T) {
 		t.Errorf("kustomize builds\n%v\nafter\n%v", last, after)
 	}
 
-	out, err := command(nil, "promote", "--from", "staging", "--to", "production", "--server", f.url, "--yes").CombinedOutput()
+	// A release candidate is below its release, so it moves only by name.
+	promote := []string{"promote", "--from", "staging", "--to", "production", "--server", f.url, "--yes"}
+	out, err := command(nil, promote...).CombinedOutput()
+	if err != nil || !strings.Contains(string(out), "which is ahead") || f.built()["production"] != after["production"] {
+		t.Errorf("promoting everything gives %v:\n%s", err, out)
+	}
+	out, err = command(nil, append(promote, "--workload", "helmrelease/wishlist")...).CombinedOutput()
 	if err != nil || !strings.Contains(string(out), "In production:") || !strings.Contains(f.built()["production"], "-rc1") {
 		t.Errorf("promote gives %v:\n%s", err, out)
 	}

@@ -77,10 +77,17 @@ func (s *Snapshot) Trace(ctx context.Context, b *Build) (err error) {
 // Unbuilt is the problem of a root that does not build. environment may be empty.
 func Unbuilt(root render.Root, environment string, cause *model.Problem) model.Problem {
 	problem := *cause
+	folder := root.Path
+	if folder == "." {
+		folder = "the top folder"
+	}
+	if environment == "." {
+		environment = ""
+	}
 	if environment != "" {
 		environment = " for " + environment
 	}
-	problem.Message = root.Path + " does not build" + environment + ": " + cause.Message
+	problem.Message = folder + " does not build" + environment + ": " + cause.Message
 	return problem
 }
 

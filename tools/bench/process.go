@@ -6,19 +6,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // process sets an image from the command line: in a folder of one file, among 1,000, and among
-// 1,000 in overlays. There Intact also renders the environment, and yq has no such work to compare.
+// 1,000 in overlays.  There Intact also renders the environment. Each is measured against what a person would notice.
 func (b bench) process(ctx context.Context) (results []result, err error) {
 	for i, row := range []struct {
 		work          string
 		files, rounds int
 		kustomize     bool
+		aim           time.Duration
 	}{
-		{"set-image / yq -i", 1, 300, false},
-		{"set-image among 1000 files / yq -i", 1000, 100, false},
-		{"set-image among 1000 files in overlays / yq -i", 1000, 20, true},
+		{"set-image / the aim", 1, 300, false, 100 * time.Millisecond},
+		{"set-image among 1000 files / the aim", 1000, 100, false, 250 * time.Millisecond},
+		{"set-image among 1000 files in overlays / the aim", 1000, 20, true, time.Second},
 	} {
 		b.kustomize = row.kustomize
 		bare, err := b.generate(ctx, fmt.Sprint("folder-", i), row.files, 1)
@@ -30,13 +32,11 @@ func (b bench) process(ctx context.Context) (results []result, err error) {
 			return nil, err
 		}
 		const a = app(0)
-		all, err := interleave(ctx, row.rounds,
-			setsImage(ctx, dir, a, "yq", "-i", fmt.Sprintf(`(select(.kind == "Deployment") | .spec.template.spec.containers[] | select(.name == "app")).image = %q`, a.image(1)), a.path()),
-			setsImage(ctx, dir, a, b.intact, "set-image", "--workload", a.id(), "--container", "app", "--image", a.image(1)))
+		all, err := interleave(ctx, row.rounds, setsImage(ctx, dir, a, b.intact, "set-image", "--workload", a.id(), "--container", "app", "--image", a.image(1)))
 		if err != nil {
 			return nil, err
 		}
-		results = append(results, compare(row.work, 1, median, all[0], all[1]))
+		results = append(results, result{work: row.work, aim: 1, unit: "ms", baseline: milliseconds(row.aim), intact: milliseconds(all[0].percentile(median))})
 	}
 	return results, nil
 }
