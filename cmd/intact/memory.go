@@ -9,7 +9,7 @@ import (
 const (
 	// A command ends soon.
 	growthOfCommand = 200
-	growthOfServer  = 70
+	growthOfServer  = 50
 	// Go-git keeps some 170 MB while it indexes the first pack of a long history.
 	growthWhileCloning = 20
 )

@@ -21,9 +21,9 @@ type File struct {
 	Problems  []model.Problem
 	// Unreadable is set when nothing is known of the file but this problem.
 	Unreadable *model.Problem
-	// MayDeclare is set for such a file that seems to declare a root.
-	MayDeclare bool
-	Encrypted  bool
+	// ShapesRoots is set for a kustomization, and for a file that declares roots or, if it cannot be read, seems to.
+	ShapesRoots bool
+	Encrypted   bool
 	// Missed has, by policy, the problems that put a marker out of reach.
 	Missed map[string][]model.Problem
 	// Nameless has the objects that no ID can name.
@@ -45,7 +45,7 @@ func Unreadable(path string, line int, message string) *File {
 	if path == model.SettingsFile {
 		return &File{Path: path, Unreadable: &problem, Settings: settings.Unreadable(problem, nil)}
 	}
-	return &File{Path: path, Problems: []model.Problem{problem}, Unreadable: &problem}
+	return &File{Path: path, ShapesRoots: model.IsKustomizationFile(path), Problems: []model.Problem{problem}, Unreadable: &problem}
 }
 
 // Resource is a Kubernetes object, or all the documents of a file that have no

@@ -49,7 +49,7 @@ func Scan(file string, src []byte) *File {
 		broken := Unreadable(file, problem.Line, problem.Message)
 		if len(src) <= yamlsrc.MaxFileSize {
 			broken.missMarkers(src, *problem)
-			broken.MayDeclare = dialect.MayDeclare(src)
+			broken.ShapesRoots = broken.ShapesRoots || dialect.MayDeclare(src)
 		}
 		return broken
 	}
@@ -61,6 +61,7 @@ func Scan(file string, src []byte) *File {
 		c := yamlnav.Root(root, i)
 		s.scanObject(c, c.Text("apiVersion"), c.Text("kind"))
 	}
+	s.ShapesRoots = model.IsKustomizationFile(file) || slices.ContainsFunc(s.Resources, func(r *Resource) bool { return dialect.Reads(r.Group, r.Kind) })
 	if s.whole != nil {
 		s.Resources = append(s.Resources, s.whole)
 	}

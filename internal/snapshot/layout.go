@@ -51,7 +51,7 @@ func (c *Cache) discover(tree filetree.Tree, index *catalog.Index) (_ *layout, e
 	var roots []render.Root
 	roots, l.problems = dialect.Discover(l.files, objects)
 	for _, file := range index.Files {
-		if file.MayDeclare {
+		if file.ShapesRoots && file.Unreadable != nil && !model.IsKustomizationFile(file.Path) {
 			roots = append(roots, render.Root{Name: "what is declared", File: file.Path, Line: file.Unreadable.Line, Unknown: file.Unreadable.Message, Open: true, Declared: &render.Declaration{}})
 		}
 	}

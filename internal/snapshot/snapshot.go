@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"github.com/intact/intact/internal/catalog"
-	"github.com/intact/intact/internal/dialect"
 	"github.com/intact/intact/internal/dialect/flux"
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/manifest"
@@ -58,9 +57,8 @@ func (c *Cache) Reopen(tree filetree.Tree, index *catalog.Index, state *State) (
 
 // HasRoots reports, from its index alone, whether a tree has a kustomization, or declares or names a root.
 func HasRoots(index *catalog.Index) bool {
-	return len(index.Settings.Environments) > 0 || index.Settings.EnvironmentsFault != nil || slices.ContainsFunc(index.Files, func(file *manifest.File) bool {
-		return model.IsKustomizationFile(file.Path) || file.MayDeclare || slices.ContainsFunc(file.Resources, func(r *manifest.Resource) bool { return dialect.Reads(r.Group, r.Kind) })
-	})
+	return len(index.Settings.Environments) > 0 || index.Settings.EnvironmentsFault != nil ||
+		slices.ContainsFunc(index.Files, func(file *manifest.File) bool { return file.ShapesRoots })
 }
 
 // placeImageObjects tells the index the namespaces that builds give Flux's image objects, which markers name them by.

@@ -1,4 +1,4 @@
-// Command bench measures Intact beside a baseline for each aim in docs/performance.md. It needs Linux, git, yq and Postgres.
+// Command bench measures Intact beside a baseline for each aim in docs/performance.md. It needs Linux, git and Postgres.
 package main
 
 import (
