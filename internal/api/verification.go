@@ -18,7 +18,7 @@ const (
 	FindingUnfetched FindingKind = "unfetched"
 	// FindingMissingCommit is a committed event whose commit is not on the branch.
 	FindingMissingCommit FindingKind = "missing-commit"
-	// UnrecordedCommit has Intact's trailer and no event.
+	// FindingUnrecordedCommit has Intact's trailer and no event.
 	FindingUnrecordedCommit FindingKind = "unrecorded-commit"
 	// FindingRewrite is a force-push. Its commit is the tip that was dropped.
 	FindingRewrite FindingKind = "rewrite"

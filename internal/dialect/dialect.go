@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/intact/intact/internal/dialect/argo"
 	"github.com/intact/intact/internal/dialect/flux"
@@ -55,7 +54,6 @@ func Discover(files *filetree.Listing, objects []yamlnav.Document) (roots []rend
 	repeats, ordinals := map[string]int{}, map[string]int{}
 	for i, root := range roots {
 		roots[i].Repeat, root.Declared.Ordinal = repeats[root.Key()], ordinals[root.File]
-		roots[i].Open = root.Open || root.Unknown != "" && (root.Path == "." || strings.Contains(root.Path, "$"))
 		repeats[root.Key()]++
 		ordinals[root.File]++
 	}

@@ -43,7 +43,7 @@ type Removal struct {
 // Append adds a result that was planned on this one's files. The summary stays.
 func (r *Result) Append(next *Result) {
 	for _, file := range next.Files {
-		if at := slices.IndexFunc(r.Files, func(earlier model.FileChange) bool { return earlier.Path == file.Path }); at >= 0 {
+		if at := model.IndexOfFile(r.Files, file.Path); at >= 0 {
 			r.Files[at].After = file.After
 		} else {
 			r.Files = append(r.Files, file)

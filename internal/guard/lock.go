@@ -15,7 +15,7 @@ import (
 
 // Lock refuses a change to the images of a locked workload: as it is written, as a root renders it, or as one may that cannot be rendered.
 func Lock(c *Change) Verdict {
-	l := lockCheck{Change: c, index: c.Before.Whole()}
+	l := lockCheck{Change: c, index: c.Before.Whole(), judged: map[model.Target]bool{}}
 	for _, change := range c.Images {
 		l.checkWritten(change)
 	}
@@ -72,7 +72,7 @@ func (l *lockCheck) checkWritten(change catalog.ImageChange) {
 	case !l.Request.Verbatim && change.Moves():
 		return
 	case !l.Request.Verbatim && (l.isUnlocked(change.After) || slices.Contains(l.Result.Unlocked, r.Target())):
-		l.note(r.Target())
+		l.judged[r.Target()] = true
 		return
 	case !l.Request.Verbatim && len(containers) > 0:
 		site := slices.IndexFunc(r.Sites, func(site *manifest.Site) bool { return site.Name == containers[0].Name })
@@ -87,30 +87,21 @@ func (l *lockCheck) checkWritten(change catalog.ImageChange) {
 	// Text that a person typed does not get round a lock by lifting it too.
 	case change.After != nil && !change.Moves():
 		message += ", and this change alters its images"
-	case manifest.Scan(r.File, l.after(r.File)).Unreadable != nil:
+	case manifest.Scan(r.File, l.file(r.File).After).Unreadable != nil:
 		message += ", and this change leaves its file unreadable"
 	default:
 		message += ", and this change removes or renames it"
 	}
-	l.note(r.Target())
+	l.judged[r.Target()] = true
 	l.meet(r.Target(), at, message, unlock)
 }
 
-func (l *lockCheck) note(workload model.Target) {
-	if l.judged == nil {
-		l.judged = map[model.Target]bool{}
-	}
-	l.judged[workload] = true
-}
-
 func (l *lockCheck) file(path string) model.FileChange {
-	if at := slices.IndexFunc(l.Files, func(file model.FileChange) bool { return file.Path == path }); at >= 0 {
+	if at := model.IndexOfFile(l.Files, path); at >= 0 {
 		return l.Files[at]
 	}
 	return model.FileChange{}
 }
-
-func (l *lockCheck) after(path string) []byte { return l.file(path).After }
 
 // isUnlocked reports whether a resource of the changed files has no lock afterwards.
 func (l *lockCheck) isUnlocked(r *manifest.Resource) bool {

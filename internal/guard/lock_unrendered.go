@@ -21,14 +21,14 @@ import (
 // lockKey finds a lock wherever a file may set one: in an annotation, a patch or a JSON pointer.
 var lockKey = regexp.MustCompile(`(?:fluxcd\.io|flux\.weave\.works)(?:/|~1)locked\b(["']?\s*:\s*["']?false)?`)
 
-// lockLines lists the lines of a text that may set a lock.
-func lockLines(src []byte) (lines []int) {
+// locksIn lists the offsets at which a text may set a lock.
+func locksIn(src []byte) (offsets []int) {
 	for _, match := range lockKey.FindAllSubmatchIndex(src, -1) {
 		if isFalse := match[2] >= 0; !isFalse {
-			lines = append(lines, bytes.Count(src[:match[0]], []byte("\n"))+1)
+			offsets = append(offsets, match[0])
 		}
 	}
-	return lines
+	return offsets
 }
 
 // isIndirect is false for an edit of an object's own file, which changes no other object unless something copies values.
@@ -69,24 +69,27 @@ func (l *lockCheck) lockIn(in *render.Inputs, name string, indirect bool) (line 
 		}
 	}
 	src, err := l.Before.Tree.Read(name)
-	if lines := lockLines(src); len(lines) > 0 && (indirect || !l.patchesOthers(in, name, src)) {
-		return lines[0], true
+	if locks := locksIn(src); len(locks) > 0 && (indirect || !l.patchesOthers(in, name, src, len(locks))) {
+		return bytes.Count(src[:locks[0]], []byte("\n")) + 1, true
 	}
 	return 0, err != nil && !errors.Is(err, fs.ErrNotExist)
 }
 
-// patchesOthers reports whether every lock in a file is in a patch that names other objects than those which change.
-func (l *lockCheck) patchesOthers(in *render.Inputs, file string, src []byte) bool {
-	left := len(lockLines(src))
+// patchesOthers reports whether each of a file's locks is in a patch that names other objects than those which change.
+func (l *lockCheck) patchesOthers(in *render.Inputs, file string, src []byte, locks int) bool {
 	for _, patch := range in.Patches {
+		if patch.File != file {
+			continue
+		}
 		text := []byte(patch.Inline)
 		if patch.Inline == "" {
 			text = src
 		}
-		if patch.File != file || lockLines(text) == nil {
+		inPatch := len(locksIn(text))
+		if inPatch == 0 {
 			continue
 		}
-		left -= len(lockLines(text))
+		locks -= inPatch
 		var names []string
 		if patch.Target != nil {
 			names = append(names, patch.Target.Name)
@@ -99,7 +102,7 @@ func (l *lockCheck) patchesOthers(in *render.Inputs, file string, src []byte) bo
 			return false
 		}
 	}
-	return left <= 0
+	return locks <= 0
 }
 
 // mayName reports whether a patch's target could be a workload that changes. It may be a pattern, or have an overlay's prefix.

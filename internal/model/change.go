@@ -1,6 +1,9 @@
 package model
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // CautionKind says why a change deserves a second look. Other packages add their own kinds.
 type CautionKind string
@@ -20,6 +23,11 @@ type Caution struct {
 type FileChange struct {
 	Path          string
 	Before, After []byte
+}
+
+// IndexOfFile is the place of a path among some changes, or -1.
+func IndexOfFile(files []FileChange, path string) int {
+	return slices.IndexFunc(files, func(file FileChange) bool { return file.Path == path })
 }
 
 // The kinds of caution that operations and guards give.

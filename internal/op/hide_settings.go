@@ -3,7 +3,6 @@ package op
 import (
 	"bytes"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/dialect/flux"
@@ -31,11 +30,9 @@ func (HideSettings) Edits(_ context.Context, in Input) (*Result, error) {
 
 // FollowSettings makes a result that creates the settings file hide it from Flux, and one that deletes it take that back.
 func FollowSettings(s *snapshot.Snapshot, result *Result) error {
-	find := func(path string) int {
-		return slices.IndexFunc(result.Files, func(file model.FileChange) bool { return file.Path == path })
-	}
-	switch at := find(model.SettingsFile); {
-	case at < 0 || find(flux.IgnoreFile) >= 0:
+
+	switch at := model.IndexOfFile(result.Files, model.SettingsFile); {
+	case at < 0 || model.IndexOfFile(result.Files, flux.IgnoreFile) >= 0:
 	case result.Files[at].Before == nil:
 		return hideSettings(s, result)
 	case result.Files[at].After == nil:

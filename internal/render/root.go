@@ -92,15 +92,14 @@ func (r Root) Malformed() model.Problem {
 	return model.Problem{File: r.File, Line: r.Line, Message: "a field in the spec of " + r.Name + " has the wrong type"}
 }
 
-// WhyElsewhere says why a declared path is taken for another repository's. It is empty for one that is here.
-func WhyElsewhere(files *filetree.Listing, folder string) string {
+// Locate sets Unknown and Open for a root whose declared path may be another repository's.
+func (r *Root) Locate(files *filetree.Listing) {
 	switch {
-	case strings.Contains(folder, "$"):
-		return "its path has a variable"
-	case folder == "." && files.KustomizationsIn(folder) == nil:
-		return "it syncs the top of a repository, which may be another one"
-	case len(files.Below(folder)) == 0:
-		return "there is no folder " + folder + " here"
+	case strings.Contains(r.Path, "$"):
+		r.Unknown, r.Open = "its path has a variable", true
+	case r.Path == "." && files.KustomizationsIn(r.Path) == nil:
+		r.Unknown, r.Open = "it syncs the top of a repository, which may be another one", true
+	case len(files.Below(r.Path)) == 0:
+		r.Unknown = "there is no folder " + r.Path + " here"
 	}
-	return ""
 }

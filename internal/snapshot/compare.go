@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/cores"
@@ -33,6 +34,8 @@ type Comparison struct {
 
 	// declarers has, by the file of a declaration, the roots that apply it.
 	declarers map[string][]*render.Inputs
+	// lines is worked out once for all roots, and only if one has a lock.
+	lines func() map[model.Location][]writtenContainer
 }
 
 // Transition is a root before and after a change.
@@ -98,6 +101,7 @@ func (t *Transition) CopiesValues() bool {
 // Compare renders the roots that some files can reach, before and after they change.
 func (s *Snapshot) Compare(ctx context.Context, files []model.FileChange) (_ *Comparison, err error) {
 	c := &Comparison{Before: s, Files: files}
+	c.lines = sync.OnceValue(func() map[model.Location][]writtenContainer { return containersByLine(s.Whole()) })
 	written := filetree.Memory{}
 	manifests := slices.DeleteFunc(slices.Clone(files), func(f model.FileChange) bool { return !s.Reads(f.Path) })
 	for _, file := range manifests {
@@ -281,12 +285,11 @@ func (c *Comparison) findLocks(ctx context.Context, t *Transition) error {
 	if err := c.Before.complete(ctx, b); err != nil {
 		return err
 	}
-	lines := containersByLine(index)
 	for _, change := range t.Images {
 		if change.Before == nil || !change.Before.IsWorkload() {
 			continue
 		}
-		if w := b.describe(b.Index().Describe(change.Before), lines); w.Locked {
+		if w := b.describe(b.Index().Describe(change.Before), c.lines()); w.Locked {
 			t.Locks = append(t.Locks, RenderedLock{Lock: w.Lock(), At: w.LockedAt, Written: w.Written()})
 		}
 	}

@@ -65,7 +65,7 @@ func (s *Snapshot) complete(ctx context.Context, b *Build) (err error) {
 	if b.Trace = (&trace.Trace{}); slices.ContainsFunc(b.Index().Workloads, Runs) {
 		return s.Trace(ctx, b)
 	}
-	return err
+	return nil
 }
 
 // Trace finds where the objects of a root that builds come from. It takes a second build.

@@ -73,7 +73,7 @@ func (s source) appendRoot(roots []render.Root, files *filetree.Listing, applica
 	switch {
 	case s.Path != "":
 		root.Path = model.CleanPath(s.Path)
-		root.Unknown = render.WhyElsewhere(files, root.Path)
+		root.Locate(files)
 	case s.Chart != "":
 		root.Unknown = "charts are not rendered"
 	default:

@@ -78,7 +78,7 @@ func (Discoverer) Discover(files *filetree.Listing, objects []yamlnav.Document) 
 		root.Path = model.CleanPath(spec.Text("path"))
 		if readKustomization(root.Declared, spec) {
 			root.Declared.SourceIgnore = ignored[root.Declared.Source]
-			root.Path, root.Unknown = locate(root, spec.Text("sourceRef", "kind"), files, artifacts)
+			locate(&root, spec.Text("sourceRef", "kind"), files, artifacts)
 		} else {
 			problems, root.Unknown, root.Open = append(problems, root.Malformed()), root.Malformed().Message, true
 		}
@@ -101,16 +101,15 @@ func readKustomization(d *render.Declaration, c *yamlnav.Cursor) bool {
 }
 
 // locate guesses whether a root is in this repository, whose address is not known here.
-func locate(root render.Root, sourceKind string, files *filetree.Listing, artifacts []artifact) (folder, unknown string) {
+func locate(root *render.Root, sourceKind string, files *filetree.Listing, artifacts []artifact) {
 	switch {
 	case sourceKind == "ExternalArtifact":
-		return artifactFolder(root, files, artifacts)
+		root.Path, root.Unknown = artifactFolder(*root, files, artifacts)
 	case sourceKind == "OCIRepository" || sourceKind == "Bucket":
-		return "", "its source is no git repository, and nothing is fetched"
-	case root.Declared.Source == bootstrapSource:
-		return root.Path, ""
+		root.Path, root.Unknown = "", "its source is no git repository, and nothing is fetched"
+	case root.Declared.Source != bootstrapSource:
+		root.Locate(files)
 	}
-	return root.Path, render.WhyElsewhere(files, root.Path)
 }
 
 // artifactFolder follows a path back through the copies that made an artifact. A generator beside the declaration wins.

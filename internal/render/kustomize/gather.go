@@ -116,11 +116,12 @@ func (g *gatherer) link(from, file string) {
 }
 
 func (g *gatherer) include(from, folder, namespace string) {
-	for _, file := range g.files.KustomizationsIn(folder) {
+	files := g.files.KustomizationsIn(folder)
+	for _, file := range files {
 		g.link(from, file)
 	}
 	if k := g.load(from, folder, namespace); k != nil {
-		g.follow(g.files.KustomizationsIn(folder)[0], folder, k, namespace)
+		g.follow(files[0], folder, k, namespace)
 	}
 }
 
