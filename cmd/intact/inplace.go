@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/intact/intact/internal/api"
-	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/terminal"
 )
@@ -45,7 +44,7 @@ func (o *changeOptions) editInPlace(cmd *cobra.Command, request op.Request) erro
 		return dir.Localize(err)
 	}
 	if o.json || result.State == api.DryRun {
-		result.Patch = string(diff.Patch(planned.Files))
+		result.Patch = string(planned.Patch())
 	}
 	if len(planned.Problems) > 0 && planned.Searched {
 		warn(cmd, "%s may hide other uses of the image; see 'intact list'", terminal.Count(len(planned.Problems), "problem", "problems"))

@@ -11,7 +11,6 @@ import (
 
 	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/catalog"
-	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/plan"
@@ -134,7 +133,7 @@ func (s *Service) proposal(ctx context.Context, view branch.View, actor Actor, r
 		Losses:       len(preview.Losses),
 		RequestJSON:  requestJSON,
 		PreviewJSON:  previewJSON,
-		Patch:        diff.Patch(planned.Files),
+		Patch:        planned.Patch(),
 		BaseCommit:   view.Tip,
 	}
 	if locks := append(catalog.NewlyLocked(planned.Files), planned.Locks...); len(locks) > 0 {

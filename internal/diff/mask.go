@@ -8,13 +8,15 @@ import (
 	"slices"
 	"strings"
 
+	secretpkg "github.com/intact/intact/internal/secret"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// Placeholder stands for a secret value. It is a valid scalar in every style and context.
-const Placeholder = "(hidden)"
+// Placeholder stands for a secret value.
+const Placeholder = secretpkg.Placeholder
 
 // Mask returns src with each secret value replaced by Placeholder, line for line, and
 // reports whether there was any. All other bytes stay, and so does the structure.

@@ -10,7 +10,7 @@ import (
 // in a document that may be a Secret, all is hidden but what is known to be harmless.
 
 var (
-	secretMention = regexp.MustCompile(`kind["']?\s*:?\s*(?:[&!]\S*\s+)*["']?Secret(?:List)?\b|secretGenerator`)
+	secretMention = regexp.MustCompile(`kind["']?\s*:?\s*(?:[&!]\S*\s+)*["']?Secret(?:List)?\b|[sS]ecretGenerator`)
 	dataPointer   = regexp.MustCompile(`path["']?\s*:\s*["']?/(?:data|stringData)(?:[/\s"',}]|$)`)
 	patchOp       = regexp.MustCompile(`\bop["']?\s*:`)
 	dataKey       = regexp.MustCompile(`(?m)(?:^|[\s{,"'])(?:data|stringData|literals)["']?[ \t]*(?::|\r?$)`)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	secretpkg "github.com/intact/intact/internal/secret"
+
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/internal/yamlsrc"
@@ -55,6 +57,8 @@ func (v *version) findSecrets(root *yaml.Node) (names []string) {
 				if len(valuesOf(entries, "metadata", "data", "stringData")) > 0 {
 					names = append(names, textAt(n, "metadata", "name"))
 				}
+			case "SecretGenerator":
+				v.hideLiterals(entries)
 			case "SecretList":
 				for _, item := range itemsOf(entries, "items") {
 					v.hideData(yamlsrc.Entries(item))
@@ -63,14 +67,34 @@ func (v *version) findSecrets(root *yaml.Node) (names []string) {
 			}
 		}
 		v.hidePatch(n, entries, harmless)
+		v.hideCredentials(entries)
 		for _, generator := range itemsOf(entries, "secretGenerator") {
-			for _, literals := range valuesOf(yamlsrc.Entries(generator), "literals") {
-				v.hide(literals, secretLiteral)
-				v.hideCommentedData(literals)
-			}
+			v.hideLiterals(yamlsrc.Entries(generator))
 		}
 	})
 	return names
+}
+
+func (v *version) hideLiterals(generator []yamlsrc.Entry) {
+	for _, literals := range valuesOf(generator, "literals") {
+		v.hide(literals, secretLiteral)
+		v.hideCommentedData(literals)
+	}
+}
+
+// hideCredentials hides the values that their key, or the name beside them, calls a credential.
+func (v *version) hideCredentials(entries []yamlsrc.Entry) {
+	for _, e := range entries {
+		name, value := yamlsrc.Resolve(e.Key).Value, yamlsrc.Resolve(e.Value)
+		if name == "value" {
+			for _, beside := range valuesOf(entries, "name") {
+				name = beside.Value
+			}
+		}
+		if value.Kind == yaml.ScalarNode && secretpkg.Credential(name, value.Value) {
+			v.hide(value, secretValue)
+		}
+	}
 }
 
 var (

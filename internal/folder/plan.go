@@ -76,7 +76,7 @@ func (p *Plan) Preview() plan.Preview {
 		return p.Plan.Preview()
 	}
 	result, here := *p.Result, *p.Plan
-	here.Result = &result
+	here.Result, here.Secrets = &result, p.Secrets.From(f.prefix)
 	result.Files = fromHere(f, result.Files, func(file *model.FileChange) *string { return &file.Path })
 	result.Cautions = fromHere(f, result.Cautions, func(c *model.Caution) *string { return &c.File })
 	result.Skipped = fromHere(f, result.Skipped, func(skip *model.Skip) *string { return &skip.File })

@@ -7,6 +7,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/guard"
@@ -32,10 +34,23 @@ type Plan struct {
 	Effect *snapshot.Effect
 	// Needs are the approvals that it takes.
 	Needs []guard.Need
+	// Secrets has the secret values of the tree before and after, which nothing that is shown or stored may contain.
+	Secrets *secret.Values
 }
 
 // Make works out a request that has been validated and resolved. A refusal is a [*model.Refusal].
 func Make(ctx context.Context, in Input) (*Plan, error) {
+	p, err := work(ctx, in)
+	if refusal, refused := model.AsRefusal(err); refused {
+		hidden := *refusal
+		if hidden.Message = in.Secrets().Hide(refusal.Message); hidden.Message != refusal.Message {
+			return nil, &hidden
+		}
+	}
+	return p, err
+}
+
+func work(ctx context.Context, in Input) (*Plan, error) {
 	result, err := in.Request.Operation.Edits(ctx, in.Input)
 	if err != nil {
 		return nil, err
@@ -47,6 +62,13 @@ func Make(ctx context.Context, in Input) (*Plan, error) {
 	if p.Skipped = slices.Concat(in.Request.Skipped, p.Skipped); len(p.Files) == 0 {
 		p.Summary = "Nothing to change"
 		return p, nil
+	}
+	if p.Secrets, err = in.SecretsWith(p.Files); err != nil {
+		return nil, err
+	}
+	p.Summary = p.Secrets.Hide(p.Summary)
+	for i, detail := range p.Details {
+		p.Details[i] = p.Secrets.Hide(detail)
 	}
 	if p.Info.Verbatim {
 		p.Touched = sets.Distinct(append(p.Touched, catalog.Affected(in.Index, p.Files)...))

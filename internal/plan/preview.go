@@ -59,8 +59,11 @@ func (p *Plan) Preview() Preview {
 	preview.Changes = slices.DeleteFunc(preview.Changes, func(change diff.Change) bool { return change.File == flux.IgnoreFile })
 	preview.Cautions = append(slices.DeleteFunc(preview.Cautions, func(caution model.Caution) bool { return caution.File == flux.IgnoreFile }), p.Cautions...)
 	preview.Repairable = p.Repairable && len(preview.Losses) > 0
-	return preview
+	return preview.Masked(p.Secrets)
 }
+
+// Patch is the plan as a unified diff, without secret values.
+func (p *Plan) Patch() []byte { return p.Secrets.HidePatch(diff.Patch(p.Files)) }
 
 // askedRemovals names resources as losses do, by the IDs that they had before any move.
 func askedRemovals(plan *draft.Result) map[draft.Removal]bool {
@@ -116,7 +119,7 @@ func (p Preview) NeedsPerson() string {
 func (p Preview) Covers(now *Plan) bool {
 	shown, effect := cmp.Or(p.Effect, &snapshot.Effect{}), cmp.Or(now.Effect, &snapshot.Effect{})
 	read := map[string]bool{}
-	for _, caution := range slices.Concat(p.Cautions, shown.Cautions) {
+	for _, caution := range diff.MaskedCautions(slices.Concat(p.Cautions, shown.Cautions), now.Secrets) {
 		read[caution.Text] = true
 	}
 	// Approvals are asked for by the stored preview, so it must show the reason for each.
@@ -124,5 +127,5 @@ func (p Preview) Covers(now *Plan) bool {
 		return slices.Contains(effect.Through, need.File) && !slices.Contains(shown.Through, need.File)
 	}
 	return slices.Equal(shown.Roots, effect.Roots) && !slices.ContainsFunc(now.Needs, unasked) &&
-		!slices.ContainsFunc(slices.Concat(now.Cautions, effect.Cautions), func(caution model.Caution) bool { return !read[caution.Text] })
+		!slices.ContainsFunc(diff.MaskedCautions(slices.Concat(now.Cautions, effect.Cautions), now.Secrets), func(caution model.Caution) bool { return !read[caution.Text] })
 }

@@ -1,0 +1,117 @@
+package diff
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/intact/intact/internal/model"
+	secretpkg "github.com/intact/intact/internal/secret"
+)
+
+// Masked returns the report without the known secret values, wherever they stand, and without what
+// an older release left in the clear. It leaves r as it is.
+func (r Report) Masked(known *secretpkg.Values) Report {
+	return Report{
+		Changes: mappedOrNil(r.Changes, func(c Change) Change {
+			c.Path = known.Hide(c.Path)
+			c.Old, c.New = hideValue(known, c.File, nameAt(c.Path), c.Old), hideValue(known, c.File, nameAt(c.Path), c.New)
+			return c
+		}),
+		Losses:   MaskedLosses(r.Losses, known),
+		Cautions: MaskedCautions(r.Cautions, known),
+		Files:    mappedOrNil(r.Files, func(f FileDiff) FileDiff { return f.masked(known) }),
+	}
+}
+
+// MaskedLosses is [Report.Masked] for losses.
+func MaskedLosses(losses []Loss, known *secretpkg.Values) []Loss {
+	return mappedOrNil(losses, func(l Loss) Loss {
+		// The text of the other kinds is Intact's own.
+		if l.Kind != LossFile && l.Kind != LossFormat {
+			l.Text, l.Path = hideValue(known, l.File, l.Key, l.Text), known.Hide(l.Path)
+		}
+		return l
+	})
+}
+
+// MaskedCautions is [Report.Masked] for cautions.
+func MaskedCautions(cautions []model.Caution, known *secretpkg.Values) []model.Caution {
+	return mappedOrNil(cautions, func(c model.Caution) model.Caution {
+		if known.IsFile(c.File) && (c.Kind == CautionComment || c.Kind == CautionBanner || c.Kind == CautionAlias) {
+			c.Text = Placeholder // these quote the file
+		}
+		c.Text = known.Hide(c.Text)
+		return c
+	})
+}
+
+func mappedOrNil[T any](items []T, to func(T) T) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	return mapped(items, to)
+}
+
+var pathEnd = regexp.MustCompile(`\[name=([^\]]+)\]\.value$|\["([^"]+)"\]$|([\w-]+)$`)
+
+// nameAt is the key or the variable that a path leads to.
+func nameAt(path string) string {
+	if m := pathEnd.FindStringSubmatch(path); m != nil {
+		return m[1] + m[2] + m[3]
+	}
+	return ""
+}
+
+func hideValue(known *secretpkg.Values, file, name, value string) string {
+	if !strings.HasPrefix(value, "{") && !strings.HasPrefix(value, "[") && secretpkg.Credential(name, value) {
+		return Placeholder
+	}
+	return known.HideIn(file, value)
+}
+
+func (f FileDiff) masked(known *secretpkg.Values) FileDiff {
+	f.Sections = mappedOrNil(f.Sections, func(s Section) Section {
+		s.Rows = slices.Clone(s.Rows)
+		altered := map[int]bool{}
+		for _, side := range []func(*Row) **Line{func(r *Row) **Line { return &r.Old }, func(r *Row) **Line { return &r.New }} {
+			var places []int
+			var texts []string
+			for i := range s.Rows {
+				if line := *side(&s.Rows[i]); line != nil {
+					places, texts = append(places, i), append(texts, line.Text)
+				}
+			}
+			for j, text := range known.HideLines(f.Path, texts) {
+				if text != texts[j] {
+					line := side(&s.Rows[places[j]])
+					*line, altered[places[j]] = &Line{Number: (*line).Number, Text: text, End: (*line).End}, true
+				}
+			}
+		}
+		for i := range altered {
+			s.Rows[i], f.Masked = s.Rows[i].remarked(), true
+		}
+		return s
+	})
+	return f
+}
+
+// remarked works out the marks again, since the old ones would tell how much of a hidden value changed.
+func (r Row) remarked() Row {
+	if r.Old == nil || r.New == nil {
+		return r
+	}
+	older, newer := *r.Old, *r.New
+	switch {
+	case !r.Changed && strings.Count(older.Text, Placeholder) < strings.Count(newer.Text, Placeholder):
+		older.Text = newer.Text
+	case !r.Changed:
+		newer.Text = older.Text
+	case older.Text == newer.Text && older.End == newer.End:
+		older.Marks, newer.Marks = placeholderMarks(older.Text), placeholderMarks(newer.Text)
+	default:
+		older.Marks, newer.Marks = marks(older.Text, newer.Text)
+	}
+	return Row{Changed: r.Changed, Old: &older, New: &newer}
+}

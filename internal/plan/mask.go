@@ -1,0 +1,43 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/repair"
+	"github.com/intact/intact/internal/secret"
+	"github.com/intact/intact/internal/snapshot"
+)
+
+// Masked returns the preview without secret values. Every preview passes through here when it is
+// made, and again when it is read from the database. It leaves p as it is.
+func (p Preview) Masked(known *secret.Values) Preview {
+	p.Report, p.Intended = p.Report.Masked(known), diff.MaskedLosses(p.Intended, known)
+	p.Skipped = edited(p.Skipped, func(skip *model.Skip) { skip.Reason = known.Hide(skip.Reason) })
+	p.Forecasts = edited(p.Forecasts, func(forecast *Forecast) { forecast.Text = known.Hide(forecast.Text) })
+	if p.Repair != nil {
+		report := *p.Repair
+		report.Offers = edited(report.Offers, func(offer *repair.Offer) { offer.Text = known.HideIn(offer.File, offer.Text) })
+		report.Gaps = edited(report.Gaps, func(gap *repair.Gap) { gap.Text = known.HideIn(gap.File, gap.Text) })
+		p.Repair = &report
+	}
+	if p.Effect != nil {
+		effect, rendered := *p.Effect, known.Rendered()
+		effect.Environments = edited(effect.Environments, func(reach *snapshot.Reach) { reach.Report = reach.Masked(rendered) })
+		effect.Cautions = diff.MaskedCautions(effect.Cautions, known)
+		effect.Locks = edited(effect.Locks, func(lock *model.Lock) { lock.Reason = rendered.Hide(lock.Reason) })
+		effect.Unknown = edited(effect.Unknown, func(unknown *snapshot.Unknown) { unknown.Cause = known.Hide(unknown.Cause) })
+		p.Effect = &effect
+	}
+	return p
+}
+
+// edited returns a copy of the items, with an edit made to each.
+func edited[T any](items []T, edit func(*T)) []T {
+	items = slices.Clone(items)
+	for i := range items {
+		edit(&items[i])
+	}
+	return items
+}

@@ -1,0 +1,102 @@
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// naming is what a key or a variable's name says of its value.
+type naming int
+
+const (
+	ordinary naming = iota
+	// ambiguous is a name such as "secret", which as often names a Secret as contains one.
+	ambiguous
+	credential
+)
+
+var (
+	nameWord = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z0-9]+`)
+
+	// The words that make a credential of a following "key" or "secret", and those that make a reference of any name.
+	keyKinds       = []string{"access", "account", "api", "app", "auth", "encryption", "licence", "license", "master", "private", "signing"}
+	secretKinds    = []string{"api", "app", "client", "consumer", "cookie", "hmac", "jwt", "session", "shared", "signing"}
+	referenceWords = []string{"existing", "pull", "tls"}
+	// stems has a part of each name that is not ordinary, for a quick look at a line.
+	stems = []string{"pass", "pwd", "secret", "token", "key", "credential"}
+)
+
+// Name reports whether a key or a variable's name says that its value is a credential.
+func Name(name string) bool { return namingOf(name) == credential }
+
+func hasStem(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(text, stem) })
+}
+
+func namingOf(name string) naming {
+	// Flux's annotations end in a container's name, which may be any word.
+	if !hasStem(name) || strings.Contains(name, "fluxcd.io/") || strings.Contains(name, "flux.weave.works/") {
+		return ordinary
+	}
+	words := wordsOf(name[strings.LastIndex(name, "/")+1:])
+	if len(words) == 0 {
+		return ordinary
+	}
+	last, before := words[len(words)-1], ""
+	if len(words) > 1 {
+		before = words[len(words)-2]
+	}
+	// In capitals it is an environment variable, which seldom names a Secret.
+	variable := name == strings.ToUpper(name)
+	switch {
+	case slices.Contains(words, "existing"):
+		return ordinary
+	case strings.HasSuffix(last, "password"), strings.HasSuffix(last, "passwd"), strings.HasSuffix(last, "token"),
+		last == "passphrase", last == "apikey", last == "pwd",
+		last == "key" && (slices.Contains(keyKinds, before) || before == "secret" && strings.Contains(name, "_")),
+		last == "base" && before == "key",
+		last == "secret" && slices.Contains(secretKinds, before):
+		return credential
+	case last == "secret" && slices.Contains(referenceWords, before):
+		return ordinary
+	case last == "secret", last == "pass", last == "credentials", last == "key" && before == "secret":
+		if variable {
+			return credential
+		}
+		return ambiguous
+	}
+	return ordinary
+}
+
+func wordsOf(name string) []string {
+	words := nameWord.FindAllString(name, -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}
+
+// standIn matches what is written in a credential's place: a switch, a variable or template, a
+// file's path, a vault's reference, or what SOPS or Sealed Secrets encrypted.
+var standIn = regexp.MustCompile(`^(?:(?i:true|false|yes|no|on|off|null|~)|\*+|\$[A-Za-z_]\w*|\.{0,2}(?:/[a-z0-9_.-]+)+/?|<.*>|Ag[\w+/=]{300,})$` +
+	`|^(?:ENC\[|vault:|ref\+|op://)|\$[{(]|\{\{`)
+
+// Credential reports whether a value may be a real credential, by its name.
+func Credential(name, value string) bool {
+	if value == "" || value == Placeholder {
+		return false
+	}
+	how := namingOf(name)
+	return (how == credential || how == ambiguous && looksRandom(value)) && !standIn.MatchString(value)
+}
+
+// looksRandom tells a generated value from a name, which is short or has dashes between its words.
+func looksRandom(value string) bool {
+	const shortest = 16
+	return !strings.ContainsAny(value, " \t") && slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("-_.:@", r) }), func(part string) bool {
+		return len(part) >= shortest && strings.ContainsFunc(part, unicode.IsDigit) && strings.ContainsFunc(part, unicode.IsLetter)
+	})
+}

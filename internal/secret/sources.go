@@ -1,0 +1,75 @@
+package secret
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Sources is what one file says about secret values.
+type Sources struct {
+	Entries []Entry
+	Files   []File
+	Copies  []Copy
+}
+
+// Entry is a secret value under its key.
+type Entry struct {
+	Key, Value string
+	// Plain is set for a credential that is in no Secret.
+	Plain bool
+	// Descriptive is set for a value that other manifests repeat by design, such as the URL in Argo CD's Secret for a repository.
+	Descriptive bool
+}
+
+// File is one that a Secret generator reads.
+type File struct {
+	Path string
+	// Key is empty for a file of NAME=value lines.
+	Key string
+	// AnyFolder is set when the path starts at whichever kustomization uses the generator.
+	AnyFolder bool
+}
+
+// Copy is a replacement or a kustomize variable that may take its value from a Secret.
+type Copy struct {
+	FieldPath string
+	// Delimiter is set when only a part is taken.
+	Delimiter string
+}
+
+// IsEmpty reports whether the file says nothing.
+func (s Sources) IsEmpty() bool { return len(s.Entries)+len(s.Files)+len(s.Copies) == 0 }
+
+// in lists which of some paths the file may be.
+func (f File) in(paths []string) []string {
+	if !f.AnyFolder {
+		return []string{f.Path}
+	}
+	tail := path.Clean("/" + f.Path)
+	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return !strings.HasSuffix("/"+name, tail) })
+}
+
+// entries reads the file's content as its generator does.
+func (f File) entries(content []byte) (entries []Entry) {
+	text := strings.TrimPrefix(string(content), "\uFEFF")
+	if f.Key != "" {
+		return []Entry{{Key: f.Key, Value: text}}
+	}
+	for line := range strings.Lines(text) {
+		// A value that was commented out is still a secret.
+		if key, value, ok := strings.Cut(strings.TrimLeft(line, "# \t"), "="); ok {
+			entries = append(entries, Entry{Key: key, Value: value})
+		}
+	}
+	return entries
+}
+
+func (c Copy) takes(key string) bool {
+	field := strings.NewReplacer("[", "", "]", "", `\`, "", `"`, "", "'", "").Replace(c.FieldPath)
+	rest, isData := strings.CutPrefix(field, "data")
+	if !isData {
+		rest, isData = strings.CutPrefix(field, "stringData")
+	}
+	return isData && (rest == "" || strings.TrimPrefix(rest, ".") == key)
+}

@@ -1,0 +1,109 @@
+package secret
+
+import (
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Secret also has values such as "postgres", "5432" or "eu-west-1", which any manifest may have by
+// chance. Hiding those everywhere would blank out ordinary changes, and tell what the Secret contains.
+
+const shortestDistinctive = 6
+
+var (
+	commonWord = regexp.MustCompile(`^(?:[A-Z]?[a-z]{1,11}|[A-Z]{1,12}|[\d.]{1,8}[A-Za-z]{0,2})$`)
+	// descriptiveKeys are the last words of the keys that say where or who, and not how to get in.
+	descriptiveKeys = []string{
+		"bucket", "database", "db", "dbname", "domain", "env", "environment", "host", "hostname", "level", "mode",
+		"name", "namespace", "port", "project", "region", "registry", "timezone", "type", "tz", "user", "username", "version",
+	}
+	tokenRun = regexp.MustCompile(`[\w+/=.~-]+`)
+)
+
+// distinctive lists the spellings of the values that are hidden wherever they stand.
+func (v *Values) distinctive() (texts []string) {
+	for _, entry := range v.entries {
+		words := wordsOf(entry.Key)
+		descriptive := entry.Descriptive || len(words) > 0 && slices.Contains(descriptiveKeys, words[len(words)-1])
+		for _, value := range readings(entry.Value) {
+			parts := telling(value)
+			if !descriptive && !strings.Contains(value, "\n") {
+				parts = append(parts, value, strings.Trim(value, `"'`))
+			}
+			for _, part := range parts {
+				if len(part) >= shortestDistinctive && !commonWord.MatchString(part) && !standIn.MatchString(part) && (v.isName == nil || !v.isName(part)) {
+					texts = append(texts, spellings(part)...)
+				}
+			}
+			if descriptive || commonWord.MatchString(value) {
+				break // what decodes from a word does so by chance
+			}
+		}
+	}
+	return texts
+}
+
+// telling lists the parts of a value, such as a whole file, that are secret by themselves.
+func telling(value string) (parts []string) {
+	for _, entry := range Written(value) {
+		parts = append(parts, entry.Value)
+	}
+	for _, run := range tokenRun.FindAllString(value, -1) {
+		// A digest is public, and random too.
+		if looksRandom(run) && !strings.Contains(value, "sha256:"+run) {
+			parts = append(parts, run)
+		}
+	}
+	return parts
+}
+
+// copied lists the spellings of the values that replacements copy from Secrets.
+func (v *Values) copied() (texts []string) {
+	for _, c := range v.copies {
+		for _, entry := range v.entries {
+			if entry.Plain || !c.takes(entry.Key) {
+				continue
+			}
+			// A generator encodes the value as it is, with a file's last line feed.
+			for _, value := range append(readings(entry.Value), base64.StdEncoding.EncodeToString([]byte(entry.Value))) {
+				parts := strings.Split(value, "\n")
+				if c.Delimiter != "" {
+					parts = append(parts, strings.Split(value, c.Delimiter)...)
+				}
+				if strings.Contains(value, " ") {
+					// A build folds a long text at any of its spaces.
+					parts = append(parts, strings.Fields(value)...)
+				}
+				for _, part := range parts {
+					if part = strings.TrimSpace(part); strings.ContainsFunc(part, isWordRune) && !strings.Contains(part, "\n") {
+						texts = append(texts, spellings(part)...)
+					}
+				}
+			}
+		}
+	}
+	return texts
+}
+
+// readings is a value and, if it is text in base64 as under a Secret's data, that text.
+func readings(value string) []string {
+	value = strings.TrimSpace(value)
+	decoded, err := base64.StdEncoding.DecodeString(value)
+	if text := strings.TrimSpace(string(decoded)); err == nil && utf8.ValidString(text) && text != "" &&
+		!strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) && !unicode.IsSpace(r) }) {
+		return []string{text, value}
+	}
+	return []string{value}
+}
+
+// spellings are the ways in which a line of text gets into a manifest.
+func spellings(text string) []string {
+	escaped := strconv.Quote(text)
+	all := []string{text, escaped[1 : len(escaped)-1], strings.ReplaceAll(text, "'", "''")}
+	return append(slices.Compact(all), base64.StdEncoding.EncodeToString([]byte(text)))
+}

@@ -1,0 +1,134 @@
+package secret
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Values are a repository's secret values. They do not change, and are safe for
+// concurrent use. With a nil Values, only credentials under their names are hidden.
+type Values struct {
+	entries []Entry
+	copies  []Copy
+	files   map[string]File
+	// isName reports whether a value is part of an object's name, an image or a path. Those are
+	// on every page, and hiding one in a diff would only tell that a Secret has it too.
+	isName func(string) bool
+	// folder is where the paths that are asked about start.
+	folder string
+
+	finder   func() *finder
+	rendered func() *Values
+}
+
+// Tree is where the files that generators name are found.
+type Tree struct {
+	Paths []string
+	// Read returns nil for a file that is not there.
+	Read func(path string) ([]byte, error)
+}
+
+// New returns an empty set.
+func New(isName func(value string) bool) *Values { return (&Values{isName: isName}).sealed() }
+
+// With returns the values with those of some more sources.
+func (v *Values) With(tree Tree, sources ...Sources) (*Values, error) {
+	more := &Values{files: map[string]File{}}
+	if v != nil {
+		more.entries, more.copies, more.isName = slices.Clip(v.entries), slices.Clip(v.copies), v.isName
+		maps.Copy(more.files, v.files)
+	}
+	for _, s := range sources {
+		more.entries, more.copies = append(more.entries, s.Entries...), append(more.copies, s.Copies...)
+		for _, file := range s.Files {
+			for _, name := range file.in(tree.Paths) {
+				content, err := tree.Read(name)
+				if err != nil {
+					return nil, err
+				}
+				more.files[name], more.entries = file, append(more.entries, file.entries(content)...)
+			}
+		}
+	}
+	return more.sealed(), nil
+}
+
+func (v *Values) sealed() *Values {
+	v.finder = sync.OnceValue(func() *finder { return newFinder(v.distinctive()) })
+	v.rendered = sync.OnceValue(func() *Values {
+		r := *v
+		r.finder = sync.OnceValue(func() *finder { return newFinder(append(v.distinctive(), v.copied()...)) })
+		return &r
+	})
+	return v
+}
+
+// Rendered returns the values to hide in what a build gives. There, one that a replacement
+// copies from a Secret is hidden however short or common it is.
+func (v *Values) Rendered() *Values {
+	if v == nil {
+		return nil
+	}
+	return v.rendered()
+}
+
+// From returns the values for files whose paths start at a folder.
+func (v *Values) From(folder string) *Values {
+	if v == nil {
+		return nil
+	}
+	moved := *v
+	moved.folder = folder
+	return &moved
+}
+
+// IsFile reports whether a Secret generator reads a file, so that all of it is secret.
+func (v *Values) IsFile(name string) bool {
+	if v == nil {
+		return false
+	}
+	_, is := v.files[path.Join(v.folder, name)]
+	return is
+}
+
+// InFile lists the values in a version of a file that a generator reads.
+func (v *Values) InFile(name string, content []byte) []Entry {
+	if !v.IsFile(name) {
+		return nil
+	}
+	return v.files[path.Join(v.folder, name)].entries(content)
+}
+
+// Hide replaces each secret value in a text with the [Placeholder]. It keeps the lines.
+func (v *Values) Hide(text string) string {
+	if v != nil {
+		text = v.finder().hide(text)
+	}
+	return hideWritten(text)
+}
+
+// HideIn is [Values.Hide] for text of a file. Of one that a generator reads, only the indentation is left.
+func (v *Values) HideIn(file, text string) string {
+	if !v.IsFile(file) {
+		return v.Hide(text)
+	}
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if content := strings.Trim(line, " \t\r\n\uFEFF"); content != "" {
+			line = strings.Replace(line, content, Placeholder, 1)
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+// HideLines is [Values.HideIn] for lines that follow each other, and have no line feed.
+func (v *Values) HideLines(file string, lines []string) []string {
+	if len(lines) == 0 {
+		return nil
+	}
+	return strings.Split(v.HideIn(file, strings.Join(lines, "\n")), "\n")
+}
