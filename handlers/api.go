@@ -218,24 +218,22 @@ func (s *Server) apiEvents(c echo.Context) error {
 }
 
 func (s *Server) apiEvent(c echo.Context) error {
-	event, err := s.eventParam(c)
+	entry, err := s.entryParam(c)
 	if err != nil {
 		return err
 	}
-	body := presentEvent(event)
-	if body.Preview, err = previewOf(c, event); err != nil {
-		return err
-	}
+	body := presentEvent(entry.Event)
+	body.Preview = entry.Preview
 	return c.JSON(http.StatusOK, body)
 }
 
 func (s *Server) apiEventPatch(c echo.Context) error {
-	event, err := s.eventParam(c)
+	event, err := s.entryParam(c)
 	if err != nil {
 		return err
 	}
 	if event.Patch == nil {
-		return echo.NewHTTPError(http.StatusNotFound, "this entry has no patch: the request was refused before it had a preview")
+		return echo.NewHTTPError(http.StatusNotFound, "this entry has no patch: it never had a preview, or it has been redacted")
 	}
 	return sendPatch(c, event.ChangeID, event.Patch)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/plan"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -68,24 +67,11 @@ func (s *Server) actors(c echo.Context, filter store.EventFilter) (names []strin
 }
 
 func (s *Server) showEvent(c echo.Context) error {
-	event, err := s.eventParam(c)
+	entry, err := s.entryParam(c)
 	if err != nil {
 		return err
 	}
-	preview, err := previewOf(c, event)
-	if err != nil {
-		return err
-	}
-	return s.render(c, http.StatusOK, web.AuditEntry(event, preview))
-}
-
-// previewOf returns nil for a request that was refused before it had a preview.
-func previewOf(c echo.Context, event store.Event) (*plan.Preview, error) {
-	if event.PreviewJSON == nil {
-		return nil, nil
-	}
-	preview, err := change.DecodePreview(event.PreviewJSON)
-	return new(repo(c).Shown(preview)), err
+	return s.render(c, http.StatusOK, web.AuditEntry(entry.Event, entry.Preview))
 }
 
 func (s *Server) eventFilter(c echo.Context) (web.AuditFilter, store.EventFilter, error) {

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/intact/intact/internal/change"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/access"
@@ -88,4 +90,13 @@ func (s *Server) eventParam(c echo.Context) (store.Event, error) {
 		return store.Event{}, repo(c).Changes.Refuse(c.Request().Context(), actor(c), actor(c).Forbidden(access.Viewer, "see every file of this entry"))
 	}
 	return event, err
+}
+
+// entryParam is eventParam for an answer that shows the preview or the patch.
+func (s *Server) entryParam(c echo.Context) (change.Entry, error) {
+	event, err := s.eventParam(c)
+	if err != nil {
+		return change.Entry{}, err
+	}
+	return repo(c).Entry(c.Request().Context(), event)
 }

@@ -1,6 +1,8 @@
 package handlers
 
 import (
+	"time"
+
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/change"
@@ -26,11 +28,15 @@ func presentChange(c change.Change, changes *change.Service) api.Change {
 
 // presentEvent presents a stored event, without its preview.
 func presentEvent(e store.Event) api.Event {
+	var made time.Time
+	if e.CommitTime != nil {
+		made = e.CommitTime.UTC()
+	}
 	return api.Event{
 		ID: e.ID, Time: e.Time.UTC(), Actor: e.Actor, Action: e.Action, Change: e.ChangeID, State: e.State,
 		Commit: e.CommitHash, Repository: e.Repository, Summary: e.Summary, Message: e.Message, Reason: e.Reason,
 		Detail: e.Detail, Workloads: api.OrEmpty(e.Workloads), Files: api.OrEmpty(e.Files), Losses: e.Losses,
-		LossAccepted: e.LossAccepted, PreviousHash: e.PreviousHash, Hash: e.Hash,
+		LossAccepted: e.LossAccepted, PreviousHash: e.PreviousHash, Hash: e.Hash, RedactedBy: e.RedactedBy, CommitTime: made,
 	}
 }
 

@@ -91,7 +91,10 @@ var leastRole = map[access.Role][]string{
 		"POST /api/v1/changes", "POST /api/v1/changes/:id/commit", "POST /api/v1/changes/:id/approve", "POST /api/v1/changes/:id/discard",
 		"POST /api/v1/inbox/approve", "PUT /api/v1/drift", "DELETE /api/v1/drift",
 	},
-	access.Admin: {"GET /settings", "POST /audit/acknowledge", "GET /api/v1/settings", "POST /api/v1/audit/acknowledge"},
+	access.Admin: {
+		"GET /settings", "POST /audit/acknowledge", "GET /api/v1/settings", "POST /api/v1/audit/acknowledge",
+		"GET /audit/:id/redact", "POST /audit/:id/redact", "POST /api/v1/audit/:id/redact",
+	},
 }
 
 var openRoutes = []string{"/healthz", "/readyz", "/static/*", "/hooks", "/login", "/login/start", "/login/callback", "/theme", "/api/v1/sessions", "/api/v1/openapi.yaml"}

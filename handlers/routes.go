@@ -13,7 +13,7 @@ import (
 
 // guards are shared by pages and API. They cover only what the change service does not judge by itself.
 type guards struct {
-	damage, environments, sources, verify, acknowledge, settings echo.MiddlewareFunc
+	damage, environments, sources, verify, acknowledge, redact, settings echo.MiddlewareFunc
 }
 
 func (s *Server) route(e *echo.Echo) {
@@ -30,6 +30,7 @@ func (s *Server) route(e *echo.Echo) {
 		sources:      whole(access.Operator, "change the live sources"),
 		verify:       s.everywhere(access.Viewer, "verify the audit log"),
 		acknowledge:  s.everywhere(access.Admin, "acknowledge what the audit log lacks"),
+		redact:       s.everywhere(access.Admin, "redact an entry of the audit log"),
 		settings:     s.everywhere(access.Admin, "see the settings"),
 	}
 	s.pageRoutes(e, guard)
@@ -73,6 +74,8 @@ func (s *Server) pageRoutes(e *echo.Echo, guard guards) {
 	pages.POST("/drift", s.changeSources, guard.sources, s.awaitIndex)
 	pages.GET("/audit", s.listEvents)
 	pages.GET("/audit/:id", s.showEvent)
+	pages.GET("/audit/:id/redact", s.promptForRedaction, guard.redact)
+	pages.POST("/audit/:id/redact", s.redactEvent, guard.redact)
 	pages.POST("/audit/verify", s.verifyAudit, guard.verify)
 	pages.POST("/audit/acknowledge", s.acknowledgeFindings, guard.acknowledge)
 	pages.GET("/repositories", s.listRepositories)
@@ -114,6 +117,7 @@ func (s *Server) apiRoutes(root *echo.Group, guard guards) {
 	all.GET("/audit.jsonl", s.exportJSONLines)
 	all.GET("/audit/:id", s.apiEvent)
 	all.GET("/audit/:id/patch", s.apiEventPatch)
+	all.POST("/audit/:id/redact", s.redactEvent, guard.redact)
 	all.POST("/audit/verify", s.verifyAudit, guard.verify)
 	all.POST("/audit/acknowledge", s.acknowledgeFindings, guard.acknowledge)
 	all.GET("/settings", s.showSettings, guard.settings)

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,7 +14,7 @@ type Link struct {
 	ID                 int64
 	Repository         string
 	PreviousHash, Hash string
-	// HashValid says that the event's fields still give its hash.
+	// HashValid says that the event's fields still give its hash, or the one that its redaction recorded.
 	HashValid bool
 }
 
@@ -25,19 +26,24 @@ func (s *Store) Chain(ctx context.Context) iter.Seq2[Link, error] {
 			SELECT e.id, CASE WHEN isfinite(time) THEN time ELSE 'epoch' END, coalesce(repository_id, 0), coalesce(r.name, ''),
 				actor, action, state, change_id, commit_hash, summary, message, reason, detail,
 				array_replace(workloads, NULL, ''), array_replace(files, NULL, ''), losses, loss_accepted, preview, patch, previous_hash, hash,
-				isfinite(time) AND workloads = array_replace(workloads, NULL, '') AND files = array_replace(files, NULL, '')`+eventTables+`ORDER BY e.id`)
+				isfinite(time) AND workloads = array_replace(workloads, NULL, '') AND files = array_replace(files, NULL, ''),
+				CASE WHEN redacted_by IS NULL THEN '' ELSE coalesce(
+					(SELECT detail FROM audit_events later WHERE later.id = e.redacted_by AND later.id > e.id AND later.action = 'redact'), '') END`+eventTables+`ORDER BY e.id`)
 		defer rows.Close()
 		for rows.Next() {
 			var e Event
 			var storable bool
+			var redaction string
 			err := rows.Scan(&e.ID, &e.Time, &e.RepositoryID, &e.Repository, &e.Actor, &e.Action, &e.State, &e.ChangeID, &e.CommitHash,
 				&e.Summary, &e.Message, &e.Reason, &e.Detail, &e.Workloads, &e.Files, &e.Losses, &e.LossAccepted,
-				&e.PreviewJSON, &e.Patch, &e.PreviousHash, &e.Hash, &storable)
+				&e.PreviewJSON, &e.Patch, &e.PreviousHash, &e.Hash, &storable, &redaction)
 			if err != nil {
 				yield(Link{}, translate(err))
 				return
 			}
-			if !yield(Link{ID: e.ID, Repository: e.Repository, PreviousHash: e.PreviousHash, Hash: e.Hash, HashValid: storable && e.digest() == e.Hash}, nil) {
+			digest := e.digest()
+			valid := digest == e.Hash || redaction != "" && digest == e.redacted().digest() && strings.Contains(redaction, e.attestation())
+			if !yield(Link{ID: e.ID, Repository: e.Repository, PreviousHash: e.PreviousHash, Hash: e.Hash, HashValid: storable && valid}, nil) {
 				return
 			}
 		}

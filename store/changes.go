@@ -90,11 +90,12 @@ type Proposal struct {
 
 // Propose stores a new change.
 func (s *Store) Propose(ctx context.Context, proposal Proposal) error {
-	return s.inTransaction(ctx, func(tx pgx.Tx) error { return insertProposal(ctx, tx, proposal) })
+	return s.inTransaction(ctx, func(tx pgx.Tx) error { return s.insertProposal(ctx, tx, proposal) })
 }
 
-func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
+func (s *Store) insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
 	c := proposal.Change
+	s.maskChange(&c)
 	batch := &pgx.Batch{}
 	batch.Queue(`
 		INSERT INTO changes (id, repository_id, state, action, summary, message, reason, proposed_by,
@@ -110,7 +111,7 @@ func insertProposal(ctx context.Context, tx pgx.Tx, proposal Proposal) error {
 	return tx.SendBatch(ctx, batch).Close()
 }
 
-// Change returns the change with the given ID.
+// Change returns the change with the given ID. The caller must mask its preview and patch.
 func (s *Store) Change(ctx context.Context, id string) (Change, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id, repository_id, state, action, summary, message, reason, proposed_by, workloads, files, losses, offer, repairs,
@@ -119,6 +120,7 @@ func (s *Store) Change(ctx context.Context, id string) (Change, error) {
 			authors, awaiting, topic, locks, confirmed_by, `+pullColumns+`
 		FROM changes WHERE id = $1`, text(id))
 	change, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[Change])
+	s.maskChange(&change)
 	return change, translate(err)
 }
 
@@ -171,7 +173,7 @@ type Transition struct {
 func (s *Store) Advance(ctx context.Context, steps ...Transition) error {
 	return s.inTransaction(ctx, func(tx pgx.Tx) error {
 		for _, step := range steps {
-			if err := advance(ctx, tx, step); err != nil {
+			if err := s.advance(ctx, tx, step); err != nil {
 				return err
 			}
 		}
@@ -179,10 +181,11 @@ func (s *Store) Advance(ctx context.Context, steps ...Transition) error {
 	})
 }
 
-func advance(ctx context.Context, tx pgx.Tx, step Transition) error {
+func (s *Store) advance(ctx context.Context, tx pgx.Tx, step Transition) error {
 	c := step.Change
+	s.maskChange(&c)
 	if step.Successor != nil {
-		if err := insertProposal(ctx, tx, *step.Successor); err != nil {
+		if err := s.insertProposal(ctx, tx, *step.Successor); err != nil {
 			return err
 		}
 		c.SupersededBy = &step.Successor.Change.ID
@@ -216,7 +219,7 @@ func advance(ctx context.Context, tx pgx.Tx, step Transition) error {
 	if step.Event == nil {
 		return nil
 	}
-	return appendEvent(ctx, tx, *step.Event)
+	return s.appendEvent(ctx, tx, *step.Event)
 }
 
 // Expire discards the proposals that nobody acted on for maxAge, with note as

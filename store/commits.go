@@ -61,7 +61,7 @@ func (s *Store) ExtendBranch(ctx context.Context, repositoryID, after int64, has
 		if err := tx.SendBatch(ctx, batch).Close(); err != nil || rewrite == nil {
 			return err
 		}
-		return appendEvent(ctx, tx, *rewrite)
+		return s.appendEvent(ctx, tx, *rewrite)
 	})
 }
 
@@ -102,7 +102,7 @@ func (s *Store) SaveCommits(ctx context.Context, repositoryID int64, commits []I
 			return err
 		}
 		for _, c := range commits {
-			if err := observe(ctx, tx, c.Event); err != nil {
+			if err := s.observe(ctx, tx, c.Event); err != nil {
 				return err
 			}
 		}
@@ -110,7 +110,7 @@ func (s *Store) SaveCommits(ctx context.Context, repositoryID int64, commits []I
 	})
 }
 
-func observe(ctx context.Context, tx pgx.Tx, event *Event) error {
+func (s *Store) observe(ctx context.Context, tx pgx.Tx, event *Event) error {
 	if event == nil {
 		return nil
 	}
@@ -120,7 +120,7 @@ func observe(ctx context.Context, tx pgx.Tx, event *Event) error {
 	if err != nil || seen {
 		return err
 	}
-	return appendEvent(ctx, tx, *event)
+	return s.appendEvent(ctx, tx, *event)
 }
 
 // IsOwnCommit reports whether a change has ever recorded this commit as the one that it pushes.

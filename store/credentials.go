@@ -61,7 +61,7 @@ func (s *Store) RedeemLink(ctx context.Context, link string, lifetime time.Durat
 			hashSecret(link), hashSecret(session), lifetime).Scan(&event.Actor); err != nil {
 			return err
 		}
-		return appendEvent(ctx, tx, event)
+		return s.appendEvent(ctx, tx, event)
 	})
 	if err != nil {
 		return "", err
@@ -97,7 +97,7 @@ func (s *Store) signIn(ctx context.Context, kind, secret string, user User, life
 		if err := updateUser(ctx, tx, user); err != nil {
 			return err
 		}
-		return appendEvent(ctx, tx, event)
+		return s.appendEvent(ctx, tx, event)
 	})
 }
 
@@ -107,7 +107,7 @@ func (s *Store) RefuseUser(ctx context.Context, user User, event Event) error {
 		if err := updateUser(ctx, tx, user); err != nil {
 			return err
 		}
-		return appendEvent(ctx, tx, event)
+		return s.appendEvent(ctx, tx, event)
 	})
 }
 
@@ -138,7 +138,7 @@ func (s *Store) EndSession(ctx context.Context, session string, event Event) err
 		if ended.RowsAffected() == 0 {
 			return err
 		}
-		return appendEvent(ctx, tx, event)
+		return s.appendEvent(ctx, tx, event)
 	})
 }
 

@@ -16,7 +16,8 @@ import (
 const (
 	eventColumns = `e.id, e.time, coalesce(e.repository_id, 0) AS repository_id, coalesce(r.name, '') AS repository,
 		e.actor, e.action, e.state, e.change_id, e.commit_hash, e.summary, e.message, e.reason, e.detail,
-		e.workloads, e.files, e.losses, e.loss_accepted, e.previous_hash, e.hash`
+		e.workloads, e.files, e.losses, e.loss_accepted, e.previous_hash, e.hash, coalesce(e.redacted_by, 0) AS redacted_by,
+		CASE WHEN e.state = 'observed' THEN (SELECT time FROM commits WHERE repository_id = e.repository_id AND hash = e.commit_hash) END AS commit_time`
 	eventTables = ` FROM audit_events e LEFT JOIN repositories r ON r.id = e.repository_id `
 )
 
@@ -106,10 +107,11 @@ func withinAny(scopes []EventScope, args pgx.NamedArgs) string {
 	return "(" + strings.Join(choices, " OR ") + ")"
 }
 
-// Event returns one event with its preview and patch.
+// Event returns one event with its preview and patch, which the caller must mask.
 func (s *Store) Event(ctx context.Context, id int64) (Event, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT `+eventColumns+`, e.preview, e.patch`+eventTables+`WHERE e.id = $1`, id)
 	event, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[Event])
+	s.maskEvent(&event)
 	return event, translate(err)
 }
 
@@ -134,8 +136,7 @@ func (s *Store) events(ctx context.Context, filter EventFilter, direction string
 	}
 	rows, _ := s.pool.Query(ctx,
 		`SELECT `+eventColumns+eventTables+where+` ORDER BY e.id `+direction+` LIMIT `+strconv.Itoa(limit), args)
-	events, err := pgx.CollectRows(rows, pgx.RowToStructByNameLax[Event])
-	return events, translate(err)
+	return s.collectEvents(rows)
 }
 
 // AllEvents yields every matching event, oldest first. It reads in batches, so

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -38,16 +39,22 @@ type Event struct {
 	Patch        []byte
 	PreviousHash string
 	Hash         string
+	// RedactedBy is the event that records this one's redaction, or 0. It is not part of the hash.
+	RedactedBy int64
+	// CommitTime is when an outside commit was made, while it is on the branch. It is not stored with the event.
+	CommitTime *time.Time
 }
+
+// Happened is when an outside commit was made, if that is known, and else the event's time.
+func (e Event) Happened() time.Time { return *cmp.Or(e.CommitTime, &e.Time) }
 
 // Record appends an event that goes with no change of state.
 func (s *Store) Record(ctx context.Context, event Event) error {
-	return s.inTransaction(ctx, func(tx pgx.Tx) error { return appendEvent(ctx, tx, event) })
+	return s.inTransaction(ctx, func(tx pgx.Tx) error { return s.appendEvent(ctx, tx, event) })
 }
 
-func appendEvent(ctx context.Context, tx pgx.Tx, e Event) error {
-	// Each hash covers the one before, so writers take turns.
-	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockClassAudit); err != nil {
+func (s *Store) appendEvent(ctx context.Context, tx pgx.Tx, e Event) error {
+	if err := lockLog(ctx, tx); err != nil {
 		return err
 	}
 	// The database's clock is the one that all replicas share.
@@ -58,6 +65,7 @@ func appendEvent(ctx context.Context, tx pgx.Tx, e Event) error {
 	if err != nil {
 		return err
 	}
+	s.maskEvent(&e)
 	e.Actor, e.Action, e.ChangeID = key(e.Actor), key(e.Action), key(e.ChangeID)
 	e.Summary, e.Message, e.Reason, e.Detail = text(e.Summary), text(e.Message), text(e.Reason), text(e.Detail)
 	e.Workloads, e.Files = each(key, e.Workloads), each(text, e.Files)
@@ -68,6 +76,12 @@ func appendEvent(ctx context.Context, tx pgx.Tx, e Event) error {
 		e.ID, e.Time, e.RepositoryID, e.Actor, e.Action, e.State, e.ChangeID, e.CommitHash, e.Summary,
 		e.Message, e.Reason, e.Detail, e.Workloads, e.Files, e.Losses, e.LossAccepted, e.PreviewJSON, e.Patch,
 		e.PreviousHash, e.digest())
+	return err
+}
+
+// lockLog has writers take turns, since each hash covers the one before.
+func lockLog(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockClassAudit)
 	return err
 }
 

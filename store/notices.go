@@ -44,7 +44,7 @@ func (s *Store) AddNoticeTarget(ctx context.Context, name string) error {
 // its cursor past those updates, all or none. more says that it should be called again.
 func (s *Store) Announce(ctx context.Context, jobs *river.Client[pgx.Tx], target string, compose func(Updates) []Announcement) (more bool, err error) {
 	err = s.inTransaction(ctx, func(tx pgx.Tx) error {
-		updates, err := takeUpdates(ctx, tx, target)
+		updates, err := s.takeUpdates(ctx, tx, target)
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (s *Store) Announce(ctx context.Context, jobs *river.Client[pgx.Tx], target
 	return more && err == nil, err
 }
 
-func takeUpdates(ctx context.Context, tx pgx.Tx, target string) (updates Updates, err error) {
+func (s *Store) takeUpdates(ctx context.Context, tx pgx.Tx, target string) (updates Updates, err error) {
 	var cursor int64
 	var added time.Time
 	// Replicas take turns on the row. Events become visible in the order of their IDs, so none slips behind the cursor.
@@ -76,7 +76,7 @@ func takeUpdates(ctx context.Context, tx pgx.Tx, target string) (updates Updates
 		return updates, err
 	}
 	rows, _ := tx.Query(ctx, `SELECT `+eventColumns+eventTables+`WHERE e.id > $1 ORDER BY e.id LIMIT $2`, cursor, updateBatchSize)
-	if updates.Events, err = pgx.CollectRows(rows, pgx.RowToStructByNameLax[Event]); err != nil {
+	if updates.Events, err = s.collectEvents(rows); err != nil {
 		return updates, err
 	}
 	if len(updates.Events) > 0 {

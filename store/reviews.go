@@ -32,7 +32,7 @@ func (s *Store) Approve(ctx context.Context, changeID string, user User, event E
 		if added.RowsAffected() == 0 {
 			return err
 		}
-		return appendEvent(ctx, tx, event)
+		return s.appendEvent(ctx, tx, event)
 	})
 }
 
@@ -66,6 +66,9 @@ func (s *Store) PendingChanges(ctx context.Context, repositoryID int64) ([]Pendi
 		SELECT id, state, summary, proposed_by, note, files, topic, base_commit, commit_hash, request, locks, created_at, `+pullColumns+`
 		FROM changes WHERE repository_id = $1 AND settled_at IS NULL AND (awaiting OR state <> 'proposed') ORDER BY created_at, id`, repositoryID)
 	pending, err := pgx.CollectRows(rows, pgx.RowToStructByName[PendingChange])
+	for i := range pending {
+		s.hide(repositoryID, &pending[i].Summary, &pending[i].Note)
+	}
 	return pending, translate(err)
 }
 

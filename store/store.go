@@ -12,7 +12,10 @@ import (
 	"net"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
+
+	"github.com/intact/intact/internal/secret"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -50,6 +53,9 @@ var unescapedPassword = regexp.MustCompile(`^postgres(?:ql)?://[^/?#]*:[^/?#]*(?
 // Store is a pool of connections to one database. It is safe for concurrent use.
 type Store struct {
 	pool *pgxpool.Pool
+
+	mu      sync.RWMutex
+	secrets map[int64]func() *secret.Values
 }
 
 // Open connects to the database and brings its schema up to date.
@@ -71,7 +77,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, translate(err)
 	}
-	s := &Store{pool: pool}
+	s := &Store{pool: pool, secrets: map[int64]func() *secret.Values{}}
 	if err = s.Ping(ctx); err == nil {
 		err = s.migrate(ctx)
 	}

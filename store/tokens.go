@@ -34,7 +34,7 @@ func (s *Store) CreateToken(ctx context.Context, owner User, token Token, event 
 			token.ID, text(token.Name), token.ScopeJSON, token.CreatedAt, token.ExpiresAt); err != nil {
 			return err
 		}
-		return appendEvent(ctx, tx, event)
+		return s.appendEvent(ctx, tx, event)
 	})
 }
 
@@ -53,6 +53,6 @@ func (s *Store) RevokeToken(ctx context.Context, id string, event Event) error {
 		if err := tx.QueryRow(ctx, `DELETE FROM credentials WHERE token_id = $1 RETURNING token_id`, id).Scan(&id); err != nil {
 			return err
 		}
-		return appendEvent(ctx, tx, event)
+		return s.appendEvent(ctx, tx, event)
 	})
 }

@@ -533,7 +533,7 @@ func eventTable(log AuditLog) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = timestamp(event.Time).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = timestamp(event.Happened()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -74,7 +74,7 @@ With --json, each event is one line.`,
 	}
 	must(cmd.RegisterFlagCompletionFunc("workload", complete(workloadIDs)))
 	from.addServerFlags(cmd)
-	cmd.AddCommand(newVerifyCommand())
+	cmd.AddCommand(newVerifyCommand(), newRedactCommand())
 	return cmd
 }
 

@@ -398,6 +398,22 @@ paths:
           description: The patch, with the values of Secrets masked.
           content: {text/x-diff: {schema: {type: string}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/audit/{id}/redact:
+    post:
+      operationId: redactEvent
+      tags: [audit]
+      summary: As an admin, remove for good the words, preview and patch of an event and of its change
+      parameters:
+      - $ref: "#/components/parameters/event"
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/Redaction"}}
+      responses:
+        "200":
+          description: The event that records the redaction.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/audit/verify:
     post:
       operationId: verify
@@ -1017,6 +1033,8 @@ components:
         loss_accepted: {type: boolean}
         previous_hash: {type: string}
         hash: {type: string}
+        commit_time: {type: string, format: date-time}
+        redacted_by: {type: integer}
         preview: {allOf: [{$ref: "#/components/schemas/ChangePreview"}], description: "Given for a single event only."}
     EventPage:
       type: object
@@ -1263,6 +1281,11 @@ components:
       properties:
         fetch: {type: boolean}
         scans: {type: integer}
+    Redaction:
+      type: object
+      additionalProperties: false
+      properties:
+        reason: {type: string}
     RepairGap:
       type: object
       required: [file, line, text]

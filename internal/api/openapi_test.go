@@ -25,7 +25,7 @@ var update = flag.Bool("update", false, "write the schemas of openapi.yaml")
 
 // The bodies of the API. That each route has the one it claims is tested in handlers, on real requests.
 var (
-	requests = []any{op.Request{}, api.Confirmation{}, api.TokenRequest{}, api.Acknowledgement{}, api.SignIn{}}
+	requests = []any{op.Request{}, api.Confirmation{}, api.TokenRequest{}, api.Acknowledgement{}, api.Redaction{}, api.SignIn{}}
 	answers  = []any{
 		api.RepositoryList{}, api.WorkloadList{}, api.EnvironmentList{}, api.File{}, api.Change{}, api.ImageList{}, api.PolicyList{}, api.Inbox{},
 		api.DamageList{}, api.DriftList{}, api.EventPage{}, api.Verification{}, api.Account{}, api.TokenList{}, api.Session{},

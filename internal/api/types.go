@@ -101,6 +101,10 @@ type Event struct {
 	LossAccepted bool              `json:"loss_accepted"`
 	PreviousHash string            `json:"previous_hash"`
 	Hash         string            `json:"hash"`
+	// CommitTime is when an outside commit was made. Time is when Intact saw it.
+	CommitTime time.Time `json:"commit_time,omitzero"`
+	// RedactedBy is the event that records this one's redaction.
+	RedactedBy int64 `json:"redacted_by,omitempty"`
 	// Preview is given for a single event only.
 	Preview *plan.Preview `json:"preview,omitempty"`
 }

@@ -7,6 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/intact/intact/internal/lru"
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/ctxsync"
 	"github.com/intact/intact/internal/gitrepo"
@@ -21,6 +24,8 @@ var ErrNotReady = errors.New("the repository is still being read; try again in a
 type Branch struct {
 	git   *gitrepo.Repository
 	cache *snapshot.Cache
+	// secrets has those of earlier commits.
+	secrets *lru.Cache[*secret.Values]
 
 	fetching, building ctxsync.Mutex
 	view               atomic.Pointer[View]
@@ -30,7 +35,7 @@ type Branch struct {
 
 // New returns a branch that has not been fetched yet.
 func New(git *gitrepo.Repository) *Branch {
-	b := &Branch{git: git, cache: snapshot.NewCache(worker.Shared, ""), fetching: ctxsync.NewMutex(), building: ctxsync.NewMutex()}
+	b := &Branch{git: git, secrets: lru.New[*secret.Values](16 << 20), cache: snapshot.NewCache(worker.Shared, ""), fetching: ctxsync.NewMutex(), building: ctxsync.NewMutex()}
 	b.view.Store(&View{})
 	b.rendering.Store(&Rendering{})
 	return b
@@ -109,6 +114,7 @@ func (b *Branch) fetch(ctx context.Context, known View) (View, error) {
 		return View{}, err
 	}
 	view.Index, view.written = opened.Index, opened.Index
+	b.keepSecrets(tip, opened.Secrets)
 	return view, nil
 }
 

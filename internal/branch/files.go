@@ -63,7 +63,7 @@ func (b *Branch) ReadAt(commit, path string) ([]byte, error) {
 	return content, err
 }
 
-// ReadMasked returns a manifest as it is in view, with the values of Secrets hidden.
+// ReadMasked returns a manifest as it is in view, with secret values hidden.
 func (b *Branch) ReadMasked(view View, path string) (text []byte, masked bool, err error) {
 	if err := view.RequireManifest(path); err != nil {
 		return nil, false, err
@@ -72,7 +72,7 @@ func (b *Branch) ReadMasked(view View, path string) (text []byte, masked bool, e
 	if err != nil {
 		return nil, false, err
 	}
-	text, masked = diff.Mask(source)
+	text, masked = diff.MaskFile(path, source, view.Index.Secrets)
 	return text, masked, nil
 }
 

@@ -14,6 +14,9 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/internal/cores"
 	"github.com/intact/intact/internal/dialect/flux"
 	"github.com/intact/intact/internal/filetree"
@@ -42,6 +45,8 @@ type Index struct {
 	// Files has the manifests, by path.
 	Files    []*manifest.File
 	Settings *settings.Settings
+	// Secrets has the secret values of the whole tree, as it was read.
+	Secrets *secret.Values
 
 	byPath map[string]*manifest.File
 	listed listing
@@ -78,7 +83,9 @@ func (x *Indexer) Index(ctx context.Context, tree filetree.Tree) (*Index, error)
 	x.mu.Lock()
 	x.recent, x.older = generation, x.recent
 	x.mu.Unlock()
-	return newIndex(files, listed), nil
+	index := newIndex(files, listed)
+	index.Secrets, err = index.collectSecrets(tree, all)
+	return index, err
 }
 
 func byPath(a, b *manifest.File) int { return strings.Compare(a.Path, b.Path) }
@@ -124,7 +131,9 @@ func (x *Index) With(changes []model.FileChange) *Index {
 			files[change.Path] = manifest.Scan(change.Path, change.After)
 		}
 	}
-	return newIndex(slices.SortedFunc(maps.Values(files), byPath), x.listed.with(changes))
+	changed := newIndex(slices.SortedFunc(maps.Values(files), byPath), x.listed.with(changes))
+	changed.Secrets = x.Secrets
+	return changed
 }
 
 // File returns a manifest, or nil. Files with problems and the settings file count.
@@ -158,6 +167,7 @@ func readFile(tree filetree.Tree, file filetree.File) (*manifest.File, error) {
 	}
 	s := manifest.Scan(path, src)
 	describeOnce(s)
+	s.Secrets = diff.SecretSources(path, src)
 	return s, nil
 }
 

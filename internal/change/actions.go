@@ -1,6 +1,9 @@
 package change
 
-import "github.com/intact/intact/internal/op"
+import (
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/store"
+)
 
 // The actions of audit events that are no change of Intact's.
 const (
@@ -22,5 +25,5 @@ func Actions() (names []string) {
 	for _, action := range op.Actions() {
 		names = append(names, string(action))
 	}
-	return append(names, ActionOutside, ActionLogin, ActionLogout, ActionCreateToken, ActionRevokeToken, ActionAccess, ActionRewrite, ActionAcknowledge)
+	return append(names, ActionOutside, ActionLogin, ActionLogout, ActionCreateToken, ActionRevokeToken, ActionAccess, ActionRewrite, ActionAcknowledge, store.ActionRedact)
 }

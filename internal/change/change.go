@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/plan"
@@ -31,7 +33,18 @@ func (s *Service) Change(ctx context.Context, id string) (Change, error) {
 		// What it may still name is no commit of the branch.
 		record.Intent = store.Intent{}
 	}
-	preview, err := DecodePreview(record.PreviewJSON)
+	landed := ""
+	if record.State == model.StateCommitted {
+		landed = record.CommitHash
+	}
+	known, err := s.SecretsAt(ctx, record.BaseCommit, landed)
+
+	if err != nil {
+		return Change{}, err
+	}
+	known.HideEach(&record.Summary, &record.Message, &record.Reason, &record.Note)
+	record.Patch = known.HidePatch(record.Patch)
+	preview, err := decodePreview(record.PreviewJSON, known)
 	return Change{Change: record, Preview: preview}, err
 }
 
@@ -46,13 +59,13 @@ func (s *Service) record(ctx context.Context, id string) (store.Change, error) {
 	return record, nil
 }
 
-// DecodePreview reads the preview of a change or of an audit event.
-func DecodePreview(stored []byte) (plan.Preview, error) {
+// decodePreview reads the preview of a change or of an audit event.
+func decodePreview(stored []byte, known *secret.Values) (plan.Preview, error) {
 	var preview plan.Preview
 	if err := json.Unmarshal(stored, &preview); err != nil {
 		return plan.Preview{}, fmt.Errorf("read a stored preview: %w", err)
 	}
-	return preview, nil
+	return preview.Masked(known), nil
 }
 
 // Unfold adds the folded rows to an open change's preview. A settled change no
@@ -66,7 +79,11 @@ func (s *Service) Unfold(ctx context.Context, c Change) (Change, error) {
 	for i, file := range files {
 		pairs[i] = model.FileChange{Path: file.Path, Before: file.Before, After: file.After}
 	}
-	c.Preview.Files = diff.Compare(pairs).Files
+	known, err := s.SecretsIn(s.View().Tip, pairs)
+	if err != nil {
+		return c, err
+	}
+	c.Preview.Files = diff.Compare(pairs).Masked(known).Files
 	return c, nil
 }
 

@@ -27,7 +27,11 @@ func (s *Service) AwaitMerge(ctx context.Context, files []model.FileChange) erro
 		if err != nil {
 			return err
 		}
-		if slices.Equal(changedLines(record.Patch), changedLines(diff.Patch(files))) {
+		known, err := s.SecretsIn(s.View().Tip, files)
+		if err != nil {
+			return err
+		}
+		if slices.Equal(changedLines(known.HidePatch(record.Patch)), changedLines(known.HidePatch(diff.Patch(files)))) {
 			return s.followUntilSettled(ctx, p.ID)
 		}
 	}

@@ -32,7 +32,7 @@ func (s *Service) editOf(failed Change) (op.Operation, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown, _ := diff.Mask(original)
+	shown, _ := diff.MaskFile(file.Path, original, s.Secrets())
 	rest := slices.Collect(strings.Lines(string(shown)))
 	var typed []string
 	for _, section := range file.Sections {

@@ -101,6 +101,7 @@ func NewService(ctx context.Context, config Config) (*Service, error) {
 		Branch: branch.New(git), committing: ctxsync.NewMutex(), fetchSoon: make(chan struct{}, 1), onStep: func(model.ChangeState) {},
 	}
 	s.committer = cmp.Or(config.Committer, defaultCommitter)
+	s.store.MaskWith(repository.ID, s.Secrets)
 	if s.moved, s.now = s.Subscribe(), config.Now; s.now == nil {
 		s.now = time.Now
 	}

@@ -33,6 +33,13 @@ func Mask(src []byte) (masked []byte, changed bool) {
 	return []byte(strings.Join(v.shown, "")), true
 }
 
+// MaskFile is [Mask] for a file of a repository, whose secret values are hidden wherever they stand.
+func MaskFile(path string, src []byte, known *secretpkg.Values) (masked []byte, changed bool) {
+	masked, _ = Mask(src)
+	masked = []byte(known.HideIn(path, string(masked)))
+	return masked, !bytes.Equal(masked, src)
+}
+
 // maskUnchangedAlike hides on both sides a line that is the same on both and hidden on one.
 func (f *filePair) maskUnchangedAlike() {
 	if !f.older.masked && !f.newer.masked {

@@ -14,8 +14,8 @@ import (
 func (r Report) Masked(known *secretpkg.Values) Report {
 	return Report{
 		Changes: mappedOrNil(r.Changes, func(c Change) Change {
-			c.Path = known.Hide(c.Path)
 			c.Old, c.New = hideValue(known, c.File, nameAt(c.Path), c.Old), hideValue(known, c.File, nameAt(c.Path), c.New)
+			c.Path = known.HideIn(c.File, c.Path)
 			return c
 		}),
 		Losses:   MaskedLosses(r.Losses, known),
@@ -29,7 +29,7 @@ func MaskedLosses(losses []Loss, known *secretpkg.Values) []Loss {
 	return mappedOrNil(losses, func(l Loss) Loss {
 		// The text of the other kinds is Intact's own.
 		if l.Kind != LossFile && l.Kind != LossFormat {
-			l.Text, l.Path = hideValue(known, l.File, l.Key, l.Text), known.Hide(l.Path)
+			l.Text, l.Path = hideValue(known, l.File, l.Key, l.Text), known.HideIn(l.File, l.Path)
 		}
 		return l
 	})

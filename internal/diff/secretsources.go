@@ -113,8 +113,12 @@ func addCopies(found *secretpkg.Sources, n *yaml.Node) {
 // WithSecretsOf adds to the known values those in both versions of some files. The tree has the other files that they may name.
 func WithSecretsOf(known *secretpkg.Values, tree secretpkg.Tree, files []model.FileChange) (*secretpkg.Values, error) {
 	var named, generated []secretpkg.Sources
+	existing := tree.Paths
+	tree.Paths = func() ([]string, error) {
+		paths, err := existing()
+		return slices.Concat(paths, mapped(files, func(file model.FileChange) string { return file.Path })), err
+	}
 	for _, file := range files {
-		tree.Paths = append(slices.Clip(tree.Paths), file.Path)
 		named = append(named, SecretSources(file.Path, file.Before), SecretSources(file.Path, file.After))
 	}
 	var err error

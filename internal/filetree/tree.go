@@ -17,6 +17,9 @@ import (
 // size limit. Such a file is a [model.Problem].
 var ErrTooLarge = errors.New("file is larger than the limit of 16 MiB")
 
+// ErrIrregular is what a folder's [Tree] returns, wrapped, for a link, a folder or a device.
+var ErrIrregular = errors.New("not a regular file")
+
 // Tree is one version of a repository. Paths are relative and use slashes.
 type Tree interface {
 	// Files lists the tree. It may include files that are not manifests.
@@ -86,11 +89,11 @@ func (d dir) Read(path string) ([]byte, error) {
 			return nil, err
 		}
 		if info.Mode()&fs.ModeSymlink != 0 {
-			return nil, fmt.Errorf("read %s: symbolic links are not followed", path)
+			return nil, fmt.Errorf("read %s: %w; symbolic links are not followed", path, ErrIrregular)
 		}
 	}
 	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("read %s: not a regular file", path)
+		return nil, fmt.Errorf("read %s: %w", path, ErrIrregular)
 	}
 	if info.Size() > yamlsrc.MaxFileSize {
 		return nil, ErrTooLarge

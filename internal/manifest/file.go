@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/dialect/flux"
 	"github.com/intact/intact/internal/model"
@@ -32,6 +34,8 @@ type File struct {
 	Names []string
 	// Settings is set for the settings file.
 	Settings *settings.Settings
+	// Secrets is set by the index.
+	Secrets secret.Sources
 }
 
 var checksumSeed = maphash.MakeSeed()

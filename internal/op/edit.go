@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/draft"
@@ -59,7 +61,7 @@ func (e Edit) Edits(_ context.Context, in Input) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	edited, err := applyTyping(e.Path, original, e.Content)
+	edited, err := applyTyping(e.Path, original, e.Content, in.Secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +101,8 @@ func refused(file string, line int, message string) error {
 
 // applyTyping turns what came back from the editor into the file's new bytes.
 // The person saw the file with its Secrets hidden, so their values are put back.
-func applyTyping(path string, original []byte, typed string) ([]byte, error) {
-	shown, masked := diff.Mask(original)
+func applyTyping(path string, original []byte, typed string, known *secret.Values) ([]byte, error) {
+	shown, masked := diff.MaskFile(path, original, known)
 	rewritten, err := editor.Rewrite(shown, typed)
 	if err != nil {
 		return nil, model.RefusalIn(path, err)
@@ -110,15 +112,15 @@ func applyTyping(path string, original []byte, typed string) ([]byte, error) {
 	}
 	restored, err := diff.Merge(shown, original, rewritten.Bytes)
 	if conflict, ok := errors.AsType[*diff.Conflict](err); ok {
-		return nil, refused(path, conflict.Line, "this line contains a Secret's hidden value, so it can be changed, moved or deleted only in git")
+		return nil, refused(path, conflict.Line, "this line contains a hidden value, so it can be changed, moved or deleted only in git")
 	}
 	if err != nil {
 		return nil, err
 	}
 	if line := firstCopiedPlaceholder(original, restored); line > 0 {
-		return nil, refused(path, line, diff.Placeholder+" only stands for a Secret's value, and would be committed as that word; type the value, or copy it in git")
+		return nil, refused(path, line, diff.Placeholder+" only stands for a secret value, and would be committed as that word; type the value, or copy it in git")
 	}
-	if line := firstRevealedLine(rewritten.Bytes, restored); line > 0 {
+	if line := firstRevealedLine(path, rewritten.Bytes, restored, known); line > 0 {
 		return nil, refused(path, line, "this edit would take a hidden value out of its Secret; make it in git")
 	}
 	return restored, checkRewrite(path, original, restored)
@@ -143,8 +145,8 @@ func firstCopiedPlaceholder(original, restored []byte) int {
 
 // firstRevealedLine finds a line that was hidden in typed and that masking
 // restored would no longer hide. It returns 0 if there is none.
-func firstRevealedLine(typed, restored []byte) int {
-	remasked, _ := diff.Mask(restored)
+func firstRevealedLine(path string, typed, restored []byte, known *secret.Values) int {
+	remasked, _ := diff.MaskFile(path, restored, known)
 	lines := func(text []byte) [][]byte { return bytes.Split(text, []byte("\n")) }
 	hidden, shownNext := lines(typed), lines(remasked)
 	for i, line := range lines(restored) {

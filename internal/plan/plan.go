@@ -43,7 +43,7 @@ func Make(ctx context.Context, in Input) (*Plan, error) {
 	p, err := work(ctx, in)
 	if refusal, refused := model.AsRefusal(err); refused {
 		hidden := *refusal
-		if hidden.Message = in.Secrets().Hide(refusal.Message); hidden.Message != refusal.Message {
+		if hidden.Message = in.Secrets.Hide(refusal.Message); hidden.Message != refusal.Message {
 			return nil, &hidden
 		}
 	}
@@ -63,7 +63,7 @@ func work(ctx context.Context, in Input) (*Plan, error) {
 		p.Summary = "Nothing to change"
 		return p, nil
 	}
-	if p.Secrets, err = in.SecretsWith(p.Files); err != nil {
+	if p.Secrets, err = in.SecretsWith(in.Tree, p.Files); err != nil {
 		return nil, err
 	}
 	p.Summary = p.Secrets.Hide(p.Summary)

@@ -2,6 +2,8 @@ package secret_test
 
 import (
 	"encoding/base64"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,9 +65,7 @@ func TestCredentialsAreHiddenByName(t *testing.T) {
 func valuesOf(t *testing.T, files map[string]string, sources secret.Sources) *secret.Values {
 	t.Helper()
 	tree := secret.Tree{Read: func(path string) ([]byte, error) { return []byte(files[path]), nil }}
-	for path := range files {
-		tree.Paths = append(tree.Paths, path)
-	}
+	tree.Paths = func() ([]string, error) { return slices.Collect(maps.Keys(files)), nil }
 	known, err := secret.New(func(value string) bool { return value == "shop-db" }).With(tree, sources)
 	if err != nil {
 		t.Fatal(err)

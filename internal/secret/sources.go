@@ -41,13 +41,14 @@ type Copy struct {
 // IsEmpty reports whether the file says nothing.
 func (s Sources) IsEmpty() bool { return len(s.Entries)+len(s.Files)+len(s.Copies) == 0 }
 
-// in lists which of some paths the file may be.
-func (f File) in(paths []string) []string {
+// in lists the files of a tree that it may be.
+func (f File) in(tree Tree) ([]string, error) {
 	if !f.AnyFolder {
-		return []string{f.Path}
+		return []string{f.Path}, nil
 	}
+	paths, err := tree.Paths()
 	tail := path.Clean("/" + f.Path)
-	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return !strings.HasSuffix("/"+name, tail) })
+	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool { return !strings.HasSuffix("/"+name, tail) }), err
 }
 
 // entries reads the file's content as its generator does.

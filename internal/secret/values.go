@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -26,7 +27,7 @@ type Values struct {
 
 // Tree is where the files that generators name are found.
 type Tree struct {
-	Paths []string
+	Paths func() ([]string, error)
 	// Read returns nil for a file that is not there.
 	Read func(path string) ([]byte, error)
 }
@@ -37,14 +38,14 @@ func New(isName func(value string) bool) *Values { return (&Values{isName: isNam
 // With returns the values with those of some more sources.
 func (v *Values) With(tree Tree, sources ...Sources) (*Values, error) {
 	more := &Values{files: map[string]File{}}
-	if v != nil {
-		more.entries, more.copies, more.isName = slices.Clip(v.entries), slices.Clip(v.copies), v.isName
-		maps.Copy(more.files, v.files)
-	}
 	for _, s := range sources {
 		more.entries, more.copies = append(more.entries, s.Entries...), append(more.copies, s.Copies...)
 		for _, file := range s.Files {
-			for _, name := range file.in(tree.Paths) {
+			names, err := file.in(tree)
+			if err != nil {
+				return nil, err
+			}
+			for _, name := range names {
 				content, err := tree.Read(name)
 				if err != nil {
 					return nil, err
@@ -53,7 +54,18 @@ func (v *Values) With(tree Tree, sources ...Sources) (*Values, error) {
 			}
 		}
 	}
-	return more.sealed(), nil
+	return v.And(more.sealed()), nil
+}
+
+// And returns the values of both.
+func (v *Values) And(other *Values) *Values {
+	if v == nil || other == nil || v == other {
+		return cmp.Or(v, other)
+	}
+	both := &Values{entries: slices.Concat(v.entries, other.entries), copies: slices.Concat(v.copies, other.copies), files: map[string]File{}, isName: v.isName}
+	maps.Copy(both.files, v.files)
+	maps.Copy(both.files, other.files)
+	return both.sealed()
 }
 
 func (v *Values) sealed() *Values {
@@ -108,6 +120,13 @@ func (v *Values) Hide(text string) string {
 		text = v.finder().hide(text)
 	}
 	return hideWritten(text)
+}
+
+// HideEach is [Values.Hide] in place.
+func (v *Values) HideEach(texts ...*string) {
+	for _, text := range texts {
+		*text = v.Hide(*text)
+	}
 }
 
 // HideIn is [Values.Hide] for text of a file. Of one that a generator reads, only the indentation is left.

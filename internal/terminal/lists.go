@@ -123,7 +123,7 @@ func (p *Printer) Events(events []api.Event) {
 			what += " (" + Count(e.Losses, "loss", "losses") + " accepted)"
 		}
 		rows = append(rows, []cell{
-			{faint, e.Time.UTC().Format(time.RFC3339)}, {plain, e.Actor}, {plain, e.Action}, {outcomes[e.State], string(e.State)},
+			{faint, cmp.Or(e.CommitTime, e.Time).UTC().Format(time.RFC3339)}, {plain, e.Actor}, {plain, e.Action}, {outcomes[e.State], string(e.State)},
 			{plain, cmp.Or(e.Change, "-")}, {plain, fmt.Sprintf("%.7s", cmp.Or(e.Commit, "-"))}, {plain, what},
 		})
 	}
