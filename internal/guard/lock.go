@@ -28,6 +28,8 @@ func Lock(c *Change) Verdict {
 		}
 		if !t.Builds() && len(t.Unseen) > 0 {
 			l.checkUnrendered(cmp.Or(t.Inputs[0], t.Inputs[1]), cmp.Or(t.Before.Fault, t.After.Fault), c.isIndirect(t))
+		} else if len(t.Unseen) > 0 {
+			l.checkValuesFrom(t)
 		}
 	}
 	if len(c.Unfollowed) > 0 && len(c.releasePaths()) > 0 {

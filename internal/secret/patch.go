@@ -1,6 +1,9 @@
 package secret
 
 import (
+	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,24 +14,71 @@ func (v *Values) HidePatch(patch []byte) []byte {
 		return patch
 	}
 	lines := strings.Split(string(patch), "\n")
+	var out []string
 	file := ""
 	for i := 0; i < len(lines); i++ {
-		switch line := lines[i]; {
-		case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "):
-			if name := strings.TrimSuffix(line[4:], "\t"); name != "/dev/null" {
+		line := lines[i]
+		if !strings.HasPrefix(line, "@@ ") {
+			if name := strings.TrimSuffix(line[min(4, len(line)):], "\t"); (strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ")) && name != "/dev/null" {
 				file = pathOf(name)
 			}
-		case strings.HasPrefix(line, "@@ "):
-			end := i + 1
-			for end < len(lines) && lines[end] != "" && strings.ContainsRune(` +-\`, rune(lines[end][0])) {
-				end++
-			}
-			v.hideSide(file, lines[i+1:end], '-')
-			v.hideSide(file, lines[i+1:end], '+')
-			i = end - 1
+			out = append(out, line)
+			continue
 		}
+		end := i + 1
+		for end < len(lines) && lines[end] != "" && strings.ContainsRune(` +-\`, rune(lines[end][0])) {
+			end++
+		}
+		hunk := lines[i+1 : end]
+		v.hideSide(file, hunk, '-')
+		v.hideSide(file, hunk, '+')
+		out, i = append(out, withoutHiddenContext(line, hunk)...), end-1
 	}
-	return []byte(strings.Join(lines, "\n"))
+	return []byte(strings.Join(out, "\n"))
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@$`)
+
+// withoutHiddenContext splits a hunk at its masked context lines, so that it still applies.
+func withoutHiddenContext(header string, hunk []string) (out []string) {
+	isHidden := func(line string) bool { return line[0] == ' ' && strings.Contains(line, Placeholder) }
+	starts := hunkHeader.FindStringSubmatch(header)
+	if starts == nil || !slices.ContainsFunc(hunk, isHidden) {
+		return append([]string{header}, hunk...)
+	}
+	oldLine, _ := strconv.Atoi(starts[1]) // the pattern has only digits
+	newLine, _ := strconv.Atoi(starts[2])
+	var run []string
+	flush := func() {
+		count := func(signs string) (n int) {
+			for _, line := range run {
+				if strings.Contains(signs, line[:1]) {
+					n++
+				}
+			}
+			return n
+		}
+		if count("+-") > 0 {
+			out = append(append(out, fmt.Sprintf("@@ -%d,%d +%d,%d @@", oldLine, count(" -"), newLine, count(" +"))), run...)
+		}
+		oldLine, newLine, run = oldLine+count(" -"), newLine+count(" +"), nil
+	}
+	lastOld := len(hunk) - 1
+	for lastOld > 0 && hunk[lastOld][0] != ' ' && hunk[lastOld][0] != '-' {
+		lastOld--
+	}
+	for i, line := range hunk {
+		// Git takes a hunk with no context after it for the end of the file, and needs a line to place one by.
+		needed := i > 0 && hunk[i-1][0] != ' ' || i == lastOld && i+1 < len(hunk) && hunk[i+1][0] == '+'
+		if !isHidden(line) || needed {
+			run = append(run, line)
+			continue
+		}
+		flush()
+		oldLine, newLine = oldLine+1, newLine+1
+	}
+	flush()
+	return out
 }
 
 // pathOf reads a name such as b/web.yaml, which git quotes if it has unusual bytes.
