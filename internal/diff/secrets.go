@@ -91,7 +91,8 @@ func (v *version) hideCredentials(entries []yamlsrc.Entry) {
 				name = beside.Value
 			}
 		}
-		if value.Kind == yaml.ScalarNode && secretpkg.Credential(name, value.Value) {
+		// An application's own tag, as in "!env_var NAME", makes a reference of it.
+		if value.Kind == yaml.ScalarNode && strings.HasPrefix(value.ShortTag(), "!!") && secretpkg.Credential(name, value.Value) {
 			v.hide(value, secretValue)
 		}
 	}

@@ -24,21 +24,37 @@ var (
 	keyKinds       = []string{"access", "account", "api", "app", "auth", "encryption", "licence", "license", "master", "private", "signing"}
 	secretKinds    = []string{"api", "app", "client", "consumer", "cookie", "hmac", "jwt", "session", "shared", "signing"}
 	referenceWords = []string{"existing", "pull", "tls"}
-	// stems has a part of each name that is not ordinary, for a quick look at a line.
-	stems = []string{"pass", "pwd", "secret", "token", "key", "credential"}
+	// endings has the end of each name that is not ordinary, for a quick look at a line.
+	endings = []string{"pass", "password", "passwd", "passphrase", "pwd", "secret", "token", "key", "credentials", "key_base", "key-base", "keybase"}
 )
 
 // Name reports whether a key or a variable's name says that its value is a credential.
 func Name(name string) bool { return namingOf(name) == credential }
 
-func hasStem(text string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(stems, func(stem string) bool { return strings.Contains(text, stem) })
+// mayName reports whether a text has a word that could be a credential's name. It is much quicker than finding out.
+func mayName(text string) bool {
+	start := 0
+	for end := 0; end <= len(text); end++ {
+		if end < len(text) && isNameByte(text[end]) {
+			continue
+		}
+		if word := text[start:end]; len(word) >= len("pwd") && !strings.EqualFold(word, "key") && slices.ContainsFunc(endings, func(ending string) bool {
+			return len(word) >= len(ending) && word[len(word)-1]|' ' == ending[len(ending)-1] && strings.EqualFold(word[len(word)-len(ending):], ending)
+		}) {
+			return true
+		}
+		start = end + 1
+	}
+	return false
+}
+
+func isNameByte(b byte) bool {
+	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' || b == '-' || b == '.'
 }
 
 func namingOf(name string) naming {
 	// Flux's annotations end in a container's name, which may be any word.
-	if !hasStem(name) || strings.Contains(name, "fluxcd.io/") || strings.Contains(name, "flux.weave.works/") {
+	if !mayName(name) || strings.Contains(name, "fluxcd.io/") || strings.Contains(name, "flux.weave.works/") {
 		return ordinary
 	}
 	words := wordsOf(name[strings.LastIndex(name, "/")+1:])

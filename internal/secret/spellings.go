@@ -19,7 +19,7 @@ var (
 	commonWord = regexp.MustCompile(`^(?:[A-Z]?[a-z]{1,11}|[A-Z]{1,12}|[\d.]{1,8}[A-Za-z]{0,2})$`)
 	// descriptiveKeys are the last words of the keys that say where or who, and not how to get in.
 	descriptiveKeys = []string{
-		"bucket", "database", "db", "dbname", "domain", "env", "environment", "host", "hostname", "level", "mode",
+		"bucket", "database", "db", "dbname", "domain", "env", "environment", "host", "hostname", "id", "level", "mode",
 		"name", "namespace", "port", "project", "region", "registry", "timezone", "type", "tz", "user", "username", "version",
 	}
 	tokenRun = regexp.MustCompile(`[\w+/=.~-]+`)
@@ -31,6 +31,9 @@ func (v *Values) distinctive() (texts []string) {
 		words := wordsOf(entry.Key)
 		descriptive := entry.Descriptive || len(words) > 0 && slices.Contains(descriptiveKeys, words[len(words)-1])
 		for _, value := range readings(entry.Value) {
+			if strings.Contains(value, "ENC[") {
+				break // SOPS has encrypted it, and what stands beside the ciphertext is public
+			}
 			parts := telling(value)
 			if !descriptive && !strings.Contains(value, "\n") {
 				parts = append(parts, value, strings.Trim(value, `"'`))

@@ -67,7 +67,7 @@ func findWritten(text string) (all []found) {
 		case pending != "":
 			follows(valueLine, pending)
 		}
-		if pending = ""; hasStem(line) {
+		if pending = ""; mayName(line) {
 			for _, pattern := range assignments {
 				for _, m := range pattern.FindAllStringSubmatchIndex(line, -1) {
 					add(line[m[2]:m[3]], m[4], m[5])
@@ -76,9 +76,9 @@ func findWritten(text string) (all []found) {
 			if m := nameLine.FindStringSubmatch(line); m != nil {
 				pending = m[1] + m[2]
 			}
-			if strings.Contains(line, "PRIVATE KEY-----") {
-				inKey = !strings.Contains(line, "-----END")
-			}
+		}
+		if strings.Contains(line, "PRIVATE KEY-----") {
+			inKey = !strings.Contains(line, "-----END")
 		}
 		if strings.Contains(line, "@") && (strings.Contains(line, "://") || strings.Contains(line, "@tcp(")) {
 			for _, m := range addressPassword.FindAllStringSubmatchIndex(line, -1) {
