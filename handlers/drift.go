@@ -22,7 +22,7 @@ func (s *Server) renderDrift(c echo.Context, status int, formError web.FormError
 	}
 	return s.render(c, status, web.Drift(web.DriftPage{
 		Comparisons: state.For(repo(c).Reader), Only: c.QueryParam("id"), FormError: formError,
-		HasCluster: repo(c).Live.HasCluster(), ClusterError: repo(c).Live.ClusterError(),
+		HasCluster: repo(c).Live.HasCluster(), ClusterError: repo(c).Live.ClusterErrorFor(repo(c).Reader),
 	}))
 }
 
@@ -65,7 +65,7 @@ func (s *Server) apiDrift(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	list := api.DriftList{Sources: make([]api.DriftSource, len(state.Comparisons)), ClusterError: repo(c).Live.ClusterError()}
+	list := api.DriftList{Sources: make([]api.DriftSource, len(state.Comparisons)), ClusterError: repo(c).Live.ClusterErrorFor(repo(c).Reader)}
 	for i, comparison := range state.For(repo(c).Reader) {
 		list.Sources[i] = presentDriftSource(comparison)
 	}
@@ -73,6 +73,9 @@ func (s *Server) apiDrift(c echo.Context) error {
 }
 
 func (s *Server) apiUploadExport(c echo.Context) error {
+	if _, err := s.apiView(c); err != nil {
+		return err
+	}
 	export, err := io.ReadAll(c.Request().Body)
 	if err == nil {
 		err = repo(c).Live.Upload(c.Request().Context(), cmp.Or(c.QueryParam("name"), "export"), export)

@@ -27,6 +27,15 @@ func (s *Store) SaveLive(ctx context.Context, repositoryID int64, source LiveSou
 	return translate(err)
 }
 
+// ReplaceLiveObjects rewrites a source's objects, unless they have changed since it was listed. Its time and warnings stay.
+func (s *Store) ReplaceLiveObjects(ctx context.Context, repositoryID int64, source LiveSource, objects []byte) error {
+	_, err := s.pool.Exec(ctx, `
+		UPDATE live_states SET objects = $5, checksum = encode(sha256($5), 'hex')
+		WHERE repository_id = $1 AND from_cluster = $2 AND name = $3 AND checksum = $4`,
+		repositoryID, source.FromCluster, key(source.Name), source.Checksum, objects)
+	return translate(err)
+}
+
 // LiveSources lists a repository's sources, clusters first.
 func (s *Store) LiveSources(ctx context.Context, repositoryID int64) ([]LiveSource, error) {
 	rows, _ := s.pool.Query(ctx, `

@@ -48,7 +48,8 @@ live object is not compared because its kustomization does not build.
 
 Status, the server's defaults and equal quantities are not drift. A label or
 annotation that only the live object has is, until --ignore or drift.ignore in
-.intact.yaml hides it. A Secret's values are never shown.`,
+.intact.yaml hides it. A field that is filled in after git, such as a Flux
+variable, is listed as not compared. Secret values are never shown.`,
 		Example: `  kubectl get deployments,services -n shop -o yaml | intact drift --live -
   intact drift --kubeconfig ~/.kube/config --kube-context production
   intact drift --live service.yaml --ignore 'template.metadata.annotations["autoscaling.knative.dev/maxScale"]'`,
@@ -215,6 +216,9 @@ func localizeReport(report *drift.Report, f *folder.Folder) {
 				a.Workload, a.File = moved.Workload, moved.File
 			}
 		}
+	}
+	for i, unknown := range report.NotCompared {
+		report.NotCompared[i].File = f.FromHere(unknown.File)
 	}
 	for _, targets := range [][]model.Target{report.Missing, report.Skipped} {
 		for i, target := range targets {

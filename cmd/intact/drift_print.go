@@ -26,6 +26,9 @@ func (o *driftOptions) print(p *terminal.Printer, r driftResult) {
 	for _, skipped := range r.Skipped {
 		p.Linef("Not compared: %s, of %s", skipped.Workload, skipped.File)
 	}
+	for _, u := range r.NotCompared {
+		p.Linef("Not compared: %s  (%s:%d): %s", strings.TrimSpace(liveName(u.ID, u.LiveID, u.Location)+" "+u.Path), u.File, u.Line, u.Cause)
+	}
 	for _, unmatched := range r.Unmatched {
 		p.Linef("This rule matches nothing: %s", unmatched.Rule)
 		if unmatched.Suggestion != "" {
@@ -44,13 +47,18 @@ func (o *driftOptions) print(p *terminal.Printer, r driftResult) {
 			return
 		}
 	}
-	if r.Compared == 0 {
+	if r.Compared == 0 && len(r.NotCompared) > 0 {
+		p.Linef("Nothing was compared.")
+		return
+	} else if r.Compared == 0 {
 		p.Linef("Nothing was compared: of %s, none is in this folder.", terminal.Count(r.Live, "live object", "live objects"))
 		return
 	}
 	verdict := "No drift"
 	if len(r.Differences) > 0 {
 		verdict = terminal.Count(len(r.Differences), "difference", "differences")
+	} else if !r.IsComplete() || len(r.Warnings) > 0 {
+		verdict = "Not everything was compared. No differences found"
 	}
 	verdict += " in " + terminal.Count(r.Compared, "object", "objects") + " compared"
 	if len(r.Ignored) > 0 && !o.showIgnored {
@@ -60,11 +68,18 @@ func (o *driftOptions) print(p *terminal.Printer, r driftResult) {
 	}
 }
 
+func liveName(id, liveID, location string) string {
+	if location != "" {
+		return id + " in " + location
+	}
+	return cmp.Or(liveID, id)
+}
+
 func printDifferences(p *terminal.Printer, differences []drift.Difference) {
 	var previous drift.Difference
 	for _, d := range differences {
-		if d.ID != previous.ID || d.LiveID != previous.LiveID || d.File != previous.File {
-			p.Linef("%s", cmp.Or(d.LiveID, d.ID))
+		if d.ID != previous.ID || d.LiveID != previous.LiveID || d.Location != previous.Location || d.File != previous.File {
+			p.Linef("%s", liveName(d.ID, d.LiveID, d.Location))
 		}
 		previous = d
 		p.Linef("  %s  (%s:%d)", d.Path, d.File, d.Line)

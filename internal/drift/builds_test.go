@@ -72,9 +72,9 @@ func TestValueOfAnOverlayIsNotAdoptedIntoItsBase(t *testing.T) {
 	t.Parallel()
 	live := edited(export(t, "kubectl.yaml"), "replicas: 2", "replicas: 3")
 	for _, test := range []struct{ kustomization, git, file string }{
-		{"patches: [{path: patch.yaml}]", "5", "prod/patch.yaml"},
-		{"replicas: [{name: cart, count: 5}]", "5", "prod/kustomization.yaml"},
-		{"replicas: [{name: cart, count: 2}]", "2", "prod/kustomization.yaml"}, // as in the base
+		{"patches: [{path: patch.yaml}]", "5", "prod/patch.yaml:4"},
+		{"replicas: [{name: cart, count: 5}]", "5", "prod/kustomization.yaml:2"},
+		{"replicas: [{name: cart, count: 2}]", "2", "prod/kustomization.yaml:2"}, // as in the base
 	} {
 		d := overlay(test.kustomization).only(t, live, "spec.replicas: "+test.git+" => 3")
 		if d.Adoption != nil || d.Suggestion != "To adopt this, edit "+test.file+", which sets it." {
@@ -207,13 +207,21 @@ func TestSecretFromAnEncryptedFileIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestFluxVariableIsNamedAndNotAdopted(t *testing.T) {
+func TestObjectWithAnotherEnvironmentsValuesIsDrift(t *testing.T) {
 	t.Parallel()
-	tree := overlay("").with("flux.yaml", fluxRoot("postBuild: {substituteFrom: [{kind: Secret, name: vars}]}")).with("base/cart.yaml", edited(cart, "'live'", "${MODE}"))
-	d := tree.only(t, export(t, "kubectl.yaml"), "containers[name=app].env[name=MODE].value: ${MODE} => (hidden)")
-	if d.Adoption != nil || !strings.Contains(d.Suggestion, "postBuild in flux.yaml") {
-		t.Errorf("got %+v", d)
+	settings := func(name, mode string) string {
+		return edited(object("v1", "ConfigMap", "data: {mode: "+mode+"}"), "web", name) + "---\n"
 	}
+	tree := files{}
+	for _, name := range []string{"staging", "production"} {
+		tree[name+"/kustomization.yaml"], tree[name+"/all.yaml"] = "resources: [all.yaml]\n", settings("a", name)+settings("b", name)+settings("c", name)
+	}
+	wantDrift(t, tree.compare(t, tree["staging/all.yaml"]))
+	wantDrift(t, tree.compare(t, tree["production/all.yaml"]))
+	tree.only(t, settings("a", "production")+settings("b", "staging")+settings("c", "production"), "data.mode: production => staging")
+
+	owned := edited(settings("a", "staging"), "name: a", "name: a, labels: {kustomize.toolkit.fluxcd.io/name: shop}")
+	tree.with("flux.yaml", edited(fluxRoot("prune: true"), "./prod", "./production")).only(t, owned, "data.mode: production => staging")
 }
 
 func TestRootThatDoesNotBuildIsNotCompared(t *testing.T) {

@@ -5,31 +5,16 @@ import (
 	"slices"
 
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/settings"
 	"github.com/intact/intact/internal/snapshot"
 )
 
-// Report is the result of [Compare]. None of its lists is nil.
-type Report struct {
-	Differences []Difference `json:"differences"`
-	Ignored     []Difference `json:"ignored"`
-	Unmatched   []Unmatched  `json:"unmatched"`
-	// Problems are malformed rules, which hide nothing, and roots that do not build.
-	Problems []model.Problem `json:"problems"`
-	// Compared counts the live objects that git has too.
-	Compared int `json:"compared"`
-	// Missing are in git but not live, though their kind and namespace were looked through.
-	Missing []model.Target `json:"missing"`
-	// Skipped are live objects that were not compared, since a root that does not build may give them.
-	Skipped []model.Target `json:"skipped"`
-}
-
 // Compare finds how the live objects differ from what a snapshot renders, and from
 // its files that no root reads. extraRules are paths to ignore in every object,
 // besides the settings file's; a malformed one is an error.
-//
-// When several files or roots give one live object, the closest one counts.
 func Compare(ctx context.Context, s *snapshot.Snapshot, live Live, extraRules []string) (*Report, error) {
 	rules := compileAll(s.Settings.Ignore)
 	for _, path := range extraRules {
@@ -44,25 +29,33 @@ func Compare(ctx context.Context, s *snapshot.Snapshot, live Live, extraRules []
 		return nil, err
 	}
 	report := &Report{
-		Differences: []Difference{}, Ignored: []Difference{}, Unmatched: []Unmatched{}, Missing: []model.Target{}, Skipped: []model.Target{},
+		Differences: []Difference{}, Ignored: []Difference{}, NotCompared: []Unknown{}, Unmatched: []Unmatched{}, Missing: []model.Target{}, Skipped: []model.Target{},
 		Problems: append(repo.ruleProblems(), repo.problems...),
 	}
 	claims, missing, err := repo.match(live)
 	if err != nil {
 		return nil, err
 	}
+	if live, _, err = repo.conceal(live, claims); err != nil {
+		return nil, err
+	}
+	chosen, err := repo.choose(live, claims, rules)
+	if err != nil {
+		return nil, err
+	}
 	var compared []*comparison
-	shown := slices.Clone(missing)
+	// These are not compared at all.
+	unnamed, unstored := repo.unnamed(live, claims), []*desired{}
+	shown := slices.Concat(missing, unnamed)
 	for _, id := range sortedIdentities(live.objects) {
-		best, err := repo.closest(claims[id], id, live.objects[id], rules)
-		if err != nil {
-			return nil, err
-		}
+		best := chosen[id]
 		if unbuilt := repo.unbuiltVersion(id, best); unbuilt != nil {
 			report.Skipped = append(report.Skipped, model.Target{Workload: id.String(), File: unbuilt.source.File})
 		} else if best != nil {
-			if compared = append(compared, best); len(best.found) > 0 {
-				shown = append(shown, best.desired)
+			if shown = append(shown, best.desired); best.live.at(nameOnlyKey) != nil {
+				unstored = append(unstored, best.desired)
+			} else {
+				compared, best.unsure = append(compared, best), isProjectUnsure(best.desired, id, claims)
 			}
 		}
 	}
@@ -72,6 +65,13 @@ func Compare(ctx context.Context, s *snapshot.Snapshot, live Live, extraRules []
 	for _, d := range missing {
 		report.Missing = append(report.Missing, model.Target{Workload: d.id.String(), File: d.source.File})
 	}
+	for _, d := range unnamed {
+		report.NotCompared = append(report.NotCompared, d.unknown("its name is not known, since "+repo.filledName(d).cause))
+	}
+	for _, d := range unstored {
+		report.NotCompared = append(report.NotCompared, d.unknown("only its name was stored, since git did not give it then; read or upload it again"))
+	}
+	report.NotCompared = sets.Distinct(report.NotCompared)
 	report.Compared, report.Missing = len(compared), sets.Distinct(report.Missing)
 	for _, c := range compared {
 		if err := repo.describeAll(ctx, c, report); err != nil {
@@ -99,35 +99,53 @@ type comparison struct {
 	// open counts the findings that no rule hides, and versions the objects of git that stand for the live one.
 	open, versions      int
 	encrypted, exported bool
+	// unsure is set when the object of git may be another project's.
+	unsure bool
+	// secrets are the values to hide in the object of git.
+	secrets *secret.Values
 }
 
-// closest returns nil for no candidates.
-func (r *repository) closest(candidates []*desired, id identity, live *value, rules []*rule) (best *comparison, _ error) {
-	for _, candidate := range candidates {
-		c, err := r.compare(candidate, id, live, rules)
-		if err != nil {
-			return nil, err
-		}
-		if c.versions = len(candidates); best == nil || c.open < best.open {
-			best = c
-		}
-	}
-	return best, nil
-}
-
-func (r *repository) compare(d *desired, id identity, live *value, rules []*rule) (*comparison, error) {
+// prepare reads an object of git, marks its placeholders and hides its secrets.
+func (r *repository) prepare(d *desired, id identity, live *value) (*comparison, error) {
 	git, err := r.read(d)
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{desired: d, encrypted: d.source.Encrypted || git.at("sops", "mac") != nil, exported: isExport(git), differ: &differ{
+	c := &comparison{desired: d, encrypted: d.source.Encrypted || git.at("sops", "mac") != nil, exported: isExport(git), secrets: r.secrets(), differ: &differ{
 		id: id, git: git, live: live, sameVersion: git.str("apiVersion") == live.str("apiVersion"), sealed: r.sealed,
-		rules: slices.DeleteFunc(slices.Clone(rules), func(r *rule) bool { return !r.appliesTo(id) && !r.appliesTo(d.id) }),
+		placeholders: r.placeholdersOf(d, git, live), application: r.applicationOf(d),
 	}}
-	if c.encrypted {
-		concealEncrypted(git)
+	if d.build != nil && d.build.In.CopiesValues {
+		c.secrets = c.secrets.Rendered()
 	}
+	c.placeholders.mark(git)
 	normalize(git)
+	hideSecrets(git, func(key, text string) string {
+		if key == "name" { // items are paired by it, and a copied value may be as plain as "app"
+			return r.secrets().Hide(text)
+		}
+		return c.secrets.Hide(text)
+	})
+	return c, nil
+}
+
+func (r *repository) applicationOf(d *desired) string {
+	switch {
+	case d.build != nil && d.build.In.Root.Kind == render.RootArgo:
+		return d.build.In.Root.Name
+	case r.hasApplicationSet:
+		return anyApplication
+	default:
+		return ""
+	}
+}
+
+func (r *repository) compare(d *desired, id identity, live *value, rules []*rule) (*comparison, error) {
+	c, err := r.prepare(d, id, live)
+	if err != nil {
+		return nil, err
+	}
+	c.rules = slices.DeleteFunc(slices.Clone(rules), func(r *rule) bool { return !r.appliesTo(id) && !r.appliesTo(d.id) })
 	c.run()
 	for _, f := range c.found {
 		if f.rule == "" {

@@ -155,6 +155,9 @@ func (d *differ) isDerived(t trail) bool {
 // isDefaultPullPolicy asks of both sides' images, since a policy stays when the image changes.
 func isDefaultPullPolicy(t trail, imageKey string) bool {
 	return slices.ContainsFunc([]*value{t.parent().git, t.parent().live}, func(holder *value) bool {
+		if holder.at(imageKey).is(kindSecret) {
+			return t.last().live.str() != "Never"
+		}
 		image := model.SplitImage(holder.str(imageKey))
 		// To the server, a placeholder that it cannot parse has no tag, not even latest.
 		parses := image.Name != "" && strings.Trim(image.Name, "abcdefghijklmnopqrstuvwxyz0123456789._-:/") == ""

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/settings"
 )
 
@@ -21,6 +19,8 @@ type Difference struct {
 	Line int    `json:"line"`
 	// LiveID is set when the live object has another namespace or name, as an overlay's does.
 	LiveID string `json:"liveId,omitempty"`
+	// Location is the region and project of a Cloud Run object.
+	Location string `json:"location,omitempty"`
 	// Path is spelled as a rule's is.
 	Path string `json:"path"`
 	// Git and Live are text to show, YAML for a collection. They are nil where the value is absent.
@@ -30,7 +30,7 @@ type Difference struct {
 	Rule string `json:"rule,omitempty"`
 	// Suggestion is a sentence or two that help to decide.
 	Suggestion string `json:"suggestion,omitempty"`
-	// Adoption is nil for a Secret, a sops file, and a value that its build sets other than through "images:".
+	// Adoption is nil for a secret, a placeholder, a sops file, and a value that its build sets other than through "images:".
 	Adoption *Adoption `json:"adoption,omitempty"`
 	// Ignore hides this path of this object.
 	Ignore settings.IgnoreRule `json:"ignore"`
@@ -38,11 +38,18 @@ type Difference struct {
 
 func (r *repository) describeAll(ctx context.Context, c *comparison, report *Report) (err error) {
 	var written *value
-	if len(c.found) > 0 && c.desired.source.Kind != "" {
+	report.objects = append(report.objects, c.field(nil, nil, ""))
+	if len(c.found)+len(c.unknown) > 0 && c.desired.source.Kind != "" {
 		if written, err = r.readSource(c.desired.source); err != nil {
 			return err
 		}
 		normalize(written)
+	}
+	if c.unsure {
+		report.NotCompared = append(report.NotCompared, c.field(nil, nil, unsureProject))
+	}
+	for _, u := range c.unknown {
+		report.NotCompared = append(report.NotCompared, c.field(u.trail, written, u.cause))
 	}
 	for _, f := range c.found {
 		difference, err := r.describe(ctx, c, f, written)
@@ -58,48 +65,49 @@ func (r *repository) describeAll(ctx context.Context, c *comparison, report *Rep
 	return nil
 }
 
+func (d *desired) unknown(cause string) Unknown {
+	return Unknown{ID: d.source.ID, File: d.source.File, Line: d.source.Line, Cause: cause}
+}
+
+// field names the end of a trail.
+func (c *comparison) field(t trail, written *value, cause string) Unknown {
+	u := c.desired.unknown(cause)
+	_, line, _ := follow(written, t)
+	u.Line, u.Path, u.Location = cmp.Or(line, u.Line), t.path().String(), c.id.location()
+	if c.id.String() != u.ID && !c.id.isCloudRun() {
+		u.LiveID = c.id.String()
+	}
+	return u
+}
+
 // describe takes the object as it is written, or nil for a generated one.
 func (r *repository) describe(ctx context.Context, c *comparison, f finding, written *value) (_ Difference, err error) {
-	t, d := f.trail, c.desired
-	_, line, _ := follow(written, t)
+	t, d, at := f.trail, c.desired, c.field(f.trail, written, "")
 	difference := Difference{
-		ID: d.source.ID, File: d.source.File, Line: cmp.Or(line, d.source.Line), Path: t.path().String(),
+		ID: at.ID, File: at.File, Line: at.Line, LiveID: at.LiveID, Location: at.Location, Path: at.Path,
 		Git: t.last().git.shown(), Live: f.live.shown(), Rule: f.rule,
 	}
 	difference.Ignore = settings.IgnoreRule{Path: difference.Path, Kind: c.id.kind, Name: c.id.name}
 	if c.id.namespace != "" {
 		difference.Ignore.Namespace = cmp.Or(d.id.namespace, "default")
 	}
-	if c.id.String() != d.source.ID && !c.id.isCloudRun() {
-		difference.LiveID = c.id.String()
-	}
-	hide := func(sides ...*string) {
-		for _, side := range sides {
-			if side != nil {
-				*side = hidden
-			}
-		}
-	}
 	var note string
-	isSecret := func(v *value) bool { return v.kind == kindSecret }
-	switch {
+	switch adopted := c.successor(f); {
 	case c.encrypted || d.source.Encrypted:
-		// What only the live object has may belong with what sops hides.
-		if t.key(1) != "labels" {
-			hide(difference.Live)
+		if t.key(1) != "labels" && f.live != nil {
+			difference.Live = new(hidden)
 		}
-	case c.id.isSecret() || cmp.Or(f.list, f.live).any(isSecret) || t.last().git.any(isSecret):
-	case d.copiesSecret(t.last().git):
-		hide(difference.Git, difference.Live)
-	case d.isFlux() && hasSubstitution(t):
-		hide(difference.Live) // the variable's value may come from a Secret
-		note = fmt.Sprintf("This may come from postBuild in %s, whose variables Intact does not substitute.", d.build.In.Root.File)
+	case c.id.isSecret(), c.unsure:
+	case cmp.Or(adopted.list, adopted.live).any(isSecret) || t.last().git.any(isSecret):
+		if t.last().git.any(isFilled) {
+			note = "Nothing is known to fill in the variable here. The live value is hidden in case something did."
+		}
 	default:
-		difference.Adoption, note, err = r.offer(ctx, c, f, written)
+		difference.Adoption, note, err = r.offer(ctx, c, adopted, written)
 	}
 	notes := []string{advice(t), note}
 	if c.versions > 1 {
-		notes = append(notes, fmt.Sprintf("Git has %d versions of this object; that of %s is the closest.", c.versions, d.outermost()))
+		notes = append(notes, fmt.Sprintf("Git has %d versions of this object; that of %s fits this source best.", c.versions, d.outermost()))
 	}
 	difference.Suggestion = strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), " ")
 	return difference, err
@@ -113,22 +121,5 @@ func (d *desired) outermost() string {
 	return cmp.Or(d.build.In.Root.File, d.build.In.Where())
 }
 
-func (d *desired) isFlux() bool { return d.build != nil && d.build.In.Root.Kind == render.RootFlux }
-
-var variable = regexp.MustCompile(`\$\{[^}]*\}`)
-
-// hasSubstitution reports whether git has a variable at the end of t that the live object has not.
-func hasSubstitution(t trail) bool {
-	s := t.last()
-	if s.git == nil || s.live == nil {
-		// The variable may be in what tells this entry or item from its siblings.
-		for _, sibling := range children(t.parent().key, t.parent().git, t.parent().live) {
-			if sibling.live == nil && (s.git == nil || sibling.git == s.git) && variable.MatchString(sibling.key+sibling.git.str(sibling.by)) {
-				return true
-			}
-		}
-		return false
-	}
-	live := *s.live.shown()
-	return slices.ContainsFunc(variable.FindAllString(*s.git.shown(), -1), func(name string) bool { return !strings.Contains(live, name) })
-}
+func isSecret(v *value) bool { return v.kind == kindSecret }
+func isFilled(v *value) bool { return v.filled != nil }

@@ -14,6 +14,11 @@ type differ struct {
 	sameVersion bool
 	rules       []*rule
 	found       []finding
+	// unknown has the fields that could not be compared.
+	unknown      []unknownField
+	placeholders placeholders
+	// application is the name of the Argo CD Application that applies the object, or anyApplication.
+	application string
 	// sealed is the repository's.
 	sealed []string
 	// trying is set while only asking whether two items are alike.
@@ -31,25 +36,62 @@ type finding struct {
 	rule string
 }
 
+type unknownField struct {
+	trail trail
+	cause string
+}
+
 func (d *differ) run() {
 	for _, s := range children("", d.git, d.live) {
-		if !slices.Contains([]string{"apiVersion", "kind", "sops"}, s.key) {
-			d.compare(trail{s})
-		}
+		d.compare(trail{s})
 	}
 }
 
 func (d *differ) report(t trail, live, list *value) {
-	f := finding{slices.Clone(t), live, list, presetFor(d.id, t)}
+	d.found = append(d.found, finding{slices.Clone(t), live, list, d.hiddenBy(t)})
+}
+
+func (d *differ) hiddenBy(t trail) string {
 	if i := slices.IndexFunc(d.rules, func(r *rule) bool { return r.hides(t) }); i >= 0 {
-		f.rule = d.rules[i].String()
+		return d.rules[i].String()
 	}
-	d.found = append(d.found, f)
+	return presetFor(d, t)
+}
+
+const notStored = "its live value may be secret, and is not stored"
+
+// whyUnknown says why the two sides at the end of t cannot be compared, if they cannot.
+func (d *differ) whyUnknown(t trail) string {
+	s := t.last()
+	if s.git == nil {
+		return ""
+	}
+	if p := d.placeholders.in(s.name()); p != nil && (s.live == nil || p.certain && !s.item) {
+		return p.cause
+	}
+	same, sure := false, true
+	if s.git.isLeaf() && s.live.isLeaf() && (s.git.kind == kindSecret || s.live.kind == kindSecret) {
+		same, sure = sameSecret(*s.git, *s.live)
+	}
+	// The name of a live item has been replaced with git's, so being equal proves nothing.
+	if p := s.git.filled; p != nil && !same && (s.live.is(kindSecret) || p.certain && (s.live == nil || s.live.kind == kindNull || !s.item && t.parent().by == s.key)) {
+		return p.cause
+	}
+	if !sure {
+		return notStored
+	}
+	return ""
 }
 
 func (d *differ) compare(t trail) {
 	s := &t[len(t)-1]
-	if len(t) == 2 && t[0].key == "metadata" && (s.key == "name" || s.key == "namespace") {
+	if t.namesObject() && s.key != regionLabel {
+		return
+	}
+	if cause := d.whyUnknown(t); cause != "" {
+		if d.hiddenBy(t) == "" {
+			d.unknown = append(d.unknown, unknownField{slices.Clone(t), cause})
+		}
 		return
 	}
 	if s.git.is(kindNull) && isFreeForm(t.key(1)) {
@@ -182,9 +224,10 @@ func (d *differ) compareLists(t trail) {
 	}
 	alike := func(i, j int) bool {
 		trial := *d
-		trial.found, trial.trying = nil, true
+		trial.found, trial.unknown, trial.trying = nil, nil, true
 		trial.compare(append(t, step{item: true, index: i, git: git[i], live: live[j]}))
-		return len(trial.found) == 0
+		// A value that was not stored may be any item's.
+		return len(trial.found) == 0 && !slices.ContainsFunc(trial.unknown, func(u unknownField) bool { return u.cause == notStored && u.trail.last().git.isScalar() })
 	}
 	start, end, shorter := 0, 0, min(len(git), len(live))
 	for start < shorter && alike(start, start) {

@@ -2,5 +2,6 @@
 // the two ways to settle a difference: adopting it, or ignoring it.
 //
 // Status, metadata that the server manages, its defaults and other spellings
-// of one quantity are not drift. A Secret's values are never kept or shown.
+// of one quantity are not drift. Nor is a field that is filled in after git, which is
+// listed as not compared. No secret value is kept, shown or adopted.
 package drift

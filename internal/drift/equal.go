@@ -12,10 +12,9 @@ import (
 func (d *differ) sameScalar(t trail) bool {
 	git, live := t.last().git, t.last().live
 	switch {
-	case git.is(kindSecret) && git.text == "" && live.isScalar(): // sops hides what to compare with
-		return true
-	case git.is(kindSecret) || live.is(kindSecret):
-		return git.kind == live.kind && (git.text == live.text || git.text == "" || live.text == "")
+	case git.isLeaf() && live.isLeaf() && (git.is(kindSecret) || live.is(kindSecret)):
+		same, _ := sameSecret(*git, *live)
+		return same
 	case !git.isScalar() || !live.isScalar():
 		return false
 	case git.written == live.written, git.kind == live.kind && git.text == live.text:

@@ -20,14 +20,22 @@ import (
 // limited to 16 MiB, as every file is.
 const MaxExportSize = 64 << 20
 
-// coversKey is where [Live.Encode] notes what was looked for.
-const coversKey = "intactCovers"
+// The keys under which [Live.Encode] notes what was looked for, and what [Conceal] has done.
+const (
+	coversKey    = "intactCovers"
+	concealedKey = "intactConcealed"
+	nameOnlyKey  = "intactNameOnly"
+)
 
 // Ref names an object. Namespace is empty when git names none.
 type Ref struct{ APIVersion, Kind, Namespace, Name string }
 
 // identity is what two objects share when they are the same one.
-type identity struct{ group, kind, namespace, name string }
+type identity struct {
+	group, kind, namespace, name string
+	// region is set for a live object of Cloud Run.
+	region string
+}
 
 func (r Ref) identity() identity {
 	group := model.APIGroup(r.APIVersion)
@@ -36,7 +44,7 @@ func (r Ref) identity() identity {
 			group = "networking.k8s.io"
 		}
 	}
-	return identity{group, r.Kind, r.Namespace, r.Name}
+	return identity{group: group, kind: r.Kind, namespace: r.Namespace, name: r.Name}
 }
 
 func (i identity) String() string {
@@ -56,16 +64,11 @@ func (i identity) collection() identity {
 
 func (i identity) isKnative() bool { return i.group == "serving.knative.dev" }
 
-// isCloudRun recognises the project number that Cloud Run has for a namespace.
-func (i identity) isCloudRun() bool {
-	return (i.isKnative() || i.group == "run.googleapis.com") && i.namespace != "" && strings.Trim(i.namespace, "0123456789") == ""
-}
-
 func (i identity) isSecret() bool { return i.group == "" && i.kind == "Secret" }
 
 func sortedIdentities[V any](set map[identity]V) []identity {
 	return slices.SortedFunc(maps.Keys(set), func(a, b identity) int {
-		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name), cmp.Compare(a.group, b.group))
+		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name), cmp.Compare(a.group, b.group), cmp.Compare(a.region, b.region))
 	})
 }
 
@@ -78,13 +81,17 @@ func sortedIdentities[V any](set map[identity]V) []identity {
 type Live struct {
 	objects map[identity]*value
 	// covers has the collections in which an absent object is missing.
-	covers map[identity]bool
+	covers    map[identity]bool
+	concealed bool
 }
 
 func newLive() Live { return Live{objects: map[identity]*value{}, covers: map[identity]bool{}} }
 
 // Len counts the objects.
 func (l Live) Len() int { return len(l.objects) }
+
+// IsConcealed reports whether the objects have been through [Conceal].
+func (l Live) IsConcealed() bool { return l.concealed }
 
 // ParseExport reads what kubectl get or gcloud run services describe print as
 // YAML or JSON. Of two objects with one identity, the later counts. An error
@@ -106,6 +113,14 @@ func ParseExport(data []byte) (Live, error) {
 	}
 	if empty {
 		return Live{}, errors.New("the export is empty; check that the command which made it succeeded")
+	}
+	if l.concealed = documents[0].at(concealedKey) != nil; l.concealed {
+		documents[0].any(func(v *value) bool {
+			if strings.Contains(v.str(), hidden) {
+				*v = value{kind: kindSecret, written: v.written}
+			}
+			return false
+		})
 	}
 	if noted := documents[0].at(coversKey); noted != nil {
 		for _, c := range noted.list() {
@@ -171,7 +186,11 @@ func (l Live) add(v *value, implied Ref) error {
 	}
 	v.fields["apiVersion"], v.fields["kind"] = newString(ref.APIVersion), newString(ref.Kind)
 	normalize(v)
-	l.objects[ref.identity()] = v
+	id := ref.identity()
+	if id.hasRegions() {
+		id.region = v.str("metadata", "labels", regionLabel)
+	}
+	l.objects[id] = v
 	return nil
 }
 
@@ -209,9 +228,11 @@ func (l Live) Encode() []byte {
 			"group": newString(id.group), "kind": newString(id.kind), "namespace": newString(id.namespace),
 		}})
 	}
-	return (&value{kind: kindMapping, fields: map[string]*value{
-		"apiVersion": newString("v1"), "kind": newString("List"), "items": items, coversKey: covers,
-	}}).json()
+	fields := map[string]*value{"apiVersion": newString("v1"), "kind": newString("List"), "items": items, coversKey: covers}
+	if l.concealed {
+		fields[concealedKey] = newString("true")
+	}
+	return (&value{kind: kindMapping, fields: fields}).json()
 }
 
 // Collector builds a [Live] from an API server's answers. The zero value is ready.

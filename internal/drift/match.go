@@ -5,11 +5,24 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/intact/intact/internal/render"
 )
 
 // match is [pair], in which an export saved among the manifests counts only for
 // a live object that nothing else gives. It would always be the closest version.
 func (r *repository) match(live Live) (claims map[identity][]*desired, missing []*desired, _ error) {
+	for _, d := range r.desired {
+		if d.id.hasRegions() {
+			object, err := r.read(d)
+			if err != nil {
+				return nil, nil, err
+			}
+			if region := object.str("metadata", "labels", regionLabel); len(templateVariable.findIn(region)) == 0 {
+				d.region = region
+			}
+		}
+	}
 	claims, _ = pair(r.desired, live)
 	exported := map[*desired]bool{}
 	for _, candidates := range claims {
@@ -23,7 +36,50 @@ func (r *repository) match(live Live) (claims map[identity][]*desired, missing [
 	}
 	written, missing := pair(slices.DeleteFunc(slices.Clone(r.desired), func(d *desired) bool { return exported[d] }), live)
 	maps.Copy(claims, written)
-	return claims, missing, nil
+	for id, candidates := range claims {
+		// The controller's own mark tells which of several versions is meant.
+		if owned := slices.DeleteFunc(slices.Clone(candidates), func(d *desired) bool { return !d.owns(live.objects[id]) }); len(owned) > 0 {
+			claims[id] = owned
+		}
+	}
+	return claims, slices.DeleteFunc(missing, func(d *desired) bool { return r.filledName(d) != nil }), nil
+}
+
+// owns reports whether a live object names d's Kustomization or Application as its owner.
+func (d *desired) owns(live *value) bool {
+	if d.build == nil {
+		return false
+	}
+	root := d.build.In.Root
+	return root.Kind == render.RootFlux && root.Name == live.str("metadata", "labels", fluxOwner) ||
+		root.Kind == render.RootArgo && (root.Name == trackedApplication(live) || root.Name == applicationOf(live.str("metadata", "labels", instanceLabel)))
+}
+
+// filledName returns the placeholder in an object's name or namespace, if there is one.
+func (r *repository) filledName(d *desired) *placeholder {
+	if p := r.placeholdersOf(d, nil, nil).in(d.id.namespace + "/" + d.id.name); p != nil && p.cause != "" {
+		return p
+	}
+	return nil
+}
+
+// unnamed lists the objects of git whose names are filled in later, if the source may have them.
+func (r *repository) unnamed(live Live, claims map[identity][]*desired) (found []*desired) {
+	for _, d := range r.desired {
+		p := r.filledName(d)
+		if p == nil || live.objects[d.id] != nil {
+			continue
+		}
+		mayBe := live.covers[d.id.collection()]
+		for id := range live.objects {
+			mayBe = mayBe || claims[id] == nil && id.group == d.id.group && id.kind == d.id.kind && fits(p.template(d.id.name), id.name) &&
+				(d.id.namespace == "" || fits(p.template(d.id.namespace), id.namespace))
+		}
+		if mayBe {
+			found = append(found, d)
+		}
+	}
+	return found
 }
 
 func isExport(object *value) bool {
@@ -48,32 +104,33 @@ func (r *repository) unbuiltVersion(id identity, best *comparison) *desired {
 
 // pair returns the objects of git that stand for each live one, and those that stand for none.
 func pair(all []*desired, live Live) (claims map[identity][]*desired, missing []*desired) {
-	claims = map[identity][]*desired{}
+	claims = pairCloudRun(all, live)
+	onCloudRun := slices.Concat(slices.Collect(maps.Values(claims))...)
 	var rest []*desired
 	for _, d := range all {
 		ids := []identity{d.id, d.id.in(cmp.Or(d.id.namespace, "default")), d.id.in("")}
-		if i := slices.IndexFunc(ids, func(id identity) bool { return live.objects[id] != nil }); i >= 0 {
+		if i := slices.IndexFunc(ids, func(id identity) bool { return live.objects[id] != nil && !id.isCloudRun() }); i >= 0 {
 			claims[ids[i]] = append(claims[ids[i]], d)
-		} else {
+		} else if !slices.Contains(onCloudRun, d) {
 			rest = append(rest, d)
 		}
 	}
 	unclaimed := map[identity][]identity{}
 	for id := range live.objects {
-		if claims[id] == nil {
+		if claims[id] == nil && !id.isCloudRun() {
 			unclaimed[id.in("")] = append(unclaimed[id.in("")], id)
 		}
 	}
 	for _, d := range rest {
-		// What names no namespace goes wherever it is applied, and Cloud Run turns a project's ID into its number.
-		if ids := unclaimed[d.id.in("")]; len(ids) == 1 && (d.id.namespace == "" || ids[0].isCloudRun() && !d.id.isCloudRun()) {
+		// What names no namespace goes wherever it is applied.
+		if ids := unclaimed[d.id.in("")]; len(ids) == 1 && d.id.namespace == "" {
 			claims[ids[0]] = append(claims[ids[0]], d)
 			continue
 		}
 		covered := slices.ContainsFunc([]string{d.id.namespace, cmp.Or(d.id.namespace, "default")}, func(namespace string) bool {
 			return live.covers[d.id.in(namespace).collection()]
 		})
-		if covered && (!d.isFlux() || !variable.MatchString(d.Name)) {
+		if covered {
 			missing = append(missing, d)
 		}
 	}

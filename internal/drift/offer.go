@@ -2,7 +2,6 @@ package drift
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -26,9 +25,18 @@ func (r *repository) offer(ctx context.Context, c *comparison, f finding, writte
 	if live != nil {
 		adoption.Value = live.json()
 	}
-	if d.build == nil {
+	switch {
+	case overwritesPlaceholder(c.placeholders, t.last().git, live),
+		live != nil && slices.ContainsFunc(displaced(t.key(1), t.parent().git, t.last().key, live), func(key string) bool {
+			return t.parent().git.at(key).any(isFilled) || t.parent().git.at(key).any(isSecret)
+		}):
+		return nil, "Adopting this would overwrite a variable or a secret; edit the file instead.", nil
+	case c.placeholders.substitutes() && addsDollars(t.last().git, live):
+		return nil, substitutedNote + ".", nil
+	case d.build == nil:
 		return adoption, "", nil
 	}
+	adoption.Goal = &Goal{Root: goalRoot(d.build.In.Root), Object: d.rendered.Key, Path: adoption.Path, Value: adoption.Value}
 	if written == nil {
 		return nil, "To adopt this, edit " + d.source.File + ", which generates the object.", nil
 	}
@@ -39,6 +47,7 @@ func (r *repository) offer(ctx context.Context, c *comparison, f finding, writte
 	elsewhere := from != nil && (from.File != d.source.File || from.Document != d.source.Document)
 	if t.key(0) == "image" && git.is(kindString) && live.is(kindString) && (elsewhere || !asWritten) {
 		if entry := r.imageEntry(d, from, git.text, live); entry != nil {
+			entry.Goal = adoption.Goal
 			return entry, "", nil
 		}
 	}
@@ -47,9 +56,15 @@ func (r *repository) offer(ctx context.Context, c *comparison, f finding, writte
 	mayOverride := func(text string) bool {
 		return mentions(text) || slices.ContainsFunc(t, func(s step) bool { return s.git.is(kindList) && strings.Contains(text, s.key) })
 	}
+	// The field in whose place this one comes may be the build's.
+	for _, other := range displaced(t.key(1), t.parent().git, t.last().key, live) {
+		if parent, _, _ := follow(written, t[:len(t)-1]); live != nil && parent.at(other) == nil {
+			return nil, editAt(r.setter(d, other, "")), nil
+		}
+	}
 	switch {
 	case elsewhere && git != nil:
-		return nil, "To adopt this, edit " + from.File + ", which sets it.", nil
+		return nil, editAt(from.Location), nil
 	case asWritten && (f.rule != "" || r.trials >= maxTrials || r.lastMention(d, mayOverride) == ""):
 		return adoption, "", nil
 	case f.rule == "" && r.trials < maxTrials && (asWritten || live == nil && was != nil && sameItems):
@@ -57,10 +72,11 @@ func (r *repository) offer(ctx context.Context, c *comparison, f finding, writte
 			return adoption, "", err
 		}
 	}
-	if file := r.lastMention(d, func(text string) bool { return mentions(text) && strings.Contains(text, git.str()) }); file != "" {
-		return nil, "To adopt this, edit " + file + ", which sets it.", nil
-	}
-	return nil, "The build changes this value; to adopt it, start at " + cmp.Or(r.lastMention(d, mentions), d.build.In.Where()) + ".", nil
+	return nil, editAt(r.setter(d, t.key(0), git.str())), nil
+}
+
+func editAt(line model.Location) string {
+	return "To adopt this, edit " + line.String() + ", which sets it."
 }
 
 // imageEntry adopts an image into the "images:" entry that sets it, if one does. from may be nil.
@@ -104,7 +120,7 @@ func (r *repository) imageEntry(d *desired, from *trace.Origin, image string, li
 // try reports whether a difference is gone once its root is built with an adoption.
 func (r *repository) try(ctx context.Context, c *comparison, f finding, a Adoption) (bool, error) {
 	r.trials++
-	result, err := PlanAdopt(r.Tree, r.Whole(), a)
+	result, err := planAdopt(r.Tree, r.Whole(), r.secrets(), a)
 	if _, refused := model.AsRefusal(err); refused {
 		return true, nil // the preview gives the reason
 	} else if err != nil {

@@ -2,7 +2,6 @@ package drift
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,7 +12,9 @@ import (
 	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/settings"
+	"github.com/intact/intact/internal/snapshot"
 )
 
 // Adoption is the edit that makes git agree with one live value. Its JSON form
@@ -28,18 +29,35 @@ type Adoption struct {
 	Container string          `json:"container,omitempty"`
 	Value     json.RawMessage `json:"value,omitempty"`
 	Remove    bool            `json:"remove,omitempty"`
+	// Goal is set for an object that a root builds.
+	Goal *Goal `json:"goal,omitempty"`
 }
 
 // PlanAdopt works out what an adoption does to the tree, and writes nothing. A
 // refusal is a [*model.Refusal].
-func PlanAdopt(tree filetree.Tree, index *catalog.Index, a Adoption) (*draft.Result, error) {
-	path, err := editor.ParsePath(a.Path)
-	if err != nil || len(path) == 0 {
-		return nil, model.Invalid("%q is not the path of a value to adopt", a.Path)
+func PlanAdopt(s *snapshot.Snapshot, a Adoption) (*draft.Result, error) {
+	return planAdopt(s.Tree, s.Index, s.Secrets(), a)
+}
+
+// parseAdopted returns nil for the value of a removal.
+func parseAdopted(text string, raw json.RawMessage, remove bool) (path editor.Path, v *value, err error) {
+	if path, err = editor.ParsePath(text); err != nil || len(path) == 0 {
+		return nil, nil, model.Invalid("%q is not the path of a value to adopt", text)
 	}
-	values, err := decodeJSON(a.Value)
-	if err != nil || len(values) > 1 || a.Remove == (len(values) == 1) {
-		return nil, model.Invalid("an adoption needs either one JSON value or remove")
+	values, err := decodeJSON(raw)
+	if err != nil || len(values) > 1 || remove == (len(values) == 1) {
+		return nil, nil, model.Invalid("an adoption needs either one JSON value or remove")
+	}
+	if !remove {
+		v = values[0]
+	}
+	return path, v, nil
+}
+
+func planAdopt(tree filetree.Tree, index *catalog.Index, secrets *secret.Values, a Adoption) (*draft.Result, error) {
+	path, adopted, err := parseAdopted(a.Path, a.Value, a.Remove)
+	if err != nil {
+		return nil, err
 	}
 	parent := path[:len(path)-1]
 	inMetadata := func(block string) bool {
@@ -52,23 +70,25 @@ func PlanAdopt(tree filetree.Tree, index *catalog.Index, a Adoption) (*draft.Res
 		if kind, _ := object.Get(editor.Keys("kind")); kind.Text() == "Secret" || strings.Contains(a.Workload, ":secret/") {
 			return nil, model.Invalid("nothing is adopted into a Secret; edit its file instead")
 		}
-		whole := root.Join(path...)
-		_, err := object.Get(path)
-		absent := errors.Is(err, editor.ErrNotFound)
-		switch {
-		case a.Remove && absent:
-			return nil, nil
+		whole, written := root.Join(path...), fromEditor(object)
+		edits, lost, err := makeRoom(written, path, adopted, root)
+		if err == nil {
+			err = checkAdopted(secrets, written, path, append(lost, written.get(path)), adopted)
+		}
+		switch absent := written.get(path) == nil; {
+		case err != nil, a.Remove && absent:
+			return nil, err
 		case a.Remove && (inMetadata("annotations") || inMetadata("labels")):
 			removed = append(removed, subject(path))
 			return []editor.Edit{editor.Delete(whole).Prune()}, nil
 		case a.Remove:
 			return []editor.Edit{editor.Delete(whole)}, nil
 		case absent && isMatch(path[len(path)-1]):
-			return []editor.Edit{editor.Append(root.Join(parent...), values[0].forEditor())}, nil
-		case inMetadata("annotations") && values[0].is(kindString):
-			return []editor.Edit{editor.Set(whole, editor.Quoted(values[0].text))}, nil
+			return []editor.Edit{editor.Append(root.Join(parent...), adopted.forEditor())}, nil
+		case inMetadata("annotations") && adopted.is(kindString):
+			return []editor.Edit{editor.Set(whole, editor.Quoted(adopted.text))}, nil
 		default:
-			return []editor.Edit{editor.Set(whole, values[0].forEditor())}, nil
+			return append([]editor.Edit{editor.Set(whole, adopted.forEditor())}, edits...), nil
 		}
 	})
 	if err != nil || len(result.Files) == 0 {
@@ -78,6 +98,92 @@ func PlanAdopt(tree filetree.Tree, index *catalog.Index, a Adoption) (*draft.Res
 		result.Removed = append(result.Removed, draft.Removal{File: result.Files[0].Path, Resource: a.Workload, Key: key})
 	}
 	return result, nil
+}
+
+// makeRoom returns the edits to the fields that cannot stay beside an adopted one, and the values that go.
+func makeRoom(object *value, path editor.Path, adopted *value, root editor.Path) (edits []editor.Edit, lost []*value, _ error) {
+	if adopted == nil {
+		return nil, nil, nil
+	}
+	// The path may go on into a field that is not there yet.
+	for i, s := range path {
+		key, isKey := s.Key()
+		parent, mapping, last := keyOf(path[:i]), object.get(path[:i]), i == len(path)-1
+		if !isKey || !last && mapping.at(key) != nil {
+			continue
+		}
+		at := root.Join(path[:i]...)
+		for _, other := range displaced(parent, mapping, key, adopted) {
+			edits, lost = append(edits, editor.Delete(at.Join(editor.Key(other)))), append(lost, mapping.at(other))
+		}
+		if selector, values := required(parent, mapping, key); len(values) == 1 {
+			edits, lost = append(edits, editor.Set(at.Join(editor.Key(selector)), editor.String(values[0]))), append(lost, mapping.at(selector))
+		} else if selector != "" {
+			return nil, nil, model.Invalid("%s cannot stand beside this %s; adopt that first", key, selector)
+		}
+	}
+	if object.str("kind") == "Service" && slices.Equal(path, editor.Keys("spec", "type")) && adopted.str() == "ClusterIP" {
+		for i, port := range object.at("spec", "ports").list() {
+			if port.at("nodePort") != nil {
+				edits = append(edits, editor.Delete(root.Join(editor.Keys("spec", "ports")...).Join(editor.Index(i), editor.Key("nodePort"))))
+			}
+		}
+	}
+	return edits, lost, nil
+}
+
+// checkAdopted refuses a secret on either side, and a value in the place of a placeholder.
+func checkAdopted(secrets *secret.Values, object *value, path editor.Path, lost []*value, adopted *value) error {
+	name := keyOf(path)
+	if name == "value" {
+		name = object.get(path[:len(path)-1]).str("name")
+	}
+	for _, v := range append(slices.Clone(lost), adopted) {
+		if v == nil {
+			continue
+		}
+		masked := v.clone()
+		hideSecretsAt(trail{{live: masked}}, name, func(_, text string) string { return secrets.Hide(text) })
+		if conceal(masked); masked.any(isSecret) {
+			return model.Invalid("%s has a secret value, which is never adopted; edit the file instead", subject(path))
+		}
+	}
+	all := append(secretPlaceholders(object), literalVariable, secretReference)
+	if overwritesPlaceholder(all, newList(slices.DeleteFunc(lost, func(v *value) bool { return v == nil })), adopted) {
+		return model.Invalid("%s has a variable or a placeholder, which its value must not replace; edit the file instead", subject(path))
+	}
+	return nil
+}
+
+// overwritesPlaceholder reports whether was has a placeholder that adopted lacks.
+func overwritesPlaceholder(all placeholders, was, adopted *value) bool {
+	return was.any(func(old *value) bool {
+		p := all.in(old.str())
+		// One reference may take the place of another.
+		return p != nil && !adopted.any(func(v *value) bool {
+			return p.keptIn(old.str(), v.str()) || p == secretReference && all.in(v.str()) == p
+		})
+	})
+}
+
+// fromEditor has every scalar as a string.
+func fromEditor(n editor.Node) *value {
+	switch n.Kind() {
+	case editor.KindMapping:
+		v := newMapping()
+		for key, field := range n.Entries() {
+			v.fields[key] = fromEditor(field)
+		}
+		return v
+	case editor.KindList:
+		v := newList(nil)
+		for _, item := range n.Items() {
+			v.items = append(v.items, fromEditor(item))
+		}
+		return v
+	default:
+		return newString(n.Text())
+	}
 }
 
 func isMatch(s editor.Step) bool {

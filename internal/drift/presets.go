@@ -5,11 +5,19 @@ import (
 	"strings"
 )
 
-// preset lists, key by key, the labels and annotations that a server owns.
+// preset lists, key by key, the labels and annotations that a server or a controller owns.
 type preset struct {
 	name                string
 	annotations, labels []string
 }
+
+const (
+	trackingAnnotation = "argocd.argoproj.io/tracking-id"
+	instanceLabel      = "app.kubernetes.io/instance"
+	helmRelease        = "meta.helm.sh/release-name"
+	// anyApplication stands for an Application whose name is not known, as one of an ApplicationSet.
+	anyApplication = "*"
+)
 
 var presets = []preset{
 	{
@@ -53,17 +61,48 @@ var presets = []preset{
 			"serving.knative.dev/revisionUID", "serving.knative.dev/routingState",
 		},
 	},
+	{
+		name: "Flux",
+		annotations: []string{
+			"kustomize.toolkit.fluxcd.io/checksum", "reconcile.fluxcd.io/requestedAt", "reconcile.fluxcd.io/forceAt",
+			"reconcile.fluxcd.io/resetAt", "fluxcd.io/sync-checksum",
+		},
+		labels: []string{
+			fluxOwner, "kustomize.toolkit.fluxcd.io/namespace", "kustomize.toolkit.fluxcd.io/checksum",
+			"helm.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/namespace",
+			"resourceset.fluxcd.controlplane.io/name", "resourceset.fluxcd.controlplane.io/namespace", "fluxcd.io/sync-gc-mark",
+		},
+	},
+	{
+		name: "Argo CD",
+		annotations: []string{
+			trackingAnnotation, "argocd.argoproj.io/installation-id", "argocd.argoproj.io/refresh",
+			"argocd.argoproj.io/application-set-refresh", "notified.notifications.argoproj.io",
+		},
+		labels: []string{"argocd.argoproj.io/instance"},
+	},
+	{name: "Helm", annotations: []string{helmRelease, "meta.helm.sh/release-namespace"}},
+	{name: "kubectl", annotations: []string{"config.k8s.io/owning-inventory"}, labels: []string{"applyset.kubernetes.io/part-of"}},
 }
 
 // presetFor names the preset that hides a difference at the end of t, if one does.
-func presetFor(id identity, t trail) string {
+func presetFor(d *differ, t trail) string {
 	block, key := t.key(1), t.key(0)
 	if t.key(2) != "metadata" {
 		return ""
 	}
 	// Without a prefix, these are the server's on a Job alone.
-	if id.kind == "Job" && block == "labels" && (key == "controller-uid" || key == "job-name") {
+	if d.id.kind == "Job" && block == "labels" && (key == "controller-uid" || key == "job-name") {
 		return "preset: Kubernetes"
+	}
+	// People set these two as well, so they count only with a sign of the tool.
+	if added, text := t.last().git == nil, t.last().live.str(); len(t) == 3 && block == "labels" && text != "" {
+		switch application := applicationOf(text); {
+		case key == instanceLabel && (application == d.application || application == trackedApplication(d.live) || added && d.application == anyApplication):
+			return "preset: Argo CD"
+		case key == "app.kubernetes.io/managed-by" && text == "Helm" && d.live.at("metadata", "annotations", helmRelease) != nil:
+			return "preset: Helm"
+		}
 	}
 	for _, p := range presets {
 		if block == "labels" && slices.Contains(p.labels, key) || block == "annotations" && slices.Contains(p.annotations, key) {
@@ -72,6 +111,14 @@ func presetFor(id identity, t trail) string {
 	}
 	return ""
 }
+
+func trackedApplication(live *value) string {
+	instance, _, _ := strings.Cut(live.str("metadata", "annotations", trackingAnnotation), ":")
+	return applicationOf(instance)
+}
+
+// applicationOf drops the namespace that Argo CD puts before the name of an Application outside its own.
+func applicationOf(instance string) string { return instance[strings.LastIndex(instance, "_")+1:] }
 
 // advice explains a label or annotation that only the live object has, if its writer is known.
 func advice(t trail) string {
@@ -85,9 +132,6 @@ func advice(t trail) string {
 		return "The server may have filled this in, but people set it too: ignore it if nobody chose this value, or adopt it to pin it."
 	case key == "kubectl.kubernetes.io/restartedAt":
 		return "This is left by kubectl rollout restart, and is usually ignored."
-	case strings.HasPrefix(key, "kustomize.toolkit.fluxcd.io/"), key == "argocd.argoproj.io/tracking-id", key == "config.k8s.io/owning-inventory",
-		key == "fluxcd.io/sync-checksum", key == "fluxcd.io/sync-gc-mark":
-		return "The tool that applies this object adds this to everything it applies: one rule with this path and no kind or name ignores it everywhere."
 	default:
 		return ""
 	}

@@ -6,11 +6,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/cores"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/snapshot"
 )
@@ -19,6 +21,8 @@ import (
 type desired struct {
 	Ref
 	id identity
+	// region is set for a Cloud Run manifest that names one, once [repository.match] has run.
+	region string
 	// build is nil for an object that is compared as it is written.
 	build    *snapshot.Build
 	rendered render.Object
@@ -29,32 +33,46 @@ type desired struct {
 // repository is what a snapshot wants to be live.
 type repository struct {
 	*snapshot.Snapshot
+	roots   []*render.Inputs
+	secrets func() *secret.Values
 	desired []*desired
 	// unbuilt has the objects in the files of roots that do not build. Their names and values are not final.
 	unbuilt []*desired
 	// sealed has the names of the objects that are generated from encrypted files, which only the controller can build.
-	sealed   []string
-	problems []model.Problem
+	sealed            []string
+	problems          []model.Problem
+	hasApplicationSet bool
 
 	written       map[string][]catalog.Object
 	clusterScoped map[identity]bool
 	parsed        map[string][]*value
+	variables     map[*render.Inputs]*placeholder
 	trials        int
 }
 
-func readRepository(ctx context.Context, s *snapshot.Snapshot) (*repository, error) {
-	r := &repository{Snapshot: s, written: map[string][]catalog.Object{}, clusterScoped: map[identity]bool{}, parsed: map[string][]*value{}}
+// newRepository renders nothing, and so has no objects yet.
+func newRepository(s *snapshot.Snapshot) (r *repository, err error) {
+	r = &repository{
+		Snapshot: s, secrets: sync.OnceValue(s.Secrets), written: map[string][]catalog.Object{}, clusterScoped: map[identity]bool{},
+		parsed: map[string][]*value{}, variables: map[*render.Inputs]*placeholder{},
+	}
 	for _, o := range s.Whole().Objects() {
 		r.written[o.File] = append(r.written[o.File], o)
 		r.clusterScoped[writtenRef(o).identity().in("").collection()] = o.ClusterScoped
+		r.hasApplicationSet = r.hasApplicationSet || o.Kind == "ApplicationSet"
 	}
-	roots, err := s.AllInputs()
+	r.roots, err = s.AllInputs()
+	return r, err
+}
+
+func readRepository(ctx context.Context, s *snapshot.Snapshot) (*repository, error) {
+	r, err := newRepository(s)
 	if err != nil {
 		return nil, err
 	}
 	var builds []*snapshot.Build
 	used := map[string]bool{}
-	for _, in := range roots {
+	for _, in := range r.roots {
 		for file, role := range in.Roles {
 			used[file] = used[file] || role != render.AsDeclaration
 		}

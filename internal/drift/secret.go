@@ -10,10 +10,11 @@ import (
 
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/sets"
 )
 
-const hidden = "(hidden)"
+const hidden = secret.Placeholder
 
 // The seed dies with the process, and no fingerprint is ever written out.
 var fingerprintSeed = maphash.MakeSeed()
@@ -47,11 +48,11 @@ func conceal(v *value) {
 	}
 }
 
-func concealSecret(secret *value) {
-	concealBlock(secret.at("metadata", "annotations"), false)
+func concealSecret(object *value) {
+	concealBlock(object.at("metadata", "annotations"), false)
 	// A reference has no metadata, and another API group's Secret has fields of its own.
-	isCore := secret.at("metadata") != nil && !strings.Contains(secret.str("apiVersion"), "/")
-	for key, block := range secret.entries() {
+	isCore := object.at("metadata") != nil && !strings.Contains(object.str("apiVersion"), "/")
+	for key, block := range object.entries() {
 		if key == "data" || key == "stringData" || isCore && !slices.Contains(publicFields, key) {
 			concealBlock(block, key == "data")
 		}
@@ -75,34 +76,45 @@ func concealBlock(block *value, encoded bool) {
 
 func fingerprint(v *value, encoded bool) {
 	plain, known := []byte(v.str()), v.isScalar() && v.written != hidden
+	if v.is(kindString) {
+		plain = []byte(v.text)
+	}
 	if decoded, err := base64.StdEncoding.DecodeString(v.str()); encoded && err == nil {
 		plain = decoded
 	}
-	*v = value{kind: kindSecret, line: v.line}
+	*v = value{kind: kindSecret, line: v.line, filled: v.filled}
 	if known {
 		v.text = strconv.FormatUint(maphash.Bytes(fingerprintSeed, plain), 36)
 	}
 }
 
-// foldStringData moves a concealed Secret's stringData into data, as the server does.
-func foldStringData(secret *value) {
-	if entries := secret.at("stringData").entries(); len(entries) > 0 {
-		if !secret.at("data").is(kindMapping) {
-			secret.fields["data"] = newMapping()
-		}
-		maps.Copy(secret.at("data").fields, entries)
+// hide makes one secret of v, even if it is a collection. Only masked may be shown.
+func (v *value) hide(masked string) {
+	if v.kind != kindSecret {
+		fingerprint(v, false)
 	}
-	delete(secret.fields, "stringData")
+	v.written = masked
 }
 
-// concealEncrypted replaces what sops encrypted with values that equal any other.
-func concealEncrypted(object *value) {
-	object.any(func(v *value) bool {
-		if strings.HasPrefix(v.str(), "ENC[") {
-			*v = value{kind: kindSecret}
+// sameSecret compares two scalars of which one or both are secret. It is not sure if that would take a value which was not stored.
+func sameSecret(git, live value) (same, sure bool) {
+	gitText, liveText := *git.shown(), *live.shown()
+	git.hide(hidden)
+	if live.hide(hidden); git.text != "" && live.text != "" {
+		return git.text == live.text, true
+	}
+	return false, !fits(gitText, liveText) && !fits(liveText, gitText)
+}
+
+// foldStringData moves a concealed Secret's stringData into data, as the server does.
+func foldStringData(object *value) {
+	if entries := object.at("stringData").entries(); len(entries) > 0 {
+		if !object.at("data").is(kindMapping) {
+			object.fields["data"] = newMapping()
 		}
-		return false
-	})
+		maps.Copy(object.at("data").fields, entries)
+	}
+	delete(object.fields, "stringData")
 }
 
 // dataOf lists a rendered Secret's or ConfigMap's values, a Secret's also decoded. It is empty for a sops document.
@@ -126,13 +138,4 @@ func dataOf(o render.Object) (texts []string) {
 // isSealed recognises an object that is generated from a sops file. The controller decrypts that first, which changes its keys and its name's hash.
 func isSealed(o render.Object) bool {
 	return slices.ContainsFunc(dataOf(o), func(text string) bool { return strings.Contains(text, "ENC[AES256_GCM,") })
-}
-
-// copiesSecret reports whether a replacement may have put a Secret's value into v.
-func (d *desired) copiesSecret(v *value) bool {
-	return d.build != nil && d.build.In.CopiesValues && slices.ContainsFunc(d.build.Objects, func(o render.Object) bool {
-		return o.Kind == "Secret" && slices.ContainsFunc(dataOf(o), func(secret string) bool {
-			return v.any(func(part *value) bool { return strings.Contains(part.str(), secret) })
-		})
-	})
 }

@@ -1,12 +1,14 @@
 package drift
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/cores"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/snapshot"
@@ -87,6 +89,32 @@ func follow(v *value, t trail) (_ *value, line int, sameItems bool) {
 		}
 	}
 	return v, line, sameItems
+}
+
+// setter finds the line of an object's build that most likely gives a key its value, which may be unknown.
+func (r *repository) setter(d *desired, key, text string) model.Location {
+	if key == "image" { // an entry of "images:" has the version apart
+		image := model.SplitImage(text)
+		text = cmp.Or(image.Digest, image.Tag, text)
+	}
+	for _, words := range [][]string{{key, text}, {text}, {key}} {
+		mentions := func(s string) bool {
+			return words[0] != "" && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(s, word) })
+		}
+		file := r.lastMention(d, mentions)
+		if file == "" || len(words) == 1 && words[0] == text && len(text) < len(key) { // a short value alone may be anything
+			continue
+		}
+		src, _ := r.Listing().Read(file) // lastMention has read it
+		lines := strings.Split(string(src), "\n")
+		line := slices.IndexFunc(lines, mentions)
+		if line < 0 { // as in "replicas:" and a JSON patch, whose values follow on later lines
+			line = max(0, slices.IndexFunc(lines, func(s string) bool { return strings.Contains(s, key) }))
+			line += max(0, slices.IndexFunc(lines[line:], func(s string) bool { return strings.Contains(s, text) }))
+		}
+		return model.Location{File: file, Line: line + 1}
+	}
+	return model.Location{File: d.build.In.Where(), Line: 1}
 }
 
 // lastMention returns the last of the kustomizations, patches and declarations of an object's build whose text passes a test.

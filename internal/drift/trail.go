@@ -22,6 +22,14 @@ type step struct {
 
 func (s step) either() *value { return cmp.Or(s.git, s.live) }
 
+// name is an entry's key, or what tells an item from the others.
+func (s step) name() string {
+	if s.by != "" {
+		return s.either().str(s.by)
+	}
+	return s.key
+}
+
 // trail is the way from an object's root to a value.
 type trail []step
 
@@ -51,6 +59,13 @@ func (t trail) endsIn(suffix string) bool {
 
 func (t trail) passes(keys ...string) bool {
 	return slices.ContainsFunc(t, func(s step) bool { return slices.Contains(keys, s.key) })
+}
+
+// namesObject reports whether t leads to a part of the object's identity.
+func (t trail) namesObject() bool {
+	key := t.last().key
+	return len(t) == 1 && (key == "apiVersion" || key == "kind" || key == "sops") ||
+		len(t) == 2 && t[0].key == "metadata" && (key == "name" || key == "namespace") || len(t) == 3 && key == regionLabel
 }
 
 // parent is the step before the last, or an empty one.

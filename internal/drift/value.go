@@ -20,7 +20,7 @@ const (
 	kindBool
 	kindMapping
 	kindList
-	// kindSecret stands where a secret was. Its text is a fingerprint, or empty.
+	// kindSecret stands where a secret was. Its text is a fingerprint, and written what may be shown of it. Either may be empty.
 	kindSecret
 )
 
@@ -33,6 +33,8 @@ type value struct {
 	fields        map[string]*value
 	items         []*value
 	line          int
+	// filled is set, in git, on a text that has a placeholder.
+	filled *placeholder
 }
 
 func newString(text string) *value { return &value{kind: kindString, text: text, written: text} }
@@ -43,6 +45,8 @@ func newList(items []*value) *value {
 
 func (v *value) is(k kind) bool { return v != nil && v.kind == k }
 func (v *value) isScalar() bool { return v.is(kindString) || v.is(kindNumber) || v.is(kindBool) }
+
+func (v *value) isLeaf() bool { return v.isScalar() || v.is(kindSecret) }
 
 func (v *value) at(keys ...string) *value {
 	for _, key := range keys {
@@ -158,7 +162,7 @@ func (v *value) shown() *string {
 	case v == nil:
 		return nil
 	case v.kind == kindSecret:
-		return new(hidden)
+		return new(cmp.Or(v.written, hidden))
 	case v.isScalar():
 		return new(v.written)
 	}

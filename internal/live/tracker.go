@@ -36,6 +36,8 @@ type Cluster interface {
 type Comparison struct {
 	store.LiveSource
 	*drift.Report
+	// Limited is set when the report has only what one reader may see.
+	Limited bool
 }
 
 // State is every comparison at one tip. It does not change once returned.
@@ -82,8 +84,14 @@ func (t *Tracker) ClusterError() string { return *t.clusterError.Load() }
 func (t *Tracker) Run(ctx context.Context, pollInterval time.Duration) {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
-	for due := true; ctx.Err() == nil; {
+	for due, concealed := true, false; ctx.Err() == nil; {
 		if t.changes.View().Index != nil {
+			if !concealed {
+				err := t.concealStored(ctx)
+				if concealed = err == nil; !concealed && ctx.Err() == nil {
+					t.log.Warn("cannot remove secret values from the stored live objects", "error", err)
+				}
+			}
 			if due {
 				t.ReadCluster(ctx)
 			}
@@ -128,10 +136,10 @@ func (t *Tracker) readCluster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return t.store.SaveLive(ctx, t.changes.Repository().ID, store.LiveSource{Name: t.cluster.Name(), FromCluster: true, Warnings: warnings}, objects.Encode())
+	return t.save(ctx, store.LiveSource{Name: t.cluster.Name(), FromCluster: true, Warnings: warnings}, objects)
 }
 
-// Upload keeps an export, without the values of its Secrets, in place of any of that name.
+// Upload keeps an export, without its secret values, in place of any of that name.
 func (t *Tracker) Upload(ctx context.Context, name string, export []byte) error {
 	// A browser changes a line break in a form, so the page could not remove such an export.
 	if name = strings.TrimSpace(name); name == "" || len(name) > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {
@@ -148,7 +156,7 @@ func (t *Tracker) Upload(ctx context.Context, name string, export []byte) error 
 	if others := slices.DeleteFunc(sources, func(s store.LiveSource) bool { return s.FromCluster || s.Name == name }); len(others) >= MaxExports {
 		return model.Invalid("there are %d exports already; remove one first", MaxExports)
 	}
-	return t.store.SaveLive(ctx, t.changes.Repository().ID, store.LiveSource{Name: name}, objects.Encode())
+	return t.save(ctx, store.LiveSource{Name: name}, objects)
 }
 
 // Forget drops an uploaded export.
@@ -188,13 +196,9 @@ func (t *Tracker) Current(ctx context.Context) (*State, error) {
 }
 
 func (t *Tracker) compare(ctx context.Context, view branch.View, source store.LiveSource) (report *drift.Report, err error) {
-	encoded, err := t.store.LiveObjects(ctx, t.changes.Repository().ID, source)
+	objects, err := t.load(ctx, source)
 	if err != nil {
 		return nil, err
-	}
-	objects, err := drift.ParseExport(encoded)
-	if err != nil {
-		return nil, fmt.Errorf("read what was stored of %s: %w", source.Name, err)
 	}
 	err = t.changes.WithSnapshot(view, func(s *snapshot.Snapshot) (err error) {
 		report, err = drift.Compare(ctx, s, objects, nil)
