@@ -50,7 +50,7 @@ func nameOnly(object *value) *value {
 // conceal works on a copy. filled reports whether any live value has taken a placeholder's place.
 func (r *repository) conceal(live Live, claims map[identity][]*desired) (kept Live, filled bool, _ error) {
 	kept = Live{objects: map[identity]*value{}, covers: live.covers, concealed: true}
-	var learned secret.Sources
+	learned := secret.Sources{Entries: slices.Concat(slices.Collect(maps.Values(live.secrets))...)}
 	inGit := map[identity]map[string]bool{}
 	for id, object := range live.objects {
 		kept.objects[id], inGit[id] = object.clone(), map[string]bool{}

@@ -1,6 +1,7 @@
 package drift_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -188,6 +189,19 @@ func TestCredentialIsNeitherShownNorAdopted(t *testing.T) {
 				wantDrift(t, report, at+test.want)
 			}
 		})
+	}
+}
+
+func TestCopyOfALiveSecretIsHidden(t *testing.T) {
+	t.Parallel()
+	tree := files{"a.yaml": env("X", "a")}
+	live := env("X", "to "+madeUp) + "---\n" + object("v1", "Secret", "data: {a: "+base64.StdEncoding.EncodeToString([]byte(madeUp))+"}")
+	stored := tree.stored(t, live)
+	for _, export := range []string{live, stored} {
+		if d := tree.only(t, export, "spec.containers[name=a].env[name=X].value: a => to (hidden)"); d.Adoption != nil {
+			t.Errorf("it can be adopted: %+v", d.Adoption)
+		}
+		wantConcealed(t, tree.compare(t, export), stored, madeUp)
 	}
 }
 

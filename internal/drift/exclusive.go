@@ -115,7 +115,8 @@ func (d *differ) successor(f finding) finding {
 	}
 	for _, s := range children("", t.parent().git, t.parent().live) {
 		selector, values := required(t.key(1), t.parent().git, s.key)
-		if s.git != nil || !(f.live == nil && excludes(t.key(1), s.key, t.key(0)) || selector == t.key(0) && len(values) == 1) {
+		succeeds := f.live == nil && excludes(t.key(1), s.key, t.key(0)) || selector == t.key(0) && len(values) == 1
+		if s.git != nil || !succeeds {
 			continue
 		}
 		other := append(slices.Clone(t[:len(t)-1]), s)

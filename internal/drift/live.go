@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/secret"
 )
 
 // MaxExportSize is the most bytes of JSON that [ParseExport] reads. YAML is
@@ -72,7 +73,7 @@ func sortedIdentities[V any](set map[identity]V) []identity {
 	})
 }
 
-// Live is a set of live objects. It contains no status, no last-applied annotation
+// Live is a set of live objects. They have no status, no last-applied annotation
 // and no value of a Secret. The zero value is empty; a Live never changes.
 //
 // Until it is encoded it can tell whether a Secret's value is the one in git,
@@ -83,9 +84,13 @@ type Live struct {
 	// covers has the collections in which an absent object is missing.
 	covers    map[identity]bool
 	concealed bool
+	// secrets has the values of the live Secrets, to hide their copies. It is never encoded.
+	secrets map[identity][]secret.Entry
 }
 
-func newLive() Live { return Live{objects: map[identity]*value{}, covers: map[identity]bool{}} }
+func newLive() Live {
+	return Live{objects: map[identity]*value{}, covers: map[identity]bool{}, secrets: map[identity][]secret.Entry{}}
+}
 
 // Len counts the objects.
 func (l Live) Len() int { return len(l.objects) }
@@ -185,8 +190,11 @@ func (l Live) add(v *value, implied Ref) error {
 		return notAnObject(max(v.line, 1))
 	}
 	v.fields["apiVersion"], v.fields["kind"] = newString(ref.APIVersion), newString(ref.Kind)
-	normalize(v)
 	id := ref.identity()
+	if id.isSecret() {
+		l.secrets[id] = entriesOf(v)
+	}
+	normalize(v)
 	if id.hasRegions() {
 		id.region = v.str("metadata", "labels", regionLabel)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/phrase"
 	"github.com/intact/intact/internal/render"
@@ -39,6 +40,9 @@ func Prove(ctx context.Context, s *snapshot.Snapshot, a Adoption, files []model.
 	repo, err := newRepository(s)
 	if err != nil {
 		return err
+	}
+	if found, err := s.Names().Find(a.Workload, a.File, catalog.AnyResource); err == nil {
+		a.Workload = found.ID // a request may shorten it
 	}
 	file, proved := files[0].Path, false
 	var unchanged []string

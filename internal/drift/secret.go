@@ -117,6 +117,19 @@ func foldStringData(object *value) {
 	delete(object.fields, "stringData")
 }
 
+// entriesOf lists a Secret's values, but for those as large as a Helm release, which no field repeats.
+func entriesOf(object *value) (entries []secret.Entry) {
+	const largest = 8 << 10
+	for _, block := range []string{"data", "stringData"} {
+		for key, v := range object.at(block).entries() {
+			if text := v.str(); text != hidden && len(text) <= largest {
+				entries = append(entries, secret.Entry{Key: key, Value: text})
+			}
+		}
+	}
+	return entries
+}
+
 // dataOf lists a rendered Secret's or ConfigMap's values, a Secret's also decoded. It is empty for a sops document.
 func dataOf(o render.Object) (texts []string) {
 	if o.APIVersion != "v1" || o.Kind != "Secret" && o.Kind != "ConfigMap" {
