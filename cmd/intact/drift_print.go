@@ -54,7 +54,7 @@ func (o *driftOptions) print(p *terminal.Printer, r driftResult) {
 		p.Linef("Nothing was compared: of %s, none is in this folder.", terminal.Count(r.Live, "live object", "live objects"))
 		return
 	}
-	verdict := "No drift"
+	verdict := "No drift" + r.Against()
 	if len(r.Differences) > 0 {
 		verdict = terminal.Count(len(r.Differences), "difference", "differences")
 	} else if !r.IsComplete() || len(r.Warnings) > 0 {

@@ -72,6 +72,10 @@ func Compare(ctx context.Context, s *snapshot.Snapshot, live Live, extraRules []
 		report.NotCompared = append(report.NotCompared, d.unknown("only its name was stored, since git did not give it then; read or upload it again"))
 	}
 	report.NotCompared = sets.Distinct(report.NotCompared)
+	for _, c := range compared {
+		report.TakenFor = append(report.TakenFor, c.takenFor)
+	}
+	report.TakenFor = sets.Sorted(report.TakenFor)
 	report.Compared, report.Missing = len(compared), sets.Distinct(report.Missing)
 	for _, c := range compared {
 		if err := repo.describeAll(ctx, c, report); err != nil {
@@ -99,6 +103,8 @@ type comparison struct {
 	// open counts the findings that no rule hides, and versions the objects of git that stand for the live one.
 	open, versions      int
 	encrypted, exported bool
+	// takenFor names this version if it was chosen among others that compare differently.
+	takenFor string
 	// unsure is set when the object of git may be another project's.
 	unsure bool
 	// secrets are the values to hide in the object of git.
@@ -111,7 +117,7 @@ func (r *repository) prepare(d *desired, id identity, live *value) (*comparison,
 	if err != nil {
 		return nil, err
 	}
-	c := &comparison{desired: d, encrypted: d.source.Encrypted || git.at("sops", "mac") != nil, exported: isExport(git), secrets: r.secrets(), differ: &differ{
+	c := &comparison{desired: d, encrypted: d.source.Encrypted || git.at("sops", "mac") != nil, exported: isExport(git), secrets: r.Secrets, differ: &differ{
 		id: id, git: git, live: live, sameVersion: git.str("apiVersion") == live.str("apiVersion"), sealed: r.sealed,
 		placeholders: r.placeholdersOf(d, git, live), application: r.applicationOf(d),
 	}}
@@ -122,7 +128,7 @@ func (r *repository) prepare(d *desired, id identity, live *value) (*comparison,
 	normalize(git)
 	hideSecrets(git, func(key, text string) string {
 		if key == "name" { // items are paired by it, and a copied value may be as plain as "app"
-			return r.secrets().Hide(text)
+			return r.Secrets.Hide(text)
 		}
 		return c.secrets.Hide(text)
 	})

@@ -67,14 +67,14 @@ func (r *repository) conceal(live Live, claims map[identity][]*desired) (kept Li
 			learned.Entries, filled = append(learned.Entries, walk.learned...), filled || walk.filled
 		}
 	}
-	all, err := r.secrets().With(secret.Tree{}, learned)
+	all, err := r.Secrets.With(secret.Tree{}, learned)
 	if err != nil {
 		return Live{}, false, err
 	}
 	for id, object := range kept.objects {
 		hideSecrets(object, func(_, text string) string {
 			if inGit[id][text] {
-				return r.secrets().Hide(text) // a variable's value may be anything, such as a domain that git has too
+				return r.Secrets.Hide(text) // a variable's value may be anything, such as a domain that git has too
 			}
 			return all.Hide(text)
 		})

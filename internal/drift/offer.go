@@ -120,7 +120,7 @@ func (r *repository) imageEntry(d *desired, from *trace.Origin, image string, li
 // try reports whether a difference is gone once its root is built with an adoption.
 func (r *repository) try(ctx context.Context, c *comparison, f finding, a Adoption) (bool, error) {
 	r.trials++
-	result, err := planAdopt(r.Tree, r.Whole(), r.secrets(), a)
+	result, err := planAdopt(r.Tree, r.Whole(), r.Secrets, a)
 	if _, refused := model.AsRefusal(err); refused {
 		return true, nil // the preview gives the reason
 	} else if err != nil {

@@ -36,7 +36,7 @@ type Adoption struct {
 // PlanAdopt works out what an adoption does to the tree, and writes nothing. A
 // refusal is a [*model.Refusal].
 func PlanAdopt(s *snapshot.Snapshot, a Adoption) (*draft.Result, error) {
-	return planAdopt(s.Tree, s.Index, s.Secrets(), a)
+	return planAdopt(s.Tree, s.Index, s.Secrets, a)
 }
 
 // parseAdopted returns nil for the value of a removal.

@@ -3,10 +3,12 @@ package drift
 import (
 	"slices"
 
+	"github.com/intact/intact/internal/phrase"
+
 	"github.com/intact/intact/internal/model"
 )
 
-// Report is the result of [Compare]. None of its lists is nil.
+// Report is the result of [Compare]. Only its TakenFor may be nil.
 type Report struct {
 	Differences []Difference `json:"differences"`
 	Ignored     []Difference `json:"ignored"`
@@ -21,6 +23,9 @@ type Report struct {
 	Missing []model.Target `json:"missing"`
 	// Skipped are live objects that were not compared, since a root that does not build may give them.
 	Skipped []model.Target `json:"skipped"`
+
+	// TakenFor has the environments, or else the files, whose versions were compared because they are the closest of several.
+	TakenFor []string `json:"taken_for,omitempty"`
 
 	// objects names each compared object.
 	objects []Unknown
@@ -43,6 +48,14 @@ func (r *Report) IsComplete() bool {
 		!slices.ContainsFunc(r.Problems, func(p model.Problem) bool { return p.File != model.SettingsFile })
 }
 
+// Against says, after "No drift", what the live objects were taken for where git has several versions of them.
+func (r *Report) Against() string {
+	if len(r.TakenFor) == 0 {
+		return ""
+	}
+	return " from " + phrase.List(r.TakenFor)
+}
+
 // Only returns what the report says of some objects, and nothing of the rules and roots.
 // An object is kept by its ID in git, or by its live one.
 func (r *Report) Only(keep func(model.Target) bool) *Report {
@@ -57,7 +70,7 @@ func (r *Report) Only(keep func(model.Target) bool) *Report {
 		NotCompared: slices.DeleteFunc(slices.Clone(r.NotCompared), otherObject),
 		Missing:     slices.DeleteFunc(slices.Clone(r.Missing), other),
 		Skipped:     slices.DeleteFunc(slices.Clone(r.Skipped), other),
-		Unmatched:   []Unmatched{}, Problems: []model.Problem{},
+		Unmatched:   []Unmatched{}, Problems: []model.Problem{}, TakenFor: r.TakenFor,
 		objects: slices.DeleteFunc(slices.Clone(r.objects), otherObject),
 	}
 	part.Compared = len(part.objects)

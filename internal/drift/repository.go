@@ -6,13 +6,11 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/cores"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
-	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/snapshot"
 )
@@ -34,7 +32,6 @@ type desired struct {
 type repository struct {
 	*snapshot.Snapshot
 	roots   []*render.Inputs
-	secrets func() *secret.Values
 	desired []*desired
 	// unbuilt has the objects in the files of roots that do not build. Their names and values are not final.
 	unbuilt []*desired
@@ -53,7 +50,7 @@ type repository struct {
 // newRepository renders nothing, and so has no objects yet.
 func newRepository(s *snapshot.Snapshot) (r *repository, err error) {
 	r = &repository{
-		Snapshot: s, secrets: sync.OnceValue(s.Secrets), written: map[string][]catalog.Object{}, clusterScoped: map[identity]bool{},
+		Snapshot: s, written: map[string][]catalog.Object{}, clusterScoped: map[identity]bool{},
 		parsed: map[string][]*value{}, variables: map[*render.Inputs]*placeholder{},
 	}
 	for _, o := range s.Whole().Objects() {

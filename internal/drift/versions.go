@@ -48,6 +48,9 @@ func (r *repository) choose(live Live, claims map[identity][]*desired, rules []*
 			// On a tie too, all objects get the same environment.
 			return cmp.Or(votes[environmentOf(b)]-votes[environmentOf(a)], cmp.Compare(environmentOf(a), environmentOf(b)), byOpen(a, b))
 		})
+		if c := chosen[id]; slices.ContainsFunc(all, func(other *comparison) bool { return other.open != c.open }) {
+			c.takenFor = cmp.Or(environmentOf(c), c.desired.source.File)
+		}
 	}
 	return chosen, nil
 }

@@ -14,6 +14,7 @@ func (s *State) For(reader *change.Reader) []Comparison {
 	for i, c := range s.Comparisons {
 		c.Warnings, c.Limited = nil, true
 		c.Report = c.Only(func(t model.Target) bool { return reader.Sees(t.File) })
+		c.TakenFor = nil
 		narrowed[i] = c
 	}
 	return narrowed
