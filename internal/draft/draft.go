@@ -6,12 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/settings"
 )
 
 // Draft is a tree as the steps so far have left it.
@@ -112,23 +110,4 @@ func (p *Draft) Write(r *manifest.Resource, writes []manifest.Write, what string
 
 func borrowed(r *manifest.Resource, f *manifest.Field, what string) error {
 	return model.Refused(model.Location{File: r.File, Line: f.Line}, "%s comes through an alias or merge key; change it at its anchor, on line %d", what, f.OriginLine)
-}
-
-// SetPaused writes or removes automation.paused. A fault elsewhere in the section does not block it.
-func (p *Draft) SetPaused(paused bool, o *Outcome) error {
-	d := p.file(model.SettingsFile)
-	if problem := d.scanned.Unreadable; problem != nil {
-		return problem.Refusal()
-	}
-	switch now := d.scanned.Settings.Automation; {
-	case paused && !now.Paused:
-		d.pause = []editor.Edit{editor.Set(settings.PausedPath, editor.Bool(true))}
-	case !paused && now.HasPausedKey:
-		d.pause = []editor.Edit{editor.Delete(settings.PausedPath).Prune()}
-	default:
-		d.pause = nil
-		return nil
-	}
-	o.file, p.outcomes = model.SettingsFile, append(p.outcomes, o)
-	return nil
 }

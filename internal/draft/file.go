@@ -12,6 +12,7 @@ import (
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/settings"
+	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // fileDraft is a file with its pending changes. They are kept as values, so that
@@ -26,9 +27,9 @@ type fileDraft struct {
 	bySlot  map[slot]*pendingWrite
 	states  []*stateDraft
 	byOwner map[stateOwner]*stateDraft
-	// pause is the edit of automation.paused, if one is wanted.
-	pause []editor.Edit
-	// Built on demand from scanned.
+	pause   pauseEdit
+	// Built on demand from src and scanned.
+	parsed  *yamlsrc.File
 	readers map[slot][]Container
 	byName  map[containerKey]*manifest.Site
 }
@@ -128,7 +129,8 @@ func (w *pendingWrite) edit() editor.Edit {
 // flush makes a file's pending changes, and scans it again.
 func (p *Draft) flush(d *fileDraft) error {
 	var quotings []editor.Edit
-	required := slices.Clone(d.pause)
+	required, respellings := slices.Clone(d.pause.edits), slices.Clone(d.pause.respellings)
+	d.parsed = nil
 	var optional []*Outcome
 	edits := map[*Outcome][]editor.Edit{}
 	for _, w := range d.pending {
@@ -143,6 +145,7 @@ func (p *Draft) flush(d *fileDraft) error {
 	}
 	for _, state := range d.states {
 		quotings, required = append(quotings, state.quotings()...), append(required, state.edits()...)
+		respellings = append(respellings, state.respellings()...)
 	}
 	if len(required)+len(optional) == 0 {
 		return nil
@@ -175,6 +178,7 @@ func (p *Draft) flush(d *fileDraft) error {
 	if err != nil {
 		return err
 	}
+	src = respell(src, respellings)
 	*d = fileDraft{scanned: manifest.Scan(d.scanned.Path, src), original: d.original, src: src, loaded: true}
 	p.images, p.names = nil, sync.OnceValue(func() *catalog.Names { return catalog.NewNames(p.Files(), p.Index.Problems) })
 	return nil

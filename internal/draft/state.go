@@ -27,11 +27,12 @@ func (p *Draft) EditState(r *manifest.Resource, o *Outcome) (*StateEdit, error) 
 	return &StateEdit{o, state, p, r}, nil
 }
 
-// Locked reports whether the resource is locked, with the pending changes.
-func (e *StateEdit) Locked() bool { return e.current.Locked() }
+// Current returns the annotations with the pending changes. Callers must not change them.
+func (e *StateEdit) Current() model.AnnotationSet { return e.current }
 
 func (e *StateEdit) changed(key string) {
 	e.keys = append(e.keys, key)
+	delete(e.spellings, key)
 	e.draft.record(e.Outcome, e.resource, e.owner)
 	if manifest.IsMappingKey(key) {
 		e.draft.outdated = append(e.draft.outdated, e.owner)
@@ -81,6 +82,9 @@ type stateDraft struct {
 	original, current model.AnnotationSet
 	// keys lists the ones that were changed, in order.
 	keys []string
+	// spellings has the values that are restored as they were written, and vacant does for a block with none.
+	spellings map[string]spelling
+	vacant    *spelling
 }
 
 // stateOwner is an object or, since a flush replaces resources, the path of a file.
@@ -99,6 +103,7 @@ func (p *Draft) state(r *manifest.Resource) *stateDraft {
 	}
 	list := r.State(d.scanned.Settings)
 	state := &stateDraft{owner: d, original: list.Set(), current: list.Set(), document: r.Document, path: r.Path.Join(editor.Keys("metadata", "annotations")...)}
+	state.spellings = map[string]spelling{}
 	if r.IsFile {
 		state.settingsEntry, state.path = r.File, settings.AnnotationsPath(r.File)
 	}
@@ -129,14 +134,26 @@ func (s *stateDraft) edits() []editor.Edit {
 		was, existed := s.original[key]
 		now, wanted := s.current[key]
 		switch {
+		case !wanted && existed && s.vacant != nil:
+			removals = append(removals, editor.Delete(path).InDocument(s.document))
 		case !wanted && existed:
 			removals = append(removals, editor.Delete(path).Prune().InDocument(s.document))
 		case wanted && (!existed || was != now):
 			additions = append(additions, editor.Set(path, editor.Quoted(now.Value)).InDocument(s.document))
 		}
 	}
-	if len(removals) > 0 && len(s.current) == 0 && s.settingsEntry != "" && s.owner.scanned.Settings.Files[s.settingsEntry].Plain {
+	if len(removals) > 0 && len(s.current) == 0 && s.vacant == nil && s.settingsEntry != "" && s.owner.scanned.Settings.Files[s.settingsEntry].Plain {
 		return []editor.Edit{editor.Delete(s.path[:len(s.path)-1]).Prune()}
 	}
 	return append(additions, removals...)
+}
+
+func (s *stateDraft) respellings() (all []respelling) {
+	for key, was := range s.spellings {
+		all = append(all, respelling{document: s.document, path: s.path.Join(editor.Key(key)), spelling: was})
+	}
+	if s.vacant != nil && len(s.current) == 0 {
+		all = append(all, respelling{document: s.document, path: s.path, spelling: *s.vacant})
+	}
+	return all
 }

@@ -11,17 +11,30 @@ func init() {
 	registerStep(model.ActionDeautomate, "Deautomate", deautomate)
 }
 
+var automationSwitch = draft.Switch{Setting: model.SettingAutomated, SavedAs: model.PrefixIntact + "before-automate"}
+
+// impliesAutomation reports whether a marker or a Keel policy automates a workload unless the annotation says no.
+func impliesAutomation(r *manifest.Resource) bool { return r.HasMarker() || r.Keel.Works() }
+
 func automate(p *draft.Draft, step Step) error {
-	return editState(p, step, func(_ *manifest.Resource, e *draft.StateEdit) { e.Set(model.SettingAutomated, "true") })
+	return editState(p, step, func(r *manifest.Resource, e *draft.StateEdit) error {
+		// Where deautomate writes "false", that needs no saving.
+		if now := e.Current().First(model.SettingAutomated); e.IsOn(automationSwitch) || impliesAutomation(r) && !now.Bare {
+			e.Set(model.SettingAutomated, "true")
+			return nil
+		}
+		return e.TurnOn(automationSwitch)
+	})
 }
 
 func deautomate(p *draft.Draft, step Step) error {
-	return editState(p, step, func(r *manifest.Resource, e *draft.StateEdit) {
-		// A marker or a Keel policy automates it unless the annotation says no.
-		if r.HasMarker() || r.Keel.Works() {
-			e.Set(model.SettingAutomated, "false")
-		} else {
-			e.Set(model.SettingAutomated, "")
+	return editState(p, step, func(r *manifest.Resource, e *draft.StateEdit) error {
+		if _, saved := e.Current()[automationSwitch.SavedAs]; e.IsOn(automationSwitch) && (saved || !impliesAutomation(r)) {
+			e.TurnOff(automationSwitch)
 		}
+		if impliesAutomation(r) && !e.IsOff(automationSwitch) {
+			e.Set(model.SettingAutomated, "false")
+		}
+		return nil
 	})
 }

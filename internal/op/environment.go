@@ -90,7 +90,7 @@ func (e *environmentEdit) takeFor(w *snapshot.Workload, step Step) error {
 	switch {
 	case step.Action == model.ActionUnlock && w.Locked && !w.Object.Locked:
 		return model.Refused(w.LockedAt, "this lock is on the kustomization that sets the image of %s; unlock that, without an environment", w.ID)
-	case step.Action == model.ActionLock:
+	case step.Action == model.ActionLock && !w.Object.Locked:
 		for _, c := range w.Containers {
 			e.result.Locks = append(e.result.Locks, c.Source)
 		}
@@ -99,6 +99,9 @@ func (e *environmentEdit) takeFor(w *snapshot.Workload, step Step) error {
 		return nil
 	// Rendering drops markers, which only an annotation can switch off.
 	case !w.Object.Automated || slices.ContainsFunc(w.Containers, func(c model.Container) bool { return c.Policy != "" }):
+		if _, saved := model.Annotations(w.Object.Annotations).Set()[automationSwitch.SavedAs]; saved {
+			e.add(w, step)
+		}
 		present, _ := w.Object.AutomatedAnnotation()
 		step = Step{Action: model.ActionAnnotate, Key: cmp.Or(present.Key, model.AutomatedKey), Value: "false"}
 	}
@@ -170,6 +173,10 @@ func (e *environmentEdit) finish(ctx context.Context, s *snapshot.Snapshot) (*Re
 		}
 		for _, c := range rendered.Cautions {
 			e.caution(c.Kind, sourceOf(workloads[b.Object(c.File)], c.Line), c.Text)
+		}
+		for _, skip := range rendered.Skipped {
+			w := workloads[b.Object(skip.File)]
+			e.skip(w, cmp.Or(w.LockedAt, w.Defined()), skip.Reason, skip.Remedy)
 		}
 		var names []string
 		for _, file := range rendered.Files {

@@ -11,28 +11,32 @@ func init() {
 	registerStep(model.ActionUnlock, "Unlock", unlock)
 }
 
+var lockSwitch = draft.Switch{
+	Setting: model.SettingLocked, Details: []string{model.SettingLockedUser, model.SettingLockedMsg},
+	SavedAs: model.PrefixIntact + "before-lock", SavesBareKey: true,
+}
+
 func lock(p *draft.Draft, step Step) error {
 	if err := model.CheckAnnotationValue("the user or the message", step.User+" "+step.Message); err != nil {
 		return err
 	}
-	return editState(p, step, func(r *manifest.Resource, e *draft.StateEdit) {
-		// Locking again with no user or message keeps who locked, and why.
-		keepsReason := e.Locked() && step.User+step.Message == ""
-		e.Set(model.SettingLocked, "true")
-		if !keepsReason {
-			e.Set(model.SettingLockedUser, step.User)
-			e.Set(model.SettingLockedMsg, step.Message)
+	return editState(p, step, func(r *manifest.Resource, e *draft.StateEdit) error {
+		if e.IsOn(lockSwitch) {
+			p.Skip(model.Skip{File: r.File, Line: r.Line, Resource: r.ID, Reason: e.Current().Lock(r.ID).String() + "; that lock stays until it is lifted"})
+			return nil
 		}
 		if caveat := p.Index.LockCaveat(r); caveat != "" {
 			e.Cautions = []model.Caution{{Kind: model.CautionLock, File: r.File, Line: r.Line, Text: caveat}}
 		}
+		return e.TurnOn(lockSwitch, step.User, step.Message)
 	})
 }
 
 func unlock(p *draft.Draft, step Step) error {
-	return editState(p, step, func(_ *manifest.Resource, e *draft.StateEdit) {
-		for _, setting := range []string{model.SettingLocked, model.SettingLockedUser, model.SettingLockedMsg} {
-			e.Set(setting, "")
+	return editState(p, step, func(_ *manifest.Resource, e *draft.StateEdit) error {
+		if e.IsOn(lockSwitch) {
+			e.TurnOff(lockSwitch)
 		}
+		return nil
 	})
 }

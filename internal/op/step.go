@@ -99,16 +99,16 @@ func apply(tree filetree.Tree, index *catalog.Index, steps []Step) (*draft.Resul
 }
 
 // editState changes the state annotations of the workload that a step names.
-func editState(p *draft.Draft, step Step, change func(*manifest.Resource, *draft.StateEdit)) error {
+func editState(p *draft.Draft, step Step, change func(*manifest.Resource, *draft.StateEdit) error) error {
 	r, err := p.Find(step.Workload, step.File, catalog.OnlyWorkloads)
 	if err != nil {
 		return err
 	}
 	e, err := p.EditState(r, stateOutcome(step, stepKinds[step.Action].title, r))
-	if err == nil {
-		change(r, e)
+	if err != nil {
+		return err
 	}
-	return err
+	return change(r, e)
 }
 
 func stateOutcome(step Step, words string, r *manifest.Resource) *draft.Outcome {

@@ -132,6 +132,7 @@ func (s Steps) Edits(ctx context.Context, in Input) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	result.Expected = isPauseNote
 	result.Searched = slices.ContainsFunc(s, func(step Step) bool { return step.Image != "" && step.Workload == "" })
 	if action, _ := s.action(); action == ActionRollback {
 		result.Cautions = append(result.Cautions, leftBehind(in.Index, s)...)

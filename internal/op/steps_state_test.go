@@ -22,19 +22,18 @@ func TestStepsStateIsWritten(t *testing.T) {
 		metadata, marker string
 		removed          int
 	}{
-		"automate reuses the key":    {step: op.Step{Action: model.ActionAutomate}, metadata: fixture.Annotated(`flux.weave.works/automated: '«false|true»'`)},
+		"automate reuses the key":    {step: op.Step{Action: model.ActionAutomate}, metadata: fixture.Annotated(`flux.weave.works/automated: '«false|true»'`) + "«|    intact/before-automate: 'flux.weave.works/automated: ''false'''\n»"},
 		"automate ends disagreement": {step: op.Step{Action: model.ActionAutomate}, metadata: fixture.Annotated(`fluxcd.io/automated: "true"`, `flux.weave.works/automated: "«no|true»"`)},
 		"off removes every spelling": {step: op.Step{Action: model.ActionDeautomate}, metadata: "«" + fixture.Annotated(`fluxcd.io/automated: "true"`, `flux.weave.works/automated: "true"`) + "|»", removed: 2},
 		"off with a marker":          {step: op.Step{Action: model.ActionDeautomate}, metadata: "«|" + fixture.Annotated(`fluxcd.io/automated: "false"`) + "»", marker: fixture.Mark("ops:web")},
 		"off already":                {step: op.Step{Action: model.ActionDeautomate}},
 		"lock with a message only":   {step: op.Step{Action: model.ActionLock, Message: "sale\n日"}, metadata: "«|" + fixture.Annotated(`fluxcd.io/locked: "true"`, `fluxcd.io/locked_msg: "sale\n日"`) + "»"},
-		"lock again": {step: op.Step{Action: model.ActionLock, User: "release-team"}, removed: 1,
-			metadata: fixture.Locked + "    flux.weave.works/locked_user: «ops|release-team»\n«    fluxcd.io/locked_msg: old\n|»"},
-		"filter reuses the key":  {step: op.Step{Action: model.ActionAnnotate, Key: "fluxcd.io/tag.app", Value: "glob:2.*"}, metadata: fixture.Annotated("filter.fluxcd.io/app: glob:«1|2».*")},
-		"filter off":             {step: op.Step{Action: model.ActionAnnotate, Key: "fluxcd.io/tag.app", Remove: true}, metadata: "«" + fixture.Annotated("filter.fluxcd.io/app: a", "fluxcd.io/tag.app: a") + "|»", removed: 2},
-		"bare number is quoted":  {step: op.Step{Action: model.ActionAnnotate, Key: "port", Value: "http"}, metadata: fixture.Annotated(`port: «80|"http"` + "»")},
-		"empty value":            {step: op.Step{Action: model.ActionAnnotate, Key: "a"}, metadata: fixture.Annotated(`a: "«b|»"`)},
-		"invalid key is removed": {step: op.Step{Action: model.ActionAnnotate, Key: "a b", Remove: true}, metadata: "«" + fixture.Annotated("a b: c") + "|»", removed: 1},
+		"lock again":                 {step: op.Step{Action: model.ActionLock, User: "release-team"}, metadata: fixture.Locked + "    flux.weave.works/locked_user: ops\n    fluxcd.io/locked_msg: old\n"},
+		"filter reuses the key":      {step: op.Step{Action: model.ActionAnnotate, Key: "fluxcd.io/tag.app", Value: "glob:2.*"}, metadata: fixture.Annotated("filter.fluxcd.io/app: glob:«1|2».*")},
+		"filter off":                 {step: op.Step{Action: model.ActionAnnotate, Key: "fluxcd.io/tag.app", Remove: true}, metadata: "«" + fixture.Annotated("filter.fluxcd.io/app: a", "fluxcd.io/tag.app: a") + "|»", removed: 2},
+		"bare number is quoted":      {step: op.Step{Action: model.ActionAnnotate, Key: "port", Value: "http"}, metadata: fixture.Annotated(`port: «80|"http"` + "»")},
+		"empty value":                {step: op.Step{Action: model.ActionAnnotate, Key: "a"}, metadata: fixture.Annotated(`a: "«b|»"`)},
+		"invalid key is removed":     {step: op.Step{Action: model.ActionAnnotate, Key: "a b", Remove: true}, metadata: "«" + fixture.Annotated("a b: c") + "|»", removed: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.step.Workload = fixture.Web

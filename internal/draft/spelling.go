@@ -1,0 +1,154 @@
+package draft
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// spelling is a scalar, or an empty mapping, as it is written after its key's colon and one space.
+type spelling struct {
+	text string
+	// value is what the text means.
+	value string
+}
+
+// line is the entry for [readSpellings].
+func (s spelling) line(key string) string {
+	return strings.TrimSuffix(key+": "+s.text, " ")
+}
+
+// flag is the value as a switch reads it.
+func (s spelling) flag() model.Annotation {
+	return model.Annotation{Value: s.value, Bare: strings.TrimSpace(s.text) == s.value}
+}
+
+func (s spelling) isVacant() bool {
+	return slices.Contains([]string{"", "~", "null", "{}"}, strings.ToLower(strings.Join(strings.Fields(s.text), "")))
+}
+
+func spellingOf(file *yamlsrc.File, n *yaml.Node) spelling {
+	layout := file.Layout(n)
+	text := file.Source[min(layout.Opening, layout.End):layout.End]
+	return spelling{strings.TrimPrefix(strings.ReplaceAll(string(text), "\r\n", "\n"), " "), n.Value}
+}
+
+// readSpellings reads "key: value" lines. Anyone can have written them, so all but plain values are left out.
+func readSpellings(text string) map[string]spelling {
+	file, err := yamlsrc.Parse([]byte(text))
+	if err != nil || len(file.Documents) != 1 {
+		return nil
+	}
+	found := map[string]spelling{}
+	for _, entry := range yamlsrc.Entries(file.Documents[0]) {
+		if n := entry.Value; n.Kind == yaml.ScalarNode || isVacant(n) {
+			found[entry.Key.Value] = spellingOf(file, n)
+		}
+	}
+	return found
+}
+
+// isVacant reports whether a node is a null or a mapping with no entries.
+func isVacant(n *yaml.Node) bool {
+	return n != nil && (n.ShortTag() == yaml.NodeTagNull || n.Kind == yaml.MappingNode && len(n.Content) == 0)
+}
+
+// nodeAt returns nil if nothing is at the path, or if the file is nil.
+func nodeAt(file *yamlsrc.File, document int, path editor.Path) *yaml.Node {
+	if file == nil || document >= len(file.Documents) {
+		return nil
+	}
+	n := file.Documents[document]
+	for _, step := range path {
+		if key, ok := step.Key(); ok {
+			n = yamlsrc.Lookup(n, key)
+		} else if i, _ := step.Index(); i < len(n.Content) {
+			n = yamlsrc.Resolve(n.Content[i])
+		} else {
+			n = nil
+		}
+		if n == nil {
+			return nil
+		}
+	}
+	return n
+}
+
+// respelling writes a value that the editor has set in a spelling which it would not choose.
+type respelling struct {
+	document int
+	path     editor.Path
+	spelling
+	// dropComment removes the comment after the value, and comment adds one.
+	dropComment bool
+	comment     string
+}
+
+// respell returns src as it is unless each text reads as its value, and as no more than that.
+func respell(src []byte, all []respelling) []byte {
+	if len(all) == 0 {
+		return src
+	}
+	file, _ := yamlsrc.Parse(src)
+	type splice struct {
+		yamlsrc.Span
+		text string
+	}
+	var splices []splice
+	for _, r := range all {
+		n := nodeAt(file, r.document, r.path)
+		if n == nil || n.Kind != yaml.ScalarNode && !isVacant(n) {
+			return src
+		}
+		layout := file.Layout(n)
+		span := yamlsrc.Span{Start: min(layout.Opening, layout.End), End: layout.End}
+		if r.text != "" && bytes.HasPrefix(src[span.Start:span.End], []byte(" ")) {
+			span.Start++
+		}
+		if comment, ok := file.TrailingComment(n); ok && r.dropComment {
+			span.End = comment.Span.End
+		}
+		splices = append(splices, splice{span, r.text + r.comment})
+	}
+	slices.SortFunc(splices, func(a, b splice) int { return cmp.Compare(a.Start, b.Start) })
+	var text strings.Builder
+	at := 0
+	for _, s := range splices {
+		text.WriteString(string(src[at:max(at, s.Start)]) + s.text)
+		at = s.End
+	}
+	result, err := editor.Rewrite(src, text.String()+string(src[at:]))
+	if err != nil {
+		return src
+	}
+	file, _ = yamlsrc.Parse(result.Bytes)
+	for _, r := range all {
+		n := nodeAt(file, r.document, r.path)
+		if n == nil || spellingOf(file, n) != r.spelling {
+			return src
+		}
+		if comment, _ := file.TrailingComment(n); r.comment != "" && strings.TrimSpace(comment.Text) != strings.TrimSpace(r.comment) {
+			return src
+		}
+	}
+	return result.Bytes
+}
+
+// parse returns a file as of its last flush, or nil if it has yet to be created.
+func (p *Draft) parse(d *fileDraft) (*yamlsrc.File, error) {
+	if d.parsed != nil || d.isNew {
+		return d.parsed, nil
+	}
+	if err := p.load(d); err != nil {
+		return nil, err
+	}
+	d.parsed, _ = yamlsrc.Parse(d.src) // it was scanned
+	return d.parsed, nil
+}
