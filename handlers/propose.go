@@ -19,6 +19,7 @@ func (s *Server) promptForChange(c echo.Context) error {
 	if action := model.Action(form.Action); action != model.ActionSetImage && action != model.ActionSetNamespace {
 		return echo.ErrNotFound
 	}
+	form.SeenAt = repo(c).View().Tip
 	return s.render(c, http.StatusOK, web.Prompt(form, web.FormError{}))
 }
 
@@ -27,9 +28,10 @@ func (s *Server) proposeChange(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if index := repo(c).View().Index; form.All && index != nil {
-		form.Targets = nil
-		for _, w := range matching(index, form.WorkloadFilter) {
+	view := repo(c).View()
+	if form.All && view.Index != nil {
+		form.Targets, form.SeenAt = nil, view.Tip
+		for _, w := range matching(view.Index, form.WorkloadFilter) {
 			form.Targets = append(form.Targets, web.EncodeTarget(w.Target()))
 		}
 	}
@@ -49,6 +51,9 @@ func (s *Server) proposeChange(c echo.Context) error {
 	request := op.Request{Operation: operation, Options: op.Options{Force: form.Force}}
 	if _, isSteps := request.Operation.(op.Steps); isSteps {
 		request.Environment, request.Override = form.Environment, form.Override
+		if view.Index != nil && request.NamesTwin(view.Index) {
+			request.SeenAt = form.SeenAt
+		}
 	}
 	proposed, err := repo(c).Changes.Propose(c.Request().Context(), actor(c), request)
 	if err != nil {
@@ -80,7 +85,7 @@ func operationOf(form web.ChangeForm) (op.Operation, error) {
 	case op.ActionEdit:
 		return op.Edit{Path: form.Path, Content: form.Content, Base: form.Base}, nil
 	case op.ActionRevert:
-		return op.Revert(form.Revert), nil
+		return op.Revert(strings.TrimSpace(form.Revert)), nil
 	case op.ActionRepair:
 		return op.Repair{Commit: form.Commit, Restore: form.Restore}, nil
 	case op.ActionAdopt:

@@ -95,32 +95,45 @@ func (s *Server) showWorkload(c echo.Context) error {
 	for _, status := range s.statuses(c, view.Index, []model.Workload{workload})[0] {
 		detail.Statuses = append(detail.Statuses, s.withObstacle(c, status))
 	}
-	detail.History, err = s.store.LatestEvents(c.Request().Context(), store.EventFilter{
-		RepositoryID: repo(c).Changes.Repository().ID, Workload: workload.ID, File: workload.File, OutcomesOnly: true,
-		Within: change.VisibleEvents(actor(c), []*change.Service{repo(c).Changes}),
-	}, historyLength)
-	if err == nil {
-		detail.PastImages, detail.Progress, err = s.pastImages(c, view.Index, workload)
-	}
-	if err != nil {
+	if err := s.readHistory(c, view.Index, &detail); err != nil {
 		_, failure := s.describe(c, err)
 		detail.HistoryError = failure.Message
 	}
 	return s.render(c, http.StatusOK, web.Workload(detail))
 }
 
-func (s *Server) pastImages(c echo.Context, index *catalog.Index, workload model.Workload) ([]store.PastImage, store.Progress, error) {
-	ctx, repository, file := c.Request().Context(), repo(c).Changes.Repository().ID, workload.File
+// readHistory fills in a workload's events and past images, those from before it moved to its namespace included.
+func (s *Server) readHistory(c echo.Context, index *catalog.Index, detail *web.WorkloadDetail) error {
+	ctx, repository, id, file := c.Request().Context(), repo(c).Changes.Repository().ID, detail.Workload.ID, detail.Workload.File
 	// A workload whose ID is its own keeps its past when its file is renamed.
-	if _, err := index.Whole().Find(workload.ID, ""); err == nil {
+	if _, err := index.Whole().Find(id, ""); err == nil {
 		file = ""
 	}
-	images, err := s.store.ImageHistory(ctx, repository, workload.ID, file, historyLength)
+	former, err := repo(c).FormerIDs(ctx, id, file)
 	if err != nil {
-		return nil, store.Progress{}, err
+		return err
 	}
-	progress, err := s.store.HistoryProgress(ctx, repository)
-	return images, progress, err
+	filter := store.EventFilter{
+		RepositoryID: repository, Workload: id, File: file, OutcomesOnly: true,
+		Within: change.VisibleEvents(actor(c), []*change.Service{repo(c).Changes}),
+	}
+	if detail.History, err = s.store.LatestEvents(ctx, filter, historyLength); err != nil {
+		return err
+	}
+	if detail.PastImages, err = s.store.ImageHistory(ctx, repository, id, file, historyLength); err != nil {
+		return err
+	}
+	for _, was := range former {
+		images, err := s.store.ImageHistory(ctx, repository, was.Workload, was.File, historyLength)
+		if err != nil {
+			return err
+		}
+		detail.PastImages = append(detail.PastImages, slices.DeleteFunc(images, func(image store.PastImage) bool {
+			return image.Time.After(was.Time) || slices.Contains(detail.PastImages, image)
+		})...)
+	}
+	detail.Progress, err = s.store.HistoryProgress(ctx, repository)
+	return err
 }
 
 func (s *Server) editFile(c echo.Context) error {

@@ -82,13 +82,17 @@ func newRevertCommand() *cobra.Command {
 	var options changeOptions
 	var force bool
 	cmd := &cobra.Command{
-		Use:        "revert CHANGE --server URL",
+		Use:        "revert (CHANGE | COMMIT) --server URL",
 		SuggestFor: []string{"undo"},
-		Short:      "Undo a committed change with a new one",
-		Long:       `Propose the undoing of a committed change. Later changes to the same files stay.`,
+		Short:      "Undo a change or any commit with a new change",
+		Long: `Propose the undoing of a committed change, or of any commit of the branch by its hash.
+
+Its lines are undone wherever they are now, and later work stays. A line that
+has changed again is a conflict, which is named.`,
 		Example: `  intact audit --server http://127.0.0.1:8080 --state committed
-  intact revert k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080`,
-		Args: takesChange,
+  intact revert k3v7q2xw5mzr4t6a --server http://127.0.0.1:8080
+  intact revert 9fceb02 --server http://127.0.0.1:8080`,
+		Args: takesOne("a change's ID or link, or a commit's hash; 'intact audit' shows the IDs"),
 		RunE: options.runE(func(cmd *cobra.Command, args []string) error {
 			return options.submit(cmd, op.Request{Operation: op.Revert(changeID(args[0])), Options: op.Options{Force: force}})
 		}),

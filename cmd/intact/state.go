@@ -37,6 +37,7 @@ func newLockCommand() *cobra.Command {
 		Use:   "lock --workload ID [--user NAME] [--message WHY]",
 		Short: "Refuse image changes to workloads",
 		Long: `Lock workloads, so that any change of their images is refused unless it has --force.
+A lock that is there stays as it is, and its owner is named.
 
 A workload whose ID starts with "file:" has no annotations of its own. Its lock
 is kept in .intact.yaml at the repository's root.`,
@@ -50,9 +51,10 @@ is kept in .intact.yaml at the repository's root.`,
 
 func newUnlockCommand() *cobra.Command {
 	return stateCommand(&op.Step{Action: model.ActionUnlock}, &cobra.Command{
-		Use:     "unlock --workload ID",
-		Short:   "Lift the locks of workloads",
-		Long:    `Lift the locks of workloads, together with who took them and why.`,
+		Use:   "unlock --workload ID",
+		Short: "Lift the locks of workloads",
+		Long: `Lift the locks of workloads, together with who took them and why.
+What a lock overwrote is restored.`,
 		Example: `  intact unlock --workload payments:deployment/checkout`,
 	})
 }

@@ -82,13 +82,7 @@ func (c *Names) Find(id, file string, accept Accepts) (*manifest.Resource, error
 	if id == "" {
 		return nil, &model.Refusal{Reason: model.ReasonInvalid, Message: "no workload given", Remedy: model.RemedyListWorkloads}
 	}
-	all := c.named(id, file)
-	workloads := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return !e.IsWorkload() })
-	found := all
-	// A Knative Service may share its ID and file with a core one.
-	if accept == OnlyWorkloads || len(workloads) == 1 && all[0].File == all[len(all)-1].File && all[0].ID == all[len(all)-1].ID {
-		found = workloads
-	}
+	all, found := c.candidates(id, file, accept)
 	switch {
 	case len(found) == 1:
 		return found[0].Resource, nil
@@ -101,6 +95,28 @@ func (c *Names) Find(id, file string, accept Accepts) (*manifest.Resource, error
 		}
 	}
 	return nil, c.notFound(id, file, accept)
+}
+
+// Only is [Names.Find] without the search for near matches. It returns nil where that refuses.
+func (c *Names) Only(id, file string, accept Accepts) *manifest.Resource {
+	if _, found := c.candidates(id, file, accept); len(found) == 1 {
+		return found[0].Resource
+	}
+	return nil
+}
+
+// Count says how many resources have an ID.
+func (c *Names) Count(id string) int { return len(c.byID()[id]) }
+
+// candidates returns all that a name fits, and those of them that count.
+func (c *Names) candidates(id, file string, accept Accepts) (all, found []entry) {
+	all = c.named(id, file)
+	workloads := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return !e.IsWorkload() })
+	// A Knative Service may share its ID and file with a core one.
+	if accept == OnlyWorkloads || len(workloads) == 1 && all[0].File == all[len(all)-1].File && all[0].ID == all[len(all)-1].ID {
+		return all, workloads
+	}
+	return all, all
 }
 
 func (c *Names) named(id, file string) []entry {

@@ -17,7 +17,7 @@ import (
 // withInput calls use with a request at a view's tip, as the actor would make it.
 func (s *Service) withInput(actor Actor, view branch.View, request op.Request, use func(plan.Input) error) error {
 	return s.WithSnapshot(view, func(opened *snapshot.Snapshot) error {
-		history := &pastVersions{service: s, index: opened.Index, trees: map[string]branch.Tree{}}
+		history := &pastVersions{service: s, index: opened.Index, tip: view.Tip, trees: map[string]branch.Tree{}}
 		defer history.close()
 		return use(plan.Input{Caller: actor.in(s.repository.Name), Input: op.Input{
 			Snapshot: opened, Request: request, User: actor.Name, Now: s.now(), History: history, Registry: s.registry,
@@ -50,7 +50,12 @@ func (s *Service) resolve(ctx context.Context, actor Actor, view branch.View, re
 	}
 	err = s.withInput(actor, view, request, func(in plan.Input) (err error) {
 		in.Snapshot = s.Reader(actor).Narrow(in.Snapshot)
-		resolved, err = request.Resolve(ctx, in.Input)
+		if resolved, err = request.Aimed(in.Input); err == nil {
+			resolved, err = resolved.Resolve(ctx, in.Input)
+		}
+		if err == nil && resolved.NamesTwin(in.Whole()) {
+			resolved.SeenAt = view.Tip
+		}
 		return err
 	})
 	if err != nil {
@@ -66,7 +71,9 @@ func (s *Service) plan(ctx context.Context, actor Actor, view branch.View, reque
 	}
 	reader := s.Reader(actor)
 	err = s.withInput(actor, view, request, func(in plan.Input) (err error) {
-		p, err = plan.Make(ctx, in)
+		if in.Request, err = request.Aimed(in.Input); err == nil {
+			p, err = plan.Make(ctx, in)
+		}
 		// "Nothing to do" would confirm a guess at a hidden value, as a refusal might quote it.
 		_, refused := model.AsRefusal(err)
 		if reader.SeesAll() || isForbidden(err) || !refused && (err != nil || len(p.Files) > 0) {
@@ -74,7 +81,9 @@ func (s *Service) plan(ctx context.Context, actor Actor, view branch.View, reque
 		}
 		// The same request on their part of the repository gives the refusal, if it is theirs to know.
 		in.Snapshot = reader.Narrow(in.Snapshot)
-		_, err = plan.Make(ctx, in)
+		if in.Request, err = request.Aimed(in.Input); err == nil {
+			_, err = plan.Make(ctx, in)
+		}
 		if theirs, ok := model.AsRefusal(err); refused && err == nil || ok && theirs.File != "" && !reader.sees(in.Whole(), theirs.File) {
 			return guard.OutOfReach(in.Caller)
 		}

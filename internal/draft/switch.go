@@ -41,12 +41,6 @@ func (e *StateEdit) IsOn(s Switch) bool {
 	return slices.ContainsFunc(e.current.All(s.Setting), model.Annotation.IsTrue)
 }
 
-// IsOff reports whether a switch says so itself, as one that is absent does not.
-func (e *StateEdit) IsOff(s Switch) bool {
-	first := e.current.First(s.Setting)
-	return !e.IsOn(s) && (first.IsFalse() || e.spellings[first.Key].flag().IsFalse())
-}
-
 // TurnOn sets a switch that is off, and its details to the values in their order.
 func (e *StateEdit) TurnOn(s Switch, values ...string) error {
 	saved, err := e.overwritten(s)
@@ -83,7 +77,7 @@ func (e *StateEdit) TurnOff(s Switch) {
 			continue
 		}
 		e.Put(key, was.value)
-		e.spellings[key] = was
+		e.current[key], e.spellings[key] = model.Annotation{Key: key, Value: was.value, Bare: was.flag().Bare}, was
 	}
 	if was, restores := saved[annotationsKey]; restores && was.isVacant() {
 		e.vacant = &was

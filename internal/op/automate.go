@@ -32,7 +32,7 @@ func deautomate(p *draft.Draft, step Step) error {
 		if _, saved := e.Current()[automationSwitch.SavedAs]; e.IsOn(automationSwitch) && (saved || !impliesAutomation(r)) {
 			e.TurnOff(automationSwitch)
 		}
-		if impliesAutomation(r) && !e.IsOff(automationSwitch) {
+		if impliesAutomation(r) && (e.IsOn(automationSwitch) || !e.Current().First(model.SettingAutomated).IsFalse()) {
 			e.Set(model.SettingAutomated, "false")
 		}
 		return nil

@@ -23,7 +23,7 @@ type environmentEdit struct {
 func newEnvironmentEdit(state *snapshot.State, environment string, override bool) *environmentEdit {
 	return &environmentEdit{
 		Goal:  overlay.Goal{State: state, Environment: environment, Override: override, Keep: map[string]bool{}},
-		steps: map[*snapshot.Build][]Step{}, result: &Result{},
+		steps: map[*snapshot.Build][]Step{}, result: &Result{Expected: isRestoration},
 	}
 }
 

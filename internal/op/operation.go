@@ -78,8 +78,10 @@ type History interface {
 	Has(commit, path string) (bool, error)
 	// Commit returns the full hash of a commit, and the manifests that it changed.
 	Commit(hash string) (string, []model.FileChange, error)
-	// Change returns one of Intact's own that was committed.
+	// Change returns one of Intact's own that was committed, by its ID, or any commit of the branch, by its hash or the start of that.
 	Change(ctx context.Context, id string) (Committed, error)
+	// ChangedSince lists the files that differ between a commit and the snapshot.
+	ChangedSince(commit string) ([]string, error)
 }
 
 // Committed is a change that is on the branch.

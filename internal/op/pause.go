@@ -1,7 +1,6 @@
 package op
 
 import (
-	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/model"
 )
@@ -13,9 +12,4 @@ func init() {
 
 func setPaused(p *draft.Draft, step Step) error {
 	return p.SetPaused(step.Action == model.ActionPause, &draft.Outcome{Action: step.Action, Detail: stepKinds[step.Action].title + " automation"})
-}
-
-// isPauseNote tells the comment that a pause wrote for the resume from any of a person's.
-func isPauseNote(loss diff.Loss) bool {
-	return loss.Kind == diff.LossComment && loss.File == model.SettingsFile && draft.IsPauseNote(loss.Text)
 }

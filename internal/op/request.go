@@ -2,6 +2,7 @@ package op
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -29,6 +30,8 @@ type Options struct {
 	Force bool `json:"force,omitempty"`
 	// Message replaces the suggested commit message.
 	Message string `json:"message,omitempty"`
+	// SeenAt is the commit at which its workloads were chosen. It keeps the request on the same one of several with one ID.
+	SeenAt string `json:"seen_at,omitempty"`
 	// Skipped is what was left out when the request was resolved. A client does not send it.
 	Skipped []model.Skip `json:"skipped,omitempty"`
 }
@@ -113,6 +116,9 @@ func (r Request) Validate() error {
 	if _, takes := r.Operation.(aimed); r.Environment != "" && !takes || r.Override && r.Environment == "" {
 		return model.Invalid(`"environment" goes with "operations" or "update", and "override" with "environment"`)
 	}
+	if r.SeenAt != "" && !fullHash.MatchString(r.SeenAt) {
+		return model.Invalid(`"seen_at" must be the full hash of a commit`)
+	}
 	if operation, ok := r.Operation.(validator); ok {
 		return operation.validate()
 	}
@@ -122,6 +128,7 @@ func (r Request) Validate() error {
 // Info describes a valid request.
 func (r Request) Info() Info {
 	info := r.Operation.Describe(r.Force)
+	info.Base = cmp.Or(info.Base, r.SeenAt)
 	if r.Environment != "" {
 		info.Environments = []string{r.Environment}
 	}

@@ -1,31 +1,41 @@
 package op
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/dialect/flux"
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/filetree"
-	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
 )
 
 // ActionRevert is the action of a [Revert].
 const ActionRevert model.Action = "revert"
 
+// maxRevertSize bounds all the versions of files that one revert reads.
+const maxRevertSize = 128 << 20
+
 func init() { register[Revert](Kind{Key: "revert"}, ActionRevert) }
 
-// Revert is the ID of a committed change to undo. All that came after it is kept.
+// Revert is what to undo: the ID of a committed change, or the hash of any commit of the branch. All that came after it is kept.
 type Revert string
 
 // Describe implements [Operation].
 func (r Revert) Describe(forced bool) Info {
-	return Info{Action: ActionRevert, Title: "Revert a change to", Force: model.ForceAll(forced), Verbatim: true, Follows: string(r)}
+	info := Info{Action: ActionRevert, Title: "Revert a change to", Force: model.ForceAll(forced), Verbatim: true}
+	if fullHash.MatchString(string(r)) {
+		info.Base = string(r)
+	} else {
+		info.Follows = string(r)
+	}
+	return info
 }
 
 // Edits implements [Operation].
@@ -34,155 +44,131 @@ func (r Revert) Edits(ctx context.Context, in Input) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var files []model.FileChange
-	for _, path := range past.Files {
-		// The entry for the settings file comes and goes with that.
-		if path == flux.IgnoreFile && len(past.Files) > 1 {
-			continue
+	var paths []string
+	var skipped []model.Skip
+	for _, name := range past.Files {
+		switch {
+		case name == flux.IgnoreFile && slices.Contains(past.Files, model.SettingsFile):
+			// Its entry for the settings file comes and goes with that.
+		case name == flux.IgnoreFile || in.Reads(name):
+			paths = append(paths, name)
+		default:
+			// Intact shows and stores no other file, since it could not tell what is secret in one.
+			skipped = append(skipped, model.Skip{File: name, Resource: model.FilePrefix + name, Reason: "this is no manifest; revert it in git"})
 		}
-		before, beforeErr := in.History.Read(past.Parent, path)
-		after, afterErr := in.History.Read(past.Commit, path)
-		current, currentErr := filetree.ReadIfExists(in.Tree, path)
-		if err := cmp.Or(beforeErr, afterErr, currentErr); err != nil {
-			return nil, err
-		}
-		reverted, err := revertFile(in.Tree, in.Index, model.FileChange{Path: path, Before: before, After: after}, current)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, model.FileChange{Path: path, Before: current, After: reverted})
+	}
+	files, err := (&reverter{Input: in, past: past}).revert(paths)
+	if err != nil {
+		return nil, err
 	}
 	result := verbatim(`Revert "`+past.Summary+`"`, files...)
-	result.Details, result.KnownImages = []string{"This reverts commit " + past.Commit + "."}, true
+	result.Details, result.KnownImages, result.Skipped = []string{"This reverts commit " + past.Commit + "."}, true, skipped
+	if len(skipped) > 0 {
+		result.Details = append(result.Details, "Its files that are no manifests stay as they are.")
+	}
 	// Every file was checked to undo just what was done, so these removals were asked for.
-	result.Expected = func(loss diff.Loss) bool { return loss.Kind == diff.LossAnnotation }
+	result.Expected = func(loss diff.Loss) bool {
+		return loss.Kind == diff.LossAnnotation || loss.Kind == diff.LossDocument && loss.File == model.SettingsFile || isRestoration(loss)
+	}
 	return result, nil
 }
 
-// revertFile returns current with the difference that done made taken back.
-func revertFile(tree filetree.Tree, index *catalog.Index, done model.FileChange, current []byte) ([]byte, error) {
-	if model.SameContent(current, done.Before) {
-		return current, nil
+type reverter struct {
+	Input
+	past Committed
+	size int
+}
+
+// count keeps what is held in memory within its limit.
+func (r *reverter) count(name string, size int) error {
+	if r.size += size; r.size > maxRevertSize {
+		return refused(name, 0, "this is too much to revert here; revert it in git")
 	}
-	if model.SameContent(current, done.After) {
-		if done.Before == nil || !index.Reads(done.Path) {
-			return done.Before, nil
+	return nil
+}
+
+func (r *reverter) revert(paths []string) (files []model.FileChange, err error) {
+	var done []model.FileChange
+	now, untouched := map[string][]byte{}, map[string]bool{}
+	for _, name := range paths {
+		before, beforeErr := r.History.Read(r.past.Parent, name)
+		after, afterErr := r.History.Read(r.past.Commit, name)
+		now[name], err = filetree.ReadIfExists(r.Tree, name)
+		if err := cmp.Or(beforeErr, afterErr, err, r.count(name, len(before)+len(after)+len(now[name]))); err != nil {
+			return nil, err
 		}
-		err := checkRewrite(done.Path, current, done.Before)
-		if refusal, ok := errors.AsType[*model.Refusal](err); ok {
+		done, files = append(done, model.FileChange{Path: name, Before: before, After: after}), append(files, model.FileChange{Path: name, Before: after, After: before})
+		if model.SameContent(now[name], after) {
+			untouched[name] = true
+		}
+	}
+	if len(untouched) < len(paths) {
+		reversal := newReversal(done, now)
+		since, err := r.changedSince(paths, reversal.missing())
+		if err != nil {
+			return nil, err
+		}
+		reversal.widen(since)
+		if files, err = reversal.files(); err != nil {
+			return nil, err
+		}
+	}
+	for _, file := range files {
+		if file.After == nil || file.Path == flux.IgnoreFile || !file.Changes() {
+			continue
+		}
+		// A whole earlier version of an encrypted file still has its own checksum.
+		err := checkRewrite(file.Path, file.Before, file.After)
+		if refusal, ok := model.AsRefusal(err); ok && (!untouched[file.Path] || !errors.Is(refusal.Err, editor.ErrSops)) {
 			refusal.Message = "the revert would bring back a fault: " + refusal.Message
-		}
-		return done.Before, err
-	}
-	// Annotations go by name first: by lines, taking back the first would take
-	// with it the "annotations:" that later ones need.
-	if reverted, ok := undoAnnotations(tree, index, done, current); ok {
-		return reverted, nil
-	}
-	if current == nil {
-		return nil, refused(done.Path, 0, "the file has been deleted or moved since, so the change cannot be reverted")
-	}
-	reverted, err := diff.Merge(done.After, current, done.Before)
-	if err == nil && checkRewrite(done.Path, current, reverted) == nil && onlyUndoes(done, current, reverted) {
-		return reverted, nil
-	}
-	return nil, refused(done.Path, 0, "what this change touched has changed again since; revert the later change first, or set the value directly")
-}
-
-// onlyUndoes reports whether each change from current to reverted takes back one that done made.
-func onlyUndoes(done model.FileChange, current, reverted []byte) bool {
-	allowed := map[diff.Change]int{}
-	for _, change := range compare(done.Path, done.After, done.Before).Changes {
-		change.Line = 0
-		allowed[change]++
-	}
-	for _, change := range compare(done.Path, current, reverted).Changes {
-		change.Line = 0
-		if allowed[change]--; allowed[change] < 0 {
-			return false
+			return nil, refusal
 		}
 	}
-	return true
+	return files, nil
 }
 
-// undoAnnotations takes back a change that was to annotations only, none of
-// which has since been given another value.
-func undoAnnotations(tree filetree.Tree, index *catalog.Index, done model.FileChange, current []byte) (reverted []byte, ok bool) {
-	undo := annotationSteps(done.Path, done.After, done.Before)
-	if len(undo) == 0 || !changesOnly(done, undo) {
-		return nil, false
+// changedSince returns the other files that some documents may have moved to, or that held others like them.
+func (r *reverter) changedSince(own []string, missing []*document) (files []model.FileChange, err error) {
+	if len(missing) == 0 {
+		return nil, nil
 	}
-	type annotation struct{ workload, key string }
-	since := map[annotation]Step{}
-	for _, step := range annotationSteps(done.Path, done.After, current) {
-		since[annotation{step.Workload, step.Key}] = step
+	paths, err := r.History.ChangedSince(r.past.Commit)
+	if err != nil {
+		return nil, err
 	}
-	for _, step := range undo {
-		if later, changed := since[annotation{step.Workload, step.Key}]; changed && (later.Value != step.Value || later.Remove != step.Remove) {
-			return nil, false
+	for _, name := range paths {
+		if name == model.SettingsFile || slices.Contains(own, name) {
+			continue
 		}
-	}
-	plan, err := apply(tree, index, undo)
-	switch {
-	case err != nil || len(plan.Files) > 1:
-		return nil, false
-	case len(plan.Files) == 0:
-		return current, true
-	}
-	reverted = plan.Files[0].After
-	// Setting one spelling of a filter sets them all, which may be more than was asked.
-	return reverted, len(annotationSteps(done.Path, current, reverted)) <= len(undo)
-}
-
-// changesOnly reports whether the annotations that undo sets are all that done changed.
-func changesOnly(done model.FileChange, undo []Step) bool {
-	// The settings file comes and goes with its first and last annotation.
-	if done.Before == nil || done.After == nil {
-		return true
-	}
-	forward, inverse := compare(done.Path, done.Before, done.After), compare(done.Path, done.After, done.Before)
-	otherField := func(change diff.Change) bool { return !strings.Contains(change.Path, ".annotations") }
-	otherLoss := func(loss diff.Loss) bool { return loss.Kind != diff.LossAnnotation }
-	// More changes than operations means annotations that no operation reaches, such as a pod template's.
-	return len(inverse.Changes) <= len(undo) && !slices.ContainsFunc(inverse.Changes, otherField) &&
-		!slices.ContainsFunc(slices.Concat(forward.Losses, inverse.Losses), otherLoss)
-}
-
-func compare(path string, before, after []byte) diff.Report {
-	return diff.Compare([]model.FileChange{{Path: path, Before: before, After: after}})
-}
-
-// annotationSteps returns the steps that give each resource of a
-// file, as it is in from, the annotations that it has in to. A resource that is
-// not in both exactly once is left out.
-func annotationSteps(path string, from, to []byte) []Step {
-	var operations []Step
-	add := func(id, file string, have, want model.Annotations) {
-		had, wanted := have.Set(), want.Set()
-		// Removals go first, or a filter would be written to the spelling that is leaving.
-		for _, a := range have {
-			if _, kept := wanted[a.Key]; !kept {
-				operations = append(operations, Step{Action: model.ActionAnnotate, Workload: id, File: file, Key: a.Key, Remove: true})
+		then, now, err := r.thenAndNow(r.past.Commit, name)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(missing, func(d *document) bool {
+			_, objectName, isObject := strings.Cut(d.ShortID, "/")
+			if !isObject {
+				return (then == nil) != (now == nil) || now != nil && path.Base(name) == path.Base(d.File)
 			}
-		}
-		for _, a := range want {
-			if old, present := had[a.Key]; !present || old.Value != a.Value {
-				operations = append(operations, Step{Action: model.ActionAnnotate, Workload: id, File: file, Key: a.Key, Value: a.Value})
+			return bytes.Contains(then, []byte(objectName)) || bytes.Contains(now, []byte(objectName))
+		}) {
+			files = append(files, model.FileChange{Path: name, Before: then, After: now})
+			if err := r.count(name, len(then)+len(now)); err != nil {
+				return nil, err
 			}
 		}
 	}
-	before, after := manifest.Scan(path, from), manifest.Scan(path, to)
-	if before.Unreadable != nil || after.Unreadable != nil {
-		return nil
+	return files, nil
+}
+
+// thenAndNow reads a manifest as a commit has it and as it is. Any other file, or one past the size limit, is as if it were in neither.
+func (in Input) thenAndNow(commit, name string) (then, now []byte, err error) {
+	if !in.Reads(name) {
+		return nil, nil, nil
 	}
-	old, updated := catalog.ByID(before), catalog.ByID(after)
-	for _, r := range before.Resources {
-		if len(old[r.ID]) == 1 && len(updated[r.ID]) == 1 {
-			add(r.ID, path, r.Annotations, updated[r.ID][0].Annotations)
-		}
+	then, thenErr := in.History.Read(commit, name)
+	now, nowErr := filetree.ReadIfExists(in.Tree, name)
+	if _, tooLarge := model.AsRefusal(cmp.Or(thenErr, nowErr)); tooLarge {
+		return nil, nil, nil
 	}
-	for _, file := range catalog.ChangedStates(before, after) {
-		add(model.FilePrefix+file, file, before.Settings.Files[file].Annotations, after.Settings.Files[file].Annotations)
-	}
-	return operations
+	return then, now, cmp.Or(thenErr, nowErr)
 }

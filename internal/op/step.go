@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/manifest"
@@ -113,4 +115,14 @@ func editState(p *draft.Draft, step Step, change func(*manifest.Resource, *draft
 
 func stateOutcome(step Step, words string, r *manifest.Resource) *draft.Outcome {
 	return &draft.Outcome{Action: step.Action, Object: words, Detail: fmt.Sprintf("%s %s (%s)", words, r.ID, r.File)}
+}
+
+// isRestoration tells the losses that come of saving and restoring what a switch overwrites: that may be
+// a bare false or a block scalar, and a pause's own comment goes. A person's comment is never among them.
+func isRestoration(loss diff.Loss) bool {
+	if loss.Kind == diff.LossComment {
+		return loss.File == model.SettingsFile && draft.IsPauseNote(loss.Text)
+	}
+	_, key, _ := strings.Cut(loss.Path, `.annotations["`)
+	return (loss.Kind == diff.LossType || loss.Kind == diff.LossBlockScalar) && model.IsFluxKey(key)
 }

@@ -1,12 +1,12 @@
 package op
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
 	"slices"
 
+	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/model"
 )
 
@@ -81,22 +81,23 @@ func (s Step) topic() string {
 // resolve says who locks, and which file's workload is meant.
 func (s Steps) resolve(_ context.Context, in Input) (Request, error) { //nolint:unparam // it implements resolver
 	s = slices.Clone(s)
-	// The index knows nothing of IDs after a move, and each miss searches it for near matches.
-	// Nor does it know the IDs of an environment.
-	lookUp := in.Request.Environment == ""
+	moved := false
 	for i := range s {
 		step := &s[i]
 		if step.Action == model.ActionLock && step.User == "" {
 			step.User = in.User
 		}
-		if lookUp && step.Workload != "" {
-			workload, err := in.Find(step.Workload, step.File)
-			if lookUp = err == nil; lookUp {
-				// A file that was given may have a line, which tells two workloads of one file apart.
-				step.Workload, step.File = workload.ID, cmp.Or(step.File, workload.File)
-			}
+		// The index does not know the IDs of an environment.
+		if in.Request.Environment != "" {
+			continue
 		}
-		lookUp = lookUp && step.Action != model.ActionSetNamespace
+		accept := catalog.Accepts(step.Action != model.ActionAnnotate && step.Action != model.ActionSetNamespace)
+		target := pinned(in.Index, step.Target(), accept, moved)
+		step.Workload, step.File, step.Selection = target.Workload, target.File, slices.Clone(step.Selection)
+		for j, target := range step.Selection {
+			step.Selection[j] = pinned(in.Index, target, catalog.AnyResource, moved)
+		}
+		moved = moved || step.Action == model.ActionSetNamespace
 	}
 	return Request{s, in.Request.Options}, nil
 }
@@ -132,7 +133,7 @@ func (s Steps) Edits(ctx context.Context, in Input) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Expected = isPauseNote
+	result.Expected = isRestoration
 	result.Searched = slices.ContainsFunc(s, func(step Step) bool { return step.Image != "" && step.Workload == "" })
 	if action, _ := s.action(); action == ActionRollback {
 		result.Cautions = append(result.Cautions, leftBehind(in.Index, s)...)

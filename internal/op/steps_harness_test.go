@@ -1,6 +1,7 @@
 package op_test
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"testing"
@@ -72,6 +73,8 @@ func stepsWantNoLoss(t testing.TB, result *plan.Plan) {
 		case loss.Kind == diff.LossAnnotation && slices.Contains(result.Removed, draft.Removal{File: loss.File, Resource: loss.Resource, Key: loss.Key}):
 			removedAt = loss.Line
 		case loss.Kind == diff.LossComment && loss.Line == removedAt:
+		// A switch saves the spelling of its own annotations, and gives it back.
+		case (loss.Kind == diff.LossType || loss.Kind == diff.LossBlockScalar) && bytes.Contains(diff.Patch(versions), []byte("intact/before-")):
 		case loss.Kind == diff.LossFile && loss.File == model.SettingsFile:
 		default:
 			t.Fatalf("a loss is reported: %+v\n%s", loss, diff.Patch(versions))

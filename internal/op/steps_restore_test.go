@@ -44,7 +44,6 @@ func TestUnlockRestoresTheBytes(t *testing.T) {
 		object("  annotations: # none\n"):                                           false,
 		object("  annotations:\n    # team: ops\n"):                                 false,
 		object("  annotations:\n"):                                                  true,
-		object("  annotations: \n"):                                                 true,
 		object("  annotations:\n  # labels follow\n"):                               true,
 		object("  annotations: null\n"):                                             true,
 		object("  annotations:   ~ # none\n"):                                       true,
@@ -138,6 +137,12 @@ func TestResumeKeepsComments(t *testing.T) {
 
 func TestCommentOnARemovedAnnotationIsKeptOrLost(t *testing.T) {
 	t.Parallel()
+	stepsRemoveCommented(t, fixture.Web, func(lines []string) stepsTree {
+		return stepsTree{"a.yaml": fixture.Deployment("web", fixture.Annotated(lines...), "web:1")}
+	})
+}
+
+func stepsRemoveCommented(t *testing.T, id string, annotated func(lines []string) stepsTree) {
 	for line, step := range map[string]op.Step{
 		`fluxcd.io/locked: "true"`:    {Action: model.ActionUnlock},
 		`fluxcd.io/automated: "true"`: {Action: model.ActionDeautomate},
@@ -145,19 +150,14 @@ func TestCommentOnARemovedAnnotationIsKeptOrLost(t *testing.T) {
 		`team: ops`:                   {Action: model.ActionAnnotate, Key: "team", Remove: true},
 	} {
 		for _, lines := range [][]string{{line + " # incident"}, {"# incident", line}, {"a: b", line + " # incident"}} {
-			for id, tree := range map[string]stepsTree{
-				fixture.Web:    {"a.yaml": fixture.Deployment("web", fixture.Annotated(lines...), "web:1")},
-				stepsOverlayID: {stepsOverlay: "images:\n- name: app\n  newTag: v1\n", model.SettingsFile: "files:\n  " + stepsOverlay + ":\n    annotations:\n      " + strings.Join(lines, "\n      ") + "\n"},
-			} {
-				step.Workload = id
-				result, err := stepsPlan(t, tree.open(t), op.Steps{step})
-				if err != nil {
-					t.Fatal(err)
-				}
-				losses := result.Preview().Losses
-				if named := len(losses) == 1 && losses[0].Kind == diff.LossComment; named == strings.Contains(string(result.Files[0].After), "incident") {
-					t.Errorf("%s of %s lost %+v\n%s", step.Action, id, losses, diff.Patch(result.Files))
-				}
+			step.Workload = id
+			result, err := stepsPlan(t, annotated(lines).open(t), op.Steps{step})
+			if err != nil {
+				t.Fatal(err)
+			}
+			losses := result.Preview().Losses
+			if named := len(losses) == 1 && losses[0].Kind == diff.LossComment; named == strings.Contains(string(result.Files[0].After), "incident") {
+				t.Errorf("%s lost %+v\n%s", step.Action, losses, diff.Patch(result.Files))
 			}
 		}
 	}

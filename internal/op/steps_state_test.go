@@ -237,55 +237,6 @@ func TestStepsLocksStopWholeFiles(t *testing.T) {
 	}
 }
 
-func TestStepsToAnnotate(t *testing.T) {
-	t.Parallel()
-	state := func(entries string) string { return "files:\n  " + stepsOverlay + ":\n    annotations:\n" + entries }
-	for name, test := range map[string]struct {
-		path, text string
-		steps      int
-	}{
-		"set, changed and removed": {"a.yaml", fixture.Deployment("web", "  annotations:\n    a: '«1|2»'\n«    b: '1'\n|»    c: '1'\n«|    d: '1'\n»", "web:1"), 3},
-		"block comes":              {"a.yaml", fixture.Deployment("web", "«|"+fixture.Locked+"»", "web:1"), 1},
-		"block goes":               {"a.yaml", fixture.Deployment("web", "«"+fixture.Locked+"|»", "web:1"), 1},
-		"no workload":              {"a.yaml", fixture.Deployment("web", "", "web:1") + fixture.Object("v1 Service", "name: web, annotations: {a: '«1|2»'}", ""), 1},
-		"one of two spellings":     {"a.yaml", fixture.Deployment("web", "  annotations:\n    fluxcd.io/locked: '«true|false»'\n    flux.weave.works/locked: 'true'\n", "web:1"), 1},
-		"filter changes spelling":  {"a.yaml", fixture.Deployment("web", fixture.Annotated("a: b", `«filter.fluxcd.io/app|fluxcd.io/tag.app»: "v*"`), "web:1"), 2},
-		"state of a file":          {model.SettingsFile, state("      a: '«1|2»'\n«      b: '1'\n|»"), 2},
-		"nothing":                  {"a.yaml", fixture.Deployment("web", fixture.Locked, "web:1"), 0},
-	} {
-		t.Run(name, func(t *testing.T) {
-			tree := stepsTree{test.path: test.text, stepsOverlay: stepsImages}
-			from, to := fixture.Sides(test.text)
-			steps := op.StepsToAnnotate(test.path, []byte(from), []byte(to))
-			if len(steps) != test.steps {
-				t.Fatalf("got %+v", steps)
-			}
-			if len(steps) > 0 {
-				tree.change(t, steps...)
-			}
-		})
-	}
-}
-
-func TestStepsToAnnotateLeaveOutWhatTheyCannotName(t *testing.T) {
-	t.Parallel()
-	for name, text := range map[string]string{
-		"an image":       fixture.Deployment("web", "", "web:«1|2»"),
-		"renamed":        fixture.Deployment("«web|api»", "«|"+fixture.Locked+"»", "web:1"),
-		"one ID twice":   fixture.Deployment("web", "«|"+fixture.Locked+"»", "web:1") + "---\n" + fixture.Deployment("web", "", "web:1"),
-		"now unreadable": fixture.Deployment("web", "«"+fixture.Locked+"|[»", "web:1"),
-	} {
-		from, to := fixture.Sides(text)
-		if steps := op.StepsToAnnotate("a.yaml", []byte(from), []byte(to)); len(steps) > 0 {
-			t.Errorf("%s: %+v", name, steps)
-		}
-	}
-	const settings = "files:\n  a.yaml:\n    annotations: {a: b}\n"
-	if steps := op.StepsToAnnotate(model.SettingsFile, []byte(settings), []byte(settings+"[")); len(steps) > 0 {
-		t.Errorf("unreadable settings: %+v", steps)
-	}
-}
-
 func TestStepsStayReadableOnceStored(t *testing.T) {
 	t.Parallel()
 	const stored = `{"action":"lock","workload":"w","file":"f","container":"c","image":"i","policy":"p","force":true,"user":"u","message":"m",` +

@@ -1,3 +1,0 @@
-package op
-
-var StepsToAnnotate = annotationSteps
