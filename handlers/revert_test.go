@@ -2,6 +2,8 @@ package handlers_test
 
 import (
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -46,14 +48,14 @@ func TestFormOfAnOlderPageAimsAtTheSameTwin(t *testing.T) {
 	}
 }
 
-// movedWorkload is released and locked in shop, and then moved to store by Intact and to market from outside.
+// movedWorkload is released and annotated in shop, and then moved to store by Intact and to market from outside.
 func movedWorkload(t *testing.T) *site {
 	s := newSite(t, oneWorkload())
 	s.commit(s.propose("set-image", "container", "app", "image", "example.com/web:2.0"))
 	s.commit(s.propose("annotate", "key", "team", "value", "ops"))
 	s.commit(s.propose("set-namespace", "namespace", "store"))
-	// A new workload takes the first ID, and has no part in the other's past.
 	s.remote.Commit(t, "Move", map[string]string{"web.yaml": strings.Replace(s.remote.Read(t, "web.yaml"), "store", "market", 1)})
+	// A new workload takes the first ID, and has no part in the other's past.
 	s.remote.Commit(t, "Add a namesake", map[string]string{"web.yaml": s.remote.Read(t, "web.yaml") + "---\n" + deployment("shop", "web", "")})
 	s.refresh()
 	s.check(s.watcher.CatchUp(t.Context()))
@@ -62,5 +64,9 @@ func movedWorkload(t *testing.T) *site {
 
 func TestPastImagesOutliveANamespaceChange(t *testing.T) {
 	t.Parallel()
-	movedWorkload(t).get("/workload?id=market:deployment/web").is(http.StatusOK, "1.0 → 2.0")
+	page := movedWorkload(t).get("/workload?id=market:deployment/web").is(http.StatusOK)
+	_, past, _ := strings.Cut(page.body, `id="past-images"`)
+	if got := regexp.MustCompile(`title="example.com/web:[0-9.]+`).FindAllString(past, -1); !slices.Equal(got, []string{`title="example.com/web:2.0`, `title="example.com/web:1.0`}) {
+		t.Errorf("the past images are %q", got)
+	}
 }

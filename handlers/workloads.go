@@ -124,13 +124,16 @@ func (s *Server) readHistory(c echo.Context, index *catalog.Index, detail *web.W
 		return err
 	}
 	for _, was := range former {
-		images, err := s.store.ImageHistory(ctx, repository, was.Workload, was.File, historyLength)
+		images, err := s.store.FormerImages(ctx, was, historyLength)
 		if err != nil {
 			return err
 		}
-		detail.PastImages = append(detail.PastImages, slices.DeleteFunc(images, func(image store.PastImage) bool {
-			return image.Time.After(was.Time) || slices.Contains(detail.PastImages, image)
-		})...)
+		// The move itself released nothing, unless it changed the image too.
+		detail.PastImages = slices.DeleteFunc(detail.PastImages, func(moved store.PastImage) bool {
+			last := slices.IndexFunc(images, func(image store.PastImage) bool { return image.Container == moved.Container })
+			return moved.Hash == was.Commit && last >= 0 && images[last].To == moved.To
+		})
+		detail.PastImages = append(detail.PastImages, slices.DeleteFunc(images, func(image store.PastImage) bool { return slices.Contains(detail.PastImages, image) })...)
 	}
 	detail.Progress, err = s.store.HistoryProgress(ctx, repository)
 	return err

@@ -28,7 +28,7 @@ func (r *Reader) FormerIDs(ctx context.Context, id, file string) (former []store
 				return err
 			}
 			if was.ID != "" && was.ID != id && r.seesWorkloads([]string{was.ID}) && r.Sees(was.File) {
-				former = append(former, store.FormerID{RepositoryID: s.repository.ID, Workload: was.ID, File: was.File, Commit: arrival.Hash, Time: arrival.Time})
+				former = append(former, store.FormerID{RepositoryID: s.repository.ID, Workload: was.ID, File: was.File, Commit: arrival.Hash, Position: arrival.Position})
 				if err := search(was.ID, was.File, arrival.Position); err != nil {
 					return err
 				}
