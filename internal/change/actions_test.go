@@ -171,6 +171,7 @@ func TestTypedTextCannotForgeOrHideATrailer(t *testing.T) {
 				t.Errorf("the message has the line %q", line)
 			}
 		}
+		w.apply(do("unlock", webID))
 	}
 	w.git("fsck", "--strict")
 }

@@ -71,6 +71,9 @@ func (p *pastVersions) Commit(hash string) (string, []model.FileChange, error) {
 }
 
 func (p *pastVersions) ChangedSince(commit string) ([]string, error) {
+	if commit == p.tip {
+		return nil, nil
+	}
 	differ := map[filetree.File]bool{}
 	for _, hash := range []string{commit, p.tip} {
 		tree, err := p.tree(hash)

@@ -12,7 +12,7 @@ import (
 )
 
 // becomes commits a whole new tree from outside, and fetches it.
-func (w *world) becomes(tree files) string {
+func (w *world) becomes(tree files) {
 	dir := w.remote.Clone(w.t)
 	gittest.Run(w.t, dir, "rm", "-rq", "--ignore-unmatch", ".")
 	for name, text := range tree {
@@ -23,7 +23,6 @@ func (w *world) becomes(tree files) string {
 	gittest.Run(w.t, dir, "commit", "--allow-empty", "-m", "Work by hand")
 	gittest.Run(w.t, dir, "push")
 	w.refresh()
-	return w.remote.Tip(w.t)
 }
 
 func (w *world) tree() files {

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -27,7 +28,7 @@ func Undo(before, after, now string) (string, error) {
 			return "", u.conflict(i)
 		}
 	}
-	for i := len(base) - 1; i >= 0; i-- {
+	for i := range slices.Backward(base) {
 		if opensBlock(u.merged[i].line) && hasChild(u.later, i) && hasChild(u.inverse, i) && !hasChild(u.merged, i) {
 			u.merged[i].line = ""
 		}

@@ -238,7 +238,7 @@ func (r *reversal) undoDocuments(path string, leaving map[*document]bool) error 
 		case !there && (was == nil || model.SameContent(r.now[path].src, r.before[path].src)):
 			continue
 		case !there:
-			return conflictAt(path, done.line, cmp.Or(done.ID, "what this change touched")+" has been deleted or moved since")
+			return conflictAt(path, done.line, cmp.Or(done.ID, "what this change touched")+" has been deleted or moved since, or renamed")
 		case now == nil:
 			return conflictAt(path, done.line, "several documents could now be the one that this change touched")
 		case was == nil && withLineEnds(done.Text, done.in, now.in) != now.Text:
