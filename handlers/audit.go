@@ -93,6 +93,11 @@ func (s *Server) eventFilter(c echo.Context) (web.AuditFilter, store.EventFilter
 		filter.RepositoryID = repo(c).Changes.Repository().ID
 	}
 	filter.Within = change.VisibleEvents(actor(c), s.services())
+	if strings.Contains(filter.Workload, ":") {
+		if filter.Former, err = repo(c).FormerIDs(c.Request().Context(), filter.Workload, ""); err != nil {
+			return form, filter, err
+		}
+	}
 	if filter.Since, err = parseMoment(form.Since, 0); err != nil {
 		return form, filter, err
 	}

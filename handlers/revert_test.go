@@ -70,3 +70,13 @@ func TestPastImagesOutliveANamespaceChange(t *testing.T) {
 		t.Errorf("the past images are %q", got)
 	}
 }
+
+func TestHistoryOutlivesANamespaceChange(t *testing.T) {
+	t.Parallel()
+	s := movedWorkload(t)
+	for _, path := range []string{"/workload?id=", "/audit?workload=", "/api/v1/audit?workload="} {
+		if body := s.get(path + "market:deployment/web").is(http.StatusOK).body; !strings.Contains(body, "Set team on "+webID) || strings.Contains(body, "Add a namesake") {
+			t.Errorf("%s: %s", path, body)
+		}
+	}
+}

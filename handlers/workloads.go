@@ -114,7 +114,7 @@ func (s *Server) readHistory(c echo.Context, index *catalog.Index, detail *web.W
 		return err
 	}
 	filter := store.EventFilter{
-		RepositoryID: repository, Workload: id, File: file, OutcomesOnly: true,
+		RepositoryID: repository, Workload: id, File: file, Former: former, OutcomesOnly: true,
 		Within: change.VisibleEvents(actor(c), []*change.Service{repo(c).Changes}),
 	}
 	if detail.History, err = s.store.LatestEvents(ctx, filter, historyLength); err != nil {

@@ -29,6 +29,8 @@ type EventFilter struct {
 	// Workload is a whole ID, or, without a colon, any part of one.
 	Workload string
 	File     string
+	// Former adds to a whole ID the events from when the workload was in other namespaces.
+	Former   []FormerID
 	Actor    string
 	Action   string
 	State    model.ChangeState
@@ -49,11 +51,11 @@ func (f EventFilter) where() (string, pgx.NamedArgs) {
 		sql     string
 	}{
 		{f.RepositoryID != 0, "e.repository_id = @repository"},
-		{wholeID, "e.workloads @> ARRAY[@workload::text]"},
+		{wholeID && f.Former == nil, "e.workloads @> ARRAY[@workload::text]"},
 		{f.Workload != "" && !wholeID, "strpos(lower(array_to_string(e.workloads, ' ')), lower(@workload)) > 0"},
 		// A space must not match the one that joins two IDs.
 		{strings.Contains(f.Workload, " ") && !wholeID, "EXISTS (SELECT FROM unnest(e.workloads) AS workload WHERE strpos(lower(workload), lower(@workload)) > 0)"},
-		{f.File != "", "@file = ANY (e.files)"},
+		{f.File != "" && f.Former == nil, "@file = ANY (e.files)"},
 		{f.Actor != "", "e.actor = @actor"},
 		{f.Action != "", "e.action = @action"},
 		{f.State != "", "e.state = @state"},
@@ -73,6 +75,9 @@ func (f EventFilter) where() (string, pgx.NamedArgs) {
 		"repository": f.RepositoryID, "workload": key(f.Workload), "file": text(f.File), "actor": key(f.Actor),
 		"action": key(f.Action), "state": text(string(f.State)), "change": key(f.ChangeID),
 		"since": f.Since, "until": f.Until, "before": f.BeforeID, "after": f.AfterID,
+	}
+	if f.Former != nil {
+		conditions = append(conditions, underAnyID(f.Former, args))
 	}
 	if f.Within != nil {
 		conditions = append(conditions, withinAny(f.Within, args))

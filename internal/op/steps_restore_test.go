@@ -178,3 +178,13 @@ func TestLockLeavesALockAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestCommentOnARemovedSettingIsKeptOrLost(t *testing.T) {
+	t.Parallel()
+	stepsRemoveCommented(t, stepsOverlayID, func(lines []string) stepsTree {
+		return stepsTree{
+			stepsOverlay:       "images:\n- name: app\n  newTag: v1\n",
+			model.SettingsFile: "files:\n  " + stepsOverlay + ":\n    annotations:\n      " + strings.Join(lines, "\n      ") + "\n",
+		}
+	})
+}

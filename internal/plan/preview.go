@@ -43,7 +43,7 @@ type Forecast struct {
 // Preview compares both versions of the plan's files, and leaves out the folded rows.
 // The plan has one say in the verdict: it can name what it was asked to remove.
 func (p *Plan) Preview() Preview {
-	preview := Preview{Report: diff.Compare(p.Files).WithoutFoldedRows(), Skipped: p.Skipped, Effect: p.Effect, Repair: p.Repair}
+	preview := Preview{Report: diff.CompareStrictly(p.Files).WithoutFoldedRows(), Skipped: p.Skipped, Effect: p.Effect, Repair: p.Repair}
 	asked := askedRemovals(&p.Result.Result)
 	preview.Losses = slices.DeleteFunc(preview.Losses, func(loss diff.Loss) bool {
 		intended := loss.Kind == diff.LossAnnotation && asked[draft.Removal{File: loss.File, Resource: loss.Resource, Key: loss.Key}] ||
