@@ -49,6 +49,7 @@ func (s *Server) describe(c echo.Context, err error) (int, api.Error) {
 		{change.ErrClosed, http.StatusConflict, "closed"},
 		{branch.ErrNotReady, http.StatusServiceUnavailable, "not-ready"},
 		{change.ErrRemote, http.StatusBadGateway, "git-unavailable"},
+		{change.ErrSlowRemote, http.StatusBadGateway, "git-unavailable"},
 	} {
 		if errors.Is(err, known.err) {
 			return known.status, api.Error{Code: known.code, Message: err.Error()}

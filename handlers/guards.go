@@ -12,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/intact/intact/internal/auth"
+	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/webhook"
 )
 
@@ -24,6 +25,8 @@ const (
 	// Below the size at which a form's file is spilled to disk: an export may contain Secrets.
 	maxExportBody = 31 << 20
 	maxOtherBody  = 1 << 20
+
+	defaultWaitLimit = 45 * time.Second
 
 	csrfContextKey = "csrf"
 	csrfLifetime   = 30 * 24 * time.Hour
@@ -115,6 +118,15 @@ func limitBody(next echo.HandlerFunc) echo.HandlerFunc {
 		}
 		request.Body = http.MaxBytesReader(c.Response(), request.Body, limit)
 		return next(c)
+	}
+}
+
+func limitWaiting(limit time.Duration) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			c.SetRequest(c.Request().WithContext(change.WithWaitLimit(c.Request().Context(), limit)))
+			return next(c)
+		}
 	}
 }
 

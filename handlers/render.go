@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/auth"
+	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -106,8 +108,10 @@ func (s *Server) repositoryStatus(c echo.Context) error {
 }
 
 func (s *Server) fetchNow(c echo.Context) error {
-	// A failure is part of the view, and shown with it.
-	_, _ = repo(c).Changes.Refresh(c.Request().Context())
+	// Any other failure is part of the view, and shown with it.
+	if _, err := repo(c).Changes.Refresh(c.Request().Context()); errors.Is(err, change.ErrSlowRemote) {
+		return err
+	}
 	if isHTMX(c) {
 		c.Set(activityContextKey, s.activity(c))
 		return s.repositoryStatus(c)

@@ -5,12 +5,14 @@
 package handlers
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
 	"net/url"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
@@ -39,6 +41,8 @@ type Config struct {
 	WebhookSecret string
 	// RateLimit is the requests a second for each client, and 0 is no limit.
 	RateLimit int
+	// WaitLimit is how long a request waits for git in all. Zero is 45 seconds, which ends it before most proxies would.
+	WaitLimit time.Duration
 	// Settings describes the configuration to an admin. It contains no secret.
 	Settings api.Settings
 	// Publish, in the demo only, pushes a new version of an image.
@@ -78,7 +82,7 @@ func New(config Config) *Server {
 	e.HTTPErrorHandler, e.IPExtractor = s.handleError, echo.ExtractIPDirect()
 	e.Pre(takePrefix)
 	e.Use(s.observe, middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: s.logPanic}),
-		secureHeaders, s.checkHost, checkOrigin, limitBody)
+		secureHeaders, s.checkHost, checkOrigin, limitBody, limitWaiting(cmp.Or(config.WaitLimit, defaultWaitLimit)))
 	s.route(e)
 	return s
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,8 @@ type source struct {
 	server, token string
 	repository    string
 	json          bool
+	// progress is set once the command runs, unless a program reads its output.
+	progress func(waited time.Duration)
 }
 
 func (s *source) addFolderFlag(cmd *cobra.Command) {
@@ -50,13 +53,18 @@ func (s *source) client() (*api.Client, error) {
 	if err != nil {
 		return nil, usageError{err}
 	}
-	client.Repository = s.repository
+	client.Repository, client.Progress = s.repository, s.progress
 	return client, nil
 }
 
 // runE adapts a command's work, so that under --json a refusal is JSON too.
 func (s *source) runE(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
+		if !s.json {
+			s.progress = func(waited time.Duration) {
+				cmd.PrintErrf("Still waiting for the server, which may be waiting for git (%s)\n", waited.Round(time.Second))
+			}
+		}
 		err := work(cmd, args)
 		if _, misused := errors.AsType[usageError](err); err == nil || misused || !s.json {
 			return err

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/intact/intact/internal/op"
@@ -21,6 +22,9 @@ const (
 	connectTimeout = 15 * time.Second
 	// The server allows a commit five minutes.
 	answerTimeout = 6 * time.Minute
+
+	firstProgress = 2 * time.Second
+	nextProgress  = 10 * time.Second
 )
 
 // Client talks to one Intact server.
@@ -29,7 +33,9 @@ type Client struct {
 	token string
 	// Repository picks one of a server's repositories.
 	Repository string
-	http       *http.Client
+	// Progress, if set, is called while an answer is slow to come, with the time waited so far.
+	Progress func(waited time.Duration)
+	http     *http.Client
 }
 
 // NewClient checks the server's URL. The token may be empty for a server on loopback.
@@ -195,7 +201,7 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (io
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
-	response, err := c.http.Do(request)
+	response, err := c.do(request)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Intact at %s: %w", c.base, errors.Unwrap(err))
 	}
@@ -211,4 +217,24 @@ func (c *Client) send(ctx context.Context, method, path string, body []byte) (io
 		return nil, fmt.Errorf("%s answered %s; is it an Intact server?", c.base, response.Status)
 	}
 	return nil, &failure
+}
+
+func (c *Client) do(request *http.Request) (*http.Response, error) {
+	if c.Progress != nil {
+		var reporter sync.WaitGroup
+		defer reporter.Wait()
+		answered := make(chan struct{})
+		defer close(answered)
+		reporter.Go(func() {
+			for began, pause := time.Now(), firstProgress; ; pause = nextProgress {
+				select {
+				case <-answered:
+					return
+				case <-time.After(pause):
+					c.Progress(time.Since(began))
+				}
+			}
+		})
+	}
+	return c.http.Do(request)
 }

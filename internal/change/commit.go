@@ -62,16 +62,25 @@ func (s *Service) Commit(ctx context.Context, actor Actor, id string, confirmati
 		result, err = s.Change(ctx, id)
 		return err
 	})
+	if errors.Is(err, ErrSlowRemote) && !errors.Is(err, ErrRemote) {
+		return s.missedTurn(ctx, actor, id, err)
+	}
 	return result, err
+}
+
+// missedTurn answers a confirmation that gave up waiting behind another, which may be of the same change.
+func (s *Service) missedTurn(ctx context.Context, actor Actor, id string, cause error) (Change, error) {
+	current, err := s.openFor(ctx, actor, id)
+	if err != nil || current.State != model.StateProposed {
+		return current, err
+	}
+	cause = remoteFailure(cause)
+	return Change{}, s.auditRefusal(ctx, attemptEvent(current.Change, actor, model.StateFailed, cause), cause)
 }
 
 // exclusively runs work while no one else commits to the repository.
 func (s *Service) exclusively(ctx context.Context, work func(context.Context) error) error {
-	if err := s.committing.Lock(ctx); err != nil {
-		return err
-	}
-	defer s.committing.Unlock()
-	unlock, err := s.store.LockRepository(ctx, s.repository.ID)
+	unlock, err := s.takeTurn(ctx)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ import (
 // A change's commit is looked for among this many, back from its merge.
 const maxMergedCommits = 500
 
+const closedOnHost = "Its pull request was closed without being merged."
+
 // FollowPullRequests brings each change in review up to date with its pull request and with the last fetch.
 func (s *Service) FollowPullRequests(ctx context.Context) error {
 	if s.host == nil || s.View().Index == nil {
@@ -63,7 +65,9 @@ func (s *Service) follow(ctx context.Context, id string) error {
 	}
 	// The view is older than the host's answer, so what it contains cannot come from a merge that the answer lacks.
 	view := s.View()
-	pull, err := s.host.Get(ctx, a.PullNumber)
+	wait, done := s.limitWait(ctx)
+	pull, err := s.host.Get(wait, a.PullNumber)
+	done()
 	if errors.Is(err, forge.ErrNotFound) {
 		pull, err = forge.PullRequest{State: forge.Closed}, nil
 	}
@@ -71,7 +75,7 @@ func (s *Service) follow(ctx context.Context, id string) error {
 		return errors.Join(err, s.note(ctx, a, "The pull request cannot be read: "+err.Error()))
 	}
 	if pull.State != forge.Open {
-		return s.conclude(ctx, a, pull, step{to: model.StateDiscarded, note: "Its pull request was closed without being merged.", rejects: true})
+		return s.conclude(ctx, a, pull, step{to: model.StateDiscarded, note: closedOnHost, rejects: true})
 	}
 	if landed, err := s.git.Contains(view.Tip, a.CommitHash, a.ParentHash); landed || err != nil {
 		// The host is about to notice.
@@ -121,10 +125,12 @@ func (s *Service) closePull(ctx context.Context, a *attempt, closed step) error 
 		return s.move(ctx, a, closed)
 	}
 	var pull forge.PullRequest
-	err := s.host.Close(ctx, a.PullNumber)
+	wait, done := s.limitWait(ctx)
+	err := s.host.Close(wait, a.PullNumber)
 	if err == nil {
-		pull, err = s.host.Get(ctx, a.PullNumber)
+		pull, err = s.host.Get(wait, a.PullNumber)
 	}
+	done()
 	if err != nil && !errors.Is(err, forge.ErrNotFound) {
 		return remoteFailure(err)
 	}

@@ -64,7 +64,9 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 		return unsent(err)
 	}
 	// Asking first also shows a wrong credential before anything is pushed.
-	existing, err := s.host.Find(ctx, a.PullBranch, s.repository.Branch)
+	wait, done := s.limitWait(ctx)
+	existing, err := s.host.Find(wait, a.PullBranch, s.repository.Branch)
+	done()
 	s.notePause(err)
 	found := err == nil
 	switch {
@@ -76,7 +78,9 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 		return s.publishApart(ctx, a)
 	}
 
-	err = s.git.PushBranch(ctx, a.PullBranch, a.CommitHash, a.PullReplaces)
+	wait, done = s.limitWait(ctx)
+	err = s.git.PushBranch(wait, a.PullBranch, a.CommitHash, a.PullReplaces)
+	done()
 	refused, isRefused := errors.AsType[*gitrepo.RefusedError](err)
 	_, unreachable := errors.AsType[*gitrepo.UnreachableError](err)
 	switch moved := errors.Is(err, gitrepo.ErrBranchMoved); {
@@ -95,11 +99,14 @@ func (s *Service) publish(ctx context.Context, a *attempt, sentBefore bool) erro
 		return s.noteUnknown(ctx, a, err)
 	}
 
-	opened, err := s.host.Publish(ctx, s.draftOf(a))
+	wait, done = s.limitWait(ctx)
+	opened, err := s.host.Publish(wait, s.draftOf(a))
+	done()
 	s.notePause(err)
 	_, hostRefused := errors.AsType[*forge.RefusedError](err)
 	switch {
 	case err == nil:
+		s.lastPush.Store(new(time.Now()))
 		return s.enterReview(ctx, a, opened, "")
 	case found:
 		return s.enterReview(ctx, a, existing, "The pull request has this commit, but its description could not be updated: "+err.Error())
@@ -165,6 +172,8 @@ func (s *Service) enterReview(ctx context.Context, a *attempt, pull forge.PullRe
 
 // dropBranch tidies up. A branch that stays behind harms nothing.
 func (s *Service) dropBranch(ctx context.Context, branch, commit string) {
+	ctx, done := s.limitWait(ctx)
+	defer done()
 	if err := s.git.DeleteBranch(ctx, branch, commit); err != nil && !errors.Is(err, gitrepo.ErrBranchMoved) {
 		s.log.WarnContext(ctx, "cannot delete a pull request's branch", "branch", branch, "error", err)
 	}

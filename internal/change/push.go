@@ -65,8 +65,11 @@ func commitSpec(intent store.Intent, committer gitrepo.Person, files []store.Cha
 // another commit landed first. sentBefore means that an earlier push of this
 // commit may have arrived.
 func (s *Service) push(ctx context.Context, a *attempt, sentBefore bool) (raced bool, err error) {
-	pushErr := s.git.Push(ctx, a.CommitHash)
+	wait, done := s.limitWait(ctx)
+	pushErr := s.git.Push(wait, a.CommitHash)
+	done()
 	if pushErr == nil {
+		s.lastPush.Store(new(time.Now()))
 		err := s.arrived(ctx, a)
 		// The next page should show the commit. If it cannot, the view says why.
 		_, _ = s.Refresh(ctx)

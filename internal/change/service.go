@@ -63,6 +63,10 @@ type Service struct {
 	// committing queues this process's confirmations, so that waiting for the
 	// database's lock takes one connection and not one for each.
 	committing ctxsync.Mutex
+	// fetchingForRequest keeps the fetches that requests have left behind from piling up.
+	fetchingForRequest ctxsync.Mutex
+	// lastPush is when the remote last took a commit from this process.
+	lastPush atomic.Pointer[time.Time]
 
 	now       func() time.Time
 	registry  Registry
@@ -98,7 +102,8 @@ func NewService(ctx context.Context, config Config) (*Service, error) {
 	}
 	s := &Service{
 		store: config.Store, git: git, repository: repository, log: config.Log, signer: config.Signer, host: config.Host, publicURL: config.PublicURL,
-		Branch: branch.New(git), committing: ctxsync.NewMutex(), fetchSoon: make(chan struct{}, 1), onStep: func(model.ChangeState) {},
+		Branch: branch.New(git), committing: ctxsync.NewMutex(), fetchingForRequest: ctxsync.NewMutex(),
+		fetchSoon: make(chan struct{}, 1), onStep: func(model.ChangeState) {},
 	}
 	s.committer = cmp.Or(config.Committer, defaultCommitter)
 	s.store.MaskWith(repository.ID, s.Secrets)

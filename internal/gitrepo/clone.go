@@ -22,7 +22,7 @@ import (
 )
 
 // staleTempFileAge is the age at which a temporary file can no longer belong to a running fetch.
-const staleTempFileAge = 2 * cloneTimeout
+const staleTempFileAge = 2 * fetchTimeout
 
 // clone is a bare repository that contains only packs, with HEAD at the last fetched tip.
 //

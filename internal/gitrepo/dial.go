@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/format/pktline"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
@@ -18,8 +17,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport/client"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
 )
-
-const connectTimeout = 45 * time.Second
 
 // errDeclined marks a server that answered a connection with a message in place of its branches.
 var errDeclined = errors.New("declined")
@@ -55,7 +52,7 @@ func dial[S transport.Session](ctx context.Context, r remote, open func(transpor
 		refs    *packp.AdvRefs
 		err     error
 	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	ctx, cancel := context.WithTimeout(ctx, r.stallTimeout)
 	defer cancel()
 	// An SSH handshake ignores the context, so it runs in a goroutine, which closes the session if the caller has left.
 	results := make(chan dialResult)
@@ -116,7 +113,7 @@ func (r remote) dialError(ctx context.Context, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return &UnreachableError{r.display, fmt.Errorf("no answer in time (%w)%s", ctx.Err(), r.networkHint(ctx.Err()))}
 	} else if ctx.Err() != nil {
-		return &UnreachableError{r.display, ctx.Err()}
+		return &UnreachableError{r.display, context.Cause(ctx)}
 	}
 	message := r.sanitize(err.Error())
 	if page := strings.Index(message, "<"); page > 0 && strings.Contains(strings.ToLower(message), "<html") {

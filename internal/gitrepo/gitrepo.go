@@ -9,6 +9,7 @@
 package gitrepo
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -25,8 +26,8 @@ import (
 )
 
 const (
-	cloneTimeout = 20 * time.Minute
-	fetchTimeout = 3 * time.Minute
+	// A fetch ends much sooner if it stalls.
+	fetchTimeout = 6 * time.Hour
 	pushTimeout  = 3 * time.Minute
 )
 
@@ -41,6 +42,8 @@ type Config struct {
 	CacheDir string
 	// Access has no effect on a checkout.
 	Access Access
+	// StallTimeout is how long a remote may take to list its branches, or a download may make no progress. Zero is 40 seconds.
+	StallTimeout time.Duration
 }
 
 // Repository is one branch of a repository.
@@ -80,7 +83,7 @@ type listing struct {
 // Open connects to the repository and fetches the branch. Its errors match ErrNotRepository, ErrAuthentication,
 // ErrNoBranch, ErrEmpty, ErrDetachedHead or *UnreachableError where one applies.
 func Open(ctx context.Context, config Config) (*Repository, error) {
-	ctx, cancel := context.WithTimeout(ctx, cloneTimeout)
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	r, err := newRepository(ctx, config)
 	if err != nil {
@@ -135,7 +138,7 @@ func newRepository(ctx context.Context, config Config) (*Repository, error) {
 	r := &Repository{location: where, fetchLock: semaphore.NewWeighted(1), pushLock: semaphore.NewWeighted(1)}
 	if where.checkout {
 		r.source = checkout{where.display}
-	} else if r.source, err = remoteAt(where, config.Access); err != nil {
+	} else if r.source, err = remoteAt(where, config.Access, cmp.Or(config.StallTimeout, defaultStallTimeout)); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -166,14 +169,10 @@ func (r *Repository) IsCheckout() bool { return r.location.checkout }
 // Fetch brings the clone up to date and returns the branch's tip, wherever it has moved. Commits that were
 // fetched or built earlier stay readable.
 func (r *Repository) Fetch(ctx context.Context) (tip string, err error) {
-	timeout := fetchTimeout
-	if r.clone.tip().IsZero() {
-		timeout = cloneTimeout
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	if err := r.fetchLock.Acquire(ctx, 1); err != nil {
-		return "", fmt.Errorf("waiting to fetch %s: %w", r.Location(), err)
+		return "", fmt.Errorf("waiting to fetch %s: %w", r.Location(), context.Cause(ctx))
 	}
 	defer r.fetchLock.Release(1)
 	conn, err := r.source.connect(ctx)

@@ -187,7 +187,7 @@ func (l location) scrub(text string) string {
 // sanitizeError keeps of err its scrubbed text, and whether a context caused it.
 func (l location) sanitizeError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		return ctx.Err()
+		return context.Cause(ctx)
 	}
 	return errors.New(l.sanitize(err.Error()))
 }

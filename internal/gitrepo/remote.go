@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
@@ -25,9 +26,11 @@ type remote struct {
 	location
 	access Access
 	http   transport.Transport
+	// stallTimeout is as in [Config].
+	stallTimeout time.Duration
 }
 
-func remoteAt(where location, access Access) (remote, error) {
+func remoteAt(where location, access Access, stallTimeout time.Duration) (remote, error) {
 	if err := access.check(where.endpoint.Protocol); err != nil {
 		return remote{}, err
 	}
@@ -35,7 +38,7 @@ func remoteAt(where location, access Access) (remote, error) {
 	if err != nil {
 		return remote{}, err
 	}
-	return remote{where, access, githttp.NewClient(client)}, nil
+	return remote{where, access, githttp.NewClient(client), stallTimeout}, nil
 }
 
 func (r remote) connect(ctx context.Context) (connection, error) {
@@ -77,19 +80,17 @@ func (c *remoteConnection) listing() listing {
 func (c *remoteConnection) download(ctx context.Context, want plumbing.Hash, have []plumbing.Hash, pack io.Writer) error {
 	request := packp.NewUploadPackRequestFromCapabilities(c.refs.Capabilities)
 	request.Wants, request.Haves = []plumbing.Hash{want}, have
-	if c.refs.Capabilities.Supports(capability.NoProgress) {
-		_ = request.Capabilities.Set(capability.NoProgress)
-	}
+	ctx, stall, stop := detectStall(ctx, c.remote.stallTimeout)
+	defer stop()
 	response, err := c.session.UploadPack(ctx, request)
 	if err != nil {
 		return c.remote.sanitizeError(ctx, err)
 	}
-	var stream io.Reader = response
-	switch {
-	case request.Capabilities.Supports(capability.Sideband64k):
-		stream = sideband.NewDemuxer(sideband.Sideband64k, response)
-	case request.Capabilities.Supports(capability.Sideband):
-		stream = sideband.NewDemuxer(sideband.Sideband, response)
+	stream := io.TeeReader(response, stall.received())
+	if request.Capabilities.Supports(capability.Sideband64k) || request.Capabilities.Supports(capability.Sideband) {
+		// The two kinds differ only in how large a packet may be.
+		demuxer := sideband.NewDemuxer(sideband.Sideband64k, stream)
+		demuxer.Progress, stream = stall.messages(), demuxer
 	}
 	_, err = io.Copy(pack, stream)
 	if err != nil {
@@ -131,7 +132,22 @@ func (r remote) update(ctx context.Context, u refUpdate) error {
 	if err != nil {
 		return pushStartError(err)
 	}
-	defer session.Close()
+	// Ending a session can block, on a peer that has stopped reading or on a hook that still runs.
+	sent := make(chan error, 1)
+	go func() {
+		err := r.send(ctx, session, refs, u)
+		_ = session.Close()
+		sent <- err
+	}()
+	select {
+	case err := <-sent:
+		return err
+	case <-ctx.Done():
+		return r.unknownOutcome(context.Cause(ctx))
+	}
+}
+
+func (r remote) send(ctx context.Context, session transport.ReceivePackSession, refs *packp.AdvRefs, u refUpdate) error {
 	switch at, exists := refs.References[branchPrefix+u.branch]; {
 	case at == u.to:
 		return nil
@@ -171,7 +187,11 @@ func (r remote) update(ctx context.Context, u refUpdate) error {
 	if message, refused := httpRefusal(err); refused {
 		return &RefusedError{Message: r.sanitize(message), Denied: isDenial(err)}
 	}
-	return fmt.Errorf("the outcome of the push to %s is not known: %w", r.display, r.sanitizeError(ctx, err))
+	return r.unknownOutcome(r.sanitizeError(ctx, err))
+}
+
+func (r remote) unknownOutcome(cause error) error {
+	return fmt.Errorf("the outcome of the push to %s is not known: %w", r.display, cause)
 }
 
 func isDenial(err error) bool {

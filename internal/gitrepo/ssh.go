@@ -65,7 +65,7 @@ func (a *sshAuth) ClientConfig() (*ssh.ClientConfig, error) {
 		methods = append(methods, ssh.Password(a.password))
 	}
 	return &ssh.ClientConfig{
-		User: a.user, Auth: methods, Timeout: connectTimeout,
+		User: a.user, Auth: methods, Timeout: defaultStallTimeout,
 		HostKeyCallback: hosts.HostKeyCallback(), HostKeyAlgorithms: hosts.HostKeyAlgorithms(net.JoinHostPort(sshAddress(a.endpoint))),
 	}, nil
 }
