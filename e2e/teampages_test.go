@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,22 +25,7 @@ func TestTeamPagesFitTheirScreens(t *testing.T) {
 - {name: staging, url: %q, branch: main}
 - {name: edge, url: %q, branch: main, credentials: {token: {file: token}}}
 %s`, repository.URL, staging.Path, webRemote(t).ServeHTTP(t, "another token").URL, p.login(c))
-	look := func(page string) {
-		t.Helper()
-		for _, screen := range []struct {
-			name, scheme  string
-			width, height int64
-		}{{"narrow", "light", 390, 844}, {"dark", "dark", 1360, 860}, {"light", "light", 1360, 860}} {
-			b.emulate(screen.width, screen.height, screen.scheme)
-			b.checkAccessibility(page + " when " + screen.name)
-			if *screenshots != "" {
-				b.screenshot(filepath.Join(*screenshots, page+"-"+screen.name+".png"))
-			}
-			if !evaluate[bool](b, `[document.documentElement, ...document.querySelectorAll("dialog[open], .preview-main, .rail .button")].every(e => e.scrollWidth <= e.clientWidth + 1)`) {
-				t.Errorf("%s overflows when %s", page, screen.name)
-			}
-		}
-	}
+	look := b.inspect
 	release := func(name string) {
 		t.Helper()
 		b.open(c.url + "/workload?id=default:deployment/" + name)

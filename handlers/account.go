@@ -1,6 +1,8 @@
 package handlers
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,6 +13,7 @@ import (
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
 
@@ -23,7 +26,7 @@ func (s *Server) renderAccount(c echo.Context, page web.AccountPage, failure err
 	if failure != nil {
 		status, page.FormError = s.formError(c, failure)
 	}
-	page.Actor, page.ServerURL = actor(c), s.publicURL.String()
+	page.Actor, page.ServerURL, page.Nonce = actor(c), s.publicURL.String(), rand.Text()
 	if page.Tokens, err = s.auth.Tokens(c.Request().Context(), actor(c)); err != nil {
 		return err
 	}
@@ -31,6 +34,7 @@ func (s *Server) renderAccount(c echo.Context, page web.AccountPage, failure err
 }
 
 // createToken answers with the page itself: the secret is shown once, and is in no address.
+// Each showing of the form has a nonce, so the same fields again are a reload or a double click.
 func (s *Server) createToken(c echo.Context) error {
 	form, err := bind[web.TokenForm](c)
 	if err != nil {
@@ -41,7 +45,10 @@ func (s *Server) createToken(c echo.Context) error {
 	}
 	token, err := s.newToken(c, api.TokenRequest{Name: form.Name, Days: form.Days, Grant: access.Grant{
 		Role: access.Role(form.Role), Repositories: list(form.Repositories), Paths: list(form.Paths), Namespaces: list(form.Namespaces),
-	}})
+	}}, c.Request().PostForm.Encode())
+	if errors.Is(err, store.ErrTokenIDUsed) {
+		return s.renderAccount(c, web.AccountPage{Repeated: true}, nil)
+	}
 	if err != nil {
 		return s.renderAccount(c, web.AccountPage{Form: form}, err)
 	}
@@ -49,7 +56,7 @@ func (s *Server) createToken(c echo.Context) error {
 }
 
 // newToken refuses a token that could reach nothing, as after a slip in a repository's name.
-func (s *Server) newToken(c echo.Context, request api.TokenRequest) (api.Token, error) {
+func (s *Server) newToken(c echo.Context, request api.TokenRequest, key string) (api.Token, error) {
 	var known []string
 	for _, r := range s.visible(c) {
 		known = append(known, r.name())
@@ -59,7 +66,7 @@ func (s *Server) newToken(c echo.Context, request api.TokenRequest) (api.Token, 
 			return api.Token{}, &model.Refusal{Reason: model.ReasonInvalid, Message: fmt.Sprintf("you have no role in a repository named %q; pick %s", name, strings.Join(known, " or "))}
 		}
 	}
-	return s.auth.CreateToken(c.Request().Context(), actor(c), request)
+	return s.auth.CreateToken(c.Request().Context(), actor(c), request, key)
 }
 
 func (s *Server) revokeToken(c echo.Context) error {
@@ -86,7 +93,7 @@ func (s *Server) apiCreateToken(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	token, err := s.newToken(c, request)
+	token, err := s.newToken(c, request, rand.Text())
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,12 @@
 package handlers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/auth"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
 
@@ -21,6 +24,9 @@ const (
 	// signInCookie keeps the verifier, and the page to return to, while a browser is at the provider.
 	signInCookie   = "intact_sign_in"
 	signInLifetime = 15 * time.Minute
+	// returnCookie keeps the page to return to while a person looks for the admin link, or outstays signInCookie.
+	returnCookie   = "intact_return"
+	returnLifetime = time.Hour
 	// Anyone may ask for a link to be logged, so the log must not be floodable.
 	secondsBetweenLinks = 10
 
@@ -41,6 +47,9 @@ func (s *Server) LogAdminLink(ctx context.Context) error {
 
 func (s *Server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
+		if isPoll(c) {
+			c.SetRequest(c.Request().WithContext(change.InBackground(c.Request().Context())))
+		}
 		person, err := s.auth.Identify(c.Request(), sessionSecret(c))
 		c.Set(actorContextKey, person)
 		if err := s.checkRate(c); err != nil {
@@ -56,16 +65,29 @@ func (s *Server) authenticate(next echo.HandlerFunc) echo.HandlerFunc {
 		case isAPI(c):
 			return echo.NewHTTPError(http.StatusUnauthorized, "this server needs a token that has not expired or been revoked; make one at "+s.publicURL.JoinPath("account").String())
 		case isHTMX(c):
-			return echo.NewHTTPError(http.StatusUnauthorized, "your session has ended; sign in again in another tab, then try again here")
+			return echo.NewHTTPError(http.StatusUnauthorized, "your session has ended; sign in again")
 		}
-		back := "/"
-		if c.Request().Method == http.MethodGet {
-			back = c.Request().RequestURI
+		back := requestedPage(c)
+		// A browser also asks for what is no page, such as an icon.
+		if !strings.HasSuffix(c.Path(), "*") {
+			s.setCookie(c, returnCookie, url.QueryEscape(back), returnLifetime)
 		}
 		return s.csrf()(func(c echo.Context) error {
 			return s.render(c, http.StatusUnauthorized, web.SignIn(s.auth.Method(), back, web.FormError{}))
 		})(c)
 	}
+}
+
+// isPoll recognises what an open page reads by itself. A token's request never counts, nor one that could change anything.
+func isPoll(c echo.Context) bool {
+	return c.Request().Method == http.MethodGet && !isAPI(c) && !strings.HasPrefix(sessionSecret(c), store.TokenPrefix) &&
+		slices.Contains(web.PollerIDs, c.Request().Header.Get("HX-Trigger"))
+}
+
+// pageBeforeSignIn is the last page that asked this browser to sign in.
+func pageBeforeSignIn(c echo.Context) string {
+	back, _ := url.QueryUnescape(cookieValue(c, returnCookie))
+	return ownPage(back)
 }
 
 func sessionSecret(c echo.Context) string {
@@ -85,11 +107,13 @@ func (s *Server) signIn(c echo.Context) error {
 	switch link := c.QueryParam("token"); {
 	case s.auth.Method() == auth.Local:
 		return c.Redirect(http.StatusSeeOther, "/")
+	case c.QueryParam("logged") != "":
+		return s.render(c, http.StatusOK, web.SignIn(s.auth.Method(), "/", web.FormError{Message: "a new link is in the log", Informational: true}))
 	case link == "":
 		return s.render(c, http.StatusOK, web.SignIn(s.auth.Method(), "/", web.FormError{}))
 	default:
 		session, err := s.auth.RedeemLink(c.Request(), link)
-		return s.admit(c, session, "/", err)
+		return s.admit(c, session, pageBeforeSignIn(c), err)
 	}
 }
 
@@ -100,13 +124,15 @@ func (s *Server) admit(c echo.Context, session, back string, err error) error {
 		return s.render(c, status, web.SignIn(s.auth.Method(), back, formError))
 	}
 	s.setCookie(c, sessionCookie, session, s.auth.SessionLifetime())
+	s.setCookie(c, returnCookie, "", -time.Second)
 	return c.Redirect(http.StatusSeeOther, back)
 }
 
 // goToProvider is reached by a link: the pages' policy lets no form lead to another site.
 func (s *Server) goToProvider(c echo.Context) error {
 	if s.auth.Method() != auth.OIDC {
-		return echo.ErrNotFound
+		// The page itself says how to sign in.
+		return c.Redirect(http.StatusSeeOther, backTo(c))
 	}
 	address, verifier, err := s.auth.Begin(c.Request().Context())
 	if err != nil {
@@ -123,7 +149,7 @@ func (s *Server) returnFromProvider(c echo.Context) error {
 	kept, _ := url.ParseQuery(cookieValue(c, signInCookie))
 	s.setCookie(c, signInCookie, "", -time.Second)
 	session, err := s.auth.Finish(c.Request(), kept.Get("verifier"))
-	return s.admit(c, session, ownPage(kept.Get("back")), err)
+	return s.admit(c, session, ownPage(cmp.Or(kept.Get("back"), pageBeforeSignIn(c))), err)
 }
 
 func (s *Server) requestLink(c echo.Context) error {
@@ -137,7 +163,7 @@ func (s *Server) requestLink(c echo.Context) error {
 	if err := s.LogAdminLink(c.Request().Context()); err != nil {
 		return err
 	}
-	return s.render(c, http.StatusOK, web.SignIn(auth.Link, "/", web.FormError{Message: "a new link is in the log", Informational: true}))
+	return c.Redirect(http.StatusSeeOther, "/login?logged=true")
 }
 
 func (s *Server) signOut(c echo.Context) error {

@@ -37,6 +37,9 @@ func (s *Server) renderChange(c echo.Context, status int, page web.ChangePage) (
 	if page.ReviewStatus, err = repo(c).Changes.ReviewStatus(ctx, actor(c), page.Change); err != nil {
 		return err
 	}
+	if page.Participants, err = repo(c).Changes.Participants(ctx, page.Change); err != nil {
+		return err
+	}
 	if page.Change.Preview.FoldedRows() <= maxFoldedRows || c.QueryParam("whole") != "" {
 		if page.Change, err = repo(c).Changes.Unfold(ctx, page.Change); err != nil {
 			return err
@@ -111,6 +114,12 @@ func (s *Server) discardChange(c echo.Context) error {
 func (s *Server) revise(c echo.Context, current change.Change, form web.PreviewForm) (string, error) {
 	successor, err := repo(c).Changes.Repropose(c.Request().Context(), actor(c), current.ID,
 		change.Amendment{Message: form.Message, LockReason: typedReason(c, current, form), AddFilters: form.AddFilters, Restore: chosenOffers(current, form)})
+	if errors.Is(err, change.ErrClosed) {
+		// A reload or a double click leads to the preview that the first request made.
+		if now, _ := repo(c).Change(c.Request().Context(), current.ID); now.SupersededBy != nil && now.PullNumber == 0 {
+			return *now.SupersededBy, nil
+		}
+	}
 	return successor.ID, err
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/change"
-	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/web"
 )
@@ -21,22 +20,28 @@ func (s *Server) showInbox(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	pending, err := repo(c).Pending(c.Request().Context())
-	if err != nil {
+	inbox := web.InboxPage{Page: web.Paginate(offers, numberParam(c, "page"))}
+	if inbox.Waiting, inbox.OfferReviews, err = waitingBeside(c, offers); err != nil {
 		return err
 	}
-	inbox := web.InboxPage{Page: web.Paginate(offers, numberParam(c, "page")), Waiting: waitingForPeople(pending, offers)}
 	if s.publish != nil {
 		inbox.Publishable = automatedRepositories(repo(c).View().Index)
 	}
 	return s.render(c, http.StatusOK, web.Inbox(inbox))
 }
 
-// waitingForPeople keeps the changes that need an approval or a merge, and are not listed as offers.
-func waitingForPeople(pending []change.Pending, offers []change.Offer) []change.Pending {
-	return slices.DeleteFunc(pending, func(p change.Pending) bool {
-		return p.State == model.StatePushing || slices.ContainsFunc(offers, func(offer change.Offer) bool { return offer.ID == p.ID })
-	})
+// waitingBeside returns the waiting changes that are not listed as offers, and by ID the reviews of those that are.
+func waitingBeside(c echo.Context, offers []change.Offer) (others []change.Waiting, reviews map[string]api.ReviewStatus, err error) {
+	waiting, err := repo(c).Waiting(c.Request().Context())
+	reviews = map[string]api.ReviewStatus{}
+	for _, w := range waiting {
+		if slices.ContainsFunc(offers, func(offer change.Offer) bool { return offer.ID == w.ID }) {
+			reviews[w.ID] = w.ReviewStatus
+		} else {
+			others = append(others, w)
+		}
+	}
+	return others, reviews, err
 }
 
 func automatedRepositories(index *catalog.Index) []string {
@@ -91,14 +96,21 @@ func (s *Server) apiInbox(c echo.Context) error {
 		return err
 	}
 	inbox := api.Inbox{Mode: repo(c).Automation.Mode(), Paused: policy.Paused(view.Index), Offers: make([]api.Offer, len(offers))}
-	for i, offer := range offers {
-		inbox.Offers[i] = presentOffer(offer)
-	}
-	pending, err := repo(c).Pending(c.Request().Context())
+	waiting, reviews, err := waitingBeside(c, offers)
 	if err != nil {
 		return err
 	}
-	inbox.Waiting = presentWaiting(waitingForPeople(pending, offers))
+	for i, offer := range offers {
+		inbox.Offers[i] = presentOffer(offer)
+		inbox.Offers[i].ApprovedBy, inbox.Offers[i].Needs = reviews[offer.ID].ApprovedBy, reviews[offer.ID].Needs
+	}
+	inbox.Waiting = make([]api.Waiting, len(waiting))
+	for i, w := range waiting {
+		inbox.Waiting[i] = api.Waiting{
+			Change: w.ID, State: w.Stage(), Summary: w.Summary, ProposedBy: w.ProposedBy, PullRequest: w.PullURL, Note: w.Note,
+			ApprovedBy: w.ApprovedBy, Needs: w.Needs,
+		}
+	}
 	return c.JSON(http.StatusOK, inbox)
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/a-h/templ"
@@ -38,14 +37,12 @@ func (s *Server) visit(c echo.Context) web.RequestInfo {
 	visit := web.RequestInfo{
 		CSRFToken: token,
 		InDialog:  inDialog(c),
-		URL:       "/",
+		URL:       currentPage(c),
+		Posted:    c.Request().Method == http.MethodPost,
 		Theme:     cookieValue(c, themeCookie),
 		Unified:   cookieValue(c, viewCookie) == "unified",
 		Whole:     c.QueryParam("whole") != "",
 		User:      actor(c).Name,
-	}
-	if c.Request().Method == http.MethodGet && !strings.HasPrefix(c.Path(), "/login") || c.Path() == "/account" || c.Path() == "/tags" || c.Path() == "/drift" {
-		visit.URL = c.Request().URL.RequestURI()
 	}
 	if visit.User != "" {
 		visit.CanSignOut, visit.Rights = s.auth.Method() == auth.OIDC || s.auth.Method() == auth.Link, actor(c).Rights
@@ -80,9 +77,7 @@ func (s *Server) activity(c echo.Context) store.Activity {
 	// Pages that can do without Postgres do.
 	activity, _ := s.store.Activity(ctx, repo(c).Changes.Repository().ID)
 	if !repo(c).SeesAll() && activity.Offers > 0 {
-		offers, _ := repo(c).Inbox(ctx)
-		pending, _ := repo(c).Pending(ctx)
-		activity.Offers = len(offers) + len(waitingForPeople(pending, offers))
+		activity.Offers, _ = repo(c).CountInbox(ctx)
 	}
 	activity.Stamp += fmt.Sprintf("-%s-%.8s-%t-%s-%t", view.Tip, repo(c).Changes.LastRendering().Tip, view.FetchError == nil, repo(c).Live.Last().Stamp, repo(c).Live.ClusterError() == "")
 	return activity
@@ -126,17 +121,6 @@ func (s *Server) switchTheme(c echo.Context) error {
 	}
 	s.setCookie(c, themeCookie, theme, 365*24*time.Hour)
 	return c.Redirect(http.StatusSeeOther, backTo(c))
-}
-
-// backTo is the page that a form wants to return to.
-func backTo(c echo.Context) string { return ownPage(c.FormValue("back")) }
-
-// ownPage keeps a redirect on this site.
-func ownPage(back string) string {
-	if !strings.HasPrefix(back, "/") || strings.HasPrefix(back, "//") || strings.ContainsAny(back, "\\\t\r\n") {
-		return "/"
-	}
-	return back
 }
 
 func cookieValue(c echo.Context, name string) string {

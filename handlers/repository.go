@@ -52,13 +52,20 @@ func repo(c echo.Context) chosen {
 func takePrefix(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		address := c.Request().URL
-		if rest, ok := strings.CutPrefix(address.Path, web.RepositoryPrefix); ok {
-			name, path, _ := strings.Cut(rest, "/")
+		if name, path, ok := cutRepository(address.Path); ok {
 			c.Set(namedContextKey, name)
-			address.Path, address.RawPath = "/"+path, ""
+			address.Path, address.RawPath = path, ""
 		}
 		return next(c)
 	}
+}
+
+func cutRepository(path string) (name, rest string, found bool) {
+	if rest, found = strings.CutPrefix(path, web.RepositoryPrefix); !found {
+		return "", path, false
+	}
+	name, rest, _ = strings.Cut(rest, "/")
+	return name, "/" + rest, true
 }
 
 func namedRepository(c echo.Context) string {

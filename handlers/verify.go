@@ -30,11 +30,13 @@ func (s *Server) acknowledgeFindings(c echo.Context) (err error) {
 		request, err = readJSON[api.Acknowledgement](c)
 	} else {
 		request.Reason = c.FormValue("reason")
+		// A page never means all: only those that it showed.
+		request.Findings = api.OrEmpty(c.Request().PostForm["finding"])
 	}
 	if err != nil {
 		return err
 	}
-	report, err := audit.Acknowledge(c.Request().Context(), s.store, s.services(), actor(c), request.Reason)
+	report, err := audit.Acknowledge(c.Request().Context(), s.store, s.services(), actor(c), request)
 	return s.answerVerification(c, report, err)
 }
 

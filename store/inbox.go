@@ -63,7 +63,7 @@ func (s *Store) Activity(ctx context.Context, repositoryID int64) (activity Acti
 		SELECT count(*), concat_ws('-', count(*), extract(epoch FROM max(created_at)),
 			(SELECT sum(revision) FROM image_repositories), (SELECT max(id) FROM audit_events),
 			(SELECT max(position) FROM commits WHERE repository_id = $1 AND NOT indexed), (SELECT max(position) FROM commits WHERE repository_id = $1))
-		FROM changes WHERE repository_id = $1 AND settled_at IS NULL AND (state = 'proposed' AND (offer OR awaiting) OR state = 'in-review')`,
+		FROM changes WHERE repository_id = $1 AND settled_at IS NULL AND (state = 'proposed' AND offer OR `+isWaiting+`)`,
 		repositoryID).Scan(&activity.Offers, &activity.Stamp)
 	return activity, translate(err)
 }

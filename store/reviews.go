@@ -62,14 +62,39 @@ type PendingChange struct {
 
 // PendingChanges returns those that await approval, are being pushed or are in review, oldest first.
 func (s *Store) PendingChanges(ctx context.Context, repositoryID int64) ([]PendingChange, error) {
+	return s.openChanges(ctx, repositoryID, `(awaiting OR state <> 'proposed')`)
+}
+
+const isWaiting = `(state = 'in-review' OR state = 'proposed' AND (awaiting OR EXISTS (SELECT FROM approvals WHERE change_id = changes.id)))`
+
+// WaitingChanges returns those that await approval, have one or are in review, oldest first.
+func (s *Store) WaitingChanges(ctx context.Context, repositoryID int64) ([]PendingChange, error) {
+	return s.openChanges(ctx, repositoryID, isWaiting)
+}
+
+func (s *Store) openChanges(ctx context.Context, repositoryID int64, condition string) ([]PendingChange, error) {
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id, state, summary, proposed_by, note, files, topic, base_commit, commit_hash, request, locks, created_at, `+pullColumns+`
-		FROM changes WHERE repository_id = $1 AND settled_at IS NULL AND (awaiting OR state <> 'proposed') ORDER BY created_at, id`, repositoryID)
+		FROM changes WHERE repository_id = $1 AND settled_at IS NULL AND `+condition+` ORDER BY created_at, id`, repositoryID)
 	pending, err := pgx.CollectRows(rows, pgx.RowToStructByName[PendingChange])
 	for i := range pending {
 		s.hide(repositoryID, &pending[i].Summary, &pending[i].Note)
 	}
 	return pending, translate(err)
+}
+
+// Proposers names the proposer of each preview that led to a change, and last its own.
+func (s *Store) Proposers(ctx context.Context, changeID string) ([]string, error) {
+	// A change whose pull request was taken over is no earlier preview, but a change of its own.
+	rows, _ := s.pool.Query(ctx, `
+		WITH RECURSIVE previews AS (
+			SELECT id, proposed_by, 0 AS age FROM changes WHERE id = $1
+			UNION ALL
+			SELECT c.id, c.proposed_by, age + 1 FROM changes c JOIN previews p ON c.superseded_by = p.id WHERE c.pull_number = 0
+		)
+		SELECT proposed_by FROM previews ORDER BY age DESC`, changeID)
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return names, translate(err)
 }
 
 // ChangeRepository returns the ID of the repository that a change belongs to.

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -10,6 +12,9 @@ import (
 
 // TokenPrefix starts every API token, so that secret scanners can recognise one that has leaked.
 const TokenPrefix = "intact_"
+
+// ErrTokenIDUsed means that there is, or was, a token with that ID.
+var ErrTokenIDUsed = errors.New("this token has been made already")
 
 // Token is an API token without its secret.
 type Token struct {
@@ -23,10 +28,13 @@ type Token struct {
 	LastUsedAt *time.Time
 }
 
-// CreateToken keeps a token of owner's, records event, and returns the secret.
+// CreateToken keeps a token of owner's, records event, and returns the secret. An ID works once, and then gives [ErrTokenIDUsed].
 func (s *Store) CreateToken(ctx context.Context, owner User, token Token, event Event) (secret string, err error) {
 	secret = TokenPrefix + rand.Text()
 	return secret, s.inTransaction(ctx, func(tx pgx.Tx) error {
+		if added, err := tx.Exec(ctx, `INSERT INTO token_ids VALUES ($1) ON CONFLICT DO NOTHING`, token.ID); added.RowsAffected() == 0 {
+			return cmp.Or(err, ErrTokenIDUsed)
+		}
 		if _, err := tx.Exec(ctx, `
 			INSERT INTO credentials (secret_hash, kind, `+userColumns+`, token_id, token_name, token_scope, created_at, expires_at)
 			VALUES ($1, 'token', $2, $3, $4, $5, $6, $7, $8, $9, $10)`,

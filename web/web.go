@@ -20,13 +20,17 @@ import (
 // DialogID is the element that htmx fills with a preview or a form.
 const DialogID = "dialog-body"
 
+// PollerIDs are the elements that ask for news by themselves.
+var PollerIDs = []string{"repository", "live", "staleness", "reload-change"}
+
 // RequestInfo is what every component may need to know about the request.
 type RequestInfo struct {
 	CSRFToken string
 	// InDialog is set when the response goes into the dialog, without a page around it.
 	InDialog bool
-	// URL is the request's path and query.
-	URL string
+	// URL is the request's path and query. When Posted is set, it is that of the form's page.
+	URL    string
+	Posted bool
 	// Theme is "light", "dark", or empty to follow the system.
 	Theme   string
 	Unified bool

@@ -3,6 +3,7 @@ package api
 import (
 	"time"
 
+	"github.com/intact/intact/internal/guard"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 )
@@ -57,7 +58,7 @@ type Inbox struct {
 	Waiting []Waiting   `json:"waiting"`
 }
 
-// Waiting is a confirmed change that needs an approval, or the merge of its pull request.
+// Waiting is a change that needs an approval, a confirmation once it is approved, or the merge of its pull request.
 type Waiting struct {
 	Change      string            `json:"change"`
 	State       model.ChangeState `json:"state"`
@@ -65,6 +66,9 @@ type Waiting struct {
 	ProposedBy  string            `json:"proposed_by"`
 	PullRequest string            `json:"pull_request,omitempty"`
 	Note        string            `json:"note,omitempty"`
+	// ApprovedBy names those who have approved it, and Needs the review rules that it has yet to meet.
+	ApprovedBy []string     `json:"approved_by,omitempty"`
+	Needs      []guard.Need `json:"needs,omitempty"`
 }
 
 // Offer is a change that waits. Committing it approves it, and discarding it rejects its images.
@@ -76,6 +80,9 @@ type Offer struct {
 	Losses  int             `json:"losses"`
 	// Held says why it waits although automation may commit.
 	Held string `json:"held,omitempty"`
+	// ApprovedBy names those who have approved it, and Needs the review rules that it has yet to meet. Both are given once its review has begun.
+	ApprovedBy []string     `json:"approved_by,omitempty"`
+	Needs      []guard.Need `json:"needs,omitempty"`
 }
 
 // Receipt says what a webhook call set off.

@@ -54,6 +54,8 @@ type Verification struct {
 // Acknowledgement accepts a rewrite of history.
 type Acknowledgement struct {
 	Reason string `json:"reason"`
+	// Findings are the IDs of those to accept. Nil is all that there are now.
+	Findings []string `json:"findings,omitzero"`
 }
 
 // Settings is the configuration in force, and what is wrong with it.
@@ -96,9 +98,9 @@ func (c *Client) Verify(ctx context.Context) (Verification, error) {
 	return post[Verification](ctx, c, "/audit/verify", struct{}{})
 }
 
-// Acknowledge accepts the findings that can be accepted, and verifies again.
-func (c *Client) Acknowledge(ctx context.Context, reason string) (Verification, error) {
-	return post[Verification](ctx, c, "/audit/acknowledge", Acknowledgement{Reason: reason})
+// Acknowledge accepts findings, and verifies again.
+func (c *Client) Acknowledge(ctx context.Context, request Acknowledgement) (Verification, error) {
+	return post[Verification](ctx, c, "/audit/acknowledge", request)
 }
 
 // Tokens lists the caller's API tokens, or everyone's for an admin.

@@ -26,6 +26,8 @@ const (
 
 // Finding is one disagreement. Repository, Event and Commit are zero where it has none.
 type Finding struct {
+	// ID names a finding that can be acknowledged, and is the same in every report.
+	ID              string      `json:"id,omitempty"`
 	Kind            FindingKind `json:"kind"`
 	Repository      string      `json:"repository,omitempty"`
 	Event           int64       `json:"event,omitempty"`

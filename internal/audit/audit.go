@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/api"
@@ -34,15 +35,20 @@ func Verify(ctx context.Context, db *store.Store, repositories []*change.Service
 	return report, nil
 }
 
-// Acknowledge accepts every acknowledgeable finding that there is now, listed or not, with one event for
-// each repository that has any. It then verifies again. The caller checks that the actor may do this.
-func Acknowledge(ctx context.Context, db *store.Store, repositories []*change.Service, actor change.Actor, reason string) (api.AuditReport, error) {
-	if reason = strings.TrimSpace(reason); reason == "" || len(reason) > maxReasonSize {
+// Acknowledge accepts the findings that the request names or, if its list is nil, all that there are now, with one
+// event for each repository that has any. It then verifies again. The caller checks that the actor may do this.
+func Acknowledge(ctx context.Context, db *store.Store, repositories []*change.Service, actor change.Actor, request api.Acknowledgement) (api.AuditReport, error) {
+	reason := strings.TrimSpace(request.Reason)
+	if reason == "" || len(reason) > maxReasonSize {
 		return api.AuditReport{}, ErrReason
 	}
 	for _, changes := range repositories {
 		var names []string
-		c := comparison{db: db, changes: changes, report: &api.AuditReport{}, onOpen: func(name string) { names = append(names, name) }}
+		c := comparison{db: db, changes: changes, report: &api.AuditReport{}, onOpen: func(id, name string) {
+			if request.Findings == nil || slices.Contains(request.Findings, id) {
+				names = append(names, name)
+			}
+		}}
 		if err := c.run(ctx); err != nil {
 			return api.AuditReport{}, err
 		}

@@ -226,7 +226,7 @@ func TestAcknowledgementNeedsAReason(t *testing.T) {
 	w := newWorld(t)
 	forged := w.claim("forged")
 	for _, reason := range []string{" \n", strings.Repeat("a", 5000)} {
-		if _, err := audit.Acknowledge(t.Context(), w.db, w.verified, change.Unlimited("admin", ""), reason); !errors.Is(err, audit.ErrReason) {
+		if _, err := audit.Acknowledge(t.Context(), w.db, w.verified, change.Unlimited("admin", ""), api.Acknowledgement{Reason: reason}); !errors.Is(err, audit.ErrReason) {
 			t.Errorf("the error is %v", err)
 		}
 	}

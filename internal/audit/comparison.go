@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,8 +22,8 @@ type comparison struct {
 	db      *store.Store
 	changes *change.Service
 	report  *api.AuditReport
-	// onOpen, if set, gets the name of each finding that is yet to be acknowledged.
-	onOpen func(name string)
+	// onOpen, if set, gets the ID and the name of each finding that is yet to be acknowledged.
+	onOpen func(id, name string)
 
 	acknowledged map[string]bool
 	reachable    map[string]struct{}
@@ -79,9 +80,10 @@ func (c *comparison) addFinding(finding api.Finding, occurrence int) {
 		return
 	}
 	finding.Repository, finding.Acknowledgeable = c.changes.Repository().Name, true
+	finding.ID = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%d %s", c.changes.Repository().ID, name)))
 	c.report.Add(finding)
 	if c.onOpen != nil {
-		c.onOpen(name)
+		c.onOpen(finding.ID, name)
 	}
 }
 

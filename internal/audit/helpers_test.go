@@ -149,7 +149,7 @@ func (w *world) verify() api.AuditReport {
 
 func (w *world) acknowledge() api.AuditReport {
 	w.t.Helper()
-	report, err := audit.Acknowledge(w.t.Context(), w.db, w.verified, change.Unlimited("admin", ""), "A leaked key was removed.")
+	report, err := audit.Acknowledge(w.t.Context(), w.db, w.verified, change.Unlimited("admin", ""), api.Acknowledgement{Reason: "A leaked key was removed."})
 	w.check(err)
 	return report
 }

@@ -181,6 +181,9 @@ func (a *Authenticator) Require(ctx context.Context, actor change.Actor, role ac
 
 // Refuse audits a refusal that concerns no repository, and returns it.
 func (a *Authenticator) Refuse(ctx context.Context, actor change.Actor, cause error) error {
+	if change.IsBackground(ctx) {
+		return cause
+	}
 	return cmp.Or(a.config.Store.Record(ctx, actor.Denial(cause)), cause)
 }
 
@@ -197,7 +200,7 @@ func (a *Authenticator) failed(r *http.Request, cause string) error {
 }
 
 func (a *Authenticator) recordFailedLogin(r *http.Request, cause string) {
-	if a.failedLogins.Allow() {
+	if !change.IsBackground(r.Context()) && a.failedLogins.Allow() {
 		// The visitor is refused whether or not this is kept.
 		_ = a.config.Store.Record(r.Context(), store.Event{
 			Actor: "unknown", Action: change.ActionLogin, State: model.StateRefused, Summary: "Sign in", Detail: cause + ", " + origin(r),

@@ -164,7 +164,7 @@ func TestATokenFollowsItsOwner(t *testing.T) {
 	s := newSite(t)
 	owner, err := s.signIn(operator)
 	must(t, err)
-	token, err := s.CreateToken(t.Context(), owner, api.TokenRequest{Name: "pipeline", Grant: access.Grant{Role: access.Operator}})
+	token, err := s.CreateToken(t.Context(), owner, api.TokenRequest{Name: "pipeline", Grant: access.Grant{Role: access.Operator}}, "first")
 	must(t, err)
 	if actor, err := s.identify(token.Secret); !actor.Rights.Everywhere(access.Operator) {
 		t.Errorf("got %+v, %v", actor, err)

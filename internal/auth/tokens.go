@@ -3,7 +3,8 @@ package auth
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,7 +40,8 @@ func validate(r api.TokenRequest) error {
 }
 
 // CreateToken makes a token that acts as the actor, within the request's role and scope.
-func (a *Authenticator) CreateToken(ctx context.Context, actor change.Actor, request api.TokenRequest) (api.Token, error) {
+// An actor's requests with one key make one token, and then give [store.ErrTokenIDUsed].
+func (a *Authenticator) CreateToken(ctx context.Context, actor change.Actor, request api.TokenRequest, key string) (api.Token, error) {
 	if actor.Token != "" {
 		return api.Token{}, a.Refuse(ctx, actor, &model.Refusal{Reason: model.ReasonForbidden, Message: "a token cannot make another, which would outlive it; sign in to make one"})
 	}
@@ -58,7 +60,8 @@ func (a *Authenticator) CreateToken(ctx context.Context, actor change.Actor, req
 		return api.Token{}, a.Refuse(ctx, actor, actor.Forbidden(request.Role, "make a token with that role"))
 	}
 	now := time.Now().Truncate(time.Second)
-	row := store.Token{ID: strings.ToLower(rand.Text()[:10]), Name: request.Name, OwnerName: actor.Name, CreatedAt: now, ExpiresAt: now.AddDate(0, 0, request.Days)}
+	id := sha256.Sum256([]byte(actor.ID + " " + key))
+	row := store.Token{ID: strings.ToLower(base32.StdEncoding.EncodeToString(id[:])[:10]), Name: request.Name, OwnerName: actor.Name, CreatedAt: now, ExpiresAt: now.AddDate(0, 0, request.Days)}
 	if row.ScopeJSON, err = json.Marshal(request.Grant); err != nil {
 		return api.Token{}, err
 	}

@@ -79,6 +79,9 @@ func (s *Service) RequireWhole(ctx context.Context, actor Actor, role access.Rol
 
 // Refuse audits a refusal that concerns no change, and returns it.
 func (s *Service) Refuse(ctx context.Context, actor Actor, cause error) error {
+	if IsBackground(ctx) {
+		return cause
+	}
 	event := actor.Denial(cause)
 	event.RepositoryID = s.repository.ID
 	return s.auditRefusal(ctx, event, cause)

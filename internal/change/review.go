@@ -19,12 +19,7 @@ var ErrApprovalNeeded = errors.New("this change needs a second person, and now w
 
 // ReviewStatus is zero, but for the approvals, once a change has settled.
 func (s *Service) ReviewStatus(ctx context.Context, actor Actor, c Change) (status api.ReviewStatus, err error) {
-	approvals, err := s.store.Approvals(ctx, c.ID)
-	for _, approval := range approvals {
-		status.ApprovedBy = append(status.ApprovedBy, approval.UserName)
-	}
-	index := s.View().Index
-	if err != nil || c.State.Settled() || index == nil {
+	if status, err = s.approvalStatus(ctx, c); err != nil || c.State.Settled() || s.View().Index == nil {
 		return status, err
 	}
 	if err := s.mayActOn(ctx, actor, c.Change); isForbidden(err) {
@@ -32,14 +27,23 @@ func (s *Service) ReviewStatus(ctx context.Context, actor Actor, c Change) (stat
 	} else if err != nil {
 		return status, err
 	}
-	if c.State == model.StateProposed {
-		status.Needs = unmet(guard.NeedsOf(index.Settings.Review, c.Files, c.Preview.Effect), approvals)
-	}
 	if status.Forbidden == "" && len(status.Needs) > 0 && mayReview(actor, c.Change) {
 		left := slices.DeleteFunc(slices.Clone(status.Needs), func(need guard.Need) bool { return need.IsMetBy(actor.Groups) })
 		status.MayApprove, status.Completes = len(left) < len(status.Needs), len(left) == 0
 	}
 	return status, nil
+}
+
+// approvalStatus is the part of a review's status that is the same for everyone.
+func (s *Service) approvalStatus(ctx context.Context, c Change) (status api.ReviewStatus, err error) {
+	approvals, err := s.store.Approvals(ctx, c.ID)
+	for _, approval := range approvals {
+		status.ApprovedBy = append(status.ApprovedBy, approval.UserName)
+	}
+	if index := s.View().Index; index != nil && c.State == model.StateProposed {
+		status.Needs = unmet(guard.NeedsOf(index.Settings.Review, c.Files, c.Preview.Effect), approvals)
+	}
+	return status, err
 }
 
 func mayReview(actor Actor, c store.Change) bool {

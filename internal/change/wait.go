@@ -94,9 +94,10 @@ func (s *Service) takeTurn(ctx context.Context) (unlock func(), err error) {
 	wait, done := s.limitWait(ctx)
 	defer done()
 	if err = s.committing.Lock(wait); err == nil {
-		if unlock, err = s.store.LockRepository(wait, s.repository.ID); err == nil {
+		var unlockStore func()
+		if unlockStore, err = s.store.LockRepository(wait, s.repository.ID); err == nil {
 			return func() {
-				unlock()
+				unlockStore()
 				s.committing.Unlock()
 			}, nil
 		}

@@ -111,7 +111,7 @@ func openSession[S transport.Session](r remote, open func(transport.Transport, *
 
 func (r remote) dialError(ctx context.Context, err error) error {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return &UnreachableError{r.display, fmt.Errorf("no answer in time (%w)%s", ctx.Err(), r.networkHint(ctx.Err()))}
+		return &UnreachableError{r.display, failure(ctx.Err(), "no answer in time%s", r.networkHint(ctx.Err()))}
 	} else if ctx.Err() != nil {
 		return &UnreachableError{r.display, context.Cause(ctx)}
 	}

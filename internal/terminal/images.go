@@ -110,7 +110,7 @@ func plainRow(texts ...string) []cell {
 func (p *Printer) Inbox(inbox api.Inbox) {
 	rows := [][]cell{heading("CHANGE", "WORKLOAD", "CONTAINER", "FROM", "TO", "FILE", "NOTE")}
 	for _, offer := range inbox.Offers {
-		note := strings.Join(strings.Fields(offer.Held), " ")
+		note := strings.Join(append(reviewSentences(offer.ApprovedBy, offer.Needs), strings.Fields(offer.Held)...), " ")
 		if offer.Losses > 0 {
 			note = strings.TrimSpace(Count(offer.Losses, "loss", "losses") + ". " + note)
 		}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/guard"
+	"github.com/intact/intact/internal/phrase"
 )
 
 // Repositories prints a row for each, then why any cannot be fetched.
@@ -44,26 +46,43 @@ func (p *Printer) Tokens(list api.TokenList) {
 
 // Review prints who has approved a change, and whose approval it lacks.
 func (p *Printer) Review(c api.Change) {
-	if len(c.ApprovedBy) > 0 {
-		p.Linef("Approved by %s.", strings.Join(c.ApprovedBy, " and "))
-	}
-	for _, need := range c.Needs {
-		p.Linef("%s", need)
+	for _, sentence := range reviewSentences(c.ApprovedBy, c.Needs) {
+		p.Linef("%s", sentence)
 	}
 }
 
+func reviewSentences(approvedBy []string, needs []guard.Need) (sentences []string) {
+	if len(approvedBy) > 0 {
+		sentences = append(sentences, "Approved by "+phrase.List(approvedBy)+".")
+	}
+	for _, need := range needs {
+		sentences = append(sentences, need.String())
+	}
+	return sentences
+}
+
 func (p *Printer) waiting(changes []api.Waiting) {
-	rows := [][]cell{heading("CHANGE", "STATE", "BY", "SUMMARY", "PULL REQUEST")}
+	rows := [][]cell{heading("CHANGE", "STATE", "PROPOSED BY", "SUMMARY", "PULL REQUEST", "REVIEW")}
 	for _, w := range changes {
-		rows = append(rows, []cell{{plain, w.Change}, {yellow, string(w.State)}, {plain, w.ProposedBy}, {plain, w.Summary}, {faint, w.PullRequest}})
+		rows = append(rows, []cell{
+			{plain, w.Change}, {yellow, string(w.State)}, {plain, w.ProposedBy}, {plain, w.Summary}, {faint, w.PullRequest},
+			{plain, strings.Join(reviewSentences(w.ApprovedBy, w.Needs), " ")},
+		})
 	}
 	p.table(rows)
+}
+
+func findingID(finding api.Finding) string {
+	if finding.ID == "" {
+		return ""
+	}
+	return " (finding " + Escape(finding.ID) + ")"
 }
 
 // Verification prints each finding, then what was checked.
 func (p *Printer) Verification(v api.Verification) {
 	for _, finding := range v.Findings {
-		p.line(p.paint(red, string(finding.Kind)), " ", Escape(strings.TrimPrefix(finding.Repository+": "+finding.Message, ": ")))
+		p.line(p.paint(red, string(finding.Kind)), " ", Escape(strings.TrimPrefix(finding.Repository+": "+finding.Message, ": ")), p.paint(faint, findingID(finding)))
 	}
 	if v.Omitted > 0 {
 		p.Linef("and %d more", v.Omitted)

@@ -18,22 +18,25 @@
     (document.querySelector("dialog[open]") ?? document.body).append(element);
     element.textContent = text;
     clearTimeout(toastTimer);
-    toastTimer = setTimeout(() => (element.textContent = ""), 5000);
+    toastTimer = setTimeout(() => (element.textContent = ""), Math.max(5000, text.length * 100));
   };
   const isPoll = (event) => event.detail.elt.getAttribute("hx-trigger")?.startsWith("every") ?? false;
   document.addEventListener("htmx:sendError", (event) => {
     if (!isPoll(event)) toast("Intact cannot be reached. What you typed is still here.");
   });
   document.addEventListener("htmx:responseError", (event) => {
-    if (!isPoll(event) && event.detail.elt.id !== "live") toast(`That did not work: ${event.detail.xhr.statusText}.`);
+    if (isPoll(event) || event.detail.elt.id === "live") return;
+    const { response, statusText } = event.detail.xhr;
+    const cause = new DOMParser().parseFromString(response, "text/html").querySelector(".prompt [role=alert]");
+    toast(cause?.textContent ?? `That did not work: ${statusText}.`);
   });
 
   // Filters apply as one types, and stay in the URL.
   let filterTimer;
-  const loadResults = (form, address) => {
+  const loadResults = (form, address, headers) => {
     htmx.trigger(form, "htmx:abort");
     // The promise is rejected when a later filter aborts this request. Network errors have their own event.
-    htmx.ajax("GET", address, { source: form, target: "#results", select: "#results", selectOOB: "#counts,#why", swap: "outerHTML" }).catch(() => {});
+    htmx.ajax("GET", address, { source: form, headers, target: "#results", select: "#results", selectOOB: "#counts,#why", swap: "outerHTML" }).catch(() => {});
   };
   const applyFilter = (form) => {
     clearTimeout(filterTimer);
@@ -54,6 +57,7 @@
   // The page is redrawn when the branch, a registry or the inbox has changed, unless that would throw away a person's work.
   const isTouched = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
   const hasUnsavedInput = (live) =>
+    live.matches("[data-keep]") ||
     live.querySelector("#preview, #verification, [data-keep]") ||
     document.activeElement.matches(":is(input, select, textarea):not([data-live-filter] *)") ||
     [...live.querySelectorAll("input:not([type=radio]), textarea")].some((field) => !field.closest("[data-live-filter]") && isTouched(field));
@@ -66,12 +70,12 @@
   const catchUp = (stamp) => {
     const form = document.activeElement.closest("[data-live-filter]");
     if (!form) return redraw();
-    if (stamp !== resultsStamp) loadResults(form, location.pathname + location.search);
+    if (stamp !== resultsStamp) loadResults(form, location.pathname + location.search, { "HX-Trigger": "live" });
     resultsStamp = stamp;
   };
-  // What the page showed may have left the branch, and the answer says so.
+  // What the page showed may have left the branch or the person's reach, and the answer says so.
   document.addEventListener("htmx:beforeSwap", (event) => {
-    if (event.detail.target.id !== "live" || ![404, 409].includes(event.detail.xhr.status)) return;
+    if (event.detail.target.id !== "live" || ![403, 404, 409].includes(event.detail.xhr.status)) return;
     event.detail.shouldSwap = true;
     event.detail.isError = false;
   });
