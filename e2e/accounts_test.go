@@ -160,6 +160,7 @@ func TestHeaderAndInboxNameEachPerson(t *testing.T) {
 	b.awaitDialog()
 	b.click(".approve-only")
 	b.see("#approved")
+	b.awaitDialog()
 	b.click("dialog [data-close]")
 	b.see("#waiting", "Approved by reviewer", "Ready to commit")
 	b.inspect("inbox-approved")
