@@ -64,10 +64,10 @@ func TestDoubleClickDoesNotCommit(t *testing.T) {
 	f, b := newFleet(t, publicManifests(t)), newBrowser(t)
 	base := f.remote.Tip(t)
 	b.open(f.url + "/?q=podinfo")
-	// A click from the listener is early however slow the machine is.
+	// A click from the listener is early however slow the machine is. A poll swaps too, and at any time.
 	b.run("click Commit as soon as it appears", chromedp.Evaluate[chromedp.Void](`
 		document.addEventListener("submit", (event) => window.committed ||= event.submitter?.id === "commit", true);
-		document.addEventListener("htmx:afterSwap", () =>
+		document.addEventListener("htmx:afterSwap", (event) => event.target.id === "dialog-body" &&
 			document.getElementById("commit")?.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true, detail: 1})))`))
 	pointer := b.click(row(podinfoID, ".automate"))
 	b.see("dialog .rail")
