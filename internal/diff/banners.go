@@ -19,12 +19,7 @@ func (c *comparison) cautionBanners(f *filePair) {
 	v := f.newer
 	var changesBefore []int // for each row, how many changed rows precede it
 	quoted := 0
-	for start, end := 0, 0; start < len(v.comments) && quoted < maxBanners; start = end {
-		end = start + 1
-		for end < len(v.comments) && continues(v.comments[end-1], v.comments[end]) {
-			end++
-		}
-		block := v.comments[start:end]
+	for _, block := range v.commentBlocks() {
 		var warnings []*comment
 		for _, x := range block {
 			// A warning that comes with this change is not a warning against it.
@@ -32,7 +27,7 @@ func (c *comparison) cautionBanners(f *filePair) {
 				warnings = append(warnings, x)
 			}
 		}
-		if len(warnings) == 0 {
+		if len(warnings) == 0 || quoted == maxBanners {
 			continue
 		}
 		if changesBefore == nil {

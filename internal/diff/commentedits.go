@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -127,27 +128,47 @@ func (c *comment) endsInCR() bool {
 func sentence(block []*comment) string { return strings.Join(mapped(block, (*comment).words), " ") }
 
 // rewords tells new wording from a comment that was cut short or overwritten. The new text must
-// keep half of the length, and must neither bring nor drop a warning. If it has fewer lines, it
-// must also keep half of the words of each.
+// keep half of the length and half of the words, and must neither bring nor drop a warning. If it
+// has fewer lines, it must keep half of the words of each.
 func rewords(olds, news []*comment) bool {
 	was, now := sentence(olds), sentence(news)
 	if 2*len(now) < len(was) || warning.MatchString(was) != warning.MatchString(now) {
 		return false
 	}
+	kept := wordsOf(now)
 	if len(news) >= len(olds) {
-		return true
+		return kept.hasHalfOf(was)
 	}
-	split := func(text string) []string {
-		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return !slices.ContainsFunc(olds, func(x *comment) bool { return !kept.hasHalfOf(x.words()) })
+}
+
+// wordSet contains stems.
+type wordSet map[string]bool
+
+func wordsOf(text string) wordSet {
+	set := wordSet{}
+	for _, stem := range stems(text) {
+		set[stem] = true
 	}
-	kept := map[string]bool{}
-	for _, word := range split(now) {
-		kept[word] = true
-	}
-	return !slices.ContainsFunc(olds, func(x *comment) bool {
-		words := split(x.Text)
-		all := len(words)
-		return 2*len(slices.DeleteFunc(words, func(word string) bool { return kept[word] })) > all
+	return set
+}
+
+func (set wordSet) hasHalfOf(text string) bool {
+	words := stems(text)
+	all := len(words)
+	return 2*len(slices.DeleteFunc(words, func(stem string) bool { return set[stem] })) <= all
+}
+
+var wordPattern = regexp.MustCompile(`\p{Han}|[\pL\pN]+`)
+
+// stems returns the start of each word, so that another ending or a corrected slip is the same
+// word. All numbers are one word, since a comment that quotes a value changes with it.
+func stems(text string) []string {
+	return mapped(wordPattern.FindAllString(strings.ToLower(text), -1), func(word string) string {
+		if strings.ContainsFunc(word, unicode.IsDigit) {
+			return "0"
+		}
+		return fmt.Sprintf("%.4s", word)
 	})
 }
 

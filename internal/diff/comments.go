@@ -119,7 +119,11 @@ func (c *comparison) compareComments() {
 	for _, x := range slices.Concat(olds, news) {
 		x.loose = covers(x.in.cuts, x.Span.Start) || x.document != nil && x.document.unmatched()
 	}
-	c.matchReworded(c.matchComments(olds, news))
+	oldRest, newRest := c.matchComments(olds, news)
+	for _, f := range c.files {
+		releaseUncommented(f)
+	}
+	c.matchReworded(oldRest, newRest)
 	moves := mapped(olds, (*comment).moved) // before cutting comments puts the cuts out of order
 
 	for i, older := range olds {

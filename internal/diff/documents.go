@@ -256,6 +256,7 @@ func (c *comparison) compareDocuments(f *filePair) {
 		}
 	}
 	for _, d := range f.newer.documents {
+		c.reportDuplicates(d)
 		if d.unmatched() {
 			c.addDocument(d)
 			continue

@@ -12,15 +12,19 @@ import (
 type formatFault string
 
 const (
-	indentationChanged formatFault = "indentation changed"
-	spacingChanged     formatFault = "spacing changed"
-	quotesChanged      formatFault = "quotes changed"
-	blanksRemoved      formatFault = "blank lines were removed"
-	blanksAdded        formatFault = "blank lines were added, and nothing else"
-	orderChanged       formatFault = "the order changed"
-	markerRemoved      formatFault = "a document marker (--- or ...) was removed"
-	markerAdded        formatFault = "a document marker (--- or ...) was added"
-	rewritten          formatFault = "the same content is laid out or spelled differently"
+	indentationChanged  formatFault = "indentation changed"
+	spacingChanged      formatFault = "spacing changed"
+	quotesChanged       formatFault = "quotes changed"
+	blanksRemoved       formatFault = "blank lines were removed"
+	blanksAdded         formatFault = "blank lines were added, and nothing else"
+	orderChanged        formatFault = "the order changed"
+	markerRemoved       formatFault = "a document marker (--- or ...) was removed"
+	markerAdded         formatFault = "a document marker (--- or ...) was added"
+	bomAdded            formatFault = "the byte order mark was added"
+	bomRemoved          formatFault = "the byte order mark was removed"
+	finalNewlineAdded   formatFault = "the final newline was added"
+	finalNewlineRemoved formatFault = "the final newline was removed"
+	rewritten           formatFault = "the same content is laid out or spelled differently"
 )
 
 // formatFaults contains the lines at which each fault was seen.
@@ -32,6 +36,14 @@ func (faults formatFaults) note(fault formatFault, at skeletonLine) {
 
 // compareFormat reports whatever differs between the skeletons of each file.
 func (c *comparison) compareFormat() {
+	faults := c.findFormatFaults()
+	for _, f := range c.files {
+		c.reportFormat(f, faults[f])
+	}
+}
+
+func (c *comparison) findFormatFaults() map[*filePair]formatFaults {
+	found := map[*filePair]formatFaults{}
 	type sides struct{ older, newer *skeleton }
 	stayed, moved := map[*filePair]sides{}, map[*document]*skeleton{}
 	for _, f := range c.files {
@@ -52,7 +64,7 @@ func (c *comparison) compareFormat() {
 		faults := formatFaults{}
 		if s := stayed[f]; f.status() == StatusModified {
 			faults.compare(s.older.finish(), s.newer.finish())
-			c.compareEdges(f, s.older, s.newer)
+			faults.compareEdges(f, s.older, s.newer)
 			faults.noteForeignLineEnds(f)
 			if f.padsLastMarker() {
 				faults.note(blankAfterMarker, skeletonLine{line: len(f.older.lines)})
@@ -65,8 +77,9 @@ func (c *comparison) compareFormat() {
 				faults.compare(older, moved[d.partner].finish())
 			}
 		}
-		c.reportFormat(f, faults)
+		found[f] = faults
 	}
+	return found
 }
 
 // squash leaves out what formatting most often changes, so that such lines still pair up.
@@ -194,19 +207,19 @@ func (faults formatFaults) compareBlanks(older, newer skeletonLine) {
 }
 
 // compareEdges checks the byte order mark and the final newline.
-func (c *comparison) compareEdges(f *filePair, older, newer *skeleton) {
+func (faults formatFaults) compareEdges(f *filePair, older, newer *skeleton) {
 	if len(f.older.src) == 0 || len(f.newer.src) == 0 {
 		return
 	}
-	report := func(had bool, what string, line int) {
-		verb := " was added"
+	note := func(had bool, added, removed formatFault, line int) {
 		if had {
-			verb = " was removed"
+			faults.note(removed, skeletonLine{line: line})
+		} else {
+			faults.note(added, skeletonLine{line: line})
 		}
-		c.lose(Loss{Kind: LossFormat, File: f.path, Line: line, Text: what + verb})
 	}
 	if had := bytes.HasPrefix(f.older.src, []byte(bom)); had != bytes.HasPrefix(f.newer.src, []byte(bom)) {
-		report(had, "the byte order mark", 1)
+		note(had, bomAdded, bomRemoved, 1)
 	}
 	had, has := f.older.endsInBreak(), f.newer.endsInBreak()
 	sameLastLine := f.older.keepsLastLine(older) && f.newer.keepsLastLine(newer)
@@ -214,7 +227,7 @@ func (c *comparison) compareEdges(f *filePair, older, newer *skeleton) {
 	arrived := f.newer.documentAt(len(f.newer.src) - 1)
 	broughtAlong := arrived != nil && arrived.moved() && !arrived.partner.in.endsInBreak()
 	if had && !has && !broughtAlong || !had && has && sameLastLine {
-		report(had, "the final newline", len(f.older.lines))
+		note(had, finalNewlineAdded, finalNewlineRemoved, len(f.older.lines))
 	}
 }
 
@@ -254,19 +267,23 @@ const (
 	maxRuns = 3
 )
 
+// runsOf sorts places, and groups those that lie close together.
+func runsOf(places []skeletonLine) (runs [][]skeletonLine) {
+	slices.SortStableFunc(places, func(a, b skeletonLine) int { return a.line - b.line })
+	places = slices.CompactFunc(places, func(a, b skeletonLine) bool { return a.line == b.line })
+	for start, i := 0, 1; i <= len(places); i++ {
+		if i == len(places) || places[i].line-places[i-1].line > maxRunGap+1 {
+			runs, start = append(runs, places[start:i]), i
+		}
+	}
+	return runs
+}
+
 func (c *comparison) reportFormat(f *filePair, faults formatFaults) {
 	for _, fault := range slices.Sorted(maps.Keys(faults)) {
-		places := faults[fault]
-		slices.SortStableFunc(places, func(a, b skeletonLine) int { return a.line - b.line })
-		places = slices.CompactFunc(places, func(a, b skeletonLine) bool { return a.line == b.line })
-		var runs [][]skeletonLine
-		for start, i := 0, 1; i <= len(places); i++ {
-			if i == len(places) || places[i].line-places[i-1].line > maxRunGap+1 {
-				runs, start = append(runs, places[start:i]), i
-			}
-		}
+		runs := runsOf(faults[fault])
 		if len(runs) > maxRuns {
-			runs = [][]skeletonLine{places}
+			runs = [][]skeletonLine{slices.Concat(runs...)}
 		}
 		for _, run := range runs {
 			first, last := run[0], run[len(run)-1]

@@ -36,6 +36,12 @@ var lossCases = []struct {
 	{"comment of a renamed key", "a: 1 # why\nb: 2\n", "c: 1 # why\nb: 2\n", nil},
 	{"hash in a block scalar", web, edit(web, "              # not a comment\n", ""), nil},
 	{"comment between blank lines", "a: 1\n\n# x\n\nb: 2\n", "a: 1\n\nb: 2\n", []string{"comment 3: # x"}},
+	{"item uncommented", "r:\n  - a\n  # - b\n", "r:\n  - a\n  - b\n", nil},
+	{"block uncommented", "a: 1\n# b:\n#   # why\n#\n#   c: 2 # how\n", "a: 1\nb:\n  # why\n\n  c: 2 # how\n", nil},
+	{"lines switched", "#a: 1\na: 2\n", "a: 1\n#a: 2\n", nil},
+	{"uncommented without its heading", "a: 1\n# for later\n# b: 2\n", "a: 1\nb: 2\n", []string{"comment 2: # for later"}},
+	{"uncommented with another value", "a: 1\n# b: 2\n", "a: 1\nb: 3\n", []string{"comment 2: # b: 2"}},
+	{"comment that repeats a respaced line", "# a: 1\na:  1\n", "a: 1\n", []string{"comment 1: # a: 1", "format 2: spacing changed"}},
 	{"file of comments", "# a\n# b\n", "# a\n", []string{"comment 2: # b"}},
 
 	{"annotation", web, edit(web, "  annotations:\n    example.com/owner: \"ops\" # ask first\n", ""),
@@ -91,6 +97,14 @@ var lossCases = []struct {
 	{"string to old boolean", "a: 'on'\n", "a: on\n", []string{`type 1: a was the string "on" and is now a boolean: on`}},
 	{"boolean to string", "a: true\n", "a: \"true\"\n", nil},
 	{"quantity", "cpu: 500m\n", "cpu: 1\n", nil},
+
+	{"annotations given again", web, edit(web, "spec:\n", "  annotations:\n    team: shop\nspec:\n"),
+		[]string{"duplicate 11: the duplicate key metadata.annotations hides the one on line 9"}},
+	{"duplicate in another spelling", "a: {80: x}\n", "a: {80: x, \"80\": z}\n", []string{"duplicate 1: the duplicate key a.80 hides the one on line 1"}},
+	{"duplicate in a new document", "a: 1\n", "a: 1\n---\n- b: 1\n  b: 2\n", []string{"duplicate 4: the duplicate key [0].b hides the one on line 3"}},
+	{"duplicate given a third time", "a: 1\na: 2\n", "a: 1\na: 2\na: 3\n", []string{"duplicate 3: the duplicate key a hides the one on line 2"}},
+	{"old duplicate edited", "a: 1\na: 2\n", "b: 0\na: 3\na: 4\n", nil},
+	{"old duplicate in a shifted item", "- a: 1\n  a: 2\n", "- b: 0\n- a: 1\n  a: 2\n", nil},
 
 	{"quotes", web, edit(web, `"ops"`, "ops"), []string{"format 10: quotes changed"}},
 	{"quotes with the value", web, edit(web, `"example.com/proxy:2.0.0"`, "example.com/proxy:2.1.0"), []string{"format 28: quotes changed"}},

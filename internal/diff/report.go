@@ -73,12 +73,13 @@ const (
 	LossBlockScalar LossKind = "block-scalar" // a | or > block was flattened
 	LossAnchor      LossKind = "anchor"       // an anchor was removed or an alias expanded
 	LossType        LossKind = "type"         // a string became a number, a boolean or null
+	LossDuplicate   LossKind = "duplicate"    // a key was given again, and hides its first entry
 	LossFormat      LossKind = "format"       // other bytes changed without changing meaning
 )
 
 // LossKinds lists every kind of loss.
 func LossKinds() []LossKind {
-	return []LossKind{LossComment, LossAnnotation, LossLabel, LossDocument, LossFile, LossMarker, LossBlockScalar, LossAnchor, LossType, LossFormat}
+	return []LossKind{LossComment, LossAnnotation, LossLabel, LossDocument, LossFile, LossMarker, LossBlockScalar, LossAnchor, LossType, LossDuplicate, LossFormat}
 }
 
 // Loss is something in the old version that the new one no longer has.
@@ -101,7 +102,7 @@ func (l Loss) Subject() string {
 	switch {
 	case l.Key != "":
 		return l.Key
-	case l.Kind == LossType:
+	case l.Kind == LossType, l.Kind == LossDuplicate:
 		return l.Path
 	case l.Kind == LossFormat:
 		return placeCount.ReplaceAllString(l.Text, "")
