@@ -35,16 +35,17 @@ func newCheckCommand() *cobra.Command {
 		SuggestFor: []string{"lint", "diff"},
 		Short:      "Fail if comments, annotations or formatting were lost between two revisions",
 		Long: `List what the manifests lost between two git revisions, and exit with 1 if
-there is anything. FROM defaults to HEAD, and TO to the work tree with its
+there is damage. FROM defaults to HEAD, and TO to the work tree with its
 untracked files. FROM..TO is the same as FROM TO; FROM...TO starts where the two
 parted, as a pull request does.
 
-A loss passes if its kind is allowed, if the commit that made it has the trailer
-"Intact-Accept: KIND", or if Intact made that commit. Lines count in FROM.
+A loss that was the point of its commit, such as a deleted application, is listed
+as deliberate and passes. So does one whose kind is allowed, or whose commit has
+the trailer "Intact-Accept: KIND". Lines count in FROM.
 
 Kinds: ` + strings.Join(lossKindNames(), ", ") + ".",
 		Example: `  intact check
-  intact check --staged --allow document --allow file
+  intact check --staged --allow format
   intact check origin/main...HEAD --format github
   intact check v1.4.0 v1.5.0 --json | jq -r '.losses[].file'`,
 		Args: cobra.MaximumNArgs(2),
@@ -142,7 +143,7 @@ func (o *checkOptions) rangeOf(args []string) (folder.Range, error) {
 }
 
 func nameFromFolder(dir *folder.Folder, found folder.Findings) {
-	for _, losses := range [][]diff.Loss{found.Losses, found.Passed} {
+	for _, losses := range [][]diff.Loss{found.Losses, found.Passed, found.Deliberate} {
 		for i, loss := range losses {
 			losses[i].File = dir.FromHere(loss.File)
 			if loss.Resource == "file:"+loss.File {
@@ -157,8 +158,9 @@ func nameFromFolder(dir *folder.Folder, found folder.Findings) {
 
 func (o *checkOptions) draw(p *terminal.Printer, found folder.Findings) {
 	if o.format == formatGitHub {
-		p.Annotations(found.Losses, found.Problems)
+		p.Annotations(found.Losses, found.Deliberate, found.Problems)
 	} else {
+		p.Deliberate(found.Deliberate)
 		p.Losses(found.Losses)
 		p.Warnings(found.Problems)
 	}
@@ -167,6 +169,8 @@ func (o *checkOptions) draw(p *terminal.Printer, found folder.Findings) {
 	case len(found.Losses) > 0:
 	case len(found.Passed) > 0:
 		p.Linef("Passed, with %s allowed or accepted in %s.", terminal.Count(len(found.Passed), "loss", "losses"), files)
+	case len(found.Deliberate) > 0:
+		p.Linef("No damage in %s.", files)
 	case found.Files > 0:
 		p.Linef("Nothing lost in %s.", files)
 	default:

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/folder"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/programtest"
@@ -84,13 +85,25 @@ func (w workCopy) intact(command string, args ...string) outcome {
 func (w workCopy) wantLosses(args string, want ...string) {
 	w.t.Helper()
 	result := w.intact("check", strings.Fields("--json "+args)...).exits(min(1, len(want))).prints(`"losses": [`)
-	var got []string
-	for _, loss := range printedJSON[folder.Findings](result).Losses {
-		got = append(got, fmt.Sprintf("%s:%d %s", loss.File, loss.Line, loss.Kind))
-	}
-	if !slices.Equal(got, want) {
+	if got := placesOf(printedJSON[folder.Findings](result).Losses); !slices.Equal(got, want) {
 		w.t.Fatalf("check %s found %q, want %q", args, got, want)
 	}
+}
+
+// wantDeliberate runs check, and wants it to take these losses for deliberate.
+func (w workCopy) wantDeliberate(args string, want ...string) {
+	w.t.Helper()
+	result := w.intact("check", strings.Fields("--json "+args)...).prints(`"deliberate": [`)
+	if got := placesOf(printedJSON[folder.Findings](result).Deliberate); !slices.Equal(got, want) {
+		w.t.Fatalf("check %s took %q for deliberate, want %q", args, got, want)
+	}
+}
+
+func placesOf(losses []diff.Loss) (places []string) {
+	for _, loss := range losses {
+		places = append(places, fmt.Sprintf("%s:%d %s", loss.File, loss.Line, loss.Kind))
+	}
+	return places
 }
 
 const (
@@ -157,10 +170,11 @@ func TestCheckSeesMovesFromASubfolder(t *testing.T) {
 	apps := workCopy{t, filepath.Join(w.dir, "apps")}
 	w.replace("other/a.yaml", " # x", "")
 	w.git("rm", "-q", "apps/search.yaml")
-	apps.wantLosses("", "search.yaml:1 file")
-	w.write("elsewhere/untracked.yaml", searchYAML)
 	apps.wantLosses("")
-	apps.wantLosses("--staged", "search.yaml:1 file")
+	apps.wantDeliberate("", "search.yaml:1 file")
+	w.write("elsewhere/untracked.yaml", searchYAML)
+	apps.wantDeliberate("")
+	apps.wantDeliberate("--staged", "search.yaml:1 file")
 	w.replace(cartFile, "  # peak", "")
 	apps.intact("check", "--format", "github").exits(1).prints("::error file=apps/cart.yaml,line=8,")
 }
@@ -183,10 +197,31 @@ func TestCheckPassesOnlyTheLossesThatTheirCommitAccepted(t *testing.T) {
 	w.commit("Bring both back")
 	w.wantLosses("start..")
 	w.replace(cartFile, "# The cart.\n", "")
+	w.replace(cartFile, "1.0.0", "1.1.0")
 	w.commit("Lose what was once accepted")
 	w.replace(cartFile, "  # peak", "")
 	w.commit("Edit\n\nIntact-Change: k3v7q2xw5n4hd6ta")
-	w.wantLosses("start HEAD", headerLost)
+	w.wantLosses("start HEAD", headerLost, peakLost)
+}
+
+func TestCheckJudgesEachLossByItsOwnCommit(t *testing.T) {
+	t.Parallel()
+	const owner, team = "example.com/owner: ops", "example.com/team: shop"
+	w := newWorkCopy(t, map[string]string{cartFile: annotated(cartYAML, owner+"\n    "+team)})
+	w.replace(cartFile, "    "+owner+"\n", "")
+	w.commit("Disown the cart")
+	w.replace(cartFile, "1.0.0", "1.1.0")
+	w.commit("Release")
+	w.intact("check", "HEAD~2", "HEAD").succeeds(cartFile+":8: deliberate: annotation: "+owner, "No damage in 1 changed manifest.")
+	w.intact("check", "HEAD~2", "--format", "github").succeeds("::notice file=" + cartFile + ",line=8,")
+
+	// Later work beside a bot's damage does not excuse it.
+	w.replace(cartFile, "1.1.0", "1.2.0")
+	w.replace(cartFile, "  annotations:\n    "+team+"\n", "")
+	w.commit("Release carelessly")
+	w.replace(cartFile, "1.2.0", "1.0.0\n        stdin: true")
+	w.wantLosses("HEAD~3", cartFile+":9 annotation")
+	w.wantDeliberate("HEAD~3", cartFile+":8 annotation")
 }
 
 func TestCheckTellsEqualLossesApart(t *testing.T) {
@@ -210,8 +245,10 @@ func TestCheckOfBranchesAndMerges(t *testing.T) {
 	w.git("switch", "-q", "main")
 	w.write("apps/new.yaml", "a: 1\n")
 	w.commit("Add a file")
-	w.wantLosses("main..topic", peakLost, "apps/new.yaml:1 file")
+	w.wantLosses("main..topic", peakLost)
+	w.wantDeliberate("main..topic", "apps/new.yaml:1 file")
 	w.wantLosses("main...topic", peakLost)
+	w.wantDeliberate("main...topic")
 	w.git("merge", "-q", "-m", "Merge\n\nIntact-Accept: comment", "topic")
 	w.wantLosses("HEAD^ HEAD")
 

@@ -10,44 +10,38 @@ import (
 )
 
 // The losses of a range are those between its two ends, so one that was undone is not among them.
-// Each is then traced to the commit that made it, whose trailers may accept it.
+// Each is then traced to the commit that made it, whose trailers may accept it. That commit also
+// tells whether it was deliberate: a person's work and a bot's are one edit between the two ends.
 
-// stepLoss is a loss between one commit and its parent, or between HEAD and uncommitted work.
-type stepLoss struct {
-	diff.Loss
-	accepted bool
-}
-
-func accepts(commit gitrepo.LocalCommit, kind diff.LossKind) bool {
-	return commit.ByIntact || slices.Contains(commit.Accepts, string(kind))
-}
-
-func acceptsAny(commit gitrepo.LocalCommit) bool { return commit.ByIntact || len(commit.Accepts) > 0 }
-
-// lossesByStep lists each step's losses, oldest first. It lists none if no commit accepts anything.
-func (v *versions) lossesByStep(ctx context.Context, uncommitted bool) ([]stepLoss, error) {
+// lossesByStep lists the losses of each commit, oldest first, and then those of uncommitted work.
+// It lists none where they would say no more than the range's own.
+func (v *versions) lossesByStep(ctx context.Context, uncommitted bool) ([]judgedLoss, error) {
 	commits, err := v.steps(ctx, uncommitted)
-	if err != nil || !slices.ContainsFunc(commits, acceptsAny) {
+	if err != nil || len(commits) == 1 && len(commits[0].Accepts) == 0 {
 		return nil, err
 	}
 	if err := v.acceptForMerged(ctx, commits); err != nil {
 		return nil, err
 	}
-	var ofMerges, ofOthers []stepLoss
+	var ofMerges, ofOthers []judgedLoss
 	for _, commit := range commits {
 		isMerge := len(commit.Parents) > 1
-		if len(commit.Parents) == 0 || isMerge && !acceptsAny(commit) {
+		if len(commit.Parents) == 0 || isMerge && len(commit.Accepts) == 0 {
 			continue
 		}
-		report, _, err := v.compare(ctx, commit.Parents[0], commit.Version)
+		files, _, err := v.changes(ctx, commit.Parents[0], commit.Version)
 		if err != nil {
 			return nil, err
 		}
-		for _, loss := range report.Losses {
-			if accepted := accepts(commit, loss.Kind); !isMerge {
-				ofOthers = append(ofOthers, stepLoss{Loss: loss, accepted: accepted})
-			} else if accepted {
-				ofMerges = append(ofMerges, stepLoss{Loss: loss, accepted: accepted})
+		_, losses := judge(files)
+		for _, loss := range losses {
+			if slices.Contains(commit.Accepts, string(loss.Kind)) {
+				loss.verdict = accepted
+			}
+			if !isMerge {
+				ofOthers = append(ofOthers, loss)
+			} else if loss.verdict == accepted {
+				ofMerges = append(ofMerges, loss)
 			}
 		}
 	}
@@ -111,15 +105,14 @@ var likenesses = []func(diff.Loss) diff.Loss{
 // anyFile is the place in likenesses of the one that follows a loss to another file.
 const anyFile = 2
 
-// trace reports, for each loss of a range, whether the step that made it accepted it.
-// A loss that no step explains is not accepted.
-func trace(losses []diff.Loss, steps []stepLoss) []bool {
-	accepted, traced := make([]bool, len(losses)), make([]bool, len(losses))
+// trace gives each loss of a range the verdict of the step that made it. One that no step explains keeps its own.
+func trace(losses, steps []judgedLoss) {
+	traced := make([]bool, len(losses))
 	for tier, likeness := range likenesses {
-		alike, causes := map[diff.Loss][]int{}, map[diff.Loss][]stepLoss{}
+		alike, causes := map[diff.Loss][]int{}, map[diff.Loss][]judgedLoss{}
 		for i, loss := range losses {
 			if !traced[i] {
-				alike[likeness(loss)] = append(alike[likeness(loss)], i)
+				alike[likeness(loss.Loss)] = append(alike[likeness(loss.Loss)], i)
 			}
 		}
 		for _, step := range steps {
@@ -134,26 +127,26 @@ func trace(losses []diff.Loss, steps []stepLoss) []bool {
 				continue
 			}
 			for n, verdict := range verdicts(key.Kind, len(alike[key]), steps) {
-				accepted[alike[key][n]], traced[alike[key][n]] = verdict, true
+				losses[alike[key][n]].verdict, traced[alike[key][n]] = verdict, true
 			}
 		}
-		steps = slices.DeleteFunc(steps, func(step stepLoss) bool { return causes[likeness(step.Loss)] != nil })
+		steps = slices.DeleteFunc(steps, func(step judgedLoss) bool { return causes[likeness(step.Loss)] != nil })
 	}
-	return accepted
 }
 
 // verdicts pairs a number of like losses, in the order of their lines, with the steps that could have made them.
-func verdicts(kind diff.LossKind, count int, steps []stepLoss) []bool {
+func verdicts(kind diff.LossKind, count int, steps []judgedLoss) []verdict {
 	// Faults of format that lie close together are one entry, so the numbers need not agree.
 	if kind == diff.LossFormat && count != len(steps) {
-		return slices.Repeat([]bool{!slices.ContainsFunc(steps, func(s stepLoss) bool { return !s.accepted })}, count)
+		worst := slices.MinFunc(steps, func(a, b judgedLoss) int { return int(a.verdict - b.verdict) })
+		return slices.Repeat([]verdict{worst.verdict}, count)
 	}
 	// Where more was lost than is missing now, the earlier losses were undone.
 	steps = steps[max(0, len(steps)-count):]
-	slices.SortStableFunc(steps, func(a, b stepLoss) int { return a.Line - b.Line })
-	accepted := make([]bool, len(steps))
+	slices.SortStableFunc(steps, func(a, b judgedLoss) int { return a.Line - b.Line })
+	found := make([]verdict, len(steps))
 	for i, step := range steps {
-		accepted[i] = step.accepted
+		found[i] = step.verdict
 	}
-	return accepted
+	return found
 }

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -15,6 +16,8 @@ type Findings struct {
 	Losses []diff.Loss `json:"losses"`
 	// Passed are the losses of an allowed kind, and those that their commit accepted.
 	Passed []diff.Loss `json:"passed"`
+	// Deliberate are the losses that were the point of their edit.
+	Deliberate []diff.Loss `json:"deliberate"`
 	// Problems name the files that were compared only by their text, or not at all.
 	Problems []model.Problem `json:"problems"`
 	// Files counts the manifests that differ.
@@ -28,43 +31,71 @@ func (f *Folder) Check(ctx context.Context, r Range, allowed []diff.LossKind) (F
 		return Findings{}, err
 	}
 	defer v.Close()
-	report, tooLarge, err := v.compare(ctx, v.from, v.to)
+	files, tooLarge, err := v.changes(ctx, v.from, v.to)
 	if err != nil {
 		return Findings{}, err
 	}
-	found := Findings{Losses: []diff.Loss{}, Passed: []diff.Loss{}, Problems: f.problemsOf(report, tooLarge)}
+	report, losses := judge(files)
+	found := Findings{Losses: []diff.Loss{}, Passed: []diff.Loss{}, Deliberate: []diff.Loss{}, Problems: f.problemsOf(report, tooLarge)}
 	for _, file := range report.Files {
 		if f.covers(file.Path) {
 			found.Files++
 		}
 	}
-	accepted := make([]bool, len(report.Losses))
-	if slices.ContainsFunc(report.Losses, func(l diff.Loss) bool { return f.covers(l.File) && !slices.Contains(allowed, l.Kind) }) {
+	if slices.ContainsFunc(losses, func(l judgedLoss) bool { return f.covers(l.File) && !slices.Contains(allowed, l.Kind) }) {
 		steps, err := v.lossesByStep(ctx, r.To == "")
 		if err != nil {
 			return Findings{}, err
 		}
-		accepted = trace(report.Losses, steps)
+		trace(losses, steps)
 	}
-	for i, loss := range report.Losses {
+	for _, loss := range losses {
 		switch {
 		case !f.covers(loss.File):
-		case accepted[i] || slices.Contains(allowed, loss.Kind):
-			found.Passed = append(found.Passed, loss)
+		case loss.verdict == accepted || slices.Contains(allowed, loss.Kind):
+			found.Passed = append(found.Passed, loss.Loss)
+		case loss.verdict == deliberate:
+			found.Deliberate = append(found.Deliberate, loss.Loss)
 		default:
-			found.Losses = append(found.Losses, loss)
+			found.Losses = append(found.Losses, loss.Loss)
 		}
 	}
 	return found, nil
 }
 
-func (v *versions) compare(ctx context.Context, from, to gitrepo.Version) (_ diff.Report, tooLarge []string, err error) {
-	changed, tooLarge, err := v.changed(ctx, from, to)
-	files := make([]model.FileChange, len(changed))
-	for i, file := range changed {
-		files[i] = file.FileChange
+// verdict is what a loss counts as, the worst first.
+type verdict int
+
+const (
+	damage verdict = iota
+	deliberate
+	accepted
+)
+
+type judgedLoss struct {
+	diff.Loss
+	verdict verdict
+}
+
+// judge lists all that the files lost, in the order of the files and their lines.
+func judge(files []model.FileChange) (report diff.Report, losses []judgedLoss) {
+	report, onPurpose := diff.Damage(files)
+	for _, loss := range report.Losses {
+		losses = append(losses, judgedLoss{loss, damage})
 	}
-	return diff.Compare(files), tooLarge, err
+	for _, loss := range onPurpose {
+		losses = append(losses, judgedLoss{loss, deliberate})
+	}
+	slices.SortStableFunc(losses, func(a, b judgedLoss) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	return report, losses
+}
+
+func (v *versions) changes(ctx context.Context, from, to gitrepo.Version) (files []model.FileChange, tooLarge []string, err error) {
+	changed, tooLarge, err := v.changed(ctx, from, to)
+	for _, file := range changed {
+		files = append(files, file.FileChange)
+	}
+	return files, tooLarge, err
 }
 
 func (f *Folder) problemsOf(report diff.Report, tooLarge []string) []model.Problem {

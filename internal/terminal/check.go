@@ -15,6 +15,13 @@ func (p *Printer) Losses(losses []diff.Loss) {
 	}
 }
 
+// Deliberate prints the losses that were the point of their edit, as [Printer.Losses] does.
+func (p *Printer) Deliberate(losses []diff.Loss) {
+	for _, loss := range losses {
+		p.line(p.paint(bold, place(loss.File, loss.Line)+":"), " deliberate: ", string(loss.Kind), ": ", Escape(loss.Text))
+	}
+}
+
 // Warnings prints one line for each problem, as [Printer.Losses] does.
 func (p *Printer) Warnings(problems []model.Problem) {
 	for _, problem := range problems {
@@ -23,9 +30,12 @@ func (p *Printer) Warnings(problems []model.Problem) {
 }
 
 // Annotations prints losses and problems as GitHub Actions' workflow commands.
-func (p *Printer) Annotations(losses []diff.Loss, problems []model.Problem) {
+func (p *Printer) Annotations(losses, deliberate []diff.Loss, problems []model.Problem) {
 	for _, loss := range losses {
 		p.annotation("error", loss.File, loss.Line, "Intact: "+string(loss.Kind)+" lost", loss.Text)
+	}
+	for _, loss := range deliberate {
+		p.annotation("notice", loss.File, loss.Line, "Intact: deliberate "+string(loss.Kind)+" loss", loss.Text)
 	}
 	for _, problem := range problems {
 		p.annotation("warning", problem.File, problem.Line, "Intact: not fully checked", problem.Message)
