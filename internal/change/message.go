@@ -3,6 +3,7 @@ package change
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -52,6 +53,23 @@ func tidyMessage(message string) string {
 		}
 		return r
 	}, message))
+}
+
+// acceptedKinds lists the kinds of loss that were acknowledged, and those that were asked
+// for but would look like damage to a check that has only the commit to go by.
+func (a *attempt) acceptedKinds() []diff.LossKind {
+	kinds := a.preview.LossKinds()
+	if len(a.preview.Intended) == 0 {
+		return kinds
+	}
+	damage, _ := diff.Damage(fileChanges(a.files))
+	for _, loss := range damage.Losses {
+		if slices.ContainsFunc(a.preview.Intended, func(asked diff.Loss) bool { return asked.Kind == loss.Kind }) {
+			kinds = append(kinds, loss.Kind)
+		}
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
 }
 
 // withTrailers ends a message with Intact's trailers. Misleading lines are
