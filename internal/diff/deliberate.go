@@ -46,6 +46,8 @@ const (
 	tidyingReach = 1
 	// maxTidied is the most other places that are tidied by hand. More are all over the file.
 	maxTidied = 3
+	// minReworked is the number of separate changes from which all of a file counts as being worked on.
+	minReworked = 3
 )
 
 func (e *fileEdit) intends(loss Loss) bool {
@@ -63,7 +65,7 @@ func (e *fileEdit) intends(loss Loss) bool {
 	case loss.Kind == LossDocument:
 		return !e.onlySetsValues()
 	case loss.Kind == LossAnnotation, loss.Kind == LossLabel:
-		return !e.releases && !e.onlySetsValues() || e.removesOwnerOf(loss)
+		return !e.releases && !e.onlySetsValues() || e.reworked || e.removesOwnerOf(loss)
 	case loss.Kind == LossAnchor:
 		return (len(e.changes) > 0 || e.style.keepsAliases) && !e.expandsAliases
 	case loss.Kind == LossBlockScalar:
@@ -102,6 +104,8 @@ func (e *fileEdit) intendsComment(line int) bool {
 		return false
 	case lost.isYAML:
 		return e.style.keepsComments || !e.onlySetsValues() || e.isNearChange(line, 0)
+	case e.reworked && e.style.keepsComments && e.commentPlaces <= maxTidied && e.lines[line-1] != lineReleased:
+		return true
 	case lost.Trailing:
 		// A tool that replaces a value, or its line, drops the comment after it.
 		return !e.onlySetsValues() && (lost.loose || e.lines[line-1] == lineChanged)
@@ -123,10 +127,7 @@ func (e *fileEdit) intendsFormat(fault formatFault) bool {
 	case finalNewlineRemoved:
 		return true
 	case orderChanged:
-		if e.style.sortsKeys {
-			return len(e.changes) > 0 && places <= 1
-		}
-		return places <= maxTidied || e.restructures
+		return !e.style.sortsKeys && (places <= maxTidied || e.restructures)
 	case indentationChanged, spacingChanged, quotesChanged, blanksRemoved, blanksAdded, rewritten, markerAdded, markerRemoved, fillerRemoved:
 		switch {
 		case e.onlySetsValues():
@@ -137,7 +138,7 @@ func (e *fileEdit) intendsFormat(fault formatFault) bool {
 		case fault == spacingChanged && len(e.changes) == 0 && len(e.faults) == 1:
 			return e.style.keepsLayout
 		default:
-			return (e.style.keepsLayout || e.style.handWritten) && places <= maxTidied && len(far) <= max(maxTidied, len(e.older.lines)/4)
+			return (e.style.keepsLayout || e.style.handWritten || e.reworked) && places <= maxTidied && len(far) <= max(maxTidied, len(e.older.lines)/4)
 		}
 	default:
 		return false

@@ -63,6 +63,7 @@ func verdicts(files []model.FileChange) string {
 func TestDamageIsToldFromDeliberateEdits(t *testing.T) {
 	t.Parallel()
 	released, scaled, extended := edit(cart, "1.0.0", "1.1.0"), edit(cart, "replicas: 2", "replicas: 3"), cart+"          stdin: true\n"
+	reworked := edit(extended, "kind: Deployment\n", "kind: Deployment\napiVersion: apps/v1\n", "      hostname", "      hostPID: true\n      hostname")
 	unblank := func(s string) string { return strings.ReplaceAll(s, "\n\n", "\n") }
 	const moved = "  name: cart\n"
 	for name, c := range map[string]struct{ before, after, want string }{
@@ -91,31 +92,35 @@ func TestDamageIsToldFromDeliberateEdits(t *testing.T) {
 		"release encoded with a final newline": {"image: a:1", "image: a:2\n", "format /"},
 		"annotations overwritten":              {cart, edit(cart, owner, "    team: shop\n"), "annotation /"},
 
-		"field drops a comment elsewhere": {cart, edit(extended, cartHead, ""), "comment /"},
-		"field drops every blank line":    {cart, unblank(extended), "format /"},
-		"field with one place tidied":     {cart, edit(extended, "Monday\n\n", "Monday\n"), "/ format"},
-		"field with the next line tidied": {unblank(cart), edit(unblank(extended), `[--port, "80"]`, "[--port,  '80']"), "/ format"},
-		"field reindents the file":        {cart, strings.ReplaceAll(extended, "    ", "     "), "format /"},
-		"re-serialising excuses nothing":  {cart, unblank(edit(extended, owner, "")), "annotation format /"},
-		"annotation removed":              {cart, edit(cart, owner, ""), "/ annotation"},
-		"document removed":                {cart + "---\n" + service, cart, "/ document"},
-		"one comment deleted":             {cart, edit(cart, cartHead, ""), "/ comment"},
-		"every comment deleted":           {"# Why.\na: 1\n# How.\nb: 2\n", "a: 1\nb: 2\n", "comment /"},
-		"all comments but one deleted":    {"# Licence.\na: 1\n# B.\nb: 1\n# C.\nc: 1\n# D.\nd: 1\n# E.\ne: 1\n", "# Licence.\na: 1\nb: 1\nc: 1\nd: 1\ne: 1\n", "comment /"},
-		"comment overwritten":             {cart, edit(cart, "Owned by shop", "Lunch is at noon"), "comment /"},
-		"warning deleted":                 {"# DO NOT EDIT\n" + cart, cart, "comment /"},
-		"commented-out YAML dropped":      {cart, edit(cart, "    # maxSurge: 1\n", ""), "/ comment"},
-		"uncommented with another value":  {cart, edit(cart, "# maxSurge: 1", "maxSurge: 2"), "/ comment"},
-		"block moved":                     {cart, edit(cart, moved, "", "spec:\n", moved+"spec:\n"), "/ format"},
-		"keys sorted":                     {"b: 1\na: 2\n", "a: 2\nb: 1\n", "format /"},
-		"line ends converted":             {cart, crlf(extended), "format /"},
-		"value replaced by an alias":      {"a: x\nb: x\n", "a: &v x\nb: *v\n", "/ format"},
-		"anchor goes with its last alias": {"a: &v x\nb: *v\n", "a: x\n", "/ anchor"},
-		"aliases expanded":                {"a: &v x\nb: *v\n", "a: x\nb: x\nc: 1\n", "anchor /"},
-		"block scalar flattened":          {"a: |\n  x\n", "a: \"x\\n\"\nb: 1\n", "block-scalar /"},
-		"marker deleted on purpose":       {web, edit(web, ` # {"$imagepolicy": "ops:web"}`, ""), "marker /"},
-		"duplicate key":                   {cart, edit(cart, "spec:\n", "  annotations: {}\nspec:\n"), "duplicate /"},
-		"string turned into a number":     {cart, edit(extended, `"80"`, "80"), "type /"},
+		"field drops a comment elsewhere":   {cart, edit(extended, cartHead, ""), "comment /"},
+		"field drops every blank line":      {cart, unblank(extended), "format /"},
+		"field with one place tidied":       {cart, edit(extended, "Monday\n\n", "Monday\n"), "/ format"},
+		"field with the next line tidied":   {unblank(cart), edit(unblank(extended), `[--port, "80"]`, "[--port,  '80']"), "/ format"},
+		"field reindents the file":          {cart, strings.ReplaceAll(extended, "    ", "     "), "format /"},
+		"re-serialising excuses nothing":    {cart, unblank(edit(extended, owner, "")), "annotation format /"},
+		"rework with a comment tidied away": {cart, edit(reworked, "  # Sized for the sale.\n", ""), "/ comment"},
+		"rework drops an image's comment":   {cart, edit(reworked, "1.0.0 # ask first", "1.1.0"), "comment /"},
+		"rework reindents the file":         {cart, strings.ReplaceAll(reworked, "    ", "     "), "format /"},
+		"annotation removed":                {cart, edit(cart, owner, ""), "/ annotation"},
+		"document removed":                  {cart + "---\n" + service, cart, "/ document"},
+		"one comment deleted":               {cart, edit(cart, cartHead, ""), "/ comment"},
+		"every comment deleted":             {"# Why.\na: 1\n# How.\nb: 2\n", "a: 1\nb: 2\n", "comment /"},
+		"all comments but one deleted":      {"# Licence.\na: 1\n# B.\nb: 1\n# C.\nc: 1\n# D.\nd: 1\n# E.\ne: 1\n", "# Licence.\na: 1\nb: 1\nc: 1\nd: 1\ne: 1\n", "comment /"},
+		"comment overwritten":               {cart, edit(cart, "Owned by shop", "Lunch is at noon"), "comment /"},
+		"warning deleted":                   {"# DO NOT EDIT\n" + cart, cart, "comment /"},
+		"commented-out YAML dropped":        {cart, edit(cart, "    # maxSurge: 1\n", ""), "/ comment"},
+		"uncommented with another value":    {cart, edit(cart, "# maxSurge: 1", "maxSurge: 2"), "/ comment"},
+		"block moved":                       {cart, edit(cart, moved, "", "spec:\n", moved+"spec:\n"), "/ format"},
+		"keys sorted":                       {"b: 1\na: 2\n", "a: 2\nb: 1\n", "format /"},
+		"field sorts the keys":              {"b: 1\na: 2\n", "a: 2\nb: 1\nc: 3\n", "format /"},
+		"line ends converted":               {cart, crlf(extended), "format /"},
+		"value replaced by an alias":        {"a: x\nb: x\n", "a: &v x\nb: *v\n", "/ format"},
+		"anchor goes with its last alias":   {"a: &v x\nb: *v\n", "a: x\n", "/ anchor"},
+		"aliases expanded":                  {"a: &v x\nb: *v\n", "a: x\nb: x\nc: 1\n", "anchor /"},
+		"block scalar flattened":            {"a: |\n  x\n", "a: \"x\\n\"\nb: 1\n", "block-scalar /"},
+		"marker deleted on purpose":         {web, edit(web, ` # {"$imagepolicy": "ops:web"}`, ""), "marker /"},
+		"duplicate key":                     {cart, edit(cart, "spec:\n", "  annotations: {}\nspec:\n"), "duplicate /"},
+		"string turned into a number":       {cart, edit(extended, `"80"`, "80"), "type /"},
 	} {
 		saves := []func(string) string{strings.Clone, func(s string) string { return bom + crlf(s) }}
 		if strings.Contains(c.after, "\r") {

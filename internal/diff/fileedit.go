@@ -22,6 +22,7 @@ type fileEdit struct {
 	commentPlaces  int                // the blocks in which a comment went
 	localConfig    []*document        // those that were removed
 	expandsAliases bool
+	reworked       bool        // restructured, and changed in several places
 	commitChanges  bool        // whether any file changed its meaning
 	lines          []lineState // of the old version, as are the distances
 	distances      []int
@@ -126,6 +127,7 @@ func describeEdit(f *filePair, changes map[string][]Change) *fileEdit {
 	e.scope, e.style, e.lines = scopeOf(e.changes), f.styleChange(), f.older.lineStates()
 	addedAbove, overwritten := e.findNewLines()
 	e.distances = f.older.measureDistances(e.lines, addedAbove)
+	e.reworked = e.restructures && countPlaces(e.distances) >= minReworked
 	e.describeComments(overwritten)
 	return e
 }

@@ -91,3 +91,13 @@ func (v *version) measureDistances(states []lineState, addedAbove []bool) []int 
 	}
 	return distances
 }
+
+// countPlaces counts the separate stretches of lines that are at a change.
+func countPlaces(distances []int) (places int) {
+	for i, distance := range distances {
+		if distance == 0 && (i == 0 || distances[i-1] > 0) {
+			places++
+		}
+	}
+	return places
+}
