@@ -65,11 +65,14 @@ func (e *fileEdit) intends(loss Loss) bool {
 	case loss.Kind == LossDocument:
 		return !e.onlySetsValues()
 	case loss.Kind == LossAnnotation, loss.Kind == LossLabel:
-		return !e.releases && !e.onlySetsValues() || e.reworked || e.removesOwnerOf(loss)
+		return !e.releases && (!e.onlySetsValues() || e.renames(loss)) || e.reworked || e.removesOwnerOf(loss)
 	case loss.Kind == LossAnchor:
-		return (len(e.changes) > 0 || e.style.keepsAliases) && !e.expandsAliases
+		// An encoder that expands aliases has gone through plain data, and keeps none of these.
+		return e.style.keepsAliases || e.style.keepsComments || e.style.keepsLayout || e.reworked || len(e.changes) > 0 && !e.expandsAliases
 	case loss.Kind == LossBlockScalar:
-		return e.restructures && e.changesAt[loss.Path]
+		return slices.ContainsFunc(e.changes, func(change Change) bool {
+			return change.Path == loss.Path && (e.restructures || !strings.Contains(change.New, "\n"))
+		})
 	case loss.Kind == LossFormat:
 		return e.intendsFormat(formatFault(loss.Subject()))
 	default:
@@ -87,6 +90,13 @@ func (e *fileEdit) savedByTextEditor() bool {
 	return !e.onlyReleases() && (e.commitChanges || e.commentPlaces > 0)
 }
 
+// renames reports whether the value of a lost annotation or label is under a new key. A boolean would be so by chance.
+func (e *fileEdit) renames(loss Loss) bool {
+	return slices.ContainsFunc(e.changes, func(change Change) bool {
+		return change.Kind == Added && isMetadata(change.Path) && loss.Text == loss.Key+": "+change.New && change.New != "true" && change.New != "false"
+	})
+}
+
 func (e *fileEdit) removesOwnerOf(loss Loss) bool {
 	return slices.ContainsFunc(e.changes, func(change Change) bool {
 		return change.Kind == Removed && change.Path != "" && !isMetadata(change.Path) && strings.HasPrefix(loss.Path, change.Path)
@@ -96,7 +106,7 @@ func (e *fileEdit) removesOwnerOf(loss Loss) bool {
 func (e *fileEdit) intendsComment(line int) bool {
 	lost := e.comments[line]
 	switch {
-	case lost.comment == nil || warning.MatchString(lost.Text):
+	case lost.comment == nil || warning.MatchString(lost.Text) && !yamlLine.MatchString(lost.words()):
 		return false
 	case lost.rewritten:
 		return true
@@ -127,7 +137,11 @@ func (e *fileEdit) intendsFormat(fault formatFault) bool {
 	case finalNewlineRemoved:
 		return true
 	case orderChanged:
-		return !e.style.sortsKeys && (places <= maxTidied || e.restructures)
+		if e.style.sortsKeys {
+			// A small document can end up sorted by chance.
+			return e.restructures && e.style.keepsComments && places <= 1
+		}
+		return places <= maxTidied || e.restructures
 	case indentationChanged, spacingChanged, quotesChanged, blanksRemoved, blanksAdded, rewritten, markerAdded, markerRemoved, fillerRemoved:
 		switch {
 		case e.onlySetsValues():

@@ -39,7 +39,7 @@ type oldComment struct {
 type scope struct {
 	setsValues   bool // a value was changed, or an annotation or a label added
 	releases     bool // one of those values is an image or a version
-	restructures bool // anything else was added, removed or moved
+	restructures bool // anything else was added, removed, moved or renamed
 }
 
 func (s scope) onlyReleases() bool { return s.releases && !s.restructures }
@@ -59,7 +59,7 @@ func scopeOf(changes []Change) (s scope) {
 	for _, change := range changes {
 		switch {
 		case change.Kind == Removed && (change.Path == "" || isMetadata(change.Path)):
-		case change.Path == "":
+		case change.Path == "", change.Path == "metadata.name", change.Path == "kind":
 			s.restructures = true
 		case isMetadata(change.Path):
 			s.setsValues = true
@@ -95,7 +95,7 @@ func (c *comparison) describeEdits() map[string]*fileEdit {
 			edits[loss.File] = e
 		}
 		// Only the loss of an alias has a path.
-		if loss.Kind == LossAnchor && loss.Path != "" && !e.changesAt[loss.Path] && !e.style.keepsAliases {
+		if loss.Kind == LossAnchor && loss.Path != "" && !e.changesAt[loss.Path] {
 			e.expandsAliases = true
 		}
 	}
