@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/history"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -30,6 +31,9 @@ func (s *Server) listDamage(c echo.Context) error {
 		return err
 	}
 	page.Matching, page.Page = matching, web.Paginate(matching, numberParam(c, "page"))
+	if page.Rows, err = repo(c).History.States(c.Request().Context(), page.Page.Rows); err != nil {
+		return err
+	}
 	return s.render(c, http.StatusOK, web.Damage(page))
 }
 
@@ -38,29 +42,47 @@ func (s *Server) apiDamage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	commits, err := repo(c).History.States(c.Request().Context(), matching)
+	if err != nil {
+		return err
+	}
 	list := api.DamageList{Commits: make([]api.Commit, len(matching)), Indexed: page.Progress.Indexed, Total: page.Progress.Total}
-	for i, commit := range matching {
-		list.Commits[i] = presentCommit(commit)
+	for i, commit := range commits {
+		list.Commits[i] = presentDamage(commit)
 	}
 	return c.JSON(http.StatusOK, list)
+}
+
+func presentDamage(damage history.Damage) api.Commit {
+	commit := presentCommit(damage.Commit)
+	commit.State = damage.State
+	return commit
 }
 
 func (s *Server) judgedCommit(c echo.Context) (page web.CommitPage, err error) {
 	if _, err := s.apiView(c); err != nil {
 		return page, err
 	}
-	page.Commit, err = s.store.Commit(c.Request().Context(), repo(c).Changes.Repository().ID, c.Param("id"))
+	ctx := c.Request().Context()
+	commit, err := s.store.Commit(ctx, repo(c).Changes.Repository().ID, c.Param("id"))
 	if errors.Is(err, store.ErrNotFound) {
 		return page, echo.NewHTTPError(http.StatusNotFound, "this commit is not on the branch, or has not been indexed yet")
 	}
 	if err != nil {
 		return page, err
 	}
-	judgement, err := repo(c).History.Analyze(page.Commit.Hash)
-	if page.Preview = judgement.Preview; err != nil || len(page.Preview.Losses) == 0 {
+	judged, err := repo(c).History.Analyze(ctx, commit.Hash)
+	if err != nil {
 		return page, err
 	}
-	page.Repair, page.Repairable, err = repo(c).Changes.RepairOutlook(c.Request().Context(), page.Commit.Hash)
+	page = web.CommitPage{Preview: judged.Preview, Deliberate: judged.Deliberate, Previewed: judged.Previewed, TakenBack: judged.TakenBack, Claimed: judged.Claimed()}
+	states, err := repo(c).History.States(ctx, []store.Commit{commit})
+	if err != nil {
+		return page, err
+	}
+	if page.Commit = states[0]; len(page.Preview.Losses) > 0 {
+		page.Repair, page.Repairable, err = repo(c).Changes.RepairOutlook(ctx, commit.Hash)
+	}
 	return page, err
 }
 
@@ -78,7 +100,7 @@ func (s *Server) apiDamagedCommit(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	commit := presentCommit(page.Commit)
+	commit := presentDamage(page.Commit)
 	page.Preview.Report, page.Preview.Repair = page.Preview.WithoutFoldedRows(), page.Repair
 	commit.Preview = &page.Preview
 	return c.JSON(http.StatusOK, commit)

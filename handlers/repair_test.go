@@ -9,6 +9,7 @@ import (
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/repair"
 	"github.com/intact/intact/web"
 )
 
@@ -89,7 +90,7 @@ func TestRepairAfterALaterCommit(t *testing.T) {
 	s.commit(s.post("/changes", "action", "repair", "commit", damaging).is(http.StatusOK, "No comments or annotations lost", "wiki/web"), "choosing", "true")
 	s.wantFile("web.yaml", strings.Replace(repaired, runbook, "", 1))
 	s.index()
-	if list := decode[api.DamageList](s.get("/api/v1/damage")); len(list.Commits) != 1 || list.Commits[0].RepairedBy == "" || list.Indexed != 4 {
+	if list := decode[api.DamageList](s.get("/api/v1/damage")); len(list.Commits) != 1 || list.Commits[0].State != repair.PartlyRepaired || list.Commits[0].RepairedBy != "" || list.Indexed != 4 {
 		t.Errorf("the damage is %+v", list)
 	}
 
@@ -97,6 +98,7 @@ func TestRepairAfterALaterCommit(t *testing.T) {
 	offer := s.get(web.CommitURL(damaging)).is(http.StatusOK, "# one for each zone", "no comment or layout left").offerID()
 	s.commit(s.post("/changes", "action", "repair", "commit", damaging, "restore", offer), "choosing", "true", "restore", offer)
 	s.wantFile("web.yaml", repaired)
+	s.wantDamage("Bump: repaired")
 }
 
 func TestTickingAnOfferNeedsANewPreview(t *testing.T) {

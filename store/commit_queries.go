@@ -7,8 +7,10 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-const commitColumns = `c.position, c.hash, c.time, c.author, c.subject, c.losses, c.loss_kinds, coalesce(
-	(SELECT max(id) FROM changes WHERE repairs = c.hash AND repairs <> '' AND repository_id = c.repository_id AND state = 'committed'), '') AS repaired_by`
+const commitColumns = `c.position, c.hash, c.time, c.author, c.subject, c.losses, c.loss_kinds, coalesce((
+	SELECT id FROM changes JOIN commits landed ON landed.repository_id = c.repository_id AND landed.hash IN (commit_hash, pull_merge)
+	WHERE repairs = c.hash AND repairs <> '' AND changes.repository_id = c.repository_id AND state = 'committed'
+	ORDER BY landed.position DESC LIMIT 1), '') AS repaired_by`
 
 // Progress is how much of the branch's history has been indexed.
 type Progress struct {
@@ -31,9 +33,9 @@ func (s *Store) DamagingCommits(ctx context.Context, repositoryID int64) ([]Comm
 	return commits, translate(err)
 }
 
-// Commit returns an indexed commit of the branch.
+// Commit returns a commit of the branch that has been indexed, even if it waits to be indexed again.
 func (s *Store) Commit(ctx context.Context, repositoryID int64, hash string) (Commit, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT `+commitColumns+` FROM commits c WHERE repository_id = $1 AND hash = $2 AND indexed`, repositoryID, key(hash))
+	rows, _ := s.pool.Query(ctx, `SELECT `+commitColumns+` FROM commits c WHERE repository_id = $1 AND hash = $2 AND time IS NOT NULL`, repositoryID, key(hash))
 	commit, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[Commit])
 	return commit, translate(err)
 }

@@ -24,7 +24,7 @@ type Commit struct {
 	Subject   string
 	Losses    int
 	LossKinds []string
-	// RepairedBy is the change that repaired it, if one has.
+	// RepairedBy is the latest change on the branch that set out to repair it, whatever has become of that since.
 	RepairedBy string
 }
 
@@ -65,12 +65,14 @@ func (s *Store) ExtendBranch(ctx context.Context, repositoryID, after int64, has
 	})
 }
 
-// PendingCommits returns what to index next: arrivals from the oldest, then the past from the newest.
+// PendingCommits returns what to index next: arrivals, then stale commits, both from the oldest, then the past from the newest.
 func (s *Store) PendingCommits(ctx context.Context, repositoryID int64, limit int) ([]PendingCommit, error) {
 	rows, _ := s.pool.Query(ctx, `
 		(SELECT position, hash, arrived FROM commits WHERE repository_id = $1 AND NOT indexed AND arrived ORDER BY position LIMIT $2)
 		UNION ALL
-		(SELECT position, hash, arrived FROM commits WHERE repository_id = $1 AND NOT indexed AND NOT arrived ORDER BY position DESC LIMIT $2)
+		(SELECT position, hash, arrived FROM commits WHERE repository_id = $1 AND stale ORDER BY position LIMIT $2)
+		UNION ALL
+		(SELECT position, hash, arrived FROM commits WHERE repository_id = $1 AND NOT indexed AND NOT arrived AND NOT stale ORDER BY position DESC LIMIT $2)
 		LIMIT $2`, repositoryID, limit)
 	pending, err := pgx.CollectRows(rows, pgx.RowToStructByName[PendingCommit])
 	return pending, translate(err)
@@ -80,6 +82,7 @@ func (s *Store) PendingCommits(ctx context.Context, repositoryID int64, limit in
 type IndexedCommit struct {
 	Commit
 	Images []ImageChange
+	Files  []DamagedFile
 	// Event, if any, is appended to the audit log, unless the commit has been observed before.
 	Event *Event
 }
@@ -89,8 +92,10 @@ func (s *Store) SaveCommits(ctx context.Context, repositoryID int64, commits []I
 	return s.inTransaction(ctx, func(tx pgx.Tx) error {
 		batch := &pgx.Batch{}
 		for _, c := range commits {
+			queueDamagedFiles(batch, repositoryID, c)
+			batch.Queue(`DELETE FROM image_changes WHERE repository_id = $1 AND position = $2`, repositoryID, c.Position)
 			batch.Queue(`
-				UPDATE commits SET indexed = true, time = $3, author = $4, subject = $5, losses = $6, loss_kinds = $7
+				UPDATE commits SET indexed = true, stale = false, time = $3, author = $4, subject = $5, losses = $6, loss_kinds = $7
 				WHERE repository_id = $1 AND position = $2`,
 				repositoryID, c.Position, c.Time, key(c.Author), key(c.Subject), c.Losses, each(text, c.LossKinds))
 			for _, image := range c.Images {
@@ -121,10 +126,4 @@ func (s *Store) observe(ctx context.Context, tx pgx.Tx, event *Event) error {
 		return err
 	}
 	return s.appendEvent(ctx, tx, *event)
-}
-
-// IsOwnCommit reports whether a change has ever recorded this commit as the one that it pushes.
-func (s *Store) IsOwnCommit(ctx context.Context, changeID, hash string) (own bool, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM audit_events WHERE change_id = $1 AND commit_hash = $2)`, key(changeID), hash).Scan(&own)
-	return own, translate(err)
 }

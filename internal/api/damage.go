@@ -6,6 +6,7 @@ import (
 	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/plan"
+	"github.com/intact/intact/internal/repair"
 )
 
 // DamageList is the commits that lost something, newest first, among those indexed so far.
@@ -17,13 +18,15 @@ type DamageList struct {
 
 // Commit is a commit of the branch, and what it lost.
 type Commit struct {
-	Commit     string    `json:"commit"`
-	Time       time.Time `json:"time"`
-	Author     string    `json:"author"`
-	Subject    string    `json:"subject"`
-	Losses     int       `json:"losses"`
-	Kinds      []string  `json:"kinds"`
-	RepairedBy string    `json:"repaired_by,omitempty"`
+	Commit  string    `json:"commit"`
+	Time    time.Time `json:"time"`
+	Author  string    `json:"author"`
+	Subject string    `json:"subject"`
+	Losses  int       `json:"losses"`
+	Kinds   []string  `json:"kinds"`
+	// State is what the tip has of it again, and RepairedBy the change to thank if that is all.
+	State      repair.State `json:"state,omitempty"`
+	RepairedBy string       `json:"repaired_by,omitempty"`
 	// Preview is given for a single commit only. Its repair has the offers that a repair can take.
 	Preview *plan.Preview `json:"preview,omitempty"`
 }

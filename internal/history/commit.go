@@ -23,9 +23,14 @@ const maxEventSize = 4 << 20
 // Analysis is a commit with its loss report.
 type Analysis struct {
 	gitrepo.CommitInfo
-	// Preview's Losses are the damage. What the commit's trailers declare is in Intended.
+	// Preview's Losses are the damage, and its Intended are the three lists below.
 	Preview plan.Preview
-	files   []model.FileChange
+	// Deliberate losses were the point of the edit, Previewed ones were confirmed in Intact, and TakenBack ones undo earlier damage.
+	Deliberate, Previewed, TakenBack []diff.Loss
+
+	files []model.FileChange
+	// merger is who made a merge, whose Author is who wrote what came in.
+	merger string
 	// unread says why the files were not compared, if they were not.
 	unread string
 }
@@ -36,15 +41,26 @@ func (j Analysis) Subject() string {
 	return strings.TrimSpace(subject)
 }
 
+// Claimed lists the kinds of loss that the message says were accepted. That excuses none.
+func (j Analysis) Claimed() []string {
+	return slices.DeleteFunc(j.trailers("Intact-Accept"), func(kind string) bool { return !slices.Contains(j.Preview.LossKinds(), diff.LossKind(kind)) })
+}
+
 // Analyze compares a commit with its first parent.
-func (w *Watcher) Analyze(hash string) (Analysis, error) {
+func (w *Watcher) Analyze(ctx context.Context, hash string) (Analysis, error) {
 	history, err := w.changes.History()
 	if err != nil {
 		return Analysis{}, err
 	}
 	defer history.Close()
 	j, err := w.read(history, hash)
-	j.compare()
+	if err != nil {
+		return j, err
+	}
+	own, err := w.ownershipOf(ctx, j.CommitInfo)
+	if err == nil {
+		err = w.judge(ctx, history, &j, own)
+	}
 	return j, err
 }
 
@@ -58,20 +74,8 @@ func (w *Watcher) read(history *gitrepo.History, hash string) (j Analysis, err e
 	}
 	// Whoever pressed Merge did not write what came in.
 	merged, err := history.Commit(j.Parents[1])
-	j.Author = merged.Author
+	j.merger, j.Author = j.Author.Name, merged.Author
 	return j, err
-}
-
-func (j *Analysis) compare() {
-	j.Preview = plan.Preview{Report: diff.Compare(j.files)}
-	previewed, accepted := len(j.trailers("Intact-Change")) > 0, j.trailers("Intact-Accept")
-	j.Preview.Losses = slices.DeleteFunc(j.Preview.Losses, func(loss diff.Loss) bool {
-		excused := previewed || slices.Contains(accepted, string(loss.Kind))
-		if excused {
-			j.Preview.Intended = append(j.Preview.Intended, loss)
-		}
-		return excused
-	})
 }
 
 // trailers returns the words of every trailer with a key, from the message's last paragraph.
@@ -92,46 +96,51 @@ func (w *Watcher) index(ctx context.Context, pending []store.PendingCommit) erro
 		return err
 	}
 	defer history.Close()
-	indexed := make([]store.IndexedCommit, len(pending))
-	for i, commit := range pending {
+	var indexed []store.IndexedCommit
+	for _, commit := range pending {
+		var entry store.IndexedCommit
 		j, err := w.read(history, commit.Hash)
 		if err == nil && commit.Arrived && w.changes.OpensPullRequests() {
 			err = w.changes.AwaitMerge(ctx, j.files)
 		}
 		if err == nil {
-			indexed[i], err = w.entryOf(ctx, commit, j)
+			entry, err = w.entryOf(ctx, history, commit, j)
 		}
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
+		}
+		// The next commit may be this one's repair.
+		if indexed = append(indexed, entry); len(entry.Files) > 0 {
+			if err := w.store.SaveCommits(ctx, w.changes.Repository().ID, indexed); err != nil {
+				return err
+			}
+			indexed = nil
 		}
 	}
 	return w.store.SaveCommits(ctx, w.changes.Repository().ID, indexed)
 }
 
-func (w *Watcher) entryOf(ctx context.Context, pending store.PendingCommit, j Analysis) (entry store.IndexedCommit, err error) {
+func (w *Watcher) entryOf(ctx context.Context, history *gitrepo.History, pending store.PendingCommit, j Analysis) (entry store.IndexedCommit, err error) {
 	entry.Commit = store.Commit{Position: pending.Position, Hash: j.Hash, Time: j.Time, Author: j.Author.Name, Subject: j.Subject()}
 	for _, image := range catalog.Releases(j.files) {
 		entry.Images = append(entry.Images, store.ImageChange(image))
 	}
-	if ids := j.trailers("Intact-Change"); len(ids) > 0 {
-		if own, err := w.store.IsOwnCommit(ctx, ids[0], j.Hash); own || err != nil {
-			return entry, err
-		}
-	}
-	if pending.Arrived && w.changes.OpensPullRequests() {
-		if own, err := w.store.IsOwnMerge(ctx, j.Hash); own || err != nil {
-			return entry, err
-		}
-	}
 	// A commit that only adds files loses nothing.
-	if pending.Arrived || slices.ContainsFunc(j.files, func(file model.FileChange) bool { return file.Before != nil }) {
-		j.compare()
+	if !pending.Arrived && !slices.ContainsFunc(j.files, func(file model.FileChange) bool { return file.Before != nil }) {
+		return entry, nil
 	}
-	entry.Losses = len(j.Preview.Losses)
+	own, err := w.ownershipOf(ctx, j.CommitInfo)
+	if err != nil || own.whole {
+		return entry, err
+	}
+	if err := w.judge(ctx, history, &j, own); err != nil {
+		return entry, err
+	}
+	entry.Author, entry.Losses, entry.Files = j.Author.Name, len(j.Preview.Losses), j.damagedFiles()
 	for _, kind := range j.Preview.LossKinds() {
 		entry.LossKinds = append(entry.LossKinds, string(kind))
 	}
-	if pending.Arrived {
+	if pending.Arrived && (!own.recorded || entry.Losses > 0) {
 		entry.Event, err = w.eventOf(j)
 	}
 	return entry, err

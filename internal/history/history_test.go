@@ -155,15 +155,11 @@ func TestLosslessCommitIsObservedAndIsNoDamage(t *testing.T) {
 	r.inCheckout("Rename", func(dir string) { gittest.Run(t, dir, "mv", "web.yaml", "shop.yaml") })
 	r.remote.Commit(t, "Add", map[string]string{"shop.yaml": reworded + "---\n" + deployment("cart", "1")})
 	r.remote.Commit(t, "Split", map[string]string{"shop.yaml": reworded, "cart.yaml": deployment("cart", "1")})
-	r.remote.Commit(t, "Own up\n\nIntact-Accept: comment", map[string]string{"cart.yaml": withoutComments(deployment("cart", "1"))})
+	r.remote.Remove(t, "Retire", "cart.yaml")
 	r.catchUp()
-	r.wantObserved("Reword", "Rename", "Add", "Split", "Own up")
+	r.wantObserved("Reword", "Rename", "Add", "Split", "Retire")
 	r.wantDamage()
 	r.wantTags("2", "1")
-
-	r.remote.Remove(t, "Retire", "shop.yaml")
-	r.catchUp()
-	r.wantDamage("Retire by ops: 1 file")
 }
 
 func TestIntactsOwnCommitIsNotObserved(t *testing.T) {
@@ -194,6 +190,32 @@ func TestMergeIsOneCommitByWhoeverWroteIt(t *testing.T) {
 	r.catchUp()
 	r.wantDamage("Merge by image-bot: 2 comment")
 	r.wantObserved("Merge")
+}
+
+func TestDamageInAMergeIsByWhoeverDidIt(t *testing.T) {
+	t.Parallel()
+	damaged := withoutComments(deployment("web", "2"))
+	for culprit, c := range map[string]struct{ onBranch, inMerge string }{
+		"image-bot": {damaged, damaged},
+		"merger":    {deployment("web", "2"), damaged},
+	} {
+		r := watch(t)
+		dir := r.remote.Clone(t)
+		gittest.Run(t, dir, "switch", "-c", "bot")
+		r.write(dir, "web.yaml", c.onBranch)
+		gittest.Run(t, dir, "commit", "-am", "Bump", "--author", "image-bot <bot@example.com>")
+		gittest.Run(t, dir, "commit", "--allow-empty", "-m", "Run the checks", "--author", "reviewer <reviewer@example.com>")
+		gittest.Run(t, dir, "switch", "main")
+		gittest.Run(t, dir, "merge", "--no-ff", "--no-commit", "bot")
+		r.write(dir, "web.yaml", c.inMerge)
+		gittest.Run(t, dir, "commit", "-am", "Merge", "--author", "merger <merger@example.com>")
+		gittest.Run(t, dir, "push", "origin", "main")
+		r.catchUp()
+		r.wantDamage("Merge by " + culprit + ": 2 comment")
+		event, err := r.db.Event(t.Context(), 1)
+		r.check(err)
+		r.want("the event's actor", []string{event.Actor}, culprit)
+	}
 }
 
 func TestRewrittenHistoryAndLaggingReplicas(t *testing.T) {

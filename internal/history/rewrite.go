@@ -10,8 +10,8 @@ import (
 	"github.com/intact/intact/store"
 )
 
-// unknownPusher is the actor of a rewrite: git does not say who pushed.
-const unknownPusher = "unknown"
+// unknownAuthor is the actor of a rewrite, since git does not say who pushed, and of damage that cannot be traced.
+const unknownAuthor = "unknown"
 
 // ChangeIDs returns the changes that a commit's Intact-Change trailers name.
 func ChangeIDs(commit gitrepo.CommitInfo) []string {
@@ -65,7 +65,7 @@ func (w *Watcher) rewriteEvent(ctx context.Context, tip string, fork int64) (*st
 		commits = "commit"
 	}
 	return &store.Event{
-		RepositoryID: repository.ID, Actor: unknownPusher, Action: change.ActionRewrite, State: model.StateRecorded, CommitHash: stored[0],
+		RepositoryID: repository.ID, Actor: unknownAuthor, Action: change.ActionRewrite, State: model.StateRecorded, CommitHash: stored[0],
 		Summary: fmt.Sprintf("A rewrite of history dropped %d %s from %s", dropped, commits, repository.Branch),
 		Detail:  fmt.Sprintf("The branch moved from %s to %s, which does not descend from it.", stored[0], tip),
 	}, nil

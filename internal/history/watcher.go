@@ -14,6 +14,8 @@ import (
 
 	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/change"
+	"github.com/intact/intact/internal/ctxsync"
+	"github.com/intact/intact/internal/lru"
 	"github.com/intact/intact/store"
 )
 
@@ -32,18 +34,24 @@ type Watcher struct {
 	moves   <-chan struct{}
 	// fetchedPast is the newest rewrite event that this process has fetched after.
 	fetchedPast atomic.Int64
+	proofs      *lru.Cache[proof] // by commit
+	proving     ctxsync.Mutex
 }
 
 // NewWatcher must be called before the service is used.
 func NewWatcher(changes *change.Service, db *store.Store, log *slog.Logger) *Watcher {
-	return &Watcher{changes: changes, store: db, log: log, moves: changes.Subscribe()}
+	return &Watcher{changes: changes, store: db, log: log, moves: changes.Subscribe(), proofs: lru.New[proof](maxProofsSize), proving: ctxsync.NewMutex()}
 }
 
 // Run keeps the index up to date until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
 	for lastFailure := ""; ctx.Err() == nil; {
 		var retry <-chan time.Time
-		if err := w.CatchUp(ctx); err != nil && ctx.Err() == nil {
+		err := w.CatchUp(ctx)
+		if err == nil && w.changes.View().Index != nil {
+			err = w.deriveStates(ctx)
+		}
+		if err != nil && ctx.Err() == nil {
 			if retry = time.After(retryDelay); err.Error() != lastFailure {
 				lastFailure = err.Error()
 				w.log.Warn("cannot index the history", "error", err)

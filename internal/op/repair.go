@@ -52,21 +52,42 @@ func (r Repair) Describe(forced bool) Info {
 	return Info{Action: ActionRepair, Title: "Repair", Force: model.ForceAll(forced), Verbatim: true, Base: r.Commit}
 }
 
-// Edits implements [Operation].
-func (r Repair) Edits(_ context.Context, in Input) (*Result, error) {
-	commit, changed, err := in.History.Commit(r.Commit)
-	if err != nil {
-		return nil, err
+// DamageHistory is a [History] that knows which commits did damage.
+type DamageHistory interface {
+	// OtherDamage returns what the damaging commits around one did to each of its files, by path and newest first.
+	OtherDamage(ctx context.Context, commit string, files []model.FileChange) (earlier, later map[string][]model.FileChange, err error)
+}
+
+// DamagedFiles gives each file that a commit changed its present version, and its other damage.
+func DamagedFiles(ctx context.Context, in Input, commit string, changed []model.FileChange) (files []repair.File, err error) {
+	var earlier, later map[string][]model.FileChange
+	if history, ok := in.History.(DamageHistory); ok {
+		if earlier, later, err = history.OtherDamage(ctx, commit, changed); err != nil {
+			return nil, err
+		}
 	}
-	files := make([]repair.File, len(changed))
+	files = make([]repair.File, len(changed))
 	for i, file := range changed {
-		files[i] = repair.File{Path: file.Path, Before: file.Before, Damaged: file.After}
+		files[i] = repair.File{Path: file.Path, Before: file.Before, Damaged: file.After, Earlier: earlier[file.Path], Later: later[file.Path]}
 		if files[i].Current, err = filetree.ReadIfExists(in.Tree, file.Path); err == nil && files[i].Current == nil && file.Before != nil && file.After != nil {
 			err = followRename(in, commit, &files[i])
 		}
 		if err != nil {
 			return nil, err
 		}
+	}
+	return files, nil
+}
+
+// Edits implements [Operation].
+func (r Repair) Edits(ctx context.Context, in Input) (*Result, error) {
+	commit, changed, err := in.History.Commit(r.Commit)
+	if err != nil {
+		return nil, err
+	}
+	files, err := DamagedFiles(ctx, in, commit, changed)
+	if err != nil {
+		return nil, err
 	}
 	repaired, report, err := repairFiles(files, r.Restore)
 	if err != nil {

@@ -194,9 +194,12 @@ func (j *job) reconcileComments(draft *yamlsrc.File, parts []part) ([]splice, ma
 		}
 	}
 	var missing []*note
+	dropped := j.droppedOnPurpose(before)
 	for _, b := range before {
 		switch {
 		case b.current != nil:
+		case dropped[b]:
+			w.remove(b.draft)
 		case b.damaged != nil || rewritten[b.commentPosition]:
 			w.remove(b.draft)
 			if b.damaged == nil && b.commentPosition.side == beside {

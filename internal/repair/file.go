@@ -77,7 +77,7 @@ func (j *job) run() []byte {
 	j.reportJoinedComments()
 	// Whoever only removed things by hand keeps the layout of what else they wrote.
 	unwrapped := slices.ContainsFunc(j.current.documents, func(d *document) bool { return d.items != nil })
-	if !j.restores && !unwrapped && !slices.ContainsFunc(j.losses[j.origin], isLayoutLoss) {
+	if !j.restores && !unwrapped && !slices.ContainsFunc(j.losses[j.origin], j.isLayoutDamage) {
 		return nil
 	}
 
@@ -101,6 +101,10 @@ func (j *job) run() []byte {
 // isLayoutLoss tells the losses that a repair undoes unasked from those that change meaning.
 func isLayoutLoss(loss diff.Loss) bool {
 	return IsExpected(loss) || loss.Kind == diff.LossComment || loss.Kind == diff.LossMarker
+}
+
+func (p *plan) isLayoutDamage(loss diff.Loss) bool {
+	return isLayoutLoss(loss) && !p.deliberate[lossKey(loss)]
 }
 
 // read parses the three versions and pairs their documents.

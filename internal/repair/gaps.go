@@ -110,7 +110,7 @@ func (p *plan) reportRemainingLosses(jobs []*job) {
 			versions[i].After = after
 		}
 	}
-	remains := lossesByFile(versions)
+	remains := byFile(diff.Compare(versions).Losses)
 	offered := map[[2]string]bool{}
 	for _, offer := range p.result.Offers {
 		if offer.Kind == KindLocalConfig {
@@ -135,7 +135,7 @@ func (p *plan) reportRemainingLosses(jobs []*job) {
 				if !offered[[2]string{j.Path, loss.Resource}] {
 					j.gap(loss.Line, "%s was deleted. That is a change of meaning, so it stays deleted.", loss.Text)
 				}
-			case isLayoutLoss(loss):
+			case p.isLayoutDamage(loss):
 				j.gap(loss.Line, "This loss remains (%s): %s", loss.Kind, loss.Text)
 			}
 		}
@@ -147,5 +147,5 @@ func lossKey(loss diff.Loss) diff.Loss {
 	if loss.Kind == diff.LossFormat {
 		loss.Line = 0 // places that lie close together are one entry
 	}
-	return diff.Loss{Kind: loss.Kind, Line: loss.Line, Text: loss.Subject()}
+	return diff.Loss{Kind: loss.Kind, File: loss.File, Line: loss.Line, Text: loss.Subject()}
 }

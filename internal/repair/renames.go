@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -42,11 +43,13 @@ func (p *plan) jobs() []*job {
 
 // contentsKey names a file by its objects or, if it has none, by its name without folder and extension.
 func contentsKey(name string, src []byte) string {
+	return cmp.Or(objectNames(src), strings.TrimSuffix(path.Base(name), path.Ext(name)))
+}
+
+// objectNames lists a file's objects, one to a line.
+func objectNames(src []byte) string {
 	ids := identitiesIn(src)
 	delete(ids, identity{})
-	if len(ids) == 0 {
-		return strings.TrimSuffix(path.Base(name), path.Ext(name))
-	}
 	var names []string
 	for id := range ids {
 		names = append(names, id.kind+"/"+id.name)

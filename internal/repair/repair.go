@@ -4,15 +4,16 @@
 // It starts from the version before the damage and edits that until it means what
 // the file means now, so comments, order, quotes, indentation, block scalars,
 // anchors, blank lines, line ends and document markers come back as they were.
-// Values, documents and comments that came later stay. Removed annotations, labels
-// and local-config documents change meaning, so they are only offered.
+// Values, documents and comments that came later stay, and so does an edit that
+// [diff.Damage] finds deliberate. Removed annotations, labels and local-config
+// documents change meaning, so they are only offered.
 //
 // Each result is parsed again, and must mean the current file plus the chosen
 // offers and keep the current file's comments. A document that cannot be rebuilt
 // keeps its layout and gets only its comments back; a file that cannot is left
 // alone. Both are reported as gaps, as are sops files and invalid YAML.
 //
-// A change of layout alone that was made after the damage is taken for part of it.
+// A file has one layout, so repairing a commit also repairs the later damage to its files.
 package repair
 
 import (
@@ -31,6 +32,8 @@ import (
 type File struct {
 	Path                     string
 	Before, Damaged, Current []byte
+	// Earlier and Later are what other damaging commits did to it, newest first.
+	Earlier, Later []model.FileChange
 }
 
 // Offer is something lost whose return would change meaning.
@@ -74,19 +77,31 @@ var ErrUnknownOffer = errors.New("no such offer")
 
 // Plan works out the repair of files. restore contains the IDs of the chosen offers.
 func Plan(files []File, restore []string) (*Result, error) {
-	p := &plan{files: files, chosen: map[string]bool{}, offered: map[string]bool{}}
+	p := &plan{files: make([]File, len(files)), chosen: map[string]bool{}, offered: map[string]bool{}, deliberate: map[diff.Loss]bool{}}
 	for _, id := range restore {
 		p.chosen[id] = true
 	}
-	versions := make([]model.FileChange, len(files))
+	versions, current := make([]model.FileChange, len(files)), map[string][]byte{}
 	for i, f := range files {
-		versions[i] = model.FileChange{Path: f.Path, Before: f.Before, After: f.Damaged}
+		p.files[i] = File{Path: f.Path, Before: f.baseline(), Damaged: f.Damaged, Current: f.withoutLaterDamage()}
+		versions[i], current[f.Path] = model.FileChange{Path: f.Path, Before: p.files[i].Before, After: f.Damaged}, f.Current
 	}
-	p.losses = lossesByFile(versions)
+	report, deliberate := diff.Damage(versions)
+	p.losses = byFile(slices.Concat(report.Losses, deliberate))
+	for _, loss := range deliberate {
+		p.deliberate[lossKey(loss)] = true
+	}
+	for _, loss := range report.Losses {
+		delete(p.deliberate, lossKey(loss))
+	}
 	jobs := p.jobs()
 	for _, j := range jobs {
-		if after := j.run(); after != nil && !bytes.Equal(after, j.Current) {
-			p.result.Files = append(p.result.Files, model.FileChange{Path: j.Path, Before: j.Current, After: after})
+		after := j.run()
+		if after == nil {
+			after = j.Current
+		}
+		if !bytes.Equal(after, current[j.Path]) {
+			p.result.Files = append(p.result.Files, model.FileChange{Path: j.Path, Before: current[j.Path], After: after})
 		}
 		j.work = work{} // parsed files are many times their size
 	}
@@ -103,9 +118,9 @@ func Plan(files []File, restore []string) (*Result, error) {
 	return &p.result, nil
 }
 
-func lossesByFile(versions []model.FileChange) map[string][]diff.Loss {
+func byFile(all []diff.Loss) map[string][]diff.Loss {
 	losses := map[string][]diff.Loss{}
-	for _, loss := range diff.Compare(versions).Losses {
+	for _, loss := range all {
 		losses[loss.File] = append(losses[loss.File], loss)
 	}
 	return losses
@@ -123,6 +138,7 @@ type plan struct {
 	files           []File
 	chosen, offered map[string]bool
 	losses          map[string][]diff.Loss // from Before to Damaged, by file
+	deliberate      map[diff.Loss]bool     // those of them that were the point of the edit, by lossKey
 	arrivals        map[identity]bool      // see arrived
 	result          Result
 }

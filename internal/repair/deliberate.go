@@ -1,0 +1,52 @@
+package repair
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/intact/intact/internal/diff"
+	"github.com/intact/intact/internal/yamlsrc"
+)
+
+// droppedOnPurpose tells the old comments that the edit meant to remove. A line that was
+// uncommented is one of them even if a tool has rewritten the file around it.
+func (j *job) droppedOnPurpose(before []*note) map[*note]bool {
+	lines := map[int]bool{}
+	for _, loss := range j.losses[j.origin] {
+		if loss.Kind == diff.LossComment && j.deliberate[lossKey(loss)] {
+			lines[loss.Line] = true
+		}
+	}
+	arrived := countCode(j.Damaged)
+	for text, n := range countCode(j.Before) {
+		arrived[text] -= n
+	}
+	dropped := map[*note]bool{}
+	for _, b := range before {
+		if b.damaged != nil {
+			continue
+		}
+		if text := code(strings.TrimLeft(b.Text, "#")); !b.Trailing && text != "" && arrived[text] > 0 {
+			arrived[text]--
+			dropped[b] = true
+		}
+		dropped[b] = dropped[b] || lines[b.Line]
+	}
+	return dropped
+}
+
+var layoutCharacters = strings.NewReplacer(" ", "", "\t", "", "\r", "", "\n", "", `"`, "", "'", "")
+
+// code is a line without its comment, and without what an encoder may change.
+func code(line string) string {
+	line, _, _ = strings.Cut(" "+strings.TrimPrefix(line, yamlsrc.BOM), " #")
+	return layoutCharacters.Replace(line)
+}
+
+func countCode(src []byte) map[string]int {
+	counts := map[string]int{}
+	for line := range bytes.Lines(src) {
+		counts[code(string(line))]++
+	}
+	return counts
+}
