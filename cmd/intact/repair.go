@@ -16,8 +16,9 @@ import (
 
 type repairOptions struct {
 	changeOptions
-	base    string
-	restore []string
+	base       string
+	restore    []string
+	everything bool
 }
 
 // repairResult is a change like any other, with what only a repair has.
@@ -28,6 +29,8 @@ type repairResult struct {
 	Repaired []diff.Loss    `json:"repaired"`
 	Offers   []repair.Offer `json:"offers"`
 	Gaps     []repair.Gap   `json:"gaps"`
+	// Kept are the losses that stay because they look deliberate.
+	Kept []diff.Loss `json:"kept"`
 }
 
 func newRepairCommand() *cobra.Command {
@@ -40,6 +43,7 @@ func newRepairCommand() *cobra.Command {
 order, quotes, indentation and anchors, so that 'git diff' shows only what was
 meant. Files change in place; nothing is staged or committed.
 
+An edit that 'intact check' finds deliberate stays, unless --everything is given.
 Removed annotations, labels and local-config objects change the meaning, so they
 are only offered. What cannot be restored is listed. Neither changes the exit
 status.`,
@@ -57,6 +61,7 @@ status.`,
 	flags.BoolVar(&o.force, "force", false, "restore an image in spite of a lock, a freeze or a closed window")
 	flags.StringVar(&o.base, "base", "HEAD", "the `revision` from before the damage")
 	flags.StringSliceVar(&o.restore, "restore", nil, "also take the offer with this `ID`, or all; repeat it for several")
+	flags.BoolVar(&o.everything, "everything", false, "also bring back comments and layout that look deliberately changed")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "print the repair and change nothing")
 	flags.BoolVar(&o.acceptLoss, "accept-loss", false, "go ahead even if the repair itself loses something that the work tree has")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
@@ -90,7 +95,7 @@ func (o *repairOptions) repair(ctx context.Context, paths []string) (result repa
 	if !o.dryRun {
 		defer dir.Lock(ctx)()
 	}
-	plan, err := dir.Repair(ctx, o.base, paths, o.restore, o.force)
+	plan, err := dir.Repair(ctx, folder.RepairRequest{Base: o.base, Paths: paths, Restore: o.restore, Everything: o.everything, Force: o.force})
 	if err != nil {
 		return result, err
 	}
@@ -115,9 +120,12 @@ func describeRepair(dir *folder.Folder, plan *folder.Repair, base string) repair
 		Repaired: append([]diff.Loss{}, plan.Undone...),
 		Offers:   append([]repair.Offer{}, plan.Offers...),
 		Gaps:     append([]repair.Gap{}, plan.Gaps...),
+		Kept:     append([]diff.Loss{}, plan.Kept...),
 	}
-	for i := range result.Repaired {
-		result.Repaired[i].File = dir.FromHere(result.Repaired[i].File)
+	for _, losses := range [][]diff.Loss{result.Repaired, result.Kept} {
+		for i := range losses {
+			losses[i].File = dir.FromHere(losses[i].File)
+		}
 	}
 	for i := range result.Offers {
 		result.Offers[i].File = dir.FromHere(result.Offers[i].File)
@@ -138,7 +146,7 @@ func drawRepair(p *terminal.Printer, result repairResult) {
 		p.Linef("Repaired %s", files)
 	case result.State == api.DryRun:
 		p.Linef("A dry run: this would repair %s", files)
-	case len(result.Offers)+len(result.Gaps) > 0:
+	case len(result.Offers)+len(result.Gaps)+len(result.Kept) > 0:
 		p.Linef("No file was changed.")
 	default:
 		p.Linef("Nothing to repair. If the damage is committed already, name an earlier commit with --base.")
@@ -146,6 +154,10 @@ func drawRepair(p *terminal.Printer, result repairResult) {
 	p.Repaired(result.Repaired)
 	p.Offers(result.Offers)
 	p.Gaps(result.Gaps)
+	if len(result.Kept) > 0 {
+		p.Linef("Left as it is, because it looks deliberate (--everything undoes it):")
+		p.Losses(result.Kept)
+	}
 	if len(result.Preview.Losses) > 0 {
 		p.Linef("Lost in the repair:")
 		p.Losses(result.Preview.Losses)

@@ -30,17 +30,29 @@ type Repair struct {
 	Undone []diff.Loss
 	Offers []repair.Offer
 	Gaps   []repair.Gap
+	// Kept are the losses that stay because they look deliberate.
+	Kept []diff.Loss
 }
 
-// Repair works out how to give the work tree the bytes of base, or of HEAD for "", and keep its meaning.
-// paths narrow it to some files and folders, and restore has the IDs of the offers to take. It writes nothing.
-func (f *Folder) Repair(ctx context.Context, base string, paths, restore []string, force bool) (*Repair, error) {
-	v, err := f.openVersions(ctx, Range{From: base})
+// RepairRequest says what to repair.
+type RepairRequest struct {
+	// Base is a revision, or "" for HEAD.
+	Base string
+	// Paths narrow it to some files and folders, and Restore has the IDs of the offers to take.
+	Paths, Restore []string
+	// Everything also undoes what looks deliberate.
+	Everything bool
+	Force      bool
+}
+
+// Repair works out how to give the work tree the bytes of the base, and keep its meaning. It writes nothing.
+func (f *Folder) Repair(ctx context.Context, r RepairRequest) (*Repair, error) {
+	v, err := f.openVersions(ctx, Range{From: r.Base})
 	if err != nil {
 		return nil, err
 	}
 	defer v.Close()
-	chosen, err := v.selection(paths)
+	chosen, err := v.selection(r.Paths)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +61,10 @@ func (f *Folder) Repair(ctx context.Context, base string, paths, restore []strin
 	if err != nil {
 		return nil, err
 	}
-	result, err := planRepair(files, restore, chosen)
+	for i := range files {
+		files[i].KeepDeliberate = !r.Everything
+	}
+	result, err := planRepair(files, r.Restore, chosen)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +72,7 @@ func (f *Folder) Repair(ctx context.Context, base string, paths, restore []strin
 		result.Gaps = append(result.Gaps, repair.Gap{File: name, Text: "the " + filetree.ErrTooLarge.Error() + ", so it was left alone"})
 	}
 	changes := slices.DeleteFunc(result.Files, func(file model.FileChange) bool { return !chosen(file.Path) })
-	planned, err := f.planFiles(ctx, changes, force)
+	planned, err := f.planFiles(ctx, changes, r.Force)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +81,7 @@ func (f *Folder) Repair(ctx context.Context, base string, paths, restore []strin
 		Undone: undone(files, changes),
 		Offers: result.Offers,
 		Gaps:   slices.DeleteFunc(result.Gaps, func(gap repair.Gap) bool { return !chosen(gap.File) }),
+		Kept:   slices.DeleteFunc(result.Kept, func(loss diff.Loss) bool { return !chosen(loss.File) }),
 	}, nil
 }
 

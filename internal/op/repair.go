@@ -68,7 +68,7 @@ func DamagedFiles(ctx context.Context, in Input, commit string, changed []model.
 	}
 	files = make([]repair.File, len(changed))
 	for i, file := range changed {
-		files[i] = repair.File{Path: file.Path, Before: file.Before, Damaged: file.After, Earlier: earlier[file.Path], Later: later[file.Path]}
+		files[i] = repair.File{Path: file.Path, Before: file.Before, Damaged: file.After, Earlier: earlier[file.Path], Later: later[file.Path], KeepDeliberate: true}
 		if files[i].Current, err = filetree.ReadIfExists(in.Tree, file.Path); err == nil && files[i].Current == nil && file.Before != nil && file.After != nil {
 			err = followRename(in, commit, &files[i])
 		}

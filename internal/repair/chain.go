@@ -26,7 +26,7 @@ func ObjectsKey(src []byte) string {
 // undo repairs in src what some commits did, newest first, and takes no offer.
 func undo(name string, src []byte, commits ...model.FileChange) []byte {
 	for _, commit := range commits {
-		result, err := Plan([]File{{Path: name, Before: commit.Before, Damaged: commit.After, Current: src}}, nil)
+		result, err := Plan([]File{{Path: name, Before: commit.Before, Damaged: commit.After, Current: src, KeepDeliberate: true}}, nil)
 		if err == nil && len(result.Files) > 0 {
 			src = result.Files[0].After
 		}

@@ -2,11 +2,27 @@ package repair
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/yamlsrc"
 )
+
+// keepDeliberate notes the losses that are to stay. A file that is both damaged and laid out anew
+// has been through a tool, and none of its losses is taken for a person's.
+func (p *plan) keepDeliberate(damage, deliberate map[string][]diff.Loss) {
+	for _, f := range p.files {
+		if !f.KeepDeliberate || slices.ContainsFunc(damage[f.Path], isLayoutLoss) && slices.ContainsFunc(p.losses[f.Path], IsExpected) {
+			continue
+		}
+		for _, loss := range deliberate[f.Path] {
+			if isLayoutLoss(loss) {
+				p.deliberate[lossKey(loss)], p.result.Kept = true, append(p.result.Kept, loss)
+			}
+		}
+	}
+}
 
 // droppedOnPurpose tells the old comments that the edit meant to remove. A line that was
 // uncommented is one of them even if a tool has rewritten the file around it.

@@ -4,8 +4,8 @@
 // It starts from the version before the damage and edits that until it means what
 // the file means now, so comments, order, quotes, indentation, block scalars,
 // anchors, blank lines, line ends and document markers come back as they were.
-// Values, documents and comments that came later stay, and so does an edit that
-// [diff.Damage] finds deliberate. Removed annotations, labels and local-config
+// Values, documents and comments that came later stay, and a line that was
+// uncommented is not commented again. Removed annotations, labels and local-config
 // documents change meaning, so they are only offered.
 //
 // Each result is parsed again, and must mean the current file plus the chosen
@@ -34,6 +34,8 @@ type File struct {
 	Before, Damaged, Current []byte
 	// Earlier and Later are what other damaging commits did to it, newest first.
 	Earlier, Later []model.FileChange
+	// KeepDeliberate leaves alone what [diff.Damage] finds to be the point of the edit.
+	KeepDeliberate bool
 }
 
 // Offer is something lost whose return would change meaning.
@@ -70,6 +72,8 @@ type Result struct {
 	Files  []model.FileChange
 	Offers []Offer
 	Gaps   []Gap
+	// Kept are the losses of comments and layout that stay because they look deliberate.
+	Kept []diff.Loss
 }
 
 // ErrUnknownOffer is wrapped by Plan's error for an ID that no offer has.
@@ -83,17 +87,12 @@ func Plan(files []File, restore []string) (*Result, error) {
 	}
 	versions, current := make([]model.FileChange, len(files)), map[string][]byte{}
 	for i, f := range files {
-		p.files[i] = File{Path: f.Path, Before: f.baseline(), Damaged: f.Damaged, Current: f.withoutLaterDamage()}
+		p.files[i] = File{Path: f.Path, Before: f.baseline(), Damaged: f.Damaged, Current: f.withoutLaterDamage(), KeepDeliberate: f.KeepDeliberate}
 		versions[i], current[f.Path] = model.FileChange{Path: f.Path, Before: p.files[i].Before, After: f.Damaged}, f.Current
 	}
 	report, deliberate := diff.Damage(versions)
 	p.losses = byFile(slices.Concat(report.Losses, deliberate))
-	for _, loss := range deliberate {
-		p.deliberate[lossKey(loss)] = true
-	}
-	for _, loss := range report.Losses {
-		delete(p.deliberate, lossKey(loss))
-	}
+	p.keepDeliberate(byFile(report.Losses), byFile(deliberate))
 	jobs := p.jobs()
 	for _, j := range jobs {
 		after := j.run()
