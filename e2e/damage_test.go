@@ -46,6 +46,12 @@ func TestDamageByYqIsSeenAndRepaired(t *testing.T) {
 	b.press(kb.Escape)
 	b.see("#results", "Repaired")
 
+	repaired := f.remote.Tip(t)
+	f.remote.Git(t, "update-ref", "refs/heads/main", damaging)
+	b.until("the dropped repair no longer counts", func() bool { return b.has("#results .repair") })
+	f.remote.Git(t, "update-ref", "refs/heads/main", repaired)
+	b.see("#results", "Repaired")
+
 	b.open(f.url + "/workload?id=" + podinfoID)
 	b.see("#past-images", "3.1.5", "image-bot", "3.1.0")
 }

@@ -41,6 +41,11 @@ func (p proof) holds(tip branch.Tree, commit store.Commit, indexed bool) bool {
 
 // States looks at the tip for what each commit lost. It compares only those whose files have changed since it last did.
 func (w *Watcher) States(ctx context.Context, commits []store.Commit) ([]Damage, error) {
+	return w.states(ctx, commits, false)
+}
+
+// states, if thorough, also derives again what was derived before the index was complete.
+func (w *Watcher) states(ctx context.Context, commits []store.Commit, thorough bool) ([]Damage, error) {
 	view, list := w.changes.View(), make([]Damage, len(commits))
 	if len(commits) == 0 {
 		return list, nil
@@ -59,7 +64,7 @@ func (w *Watcher) States(ctx context.Context, commits []store.Commit) ([]Damage,
 	defer tip.Close()
 	for i, commit := range commits {
 		if list[i].Commit = commit; commit.Losses > 0 {
-			if list[i].State, err = w.stateOf(ctx, view, tip, commit, indexed); err != nil {
+			if list[i].State, err = w.stateOf(ctx, view, tip, commit, indexed, thorough); err != nil {
 				return nil, err
 			}
 		}
@@ -77,8 +82,8 @@ func (w *Watcher) isIndexed(ctx context.Context, tip string) (bool, error) {
 	return known != "" && progress.Indexed == progress.Total, errors.Join(tipErr, err)
 }
 
-func (w *Watcher) stateOf(ctx context.Context, view branch.View, tip branch.Tree, commit store.Commit, indexed bool) (repair.State, error) {
-	if p, ok := w.proofs.Get(commit.Hash); ok && p.holds(tip, commit, indexed) {
+func (w *Watcher) stateOf(ctx context.Context, view branch.View, tip branch.Tree, commit store.Commit, indexed, thorough bool) (repair.State, error) {
+	if p, ok := w.proofs.Get(commit.Hash); ok && p.holds(tip, commit, indexed && thorough) {
 		return p.state, nil
 	}
 	// One comparison at a time, however many people look.
@@ -86,7 +91,7 @@ func (w *Watcher) stateOf(ctx context.Context, view branch.View, tip branch.Tree
 		return "", err
 	}
 	defer w.proving.Unlock()
-	if p, ok := w.proofs.Get(commit.Hash); ok && p.holds(tip, commit, indexed) {
+	if p, ok := w.proofs.Get(commit.Hash); ok && p.holds(tip, commit, indexed && thorough) {
 		return p.state, nil
 	}
 	j, err := w.Analyze(ctx, commit.Hash)
@@ -96,15 +101,16 @@ func (w *Watcher) stateOf(ctx context.Context, view branch.View, tip branch.Tree
 	} else if err != nil {
 		return "", err
 	}
-	files, err := w.changes.DamagedFiles(ctx, view, j.Hash, j.files)
+	changed := j.involvedFiles()
+	files, err := w.changes.DamagedFiles(ctx, view, j.Hash, changed)
 	if err != nil {
 		return "", err
 	}
 	p, size := proof{losses: commit.Losses, blobs: map[string]string{}, indexed: indexed}, 0
 	renamed := map[string]string{}
 	for i, file := range files {
-		renamed[j.files[i].Path] = file.Path
-		for _, path := range []string{j.files[i].Path, file.Path} {
+		renamed[changed[i].Path] = file.Path
+		for _, path := range []string{changed[i].Path, file.Path} {
 			if p.blobs[path], err = tip.Blob(path); err != nil {
 				return "", err
 			}
@@ -120,12 +126,23 @@ func (w *Watcher) stateOf(ctx context.Context, view branch.View, tip branch.Tree
 	return p.state, nil
 }
 
+// involvedFiles are the damaged ones or, if something has left one of those, all that it may have gone to.
+func (j *Analysis) involvedFiles() []model.FileChange {
+	damaged := j.filesWith(j.Preview.Losses)
+	if slices.ContainsFunc(damaged, func(file model.FileChange) bool {
+		return file.After == nil || repair.ObjectsKey(file.Before) != repair.ObjectsKey(file.After)
+	}) {
+		return j.files
+	}
+	return damaged
+}
+
 // deriveStates keeps the states ready, so that no page waits for them. It gives way when the branch moves.
 func (w *Watcher) deriveStates(ctx context.Context) error {
 	commits, err := w.store.DamagingCommits(ctx, w.changes.Repository().ID)
 	tip := w.changes.View().Tip
 	for batch := range slices.Chunk(commits, batchSize) {
-		if _, err = w.States(ctx, batch); err != nil || w.changes.View().Tip != tip {
+		if _, err = w.states(ctx, batch, true); err != nil || w.changes.View().Tip != tip {
 			break
 		}
 	}

@@ -86,8 +86,10 @@ func (w *Watcher) CatchUp(ctx context.Context) error {
 			return err
 		}
 		if time.Since(lastLogged) > progressInterval {
-			lastLogged = time.Now()
 			w.logProgress(ctx)
+			// The Damage page is in use meanwhile. A failure here is met again once the index is complete.
+			_ = w.deriveStates(ctx)
+			lastLogged = time.Now()
 		}
 		if pending[0].Arrived {
 			// A merge of one of Intact's pull requests is no outsider's commit. If the host is down, it passes for one.

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // State is what has become of a commit's damage.
@@ -47,27 +49,23 @@ func Measure(files []File, losses []diff.Loss) (progress Progress) {
 	if !slices.ContainsFunc(jobs, func(j *job) bool { return !model.SameContent(j.Damaged, j.Current) }) {
 		return Progress{Remaining: len(losses)}
 	}
-	var versions []model.FileChange
-	for _, j := range jobs {
-		versions = append(versions, model.FileChange{Path: j.origin, Before: j.Before, After: j.Current})
-	}
-	report := diff.Compare(versions)
-	lostNow := byFile(report.Losses)
+	now := compareWith(jobs, func(j *job) []byte { return j.Current })
+	lostNow := byFile(now.Losses)
+	// A loss also vanishes with its line. It is restored only if it would still be there in the damaged layout.
+	unrepaired := sync.OnceValue(func() map[diff.Loss]bool { return lossKeys(compareWith(jobs, (*job).inDamagedLayout).Losses) })
 	for _, j := range jobs {
 		if len(p.losses[j.origin]) == 0 || j.Current == nil && j.Damaged != nil {
 			continue
 		}
-		stillLost, rebased := j.stillLost(lostNow[j.origin])
+		stillLost, removed := j.stillLost(lostNow[j.origin]), removedLines(now, j.origin)
 		// Damage on top of damage can hide the first from the comparison.
 		buried := len(j.Later) > 0 && slices.ContainsFunc(lostNow[j.origin], isLayoutLoss)
-		changed := changedLines(report, j.origin)
 		progress.begun = progress.begun || j.hasOldSpelling()
 		for _, loss := range p.losses[j.origin] {
-			row, isChanged := changed[loss.Line]
 			switch {
 			case stillLost[lossKey(loss)]:
 				progress.Remaining++
-			case rebased || !isChanged || j.hasAgain(loss) || row.New != nil && shape(row.Old.Text) == shape(row.New.Text):
+			case isLayoutLoss(loss) && unrepaired()[lossKey(loss)], !isLayoutLoss(loss) && j.Current != nil && !removed[loss.Line]:
 				progress.Restored++
 			case buried:
 				progress.Remaining++
@@ -77,34 +75,64 @@ func Measure(files []File, losses []diff.Loss) (progress Progress) {
 	return progress
 }
 
+// compareWith compares each file before the damage with another version.
+func compareWith(jobs []*job, version func(*job) []byte) diff.Report {
+	var versions []model.FileChange
+	for _, j := range jobs {
+		versions = append(versions, model.FileChange{Path: j.origin, Before: j.Before, After: version(j)})
+	}
+	return diff.Compare(versions)
+}
+
+func lossKeys(losses []diff.Loss) map[diff.Loss]bool {
+	keys := map[diff.Loss]bool{}
+	for _, loss := range losses {
+		keys[lossKey(loss)] = true
+	}
+	return keys
+}
+
+// inDamagedLayout is what the file means now, in the layout that the damage left, and with no comment that has come back.
+func (j *job) inDamagedLayout() []byte {
+	reverse := &job{plan: &plan{offered: map[string]bool{}}, File: File{Path: j.Path, Before: j.Damaged, Damaged: j.Current, Current: j.Current}}
+	if j.Damaged == nil || j.Current == nil || bytes.Equal(j.Damaged, j.Current) || !reverse.read() {
+		return j.Current
+	}
+	draft, err := yamlsrc.Parse(reverse.assemble(reverse.arrange()))
+	if err != nil {
+		return j.Current
+	}
+	kept, w := map[string]bool{}, newCommentWriter(draft)
+	for _, c := range reverse.current.Comments() {
+		kept[commentText(c)] = true
+	}
+	for _, c := range draft.Comments() {
+		if !kept[commentText(c)] {
+			w.remove(&note{Comment: c})
+		}
+	}
+	return spliced(draft.Source, w.splices)
+}
+
 // gainedObjects reports whether the damage may have moved something into the file.
 func (j *job) gainedObjects() bool {
 	return j.Damaged != nil && (j.Before == nil || objectNames(j.Before) != objectNames(j.Damaged))
 }
 
 // stillLost keys the losses between Before and Current, less those that come from a repair of earlier damage.
-func (j *job) stillLost(lostNow []diff.Loss) (keys map[diff.Loss]bool, rebased bool) {
-	if slices.ContainsFunc(lostNow, IsExpected) {
-		baseline := j.baseline()
-		if rebased = !bytes.Equal(baseline, j.Before); rebased {
-			real := map[diff.Loss]bool{}
-			for _, loss := range diff.Compare([]model.FileChange{{Path: j.origin, Before: baseline, After: j.Current}}).Losses {
-				real[Likeness(loss)] = true
-			}
-			lostNow = slices.DeleteFunc(slices.Clone(lostNow), func(loss diff.Loss) bool { return IsExpected(loss) && !real[Likeness(loss)] })
-		}
+func (j *job) stillLost(lostNow []diff.Loss) map[diff.Loss]bool {
+	if !slices.ContainsFunc(lostNow, IsExpected) {
+		return lossKeys(lostNow)
 	}
-	keys = map[diff.Loss]bool{}
-	for _, loss := range lostNow {
-		keys[lossKey(loss)] = true
+	baseline := j.baseline()
+	if bytes.Equal(baseline, j.Before) {
+		return lossKeys(lostNow)
 	}
-	return keys, rebased
-}
-
-// hasAgain reports whether the text of a comment, or the key of an entry, has come back.
-func (j *job) hasAgain(loss diff.Loss) bool {
-	text := []byte(loss.Subject())
-	return bytes.Count(j.Current, text) > bytes.Count(j.Damaged, text)
+	lost := map[diff.Loss]bool{}
+	for _, loss := range diff.Compare([]model.FileChange{{Path: j.origin, Before: baseline, After: j.Current}}).Losses {
+		lost[Likeness(loss)] = true
+	}
+	return lossKeys(slices.DeleteFunc(slices.Clone(lostNow), func(loss diff.Loss) bool { return IsExpected(loss) && !lost[Likeness(loss)] }))
 }
 
 // hasOldSpelling reports whether a line that the damage respelled is as it was before.
@@ -122,30 +150,24 @@ func (j *job) hasOldSpelling() bool {
 	return false
 }
 
-// changedLines returns the rows of a file's old lines that differ, by number.
-func changedLines(report diff.Report, name string) map[int]diff.Row {
-	rows := map[int]diff.Row{}
+// removedLines tells, by number, a file's old lines whose key is no longer in their place.
+func removedLines(report diff.Report, name string) map[int]bool {
+	key := func(line *diff.Line) string {
+		key, _, _ := strings.Cut(code(line.Text), ":")
+		return key
+	}
+	removed := map[int]bool{}
 	for _, file := range report.Files {
 		if file.Path != name {
 			continue
 		}
 		for _, section := range file.Sections {
 			for _, row := range section.Rows {
-				if row.Changed && row.Old != nil {
-					rows[row.Old.Number] = row
+				if row.Old != nil && (row.New == nil || key(row.Old) != key(row.New)) {
+					removed[row.Old.Number] = true
 				}
 			}
 		}
 	}
-	return rows
-}
-
-// shape is a line's spacing, quotes and indicators, which a new value leaves as they are.
-func shape(line string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" \t\"'#|>&*[]{}", r) {
-			return r
-		}
-		return -1
-	}, line)
+	return removed
 }
