@@ -128,6 +128,33 @@ func TestRepairsInAnyOrderEndInTheSameBytes(t *testing.T) {
 	}
 }
 
+func TestRepairsInEitherOrderWhenOneToolOverwritesAnothersLayout(t *testing.T) {
+	t.Parallel()
+	const before = "# Ours.\ntag: 1\nsecurity: { user: 1 }\nlimits: { cpu: 1 }\nports:\n  - 80\n  - 443\n"
+	for name, versions := range map[string][2]string{
+		"with a third": {
+			"# Ours.\ntag: 2\nsecurity: {user: 1}\nlimits: {cpu: 1}\nports:\n  - 80\n  - 443\n",
+			"tag: 3\nsecurity:\n  user: 1\nlimits:\n  cpu: 1\nports:\n  - 80\n  - 443\n",
+		},
+		"with the first": {
+			"# Ours.\ntag: 2\nsecurity: { user: 1 }\nlimits: { cpu: 1 }\nports:\n- 80\n- 443\n",
+			"tag: 3\nsecurity: {user: 1}\nlimits: {cpu: 1}\nports:\n  - 80\n  - 443\n",
+		},
+	} {
+		for first := range 2 {
+			t.Run(fmt.Sprint(name, first), func(t *testing.T) {
+				t.Parallel()
+				s := newSite(t, map[string]string{"web.yaml": before})
+				commits := []string{s.push("Older", versions[0]), s.push("Newer", versions[1])}
+				s.repair(commits[first])
+				s.repair(commits[1-first])
+				s.wantFile("web.yaml", strings.Replace(before, "tag: 1", "tag: 3", 1))
+				s.wantDamage("Newer: repaired", "Older: repaired")
+			})
+		}
+	}
+}
+
 func TestRepairLeavesEarlierDamageAsItFindsIt(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, map[string]string{"web.yaml": handwritten})
@@ -214,6 +241,10 @@ func TestRepairByHandIsNoDamage(t *testing.T) {
 				}
 				c.repair(s, s.push("Strip", annotated))
 				s.wantDamage("Strip: " + c.state)
+				tip := s.remote.Tip(t)
+				if s.repair(tip); s.remote.Tip(t) != tip {
+					t.Error("the repair was repaired")
+				}
 				s.get(web.CommitURL(s.remote.Tip(t))).is(http.StatusOK, "No damage", "Undoes earlier damage").lacks("Preview the repair")
 			})
 		}

@@ -44,7 +44,7 @@ func (f File) layoutProgress() Progress {
 
 // baseline is the version before the damage, less the earlier damage that has been repaired since.
 func (f File) baseline() []byte {
-	if !f.hasAllVersions() || bytes.Equal(f.Damaged, f.Current) {
+	if !f.hasAllVersions() {
 		return f.Before
 	}
 	for i, earlier := range slices.Backward(f.Earlier) {
@@ -52,10 +52,11 @@ func (f File) baseline() []byte {
 			return File{Path: f.Path, Before: earlier.Before, Damaged: earlier.After, Current: src}.layoutProgress()
 		}
 		now := progressIn(f.Current)
-		if now.Restored == 0 || now.Restored < now.Remaining {
+		if now.Restored == 0 || now.Restored < now.Remaining || now.Restored <= progressIn(f.Before).Restored {
 			continue
 		}
-		if now.Restored > max(progressIn(f.Before).Restored, progressIn(f.Damaged).Restored) {
+		// A part that this commit happened to put right is no sign of a repair.
+		if now.Remaining == 0 || now.Restored > progressIn(f.Damaged).Restored {
 			return undo(f.Path, f.Before, f.Earlier[:i+1]...)
 		}
 	}
@@ -68,6 +69,13 @@ func (f File) withoutLaterDamage() []byte {
 		return f.Current
 	}
 	return undo(f.Path, f.Current, f.Later...)
+}
+
+// isRepair reports whether all that the file lost was earlier damage, which must not come back.
+func (f File) isRepair() bool {
+	commit := model.FileChange{Path: f.Path, Before: f.Before, After: f.Damaged}
+	takenBack := TakenBack(commit, f.Earlier)
+	return takenBack != nil && !slices.ContainsFunc(diff.Compare([]model.FileChange{commit}).Losses, func(loss diff.Loss) bool { return !takenBack(loss) })
 }
 
 // TakenBack tells which of a commit's losses in a file are only the undoing of earlier damage to it.

@@ -57,15 +57,24 @@ func Measure(files []File, losses []diff.Loss) (progress Progress) {
 		if len(p.losses[j.origin]) == 0 || j.Current == nil && j.Damaged != nil {
 			continue
 		}
-		stillLost, removed := j.stillLost(lostNow[j.origin]), removedLines(now, j.origin)
+		stillLost, changed := j.stillLost(lostNow[j.origin]), changedRows(now, j.origin)
+		restyled := sync.OnceValue(func() bool {
+			return slices.ContainsFunc(lostNow[j.origin], func(loss diff.Loss) bool {
+				return IsExpected(loss) && stillLost[lossKey(loss)] && !unrepaired()[lossKey(loss)]
+			})
+		})
 		// Damage on top of damage can hide the first from the comparison.
 		buried := len(j.Later) > 0 && slices.ContainsFunc(lostNow[j.origin], isLayoutLoss)
 		progress.begun = progress.begun || j.hasOldSpelling()
 		for _, loss := range p.losses[j.origin] {
-			switch {
+			switch row, isChanged := changed[loss.Line]; {
 			case stillLost[lossKey(loss)]:
 				progress.Remaining++
-			case isLayoutLoss(loss) && unrepaired()[lossKey(loss)], !isLayoutLoss(loss) && j.Current != nil && !removed[loss.Line]:
+			case IsExpected(loss) && isChanged && unrepaired()[lossKey(loss)] && restyled():
+				progress.Remaining++ // a third layout has taken the damaged one's place
+			case isChanged && row.New == nil && isBlank([]byte(row.Old.Text)):
+				// The blank line is still gone, and so is what it set apart.
+			case isLayoutLoss(loss) && unrepaired()[lossKey(loss)], !isLayoutLoss(loss) && j.Current != nil && (!isChanged || keepsKey(row)):
 				progress.Restored++
 			case buried:
 				progress.Remaining++
@@ -150,24 +159,25 @@ func (j *job) hasOldSpelling() bool {
 	return false
 }
 
-// removedLines tells, by number, a file's old lines whose key is no longer in their place.
-func removedLines(report diff.Report, name string) map[int]bool {
-	key := func(line *diff.Line) string {
-		key, _, _ := strings.Cut(code(line.Text), ":")
-		return key
-	}
-	removed := map[int]bool{}
+// changedRows returns the rows of a file's old lines that differ, by number.
+func changedRows(report diff.Report, name string) map[int]diff.Row {
+	rows := map[int]diff.Row{}
 	for _, file := range report.Files {
 		if file.Path != name {
 			continue
 		}
 		for _, section := range file.Sections {
 			for _, row := range section.Rows {
-				if row.Old != nil && (row.New == nil || key(row.Old) != key(row.New)) {
-					removed[row.Old.Number] = true
+				if row.Changed && row.Old != nil {
+					rows[row.Old.Number] = row
 				}
 			}
 		}
 	}
-	return removed
+	return rows
+}
+
+func keepsKey(row diff.Row) bool {
+	key, _, _ := strings.Cut(code(row.Old.Text), ":")
+	return row.New != nil && strings.HasPrefix(code(row.New.Text), key+":")
 }

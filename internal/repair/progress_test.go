@@ -23,6 +23,7 @@ func TestStateIsProvedFromTheBytes(t *testing.T) {
 		"the line was replaced":     {"k: 1\na: 'x'\n", "k: 2\na: x\n", "k: 2\nb: 'y'\n", repair.Superseded},
 		"the commented entry went":  {"a: 1\nb: 1 # c\n", "a: 2\nb: 1\n", "a: 2\n", repair.Superseded},
 		"the respaced comment went": {"a: 1   # c\n", "a: 2 # c\n", "a: 2\n", repair.Superseded},
+		"a third layout":            {"a: { b: 1 }\n", "a: {b: 1}\n", "a:\n  b: 1\n", repair.NotRepaired},
 		"a reordered entry went":    {"b: 1\na: 1\n", "a: 1\nb: 2\n", "b: 2\n", repair.Superseded},
 		"an annotation":             {annotated, with(annotated, "    owner: ops\n", ""), with(annotated, "ops", "dev"), repair.Repaired},
 		"the annotated object went": {annotated, with(annotated, "    owner: ops\n", ""), "kind: B\nmetadata:\n  name: b\n", repair.Superseded},

@@ -87,6 +87,9 @@ func Plan(files []File, restore []string) (*Result, error) {
 	}
 	versions, current := make([]model.FileChange, len(files)), map[string][]byte{}
 	for i, f := range files {
+		if f.isRepair() {
+			f.Before = f.Damaged
+		}
 		p.files[i] = File{Path: f.Path, Before: f.baseline(), Damaged: f.Damaged, Current: f.withoutLaterDamage(), KeepDeliberate: f.KeepDeliberate}
 		versions[i], current[f.Path] = model.FileChange{Path: f.Path, Before: p.files[i].Before, After: f.Damaged}, f.Current
 	}
