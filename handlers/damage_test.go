@@ -290,3 +290,13 @@ func TestDeletedApplicationIsShownApart(t *testing.T) {
 	s.wantDamage()
 	s.get(web.CommitURL(retire)).is(http.StatusOK, "No damage", "on purpose", "web.yaml").lacks("Preview the repair", "No comments or annotations lost")
 }
+
+func TestCommitPageOffersRevert(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, map[string]string{"web.yaml": handwritten})
+	outside := s.push("Release", handwrittenAt("1.1"))
+	s.index()
+	s.get(web.CommitURL(outside)).is(http.StatusOK, `name="revert" value="`+outside+`"`)
+	s.commit(s.post("/changes", "action", "revert", "revert", outside))
+	s.wantFile("web.yaml", handwritten)
+}
