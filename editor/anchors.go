@@ -2,8 +2,6 @@ package editor
 
 import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // walk calls visit for each node and then for its children. It does not follow
@@ -39,7 +37,10 @@ func (d *draft) checkAnchors() (err *Error) {
 		return nil
 	}
 	kept := map[*yaml.Node]bool{}
-	for _, root := range d.roots {
+	for i, root := range d.roots {
+		if d.isDropped(i) {
+			continue
+		}
 		root.walkKept(func(n *yaml.Node) {
 			if n.Anchor != "" {
 				kept[n] = true
@@ -54,12 +55,9 @@ func (d *draft) checkAnchors() (err *Error) {
 
 // aliasesThatFollow lists the aliases in after whose anchor contains something
 // else than it did in before, directly or through an alias inside it.
-func aliasesThatFollow(before, after *yamlsrc.File) []Alias {
-	if !after.HasAliases() {
-		return nil
-	}
+func aliasesThatFollow(before, after []*yaml.Node) []Alias {
 	old := map[string][]*yaml.Node{} // a name may be used again
-	walk(before.Documents, func(n *yaml.Node) {
+	walk(before, func(n *yaml.Node) {
 		if n.Anchor != "" {
 			old[n.Anchor] = append(old[n.Anchor], n)
 		}
@@ -82,7 +80,7 @@ func aliasesThatFollow(before, after *yamlsrc.File) []Alias {
 			changed[n] = edited || len(aliases) > found
 		}
 	}
-	for _, root := range after.Documents {
+	for _, root := range after {
 		visit(root)
 	}
 	return aliases

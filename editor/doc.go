@@ -47,6 +47,7 @@
 //   - a file encrypted by sops, whose checksum any edit would break;
 //   - a file over 16 MiB, nesting over 200 levels, aliases that expand to over
 //     1,000,000 values, or an anchor that contains itself;
+//   - a document of over 1,500,000 values, or an edit of one of over half that;
 //   - a rare layout for which the editor's own check of the result fails.
 //
 // An anchored value can be edited; [Result.Aliases] lists what changes with it.

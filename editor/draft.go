@@ -15,6 +15,8 @@ type draft struct {
 	text     text
 	roots    []*node
 	anchored map[*yaml.Node]*node // so that an alias reads its anchor's edits
+	// dropped has, by index, the digest of each document of a large file that no edit names.
+	dropped map[int]digest
 }
 
 // node is a value in the draft.

@@ -110,14 +110,10 @@ func Apply(src []byte, edits ...Edit) (Result, error) {
 }
 
 func apply(src []byte, edits []Edit) (Result, *Error) {
-	file, err := yamlsrc.Parse(src)
-	if err != nil {
-		return Result{}, unreadable(err)
+	d, refusal := readDraft(src, edits)
+	if refusal != nil {
+		return Result{}, refusal
 	}
-	if line := file.SopsLine(); line > 0 && len(edits) > 0 {
-		return Result{}, sopsError(line)
-	}
-	d := newDraft(file)
 	for _, e := range edits {
 		if err := d.apply(e); err != nil {
 			err.Path = slices.Clone(e.path)
@@ -138,7 +134,9 @@ func apply(src []byte, edits []Edit) (Result, *Error) {
 		result := spliced(src, attempt)
 		var after *yamlsrc.File
 		if after, refusal = d.verify(result); refusal == nil {
-			result.Aliases = aliasesThatFollow(file, after)
+			if after.HasAliases() {
+				result.Aliases = aliasesThatFollow(d.whole(d.text.Documents), d.whole(after.Documents))
+			}
 			return result, nil
 		}
 	}

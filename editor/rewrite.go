@@ -40,7 +40,9 @@ func Rewrite(original []byte, text string) (Result, error) {
 	if err != nil {
 		return Result{}, unreadable(err)
 	}
-	result.Aliases = aliasesThatFollow(before, after)
+	if after.HasAliases() {
+		result.Aliases = aliasesThatFollow(before.Documents, after.Documents)
+	}
 	return result, nil
 }
 

@@ -27,7 +27,23 @@ func (d *draft) verify(result Result) (*yamlsrc.File, *Error) {
 		return &Error{Line: line, Column: 1, Reason: ErrLayout,
 			Message: "as the file is laid out here, the edit would " + what + "; make this change by hand"}
 	}
-	after, err := yamlsrc.Parse(result.Bytes)
+	var v verifier
+	var differs *node // the first document that does
+	after, err := yamlsrc.Stream(result.Bytes, func(after *yamlsrc.File) yamlsrc.Visitor {
+		v, differs = verifier{text: d.text, removed: map[int]bool{}}, nil
+		return func(i int, got *yaml.Node) {
+			if i >= len(d.roots) || differs != nil {
+				return
+			}
+			want, dropped := d.dropped[i]
+			if dropped && want != digestOf(got) || !dropped && !v.matches(d.roots[i], got) {
+				differs = d.roots[i]
+			}
+			if !dropped && d.text.HasAliases() {
+				after.KeepDocument()
+			}
+		}
+	})
 	if err != nil {
 		if e := unreadable(err); e.Reason == ErrLimit {
 			return nil, &Error{Line: line, Column: 1, Reason: ErrLimit, Message: "after the edit, " + e.Message}
@@ -41,18 +57,14 @@ func (d *draft) verify(result Result) (*yamlsrc.File, *Error) {
 	if isJSON(d.text.Source) && d.roots[0].kind.isCollection() && !isJSON(result.Bytes) {
 		return nil, unsafe(line, "leave invalid JSON")
 	}
-	roots := after.Documents
-	if len(roots) == 0 {
-		roots = []*yaml.Node{{Kind: yaml.ScalarNode, Tag: yaml.NodeTagNull}}
-	}
-	if len(roots) != len(d.roots) {
+	if max(1, len(after.Documents)) != len(d.roots) {
 		return nil, unsafe(line, "change the number of documents")
 	}
-	v := verifier{text: d.text, removed: map[int]bool{}}
-	for i, root := range d.roots {
-		if !v.matches(root, roots[i]) {
-			return nil, unsafe(v.firstLineIn(root.src, result.Spans, line), "change another value")
-		}
+	if len(after.Documents) == 0 && !v.matches(d.roots[0], &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagNull}) {
+		differs = d.roots[0]
+	}
+	if differs != nil {
+		return nil, unsafe(v.firstLineIn(differs.src, result.Spans, line), "change another value")
 	}
 	if line, ok := v.keptComments(result.Spans, after.Comments()); !ok {
 		return nil, unsafe(line, "drop or change a comment")

@@ -81,11 +81,26 @@ func (x *Indexer) Index(ctx context.Context, tree filetree.Tree) (*Index, error)
 	files = append(files, named...)
 	slices.SortFunc(files, byPath)
 	x.mu.Lock()
-	x.recent, x.older = generation, x.recent
+	x.recent, x.older = generation, withoutLarge(x.recent)
 	x.mu.Unlock()
 	index := newIndex(files, listed)
 	index.Secrets, err = index.collectSecrets(tree, all)
 	return index, err
+}
+
+// maxOlderResources is the most that a file may have and stay cached once it has left the tree.
+const maxOlderResources = 1000
+
+func withoutLarge(generation map[filetree.File]*manifest.File) map[filetree.File]*manifest.File {
+	isLarge := func(_ filetree.File, file *manifest.File) bool { return len(file.Resources) > maxOlderResources }
+	for key, file := range generation {
+		if isLarge(key, file) {
+			generation = maps.Clone(generation)
+			maps.DeleteFunc(generation, isLarge)
+			break
+		}
+	}
+	return generation
 }
 
 func byPath(a, b *manifest.File) int { return strings.Compare(a.Path, b.Path) }
@@ -165,10 +180,9 @@ func readFile(tree filetree.Tree, file filetree.File) (*manifest.File, error) {
 	case err != nil:
 		return nil, err
 	}
-	s := manifest.Scan(path, src)
-	describeOnce(s)
-	s.Secrets = diff.SecretSources(path, src)
-	return s, nil
+	scanned := manifest.ScanAnd(path, src, describeOnce)
+	scanned.Secrets = diff.SecretSources(path, src)
+	return scanned, nil
 }
 
 func newIndex(files []*manifest.File, listed listing) *Index {

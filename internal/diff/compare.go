@@ -13,7 +13,17 @@ import (
 
 // Compare reports what differs between the two versions of each file.
 // Findings are in the order of the files, then of their lines.
-func Compare(files []model.FileChange) Report { return compare(files).report }
+// The folded sections of a large file have no rows: [Unfolded] gives those.
+func Compare(files []model.FileChange) Report {
+	return joined(files, inBatches(files, compare, func(c *comparison) Report { return c.report }))
+}
+
+// Unfolded returns the rows of each file that differs, with those of every folded section.
+func Unfolded(files []model.FileChange) []FileDiff {
+	return joined(files, inBatches(files, analyse, func(c *comparison) Report {
+		return Report{Files: mapped(c.files, func(f *filePair) FileDiff { return f.sideBySide(true) })}
+	})).Files
+}
 
 func compare(files []model.FileChange) *comparison {
 	c := analyse(files)
@@ -33,11 +43,14 @@ func compare(files []model.FileChange) *comparison {
 	}
 	// A document or a comment can move between files, so each step finishes for all of them.
 	c.compareComments()
+	for _, f := range c.files {
+		f.cutUnchanged()
+	}
 	c.compareFormat()
 	for _, f := range c.files {
 		c.cautionAliases(f)
 		c.cautionBanners(f)
-		c.report.Files = append(c.report.Files, f.sideBySide())
+		c.report.Files = append(c.report.Files, f.sideBySide(!isLarge(f.newer.src)))
 	}
 	c.accountForTheRest()
 	c.sortFindings()
@@ -58,6 +71,8 @@ type filePair struct {
 	path         string
 	older, newer *version
 	rows         []pair
+	// unchanged has the old documents of a large file that were paired by their bytes, and keep only their secret values.
+	unchanged []*document
 	// commentsEdited is set when a caution tells of a comment that was moved or reworded.
 	commentsEdited bool
 	// copied is set for a deleted file without documents whose very bytes are in an added one.
@@ -81,21 +96,24 @@ func (f *filePair) status() FileStatus {
 func analyse(files []model.FileChange) *comparison {
 	c := &comparison{hashes: newHasher(), successors: map[*yaml.Node]*yaml.Node{}, arrivals: map[addedScalar]bool{}}
 	var olds, news []*document
+	reader := newPairReader(files)
 	for _, file := range files {
 		if (file.Before == nil) == (file.After == nil) && bytes.Equal(file.Before, file.After) {
 			continue
 		}
 		f := &filePair{path: file.Path}
-		f.older, f.newer = newVersion(f, file.Before), newVersion(f, file.After)
+		reader.read(f, file)
 		c.files = append(c.files, f)
 		if f.parsed() {
 			olds, news = append(olds, f.older.documents...), append(news, f.newer.documents...)
 		}
 	}
-	c.matchRenamedFiles(c.matchDocuments(olds, news))
+	paired := func(d *document) bool { return !d.unmatched() }
+	c.matchRenamedFiles(c.matchDocuments(slices.DeleteFunc(olds, paired), slices.DeleteFunc(news, paired)))
 	c.hideSecrets()
 	for _, f := range c.files {
 		f.rows = layOut(f.older.lines, f.newer.lines, f.older.shown, f.newer.shown)
+		f.older.rowOf, f.newer.rowOf = make([]int, 0, len(f.older.lines)), make([]int, 0, len(f.newer.lines))
 		for row, p := range f.rows {
 			if p.older != absent {
 				f.older.rowOf = append(f.older.rowOf, row)

@@ -3,6 +3,7 @@ package diff
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/model"
@@ -11,11 +12,19 @@ import (
 // Patch returns the differences as a unified diff in git's format. Applying it gives
 // each After exactly, unless it touches or adjoins a secret value, which is masked.
 func Patch(files []model.FileChange) []byte {
-	var out bytes.Buffer
-	for _, f := range analyse(files).files {
-		f.writePatch(&out)
+	type filePatch struct {
+		path string
+		text []byte
 	}
-	return out.Bytes()
+	patches := slices.Concat(inBatches(files, analyse, func(c *comparison) []filePatch {
+		return mapped(c.files, func(f *filePair) filePatch {
+			var out bytes.Buffer
+			f.writePatch(&out)
+			return filePatch{f.path, out.Bytes()}
+		})
+	})...)
+	sortByFile(patches, files, func(p filePatch) string { return p.path })
+	return slices.Concat(mapped(patches, func(p filePatch) []byte { return p.text })...)
 }
 
 func (f *filePair) writePatch(out *bytes.Buffer) {

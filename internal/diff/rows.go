@@ -1,9 +1,6 @@
 package diff
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 const (
 	contextLines = 3
@@ -91,18 +88,41 @@ func (f *filePair) shownRuns(minGap int) []span {
 	return runs
 }
 
-func (f *filePair) sideBySide() FileDiff {
-	d := FileDiff{Path: f.path, Status: f.status(), Masked: f.older.masked || f.newer.masked}
-	rows := make([]Row, len(f.rows))
-	older, newer := f.older.displayLines(), f.newer.displayLines()
-	for i, p := range f.rows {
-		row := Row{Changed: f.rowChanged(p)}
-		if p.older != absent {
-			row.Old = &older[p.older]
+// sideBySide gives folded sections their rows only if asked to.
+func (f *filePair) sideBySide(withFolded bool) FileDiff {
+	d := FileDiff{Path: f.path, Status: f.status(), Masked: f.older.masked || f.newer.masked, Sections: fold(len(f.rows), f.shownRuns(minFolded))}
+	rest := f.rows
+	for i, section := range d.Sections {
+		if withFolded || !section.Folded {
+			d.Sections[i].Rows = f.displayRows(rest[:section.Count], &d)
 		}
-		if p.newer != absent {
-			row.New = &newer[p.newer]
+		rest = rest[section.Count:]
+	}
+	return d
+}
+
+// displayRows counts the changed lines in d.
+func (f *filePair) displayRows(pairs []pair, d *FileDiff) []Row {
+	count := 0
+	for _, p := range pairs {
+		if count++; p.both() {
+			count++
 		}
+	}
+	lines := make([]Line, 0, count)
+	display := func(v *version, i int) *Line {
+		if i == absent {
+			return nil
+		}
+		text, end := cutEnd(v.shown[i])
+		if isLarge(v.src) && len(pairs) < len(f.rows)/2 {
+			text = strings.Clone(text) // or it would keep the whole file in memory
+		}
+		lines = append(lines, Line{Number: i + 1, Text: storable(text), End: end})
+		return &lines[len(lines)-1]
+	}
+	return mapped(pairs, func(p pair) Row {
+		row := Row{Changed: f.rowChanged(p), Old: display(f.older, p.older), New: display(f.newer, p.newer)}
 		if row.Changed && row.Old != nil {
 			d.Removed++
 		}
@@ -115,27 +135,16 @@ func (f *filePair) sideBySide() FileDiff {
 				row.Old.Marks, row.New.Marks = placeholderMarks(row.Old.Text), placeholderMarks(row.New.Text)
 			}
 		}
-		rows[i] = row
-	}
-	d.Sections = fold(rows, f.shownRuns(minFolded))
-	return d
+		return row
+	})
 }
 
-func (v *version) displayLines() []Line {
-	lines := make([]Line, len(v.shown))
-	for i, shown := range v.shown {
-		text, end := cutEnd(shown)
-		lines[i] = Line{Number: i + 1, Text: storable(text), End: end}
-	}
-	return lines
-}
-
-func fold(rows []Row, shown []span) []Section {
+func fold(rows int, shown []span) []Section {
 	var sections []Section
 	done := 0
 	add := func(end int, folded bool) {
 		if end > done {
-			sections = append(sections, Section{Folded: folded, Count: end - done, Rows: slices.Clip(rows[done:end])})
+			sections = append(sections, Section{Folded: folded, Count: end - done})
 			done = end
 		}
 	}
@@ -143,11 +152,11 @@ func fold(rows []Row, shown []span) []Section {
 		if run.start-done >= minFolded {
 			add(run.start, true)
 		}
-		if len(rows)-run.end < minFolded {
-			run.end = len(rows)
+		if rows-run.end < minFolded {
+			run.end = rows
 		}
 		add(run.end, false)
 	}
-	add(len(rows), true)
+	add(rows, true)
 	return sections
 }

@@ -44,23 +44,53 @@ type version struct {
 }
 
 func newVersion(file *filePair, src []byte) *version {
-	v := &version{
-		file: file, src: src, lines: splitLines(src),
-		secrets: map[*yaml.Node]secret{}, secretComments: map[yamlsrc.Span]string{}, dataSeen: map[*yaml.Node]bool{},
-	}
+	return readVersion(file, src, func(source *yamlsrc.File, _ int, _ *yaml.Node) { source.KeepDocument() })
+}
+
+// readVersion leaves a large file the nodes that keep asks for, and its secret values.
+func readVersion(file *filePair, src []byte, keep func(source *yamlsrc.File, index int, root *yaml.Node)) *version {
+	v := &version{file: file, src: src, lines: splitLines(src)}
 	offset := 0
 	v.starts = mapped(v.lines, func(line string) int {
 		offset += len(line)
 		return offset - len(line)
 	})
-	var err error
-	if v.yaml, err = yamlsrc.Parse(src); err != nil {
+	source, err := yamlsrc.Stream(src, func(source *yamlsrc.File) yamlsrc.Visitor {
+		v.forget()
+		v.yaml = source
+		return func(index int, root *yaml.Node) {
+			if keep(source, index, root); source.Drops() {
+				v.keepSecrets(root)
+			}
+		}
+	})
+	if err != nil {
+		v.forget()
 		v.fault, _ = errors.AsType[*yamlsrc.Error](err)
 		return v
 	}
+	v.yaml = source
 	v.documents = v.findDocuments()
 	v.findCommentedSecrets()
 	return v
+}
+
+// forget drops all that parsing has found.
+func (v *version) forget() {
+	v.yaml, v.documents = nil, nil
+	v.secrets, v.secretComments, v.dataSeen = map[*yaml.Node]secret{}, map[yamlsrc.Span]string{}, map[*yaml.Node]bool{}
+}
+
+// keepSecrets finds those of a document while it is still whole.
+func (v *version) keepSecrets(root *yaml.Node) {
+	known := len(v.secrets)
+	if v.findSecrets(root); len(v.secrets) > known {
+		walk(root, func(n *yaml.Node) {
+			if v.secrets[n] != public {
+				v.yaml.Keep(n)
+			}
+		})
+	}
 }
 
 // lineAt counts lines as the rows do, which differs from YAML's count at a lone CR.

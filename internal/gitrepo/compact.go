@@ -1,7 +1,10 @@
 package gitrepo
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha1"
+	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
@@ -21,6 +24,8 @@ const (
 	// largePackSize is the size past which a pack is merged only if there are no smaller ones.
 	largePackSize = 16 << 20
 	deltaWindow   = 10
+	// maxRepacked bounds the objects that are compressed anew in a merge, since the encoder holds them all.
+	maxRepacked = 32 << 20
 )
 
 // compact merges the smallest packs when there are too many. It keeps every object, where go-git's RepackObjects
@@ -38,16 +43,7 @@ func (c *clone) compact() error {
 		if err != nil {
 			return err
 		}
-		hashes, err := c.objectsIn(merged)
-		if err != nil {
-			return err
-		}
-		pack, err := c.stage(func(w io.Writer) error {
-			storage := filesystem.NewStorage(osfs.New(c.dir), cache.NewObjectLRUDefault())
-			defer storage.Close()
-			_, err := packfile.NewEncoder(w, storage, false).Encode(hashes, deltaWindow)
-			return err
-		})
+		pack, err := c.stage(func(w io.Writer) error { return c.merge(w, merged) })
 		if err != nil {
 			c.markForRecheck()
 			return err
@@ -80,6 +76,54 @@ func (c *clone) smallestPacks(names []string) ([]string, error) {
 		total += sizes[name]
 	}
 	return names, nil
+}
+
+// merge writes one pack with the objects of several.
+func (c *clone) merge(w io.Writer, packs []string) error {
+	hashes, err := c.objectsIn(packs)
+	if err != nil {
+		return err
+	}
+	storage := filesystem.NewStorage(osfs.New(c.dir), cache.NewObjectLRUDefault())
+	defer storage.Close()
+	var total int64
+	for _, hash := range hashes {
+		size, err := storage.EncodedObjectSize(hash)
+		if err != nil {
+			return err
+		}
+		if total += size; total > maxRepacked {
+			return c.concatenate(w, packs)
+		}
+	}
+	_, err = packfile.NewEncoder(w, storage, false).Encode(hashes, deltaWindow)
+	return err
+}
+
+// concatenate copies the packs' entries as they are, which holds since a delta's base is named by hash or by distance.
+func (c *clone) concatenate(w io.Writer, packs []string) error {
+	const headerSize = 12 // "PACK", the version and the count
+	var entries []io.Reader
+	var count uint32
+	for _, name := range packs {
+		file, err := os.Open(c.packPath(name + ".pack"))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		info, statErr := file.Stat()
+		_, own, err := packfile.NewScanner(file).Header()
+		if err := cmp.Or(statErr, err); err != nil {
+			return err
+		}
+		entries, count = append(entries, io.NewSectionReader(file, headerSize, info.Size()-headerSize-sha1.Size)), count+own
+	}
+	header, sum := bytes.NewReader(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), count)), sha1.New()
+	if _, err := io.Copy(io.MultiWriter(w, sum), io.MultiReader(header, io.MultiReader(entries...))); err != nil {
+		return err
+	}
+	_, err := w.Write(sum.Sum(nil))
+	return err
 }
 
 func (c *clone) objectsIn(packs []string) ([]plumbing.Hash, error) {

@@ -36,15 +36,29 @@ type scanner struct {
 	whole *Resource
 	// markerComments has the offsets of the comments that work as markers. It is nil when the file mentions none.
 	markerComments map[int]bool
+	// paths is set for a large file, whose many objects have their fields in the same few places.
+	paths map[pathStep]*sharedPath
 }
 
-// Scan finds the objects and images in a file's text.
-func Scan(file string, src []byte) *File {
+func scan(file string, src []byte) *File {
 	if file == model.SettingsFile {
 		read := settings.Parse(src)
 		return &File{Path: file, Checksum: Checksum(src), Settings: read, Unreadable: read.Unreadable}
 	}
-	source, problem := yamlnav.Parse(file, src)
+	var s scanner
+	problem := yamlnav.Stream(file, src, func(source *yamlnav.File) func(*yamlnav.Cursor) {
+		s = scanner{File: &File{Path: file, Checksum: Checksum(src)}, source: source}
+		if bytes.Contains(src, []byte(markerKey)) {
+			s.markerComments = map[int]bool{}
+		}
+		if source.Streamed() {
+			s.paths = map[pathStep]*sharedPath{}
+		}
+		return func(c *yamlnav.Cursor) {
+			s.Encrypted = s.Encrypted || yamlsrc.SopsLine(c.Written) > 0
+			s.scanObject(c, c.Text("apiVersion"), c.Text("kind"))
+		}
+	})
 	if problem != nil {
 		broken := Unreadable(file, problem.Line, problem.Message)
 		if len(src) <= yamlsrc.MaxFileSize {
@@ -52,14 +66,6 @@ func Scan(file string, src []byte) *File {
 			broken.ShapesRoots = broken.ShapesRoots || dialect.MayDeclare(src)
 		}
 		return broken
-	}
-	s := scanner{File: &File{Path: file, Checksum: Checksum(src), Encrypted: source.SopsLine() > 0}, source: source}
-	if bytes.Contains(src, []byte(markerKey)) {
-		s.markerComments = map[int]bool{}
-	}
-	for i, root := range source.Documents {
-		c := yamlnav.Root(root, i)
-		s.scanObject(c, c.Text("apiVersion"), c.Text("kind"))
 	}
 	s.ShapesRoots = model.IsKustomizationFile(file) || slices.ContainsFunc(s.Resources, func(r *Resource) bool { return dialect.Reads(r.Group, r.Kind) })
 	if s.whole != nil {
@@ -245,7 +251,7 @@ func (s *scanner) field(c *yamlnav.Cursor) *Field {
 	_, commented := s.source.TrailingComment(c.Written)
 	origin := s.source.Span(c.Node).Start
 	return &Field{
-		Document: c.Document, Path: c.Path(), Value: c.Text(), Line: s.source.LineOf(c),
+		Document: c.Document, Path: s.pathTo(c), Value: c.Text(), Line: s.source.LineOf(c),
 		Exists: true, Origin: origin, OriginLine: s.source.Line(origin),
 		Borrowed: c.Borrowed, commented: commented, bare: c.IsBare(), quoted: !yamlsrc.IsPlain(c.Node),
 	}

@@ -6,22 +6,19 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/yamlnav"
-	"github.com/intact/intact/internal/yamlsrc"
 )
 
 // HasUnownedContent reports whether a file has more than its objects' namespaces account for: a document that
 // is no object, an object with items, which kubectl applies as a list, or the definition of a chart.
 func HasUnownedContent(file string, src []byte) bool {
-	source, err := yamlsrc.Parse(src)
-	if err != nil || path.Base(file) == "Chart.yaml" {
-		return true
-	}
-	for i, root := range source.Documents {
-		if c := yamlnav.Root(root, i); (!c.IsScalar() || c.Text() != "") && isStray(c, c.Text("kind")) {
-			return true
+	stray := false
+	problem := yamlnav.Stream(file, src, func(*yamlnav.File) func(*yamlnav.Cursor) {
+		stray = false
+		return func(c *yamlnav.Cursor) {
+			stray = stray || (!c.IsScalar() || c.Text() != "") && isStray(c, c.Text("kind"))
 		}
-	}
-	return false
+	})
+	return stray || problem != nil || path.Base(file) == "Chart.yaml"
 }
 
 func isStray(c *yamlnav.Cursor, kind string) bool {

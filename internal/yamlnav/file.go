@@ -21,12 +21,37 @@ type File struct {
 // Parse reads a file, or says where and why it cannot be read.
 func Parse(name string, src []byte) (*File, *model.Problem) {
 	source, err := yamlsrc.Parse(src)
-	if fault, ok := errors.AsType[*yamlsrc.Error](err); ok {
-		return nil, &model.Problem{File: name, Line: fault.Line, Message: fault.Message}
-	} else if err != nil {
-		return nil, &model.Problem{File: name, Message: err.Error()}
+	if err != nil {
+		return nil, problemIn(name, err)
 	}
-	return &File{File: source, name: name, duplicates: map[*yaml.Node]map[string]int{}}, nil
+	return newFile(name, source), nil
+}
+
+// Stream reads a file one document at a time, and keeps none. As for [yamlsrc.Stream], start may be called again.
+func Stream(name string, src []byte, start func(*File) (visit func(root *Cursor))) *model.Problem {
+	_, err := yamlsrc.Stream(src, func(source *yamlsrc.File) yamlsrc.Visitor {
+		f := newFile(name, source)
+		visit := start(f)
+		return func(index int, root *yaml.Node) {
+			visit(Root(root, index))
+			clear(f.duplicates)
+		}
+	})
+	if err != nil {
+		return problemIn(name, err)
+	}
+	return nil
+}
+
+func newFile(name string, source *yamlsrc.File) *File {
+	return &File{File: source, name: name, duplicates: map[*yaml.Node]map[string]int{}}
+}
+
+func problemIn(name string, err error) *model.Problem {
+	if fault, ok := errors.AsType[*yamlsrc.Error](err); ok {
+		return &model.Problem{File: name, Line: fault.Line, Message: fault.Message}
+	}
+	return &model.Problem{File: name, Message: err.Error()}
 }
 
 // LineOf is the line on which a value starts.

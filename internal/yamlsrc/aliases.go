@@ -17,12 +17,13 @@ type expansion struct {
 	visits   int
 }
 
-func (f *File) checkAliases() error {
-	if !f.aliased {
+// check measures the next documents, which can use only one another's anchors.
+func (e *expansion) check(roots ...*yaml.Node) error {
+	if !e.file.aliased {
 		return nil
 	}
-	e := expansion{file: f, anchored: map[*yaml.Node]extent{}}
-	for _, root := range f.Documents {
+	e.anchored = map[*yaml.Node]extent{}
+	for _, root := range roots {
 		if _, err := e.measure(root, 0); err != nil {
 			return err
 		}
@@ -56,6 +57,8 @@ func (e *expansion) follow(alias *yaml.Node, depth int) (extent, error) {
 	e.visits += size.nodes
 	var message string
 	switch {
+	case !complete && e.file.Streamed():
+		return extent{}, errSharedAnchor
 	case !complete:
 		message = fmt.Sprintf("this alias is inside its own anchor (line %d), so it would expand for ever; write the value out", alias.Alias.Line)
 	case e.visits > MaxAliasVisits:

@@ -23,6 +23,7 @@ const (
 	MaxFileSize    = 16 << 20  // bytes
 	MaxDepth       = 200       // collections inside one another, with aliases followed
 	MaxAliasVisits = 1_000_000 // nodes reached through aliases, in the whole file
+	MaxValues      = 1_500_000 // keys, values and collections in one document, roughly counted
 )
 
 // File is a parsed source. It must not be changed, and may then be read from
@@ -39,6 +40,7 @@ type File struct {
 	comments []Comment
 	aliased  bool
 	lenient  bool
+	stream   *stream
 }
 
 // Span is the byte range Source[Start:End].
@@ -53,7 +55,10 @@ type Comment struct {
 }
 
 // Parse reads every document in src, which it keeps. Any error is an *Error.
-func Parse(src []byte) (*File, error) {
+func Parse(src []byte) (*File, error) { return read(src, nil) }
+
+// read streams the documents if start is set.
+func read(src []byte, start func(*File) Visitor) (*File, error) {
 	if len(src) == 0 {
 		// A decoder takes several kilobytes, whatever its input.
 		return newFile(src), nil
@@ -62,16 +67,20 @@ func Parse(src []byte) (*File, error) {
 		return nil, err
 	}
 	if IsJSON(bytes.TrimPrefix(src, []byte(BOM))) {
-		return parseJSON(src)
+		f, err := parseJSON(src)
+		if err == nil && start != nil {
+			f.visitAll(start)
+		}
+		return f, err
 	}
 	if at := strayBOM(src); at >= 0 {
 		return nil, newFile(src).errorAt(at, ReasonEncoding, "a byte order mark starts this line, as when two files are joined; remove it")
 	}
-	f, err := parse(src, src)
-	if err != nil {
-		return parsePatched(src, err)
+	f, err := parse(src, src, start)
+	if err != nil && !errors.Is(err, errSharedAnchor) {
+		return parsePatched(src, err, start)
 	}
-	return f, nil
+	return f, err
 }
 
 // CheckText refuses what cannot be read whatever its syntax: input that is too
@@ -108,25 +117,64 @@ func newFile(src []byte) *File {
 
 // parse gives the parser input, which is src or a stand-in with every token at
 // the same offset, and locates the resulting nodes in src.
-func parse(src, input []byte) (*File, error) {
+func parse(src, input []byte, start func(*File) Visitor) (*File, error) {
 	f := newFile(src)
-	decoder := yaml.NewDecoder(bytes.NewReader(input))
+	if start != nil {
+		f.startStream(start)
+	}
+	s, aliases := newScanner(f), expansion{file: f}
+	in := &limitedInput{Reader: bytes.NewReader(input)}
+	decoder := yaml.NewDecoder(in)
+	if len(input) > MaxValues {
+		in.watch(decoder)
+	}
+	// The parser's error comes first wherever it is, and one of the aliases last.
+	var aliasErr error
 	for {
 		var document yaml.Node
+		in.nextDocument()
 		err := decoder.Decode(&document)
+		if in.exceeded {
+			if !f.Streamed() {
+				s.documents(f.Documents...)
+			}
+			s.betweenDocuments()
+			return nil, f.errorAt(s.at, ReasonLimit, "this document has more than the limit of 1,500,000 values; split it")
+		}
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
 			return nil, f.explain(faultOf(decoder, err, input))
 		}
-		f.Documents = append(f.Documents, document.Content[0])
+		root := document.Content[0]
+		f.Documents = append(f.Documents, root)
+		if !f.Streamed() {
+			continue
+		}
+		s.documents(root)
+		if s.err == nil && aliasErr == nil {
+			if aliasErr = aliases.check(root); aliasErr == nil {
+				f.visitLast()
+			}
+		}
+		if errors.Is(aliasErr, errSharedAnchor) {
+			return nil, aliasErr
+		}
+		if s.err != nil || aliasErr != nil {
+			root.Content = nil
+		}
 	}
-	if err := f.scan(); err != nil {
+	if f.Streamed() {
+		f.places, f.blocks, f.stream = f.stream.places, f.stream.blocks, &stream{}
+	} else if s.documents(f.Documents...); s.err == nil {
+		aliasErr = aliases.check(f.Documents...)
+	}
+	if err := s.finish(); err != nil {
 		return nil, err
 	}
-	if err := f.checkAliases(); err != nil {
-		return nil, err
+	if aliasErr != nil {
+		return nil, aliasErr
 	}
 	return f, nil
 }

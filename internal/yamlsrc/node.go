@@ -137,13 +137,21 @@ func IsEmpty(n *yaml.Node) bool { return IsPlain(n) && n.Value == "" }
 // encrypts, or 0 when there is none.
 func (f *File) SopsLine() int {
 	for _, root := range f.Documents {
-		if Lookup(root, "sops", "mac") == nil && Lookup(root, "sops", "lastmodified") == nil {
-			continue
+		if line := SopsLine(root); line > 0 {
+			return line
 		}
-		for _, entry := range Entries(root) {
-			if Resolve(entry.Key).Value == "sops" {
-				return entry.Key.Line
-			}
+	}
+	return 0
+}
+
+// SopsLine is [File.SopsLine] for one document.
+func SopsLine(root *yaml.Node) int {
+	if Lookup(root, "sops", "mac") == nil && Lookup(root, "sops", "lastmodified") == nil {
+		return 0
+	}
+	for _, entry := range Entries(root) {
+		if Resolve(entry.Key).Value == "sops" {
+			return entry.Key.Line
 		}
 	}
 	return 0

@@ -28,18 +28,22 @@ type scope struct {
 	flow   bool
 }
 
-func (f *File) scan() error {
-	nodes := 0
-	for _, root := range f.Documents {
-		nodes += countNodes(root)
-	}
-	f.places = make(map[*yaml.Node]place, nodes)
-	f.blocks = map[*yaml.Node]Block{}
-	s := scanner{File: f, line: 1, column: 1}
+func newScanner(f *File) *scanner {
+	s := &scanner{File: f, line: 1, column: 1}
 	if hasPrefix(f.Source, BOM) {
 		s.at, s.tokenEnd, s.lineStart, s.marked = len(BOM), len(BOM), len(BOM), len(BOM)
 	}
-	for _, root := range f.Documents {
+	return s
+}
+
+// documents locates the next documents, in place of any earlier ones, and the comments that follow them.
+func (s *scanner) documents(roots ...*yaml.Node) {
+	nodes := 0
+	for _, root := range roots {
+		nodes += CountNodes(root)
+	}
+	s.places, s.blocks = make(map[*yaml.Node]place, nodes), map[*yaml.Node]Block{}
+	for _, root := range roots {
 		s.betweenDocuments()
 		marker := -1
 		if s.atMarker("---") {
@@ -48,7 +52,11 @@ func (f *File) scan() error {
 		}
 		s.places[root] = s.node(root, marker, scope{indent: -1})
 	}
-	if s.betweenDocuments(); s.at < len(f.Source) {
+	s.betweenDocuments()
+}
+
+func (s *scanner) finish() error {
+	if s.betweenDocuments(); s.at < len(s.Source) {
 		s.markOutOfSync()
 	}
 	if s.err != nil {
@@ -57,10 +65,11 @@ func (f *File) scan() error {
 	return nil
 }
 
-func countNodes(n *yaml.Node) int {
+// CountNodes counts n and all that is written inside it.
+func CountNodes(n *yaml.Node) int {
 	count := 1
 	for _, child := range n.Content {
-		count += countNodes(child)
+		count += CountNodes(child)
 	}
 	return count
 }

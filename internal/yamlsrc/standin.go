@@ -35,7 +35,7 @@ func parseJSON(src []byte) (*File, error) {
 			at = end
 		}
 	}
-	f, err := parse(src, input)
+	f, err := parse(src, input, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -62,23 +62,35 @@ type patch struct {
 // parsePatched tries again after the parser failed with cause, now without the
 // tabs that indent comments and empty lines or follow a dash, and without
 // "%YAML 1.2".
-func parsePatched(src []byte, cause error) (*File, error) {
+func parsePatched(src []byte, cause error, start func(*File) Visitor) (*File, error) {
 	patches := findPatches(src)
 	if len(patches) == 0 {
 		return nil, cause
 	}
-	input := patched(src, patches)
-	trial, err := parse(input, input)
-	if err != nil {
+	blind, input := patched(src, patches), patched(src, patches)
+	// What looked like a comment may be text in a scalar, where tabs count.
+	restoreScalars := func(trial *File) Visitor {
+		var restore Visitor
+		restore = func(index int, n *yaml.Node) {
+			if p := trial.places[n]; n.Kind == yaml.ScalarNode {
+				copy(input[p.start:p.end], src[p.start:p.end])
+			}
+			for _, child := range n.Content {
+				restore(index, child)
+			}
+		}
+		return restore
+	}
+	if start != nil {
+		if _, err := parse(blind, blind, restoreScalars); err != nil {
+			return nil, err
+		}
+	} else if trial, err := parse(blind, blind, nil); err == nil {
+		trial.visitAll(restoreScalars)
+	} else {
 		return nil, err
 	}
-	// What looked like a comment may be text in a scalar, where tabs count.
-	for n, p := range trial.places {
-		if n.Kind == yaml.ScalarNode {
-			copy(input[p.start:p.end], src[p.start:p.end])
-		}
-	}
-	f, err := parse(src, input)
+	f, err := parse(src, input, start)
 	if err != nil {
 		return nil, err
 	}

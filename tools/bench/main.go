@@ -38,6 +38,10 @@ var rows = []row{
 	{"pages", bench.pages},
 	{"audit", bench.audit},
 	{"memory", bench.memory},
+	{"bundles", bench.bundles},
+	{"lock", bench.lock},
+	{"viewers", bench.viewers},
+	{"binaries", bench.binaries},
 }
 
 func main() {

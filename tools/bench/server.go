@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -31,12 +30,16 @@ type server struct {
 }
 
 // serve returns once the repository and its history are indexed and the server is at rest.
-func (b bench) serve(ctx context.Context, name string, files, commits int) (_ *server, err error) {
+func (b bench) serve(ctx context.Context, name string, files, commits int) (*server, error) {
 	bare, err := b.generate(ctx, name, files, commits)
 	if err != nil {
 		return nil, err
 	}
-	s := &server{dataDir: filepath.Join(b.dir, name+"-data")}
+	return b.serveRepository(ctx, bare, commits)
+}
+
+func (b bench) serveRepository(ctx context.Context, bare string, commits int, flags ...string) (_ *server, err error) {
+	s := &server{dataDir: strings.TrimSuffix(bare, ".git") + "-data"}
 	defer func() {
 		if err != nil {
 			s.stop()
@@ -50,6 +53,7 @@ func (b bench) serve(ctx context.Context, name string, files, commits int) (_ *s
 	}
 	process := command(ctx, b.dir, b.intact, "serve", "--repo", bare, "--data-dir", s.dataDir, "--database-url", s.postgres.URL(),
 		"--listen", "127.0.0.1:0", "--automation", "off", "--log-level", "warn")
+	process.Args = append(process.Args, flags...)
 	process.Stderr = os.Stderr
 	out, err := process.StdoutPipe()
 	if err != nil {
