@@ -14,6 +14,8 @@ import (
 // guards are shared by pages and API. They cover only what the change service does not judge by itself.
 type guards struct {
 	damage, environments, sources, verify, acknowledge, redact, settings echo.MiddlewareFunc
+	// commit bounds memory: a report is made anew for each request, and may be hundreds of megabytes.
+	commit echo.MiddlewareFunc
 }
 
 func (s *Server) route(e *echo.Echo) {
@@ -32,6 +34,7 @@ func (s *Server) route(e *echo.Echo) {
 		acknowledge:  s.everywhere(access.Admin, "acknowledge what the audit log lacks"),
 		redact:       s.everywhere(access.Admin, "redact an entry of the audit log"),
 		settings:     s.everywhere(access.Admin, "see the settings"),
+		commit:       oneAtATime(),
 	}
 	s.pageRoutes(e, guard)
 	s.apiRoutes(e.Group(api.Prefix), guard)
@@ -46,7 +49,7 @@ func (s *Server) pageRoutes(e *echo.Echo, guard guards) {
 	e.POST("/theme", s.switchTheme, s.limitRate, csrf)
 	e.POST("/logout", s.signOut, s.authenticate, csrf)
 
-	pages := e.Group("", s.authenticate, csrf, s.choose(firstWillDo), s.noteActivity)
+	pages := e.Group("", s.authenticate, csrf, s.choose(firstWillDo), s.noteActivity, noteAddress)
 	pages.GET("/status", s.repositoryStatus)
 	pages.POST("/fetch", s.fetchNow)
 	pages.GET("/", s.listWorkloads, s.awaitIndex)
@@ -69,7 +72,7 @@ func (s *Server) pageRoutes(e *echo.Echo, guard guards) {
 	pages.POST("/changes/:id/revise", s.reviseChange)
 	pages.POST("/changes/:id/discard", s.discardChange)
 	pages.GET("/damage", s.listDamage, guard.damage)
-	pages.GET("/commits/:id", s.showCommit, guard.damage, s.awaitIndex)
+	pages.GET("/commits/:id", s.showCommit, guard.damage, s.awaitIndex, guard.commit)
 	pages.GET("/drift", s.showDrift, s.awaitIndex)
 	pages.POST("/drift", s.changeSources, guard.sources, s.awaitIndex)
 	pages.GET("/audit", s.listEvents)
@@ -104,7 +107,7 @@ func (s *Server) apiRoutes(root *echo.Group, guard guards) {
 	one.POST("/changes/:id/approve", s.apiApprove)
 	one.POST("/changes/:id/discard", s.apiDiscard)
 	one.GET("/damage", s.apiDamage, guard.damage)
-	one.GET("/commits/:id", s.apiDamagedCommit, guard.damage)
+	one.GET("/commits/:id", s.apiDamagedCommit, guard.damage, guard.commit)
 	one.GET("/drift", s.apiDrift)
 	one.PUT("/drift", s.apiUploadExport, guard.sources)
 	one.DELETE("/drift", s.apiForgetExport, guard.sources)

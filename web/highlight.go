@@ -3,6 +3,7 @@ package web
 import (
 	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -13,6 +14,16 @@ type sourceLine struct {
 	Number int
 	Spans  []span
 }
+
+func (l sourceLine) cost() int {
+	cost := spanCost
+	for _, piece := range l.Spans {
+		cost += piece.cost()
+	}
+	return cost
+}
+
+func (s span) cost() int { return len(`<span class="constant"></span>`) + textCost(s.Text) }
 
 // A token is the part that a byte plays in a manifest.
 type token byte
@@ -38,12 +49,17 @@ func highlight(source string, first, last int) []sourceLine {
 		if number < first {
 			continue
 		}
-		line := sourceLine{Number: number}
+		line, cost := sourceLine{Number: number}, 0
 		for start, end := bounds.Start, bounds.Start; start < bounds.End; start = end {
-			for end < bounds.End && tokens[end] == tokens[start] {
+			// A very long line goes on in another, so that a part can end inside it.
+			if cost > maxLineCost {
+				lines, line, cost = append(lines, line), sourceLine{Number: number}, 0
+			}
+			for end < bounds.End && tokens[end] == tokens[start] && (end-start < maxQuoted || !utf8.RuneStart(source[end])) {
 				end++
 			}
-			line.Spans = append(line.Spans, span{Text: source[start:end], Class: tokenClasses[tokens[start]]})
+			piece := span{Text: source[start:end], Class: tokenClasses[tokens[start]]}
+			line.Spans, cost = append(line.Spans, piece), cost+piece.cost()
 		}
 		lines = append(lines, line)
 	}
@@ -70,10 +86,7 @@ func lineBounds(source string) iter.Seq2[int, yamlsrc.Span] {
 // tokenize returns a token for each byte. A file that does not parse is all plain.
 func tokenize(source string) []token {
 	tokens := make([]token, len(source))
-	file, err := yamlsrc.Parse([]byte(source))
-	if err != nil {
-		return tokens
-	}
+	var file *yamlsrc.File
 	paint := func(bytes yamlsrc.Span, as token) {
 		for i := bytes.Start; i < bytes.End; i++ {
 			tokens[i] = as
@@ -94,8 +107,13 @@ func tokenize(source string) []token {
 			paint(file.Span(node), tokenString)
 		}
 	}
-	for _, root := range file.Documents {
-		walk(root, false)
+	_, err := yamlsrc.Stream([]byte(source), func(f *yamlsrc.File) yamlsrc.Visitor {
+		file = f
+		return func(_ int, root *yaml.Node) { walk(root, false) }
+	})
+	if err != nil {
+		clear(tokens)
+		return tokens
 	}
 	for _, comment := range file.Comments() {
 		paint(comment.Span, tokenComment)

@@ -55,6 +55,9 @@ func ReadCommit(history *gitrepo.History, index *catalog.Index, hash string) (gi
 		}
 		files = append(files, model.FileChange{Path: file.Path, Before: before, After: after})
 	}
+	if size > yamlsrc.MaxFileSize {
+		history.FreeCache() // it has the same bytes again
+	}
 	return commit, files, nil
 }
 

@@ -147,7 +147,7 @@ func splitParts(src []byte) (spans []span, texts []string) {
 		}
 		at += len(line)
 	}
-	text := string(src)
+	text := textOf(src)
 	spans = append(spans, span{start, at})
 	return spans, mapped(spans, func(s span) string { return text[s.start:s.end] })
 }

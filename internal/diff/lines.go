@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -15,7 +16,15 @@ const bom = yamlsrc.BOM
 // splitLines returns the lines of src with their ends. As in git, only LF ends a line.
 func splitLines(src []byte) []string {
 	lines := make([]string, 0, bytes.Count(src, []byte("\n"))+1)
-	return slices.AppendSeq(lines, strings.Lines(string(src)))
+	return slices.AppendSeq(lines, strings.Lines(textOf(src)))
+}
+
+// textOf spares a large file the copy. Nothing changes a version's bytes once it has been compared.
+func textOf(src []byte) string {
+	if isLarge(src) {
+		return unsafe.String(&src[0], len(src))
+	}
+	return string(src)
 }
 
 // endCR ends a line for YAML, but not for git, and so never ends a row.

@@ -64,6 +64,9 @@ func (r *Repository) History() (*History, error) {
 // Close releases the history's files.
 func (h *History) Close() error { return h.objects.close() }
 
+// FreeCache drops the objects that were read last, which only save time.
+func (h *History) FreeCache() { h.objects.recent.Clear() }
+
 // Commit describes a commit, leaving out parents that lie behind the end of a shallow history.
 func (h *History) Commit(hash string) (CommitInfo, error) {
 	commit, err := h.objects.commitNamed(hash)

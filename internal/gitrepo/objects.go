@@ -28,9 +28,10 @@ const objectCacheSize = 32 * cache.MiByte
 // filesystem.Storage would decode every pack index again at each opening: see BenchmarkTenThousandFiles, "read one".
 type objects struct {
 	*memory.ObjectStorage
-	clone *clone
-	packs []*packfile.Packfile
-	trees map[plumbing.Hash][]object.TreeEntry
+	clone  *clone
+	packs  []*packfile.Packfile
+	trees  map[plumbing.Hash][]object.TreeEntry
+	recent cache.Object
 }
 
 func (c *clone) open() (_ *objects, err error) {
@@ -54,7 +55,7 @@ func (c *clone) open() (_ *objects, err error) {
 	maps.DeleteFunc(c.indexes, func(name string, _ *idxfile.MemoryIndex) bool { return !slices.Contains(names, name) })
 	c.mu.Unlock()
 
-	recent := cache.NewObjectLRU(objectCacheSize)
+	o.recent = cache.NewObjectLRU(objectCacheSize)
 	for _, name := range names {
 		index, err := c.index(name)
 		if err != nil {
@@ -65,7 +66,7 @@ func (c *clone) open() (_ *objects, err error) {
 			return nil, err
 		}
 		// With no file system go-git never reopens the pack by name, which a merge may have taken away.
-		o.packs = append(o.packs, packfile.NewPackfileWithCache(index, nil, file, recent, 0))
+		o.packs = append(o.packs, packfile.NewPackfileWithCache(index, nil, file, o.recent, 0))
 	}
 	return o, nil
 }
