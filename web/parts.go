@@ -17,7 +17,7 @@ import (
 
 // The most bytes of HTML that each list may take. Together they keep a page under 2 MB.
 const (
-	diffBudget   = 800_000
+	diffBudget   = 600_000
 	effectBudget = 300_000
 	listBudget   = 100_000
 )

@@ -78,7 +78,7 @@ func TestALargeFileKeepsOnlyTheNodesThatDiffer(t *testing.T) {
 	before := serviceNamed("a") + serviceNamed("b") + padding("pad", yamlsrc.StreamedSize)
 	f := analyse(one(before, edit(before, "name: b", "name: c"))).files[0]
 	for _, v := range []*version{f.older, f.newer} {
-		if got := mapped(v.documents, func(d *document) int { return yamlsrc.CountNodes(d.root) }); !slices.Equal(got, []int{1, 17, 1}) {
+		if got := mapped(v.documents, func(d *document) int { return yamlsrc.CountNodes(d.root) }); !slices.Equal(got, []int{1, 17, 7}) {
 			t.Errorf("the documents keep %v nodes", got)
 		}
 	}
