@@ -6,7 +6,6 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
-	"sync/atomic"
 )
 
 // How far the heap may grow between collections, in percent.
@@ -16,32 +15,34 @@ const (
 	growthOfServer  = 50
 	// The first pack of a long history is indexed in memory.
 	growthWhileCloning = 20
-	// A heap that would pass largeHeap grows by less, but by at least leastGrowth.
-	largeHeap   = 300 << 20
-	leastGrowth = 15
+	// leastGrowth holds for a process that would otherwise pass usualMemory.
+	leastGrowth = 10
+	usualMemory = 380 << 20
 )
 
-var usualGrowth atomic.Int64
-
-// limitHeapGrowth gives way to GOGC.
+// limitHeapGrowth gives way to GOGC and GOMEMLIMIT.
 func limitHeapGrowth(percent int) {
-	if os.Getenv("GOGC") == "" {
-		usualGrowth.Store(int64(percent))
-		debug.SetGCPercent(percent)
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	debug.SetGCPercent(percent)
+	if os.Getenv("GOMEMLIMIT") == "" {
 		startFollowingHeap()
 	}
 }
 
 var startFollowingHeap = sync.OnceFunc(followHeap)
 
-// followHeap sets the growth anew after each collection. A fixed memory limit would leave a
-// process that needs more doing little but collect.
+// followHeap sets the memory limit anew after each collection. With a fixed one, a process that
+// needs more would do little but collect.
 func followHeap() {
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/gogc:percent"}}
-	metrics.Read(samples)
-	live, growth := max(1, int64(samples[0].Value.Uint64())), int64(samples[1].Value.Uint64())
-	if wanted := min(usualGrowth.Load(), max(leastGrowth, 100*(largeHeap-live)/live)); wanted != growth {
-		debug.SetGCPercent(int(wanted))
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/free:bytes"}, {Name: "/memory/classes/heap/released:bytes"},
 	}
+	metrics.Read(samples)
+	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
+	live, overhead := value(0), value(1)-value(2)-value(3)-value(4)
+	debug.SetMemoryLimit(max(usualMemory, live+live*leastGrowth/100+overhead))
 	runtime.AddCleanup(new([32]byte), func(struct{}) { followHeap() }, struct{}{})
 }

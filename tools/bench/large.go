@@ -125,7 +125,10 @@ func (b bench) lockPeaks(ctx context.Context, work string, r *repository, a app,
 		r.commits++
 		return err
 	})
-	return []result{inPlace, served}, err
+	if err != nil {
+		return []result{inPlace}, err
+	}
+	return []result{inPlace, served}, nil
 }
 
 // bundles has a server see somebody else change one line in each of six bundles.
@@ -139,7 +142,10 @@ func (b bench) bundles(ctx context.Context) ([]result, error) {
 			return strings.Replace(text, (first + 1000).image(0), (first + 1000).image(1), 1)
 		}))
 	})
-	return []result{seen}, err
+	if err != nil {
+		return nil, err
+	}
+	return []result{seen}, nil
 }
 
 // lock locks one workload in a file of 15 MB: among 30,000 documents, and beside one that is nearly all of it.
