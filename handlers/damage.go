@@ -82,7 +82,9 @@ func (s *Server) judgedCommit(c echo.Context) (page web.CommitPage, err error) {
 	}
 	if page.Commit = states[0]; len(page.Preview.Losses) > 0 {
 		page.Repair, page.Repairable, err = repo(c).Changes.RepairOutlook(ctx, commit.Hash)
+		page.Repair = page.Repair.Masked(judged.Secrets)
 	}
+	page.Commit.Subject = judged.Subject()
 	return page, err
 }
 

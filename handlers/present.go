@@ -7,7 +7,6 @@ import (
 	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/change"
 	"github.com/intact/intact/internal/live"
-	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
 	"github.com/intact/intact/store"
 )
@@ -38,18 +37,6 @@ func presentEvent(e store.Event) api.Event {
 		Detail: e.Detail, Workloads: api.OrEmpty(e.Workloads), Files: api.OrEmpty(e.Files), Losses: e.Losses,
 		LossAccepted: e.LossAccepted, PreviousHash: e.PreviousHash, Hash: e.Hash, RedactedBy: e.RedactedBy, CommitTime: made,
 	}
-}
-
-// presentWaiting presents pending changes.
-func presentWaiting(pending []change.Pending) []api.Waiting {
-	waiting := make([]api.Waiting, len(pending))
-	for i, p := range pending {
-		waiting[i] = api.Waiting{Change: p.ID, State: p.State, Summary: p.Summary, ProposedBy: p.ProposedBy, PullRequest: p.PullURL, Note: p.Note}
-		if p.State == model.StateProposed {
-			waiting[i].State = model.StateAwaiting
-		}
-	}
-	return waiting
 }
 
 // presentOffer presents an entry of the inbox.
@@ -89,5 +76,6 @@ func presentDriftSource(c live.Comparison) api.DriftSource {
 		Name: c.Name, Cluster: c.FromCluster, Read: c.ReadAt.UTC(), Warnings: c.Warnings, Compared: c.Compared,
 		Differences: api.OrEmpty(c.Differences), Ignored: api.OrEmpty(c.Ignored), Unmatched: api.OrEmpty(c.Unmatched),
 		Missing: api.OrEmpty(c.Missing), Skipped: api.OrEmpty(c.Skipped), Problems: api.OrEmpty(c.Problems),
+		NotCompared: api.OrEmpty(c.NotCompared), Complete: c.IsComplete() && len(c.Warnings) == 0 && !c.Limited, TakenFor: c.TakenFor,
 	}
 }

@@ -228,7 +228,7 @@ func TestAdminRedactsAnEventAndTheLogStillVerifies(t *testing.T) {
 	if verdict := decode[api.Verification](admin.postJSON("/audit/verify", "")); !verdict.OK {
 		t.Errorf("the log does not verify: %+v", verdict.Findings)
 	}
-	if reverted := admin.land(`{"revert": {"change": "` + landed.ID + `"}}`); strings.Contains(s.remote.Read(t, "web.yaml"), "unknowable") {
+	if reverted := admin.land(`{"revert": "` + landed.ID + `"}`); strings.Contains(s.remote.Read(t, "web.yaml"), "unknowable") {
 		t.Errorf("the redacted change was not reverted by %s", reverted.Summary)
 	}
 }

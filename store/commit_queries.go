@@ -30,6 +30,9 @@ func (s *Store) HistoryProgress(ctx context.Context, repositoryID int64) (Progre
 func (s *Store) DamagingCommits(ctx context.Context, repositoryID int64) ([]Commit, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT `+commitColumns+` FROM commits c WHERE repository_id = $1 AND losses > 0 ORDER BY position DESC`, repositoryID)
 	commits, err := pgx.CollectRows(rows, pgx.RowToStructByName[Commit])
+	for i := range commits {
+		s.hide(repositoryID, &commits[i].Subject)
+	}
 	return commits, translate(err)
 }
 
@@ -37,6 +40,7 @@ func (s *Store) DamagingCommits(ctx context.Context, repositoryID int64) ([]Comm
 func (s *Store) Commit(ctx context.Context, repositoryID int64, hash string) (Commit, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT `+commitColumns+` FROM commits c WHERE repository_id = $1 AND hash = $2 AND time IS NOT NULL`, repositoryID, key(hash))
 	commit, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByName[Commit])
+	s.hide(repositoryID, &commit.Subject)
 	return commit, translate(err)
 }
 

@@ -92,6 +92,7 @@ func (s *Store) SaveCommits(ctx context.Context, repositoryID int64, commits []I
 	return s.inTransaction(ctx, func(tx pgx.Tx) error {
 		batch := &pgx.Batch{}
 		for _, c := range commits {
+			s.hide(repositoryID, &c.Subject)
 			queueDamagedFiles(batch, repositoryID, c)
 			batch.Queue(`DELETE FROM image_changes WHERE repository_id = $1 AND position = $2`, repositoryID, c.Position)
 			batch.Queue(`

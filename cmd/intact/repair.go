@@ -113,7 +113,7 @@ func describeRepair(dir *folder.Folder, plan *folder.Repair, base string) repair
 	preview := plan.Plan.Plan.Preview()
 	result := repairResult{
 		Change: api.Change{
-			State: api.DryRun, Action: "repair", Preview: preview, Patch: string(diff.Patch(plan.Files)),
+			State: api.DryRun, Action: "repair", Preview: preview, Patch: string(plan.Patch()),
 			Summary: fmt.Sprintf("Repair %s from %s", terminal.Count(len(plan.Files), "file", "files"), base),
 		},
 		Files:    plan.Paths(),

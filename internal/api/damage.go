@@ -46,8 +46,12 @@ type DriftSource struct {
 	Compared    int                `json:"compared"`
 	Differences []drift.Difference `json:"differences"`
 	Ignored     []drift.Difference `json:"ignored"`
+	NotCompared []drift.Unknown    `json:"not_compared"`
 	Unmatched   []drift.Unmatched  `json:"unmatched"`
 	Missing     []model.Target     `json:"missing"`
 	Skipped     []model.Target     `json:"skipped"`
 	Problems    []model.Problem    `json:"problems"`
+	// Complete is set when all was compared and nothing is hidden, so that no differences means no drift.
+	Complete bool     `json:"complete"`
+	TakenFor []string `json:"taken_for,omitempty"`
 }

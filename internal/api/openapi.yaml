@@ -645,10 +645,12 @@ components:
       additionalProperties: false
       properties:
         reason: {type: string}
+        findings: {type: array, items: {type: string}}
     AuditFinding:
       type: object
       required: [kind, message, acknowledgeable]
       properties:
+        id: {type: string}
         kind: {type: string}
         repository: {type: string}
         event: {type: integer}
@@ -788,6 +790,7 @@ components:
         override: {type: boolean, description: "With environment: adds an override there, in place of editing a file that others share."}
         force: {type: boolean, description: "Passes a freeze or a closed window. It passes a lock too, except with operations, where each has a force of its own, and with an update of all."}
         message: {type: string, description: "Replaces the suggested commit message."}
+        seen_at: {type: string}
     ChangeUpload:
       type: object
       description: "Whole files that another tool wrote."
@@ -814,6 +817,7 @@ components:
         subject: {type: string}
         losses: {type: integer}
         kinds: {type: array, items: {type: string}}
+        state: {type: string}
         repaired_by: {type: string}
         preview: {allOf: [{$ref: "#/components/schemas/ChangePreview"}], description: "Given for a single commit only."}
     Container:
@@ -942,6 +946,7 @@ components:
         container: {type: string}
         value: {nullable: true}
         remove: {type: boolean}
+        goal: {$ref: "#/components/schemas/DriftGoal"}
     DriftDifference:
       type: object
       required: [id, file, line, path, git, live, ignore]
@@ -950,6 +955,7 @@ components:
         file: {type: string}
         line: {type: integer}
         liveId: {type: string}
+        location: {type: string}
         path: {type: string}
         git: {type: string, nullable: true}
         live: {type: string, nullable: true}
@@ -957,6 +963,14 @@ components:
         suggestion: {type: string}
         adoption: {$ref: "#/components/schemas/DriftAdoption"}
         ignore: {$ref: "#/components/schemas/DriftRule"}
+    DriftGoal:
+      type: object
+      additionalProperties: false
+      properties:
+        root: {type: string}
+        object: {type: string}
+        path: {type: string}
+        value: {nullable: true}
     DriftList:
       type: object
       required: [sources]
@@ -973,7 +987,7 @@ components:
         name: {type: string}
     DriftSource:
       type: object
-      required: [name, cluster, read, compared, differences, ignored, unmatched, missing, skipped, problems]
+      required: [name, cluster, read, compared, differences, ignored, not_compared, unmatched, missing, skipped, problems, complete]
       properties:
         name: {type: string}
         cluster: {type: boolean}
@@ -982,10 +996,24 @@ components:
         compared: {type: integer}
         differences: {type: array, items: {$ref: "#/components/schemas/DriftDifference"}}
         ignored: {type: array, items: {$ref: "#/components/schemas/DriftDifference"}}
+        not_compared: {type: array, items: {$ref: "#/components/schemas/DriftUnknown"}}
         unmatched: {type: array, items: {$ref: "#/components/schemas/DriftUnmatched"}}
         missing: {type: array, items: {$ref: "#/components/schemas/ManifestTarget"}}
         skipped: {type: array, items: {$ref: "#/components/schemas/ManifestTarget"}}
         problems: {type: array, items: {$ref: "#/components/schemas/ManifestProblem"}}
+        complete: {type: boolean}
+        taken_for: {type: array, items: {type: string}}
+    DriftUnknown:
+      type: object
+      required: [id, file, line, cause]
+      properties:
+        id: {type: string}
+        file: {type: string}
+        line: {type: integer}
+        liveId: {type: string}
+        location: {type: string}
+        path: {type: string}
+        cause: {type: string}
     DriftUnmatched:
       type: object
       required: [rule, suggestion]
@@ -1130,6 +1158,8 @@ components:
         updates: {type: array, items: {$ref: "#/components/schemas/PolicyUpdate"}}
         losses: {type: integer}
         held: {type: string}
+        approved_by: {type: array, items: {type: string}}
+        needs: {type: array, items: {$ref: "#/components/schemas/ChangeNeed"}}
     OpHideSettings:
       type: object
       additionalProperties: false
@@ -1402,6 +1432,8 @@ components:
         proposed_by: {type: string}
         pull_request: {type: string}
         note: {type: string}
+        approved_by: {type: array, items: {type: string}}
+        needs: {type: array, items: {$ref: "#/components/schemas/ChangeNeed"}}
     Workload:
       type: object
       required: [id, file, line, namespace, kind, name, automated, locked, containers]

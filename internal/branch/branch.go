@@ -86,15 +86,6 @@ func (b *Branch) Refresh(ctx context.Context) (View, error) {
 	return view.with(b.LastRendering()), err
 }
 
-// ViewAfter returns a view that has commit, which another replica may have seen first. Failing that, it is the latest to be had.
-func (b *Branch) ViewAfter(ctx context.Context, commit string) View {
-	view := b.View()
-	if seen, err := b.git.Contains(view.Tip, commit, ""); err == nil && !seen {
-		view, _ = b.Refresh(ctx)
-	}
-	return view
-}
-
 func (b *Branch) fetch(ctx context.Context, known View) (View, error) {
 	tip, err := b.git.Fetch(ctx)
 	if err != nil {

@@ -15,8 +15,6 @@ import (
 // maxOtherDamageSize bounds the versions that are read for one commit's files.
 const maxOtherDamageSize = 64 << 20
 
-var _ op.DamageHistory = (*pastVersions)(nil)
-
 // DamagedFiles gives the files that a commit changed their version in a view, and their other damage.
 func (s *Service) DamagedFiles(ctx context.Context, view branch.View, commit string, changed []model.FileChange) (files []repair.File, err error) {
 	err = s.withInput(Actor{}, view, op.Request{}, func(in plan.Input) (err error) {

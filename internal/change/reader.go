@@ -194,12 +194,6 @@ func (r *Reader) Inbox(ctx context.Context) ([]Offer, error) {
 	return slices.DeleteFunc(offers, func(offer Offer) bool { return !r.Sees(offer.Files...) }), err
 }
 
-// Pending is [Service.Pending] without the changes to hidden files.
-func (r *Reader) Pending(ctx context.Context) ([]Pending, error) {
-	pending, err := r.service.Pending(ctx)
-	return slices.DeleteFunc(pending, func(p Pending) bool { return !r.Sees(p.Files...) }), err
-}
-
 // VisibleEvents returns the part of the audit log that an actor may see. It is nil for
 // a viewer of the whole server, who alone sees sign-ins, tokens and former repositories.
 func VisibleEvents(actor Actor, repositories []*Service) []store.EventScope {

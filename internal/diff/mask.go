@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	secretpkg "github.com/intact/intact/internal/secret"
+	"github.com/intact/intact/internal/secret"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -16,7 +16,7 @@ import (
 )
 
 // Placeholder stands for a secret value.
-const Placeholder = secretpkg.Placeholder
+const Placeholder = secret.Placeholder
 
 // Mask returns src with each secret value replaced by Placeholder, line for line, and
 // reports whether there was any. All other bytes stay, and so does the structure.
@@ -34,7 +34,7 @@ func Mask(src []byte) (masked []byte, changed bool) {
 }
 
 // MaskFile is [Mask] for a file of a repository, whose secret values are hidden wherever they stand.
-func MaskFile(path string, src []byte, known *secretpkg.Values) (masked []byte, changed bool) {
+func MaskFile(path string, src []byte, known *secret.Values) (masked []byte, changed bool) {
 	masked, _ = Mask(src)
 	masked = []byte(known.HideIn(path, string(masked)))
 	return masked, !bytes.Equal(masked, src)

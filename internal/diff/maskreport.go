@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/model"
-	secretpkg "github.com/intact/intact/internal/secret"
+	"github.com/intact/intact/internal/secret"
 )
 
 // Masked returns the report without the known secret values, wherever they stand, and without what
 // an older release left in the clear. It leaves r as it is.
-func (r Report) Masked(known *secretpkg.Values) Report {
+func (r Report) Masked(known *secret.Values) Report {
 	return Report{
 		Changes: mappedOrNil(r.Changes, func(c Change) Change {
 			c.Old, c.New = hideValue(known, c.File, nameAt(c.Path), c.Old), hideValue(known, c.File, nameAt(c.Path), c.New)
@@ -25,18 +25,21 @@ func (r Report) Masked(known *secretpkg.Values) Report {
 }
 
 // MaskedLosses is [Report.Masked] for losses.
-func MaskedLosses(losses []Loss, known *secretpkg.Values) []Loss {
-	return mappedOrNil(losses, func(l Loss) Loss {
-		// The text of the other kinds is Intact's own.
-		if l.Kind != LossFile && l.Kind != LossFormat {
-			l.Text, l.Path = hideValue(known, l.File, l.Key, l.Text), known.HideIn(l.File, l.Path)
-		}
-		return l
-	})
+func MaskedLosses(losses []Loss, known *secret.Values) []Loss {
+	return mappedOrNil(losses, func(l Loss) Loss { return l.Masked(known) })
+}
+
+// Masked is [Report.Masked] for one loss.
+func (l Loss) Masked(known *secret.Values) Loss {
+	// The text of these kinds is Intact's own.
+	if l.Kind != LossFile && l.Kind != LossFormat {
+		l.Text, l.Path = hideValue(known, l.File, l.Key, l.Text), known.HideIn(l.File, l.Path)
+	}
+	return l
 }
 
 // MaskedCautions is [Report.Masked] for cautions.
-func MaskedCautions(cautions []model.Caution, known *secretpkg.Values) []model.Caution {
+func MaskedCautions(cautions []model.Caution, known *secret.Values) []model.Caution {
 	return mappedOrNil(cautions, func(c model.Caution) model.Caution {
 		if known.IsFile(c.File) && (c.Kind == CautionComment || c.Kind == CautionBanner || c.Kind == CautionAlias) {
 			c.Text = Placeholder // these quote the file
@@ -63,14 +66,14 @@ func nameAt(path string) string {
 	return ""
 }
 
-func hideValue(known *secretpkg.Values, file, name, value string) string {
-	if !strings.HasPrefix(value, "{") && !strings.HasPrefix(value, "[") && secretpkg.Credential(name, value) {
+func hideValue(known *secret.Values, file, name, value string) string {
+	if !strings.HasPrefix(value, "{") && !strings.HasPrefix(value, "[") && secret.Credential(name, value) {
 		return Placeholder
 	}
 	return known.HideIn(file, value)
 }
 
-func (f FileDiff) masked(known *secretpkg.Values) FileDiff {
+func (f FileDiff) masked(known *secret.Values) FileDiff {
 	f.Sections = mappedOrNil(f.Sections, func(s Section) Section {
 		s.Rows = slices.Clone(s.Rows)
 		altered := map[int]bool{}

@@ -5,21 +5,21 @@ import (
 	"slices"
 	"strings"
 
-	secretpkg "github.com/intact/intact/internal/secret"
+	"github.com/intact/intact/internal/secret"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// secret says how much of a scalar is hidden.
-type secret int
+// secrecy says how much of a scalar is hidden.
+type secrecy int
 
 const (
-	public        secret = iota
-	secretInside         // a manifest in a string, such as a kustomize patch, contains a Secret
-	secretLiteral        // all after NAME=
-	secretValue          // all of it
+	public        secrecy = iota
+	secretInside          // a manifest in a string, such as a kustomize patch, contains a Secret
+	secretLiteral         // all after NAME=
+	secretValue           // all of it
 )
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
@@ -92,7 +92,7 @@ func (v *version) hideCredentials(entries []yamlsrc.Entry) {
 			}
 		}
 		// An application's own tag, as in "!env_var NAME", makes a reference of it.
-		if value.Kind == yaml.ScalarNode && strings.HasPrefix(value.ShortTag(), "!!") && secretpkg.Credential(name, value.Value) {
+		if value.Kind == yaml.ScalarNode && strings.HasPrefix(value.ShortTag(), "!!") && secret.Credential(name, value.Value) {
 			v.hide(value, secretValue)
 		}
 	}
@@ -185,7 +185,7 @@ func (v *version) hideValues(data *yaml.Node) {
 	}
 }
 
-func (v *version) hide(n *yaml.Node, how secret) {
+func (v *version) hide(n *yaml.Node, how secrecy) {
 	n = yamlsrc.Resolve(n)
 	if n.Kind == yaml.ScalarNode && !yamlsrc.IsEmpty(n) {
 		v.secrets[n] = max(v.secrets[n], how)
@@ -243,7 +243,7 @@ func (v *version) hideMisplacedSecrets(other *version) {
 		return
 	}
 	type field struct{ key, value string }
-	hidden, open, hiddenLines := map[field]secret{}, map[field]bool{}, map[string]bool{}
+	hidden, open, hiddenLines := map[field]secrecy{}, map[field]bool{}, map[string]bool{}
 	other.eachScalar(func(key string, n *yaml.Node) {
 		if how := other.secrets[n]; how != public {
 			hidden[field{key, n.Value}] = how

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/internal/model"
-	secretpkg "github.com/intact/intact/internal/secret"
+	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
@@ -18,9 +18,9 @@ import (
 var sourceWords = []string{"ecret", "fieldPath", "fieldpath", "/data", "/stringData"}
 
 // SecretSources lists the secret values of a file, and those that it has a build read or copy.
-func SecretSources(file string, src []byte) secretpkg.Sources {
+func SecretSources(file string, src []byte) secret.Sources {
 	text := string(src)
-	found := secretpkg.Sources{Entries: secretpkg.Written(text)}
+	found := secret.Sources{Entries: secret.Written(text)}
 	// One document at a time, since a large file's nodes would take many times its size.
 	for document := range strings.SplitSeq(text, "\n---") {
 		if !slices.ContainsFunc(sourceWords, func(word string) bool { return strings.Contains(document, word) }) ||
@@ -42,10 +42,10 @@ func SecretSources(file string, src []byte) secretpkg.Sources {
 var copiesData = regexp.MustCompile(`field[pP]ath["']?\s*:\s*["']?(?:data|stringData)`)
 
 // unparsedSecrets takes the values from the lines that masking hides.
-func unparsedSecrets(lines []string) (entries []secretpkg.Entry) {
+func unparsedSecrets(lines []string) (entries []secret.Entry) {
 	for i, shown := range maskText(lines) {
 		if key := leadingKey.FindStringSubmatch(trim(lines[i])); key != nil && shown != lines[i] {
-			entries = append(entries, secretpkg.Entry{Key: strings.Clone(key[1]), Value: strings.Clone(trim(lines[i])[len(key[0]):])})
+			entries = append(entries, secret.Entry{Key: strings.Clone(key[1]), Value: strings.Clone(trim(lines[i])[len(key[0]):])})
 		}
 	}
 	return entries
@@ -54,17 +54,17 @@ func unparsedSecrets(lines []string) (entries []secretpkg.Entry) {
 // argoFields are those of Argo CD's Secrets for repositories and clusters that its Applications repeat.
 var argoFields = []string{"url", "server", "namespaces"}
 
-func (v *version) addSources(found *secretpkg.Sources, folder string, root *yaml.Node) {
+func (v *version) addSources(found *secret.Sources, folder string, root *yaml.Node) {
 	ofArgo := textAt(root, "metadata", "labels", "argocd.argoproj.io/secret-type") != ""
 	walkValues("", root, func(key string, n *yaml.Node) {
 		switch v.secrets[n] {
 		case secretValue:
 			if !slices.Contains(secretCopies, key) {
-				found.Entries = append(found.Entries, secretpkg.Entry{Key: key, Value: n.Value, Descriptive: ofArgo && slices.Contains(argoFields, key)})
+				found.Entries = append(found.Entries, secret.Entry{Key: key, Value: n.Value, Descriptive: ofArgo && slices.Contains(argoFields, key)})
 			}
 		case secretLiteral:
 			name, value, _ := strings.Cut(n.Value, "=")
-			found.Entries = append(found.Entries, secretpkg.Entry{Key: name, Value: strings.Trim(value, `"'`)})
+			found.Entries = append(found.Entries, secret.Entry{Key: name, Value: strings.Trim(value, `"'`)})
 		case secretInside:
 			if len(n.Value) < len(v.src) {
 				found.Entries = append(found.Entries, SecretSources("", []byte(n.Value)).Entries...)
@@ -79,13 +79,13 @@ func (v *version) addSources(found *secretpkg.Sources, folder string, root *yaml
 }
 
 // addGenerated notes the files that a kustomization's Secret generators read, or that a SecretGenerator does.
-func addGenerated(found *secretpkg.Sources, folder string, n *yaml.Node) {
+func addGenerated(found *secret.Sources, folder string, n *yaml.Node) {
 	generators, anyFolder := itemsOf(yamlsrc.Entries(n), "secretGenerator"), false
 	if textAt(n, "kind") == "SecretGenerator" {
 		generators, anyFolder, folder = []*yaml.Node{n}, true, ""
 	}
 	add := func(key, file string) {
-		found.Files = append(found.Files, secretpkg.File{Path: slashpath.Join(folder, file), Key: key, AnyFolder: anyFolder})
+		found.Files = append(found.Files, secret.File{Path: slashpath.Join(folder, file), Key: key, AnyFolder: anyFolder})
 	}
 	for _, generator := range generators {
 		entries := yamlsrc.Entries(generator)
@@ -103,16 +103,16 @@ func addGenerated(found *secretpkg.Sources, folder string, n *yaml.Node) {
 }
 
 // addCopies notes a replacement, or a kustomize variable, whose source may be a Secret.
-func addCopies(found *secretpkg.Sources, n *yaml.Node) {
+func addCopies(found *secret.Sources, n *yaml.Node) {
 	field := cmp.Or(textAt(n, "source", "fieldPath"), textAt(n, "fieldref", "fieldpath"), textAt(n, "fieldref", "fieldPath"))
 	if kind := cmp.Or(textAt(n, "source", "kind"), textAt(n, "objref", "kind")); field != "" && (kind == "" || kind == "Secret") {
-		found.Copies = append(found.Copies, secretpkg.Copy{FieldPath: field, Delimiter: textAt(n, "source", "options", "delimiter")})
+		found.Copies = append(found.Copies, secret.Copy{FieldPath: field, Delimiter: textAt(n, "source", "options", "delimiter")})
 	}
 }
 
 // WithSecretsOf adds to the known values those in both versions of some files. The tree has the other files that they may name.
-func WithSecretsOf(known *secretpkg.Values, tree secretpkg.Tree, files []model.FileChange) (*secretpkg.Values, error) {
-	var named, generated []secretpkg.Sources
+func WithSecretsOf(known *secret.Values, tree secret.Tree, files []model.FileChange) (*secret.Values, error) {
+	var named, generated []secret.Sources
 	existing := tree.Paths
 	tree.Paths = func() ([]string, error) {
 		paths, err := existing()
@@ -122,14 +122,14 @@ func WithSecretsOf(known *secretpkg.Values, tree secretpkg.Tree, files []model.F
 		named = append(named, SecretSources(file.Path, file.Before), SecretSources(file.Path, file.After))
 	}
 	var err error
-	if named = slices.DeleteFunc(named, secretpkg.Sources.IsEmpty); len(named) > 0 {
+	if named = slices.DeleteFunc(named, secret.Sources.IsEmpty); len(named) > 0 {
 		if known, err = known.With(tree, named...); err != nil {
 			return nil, err
 		}
 	}
 	for _, file := range files {
 		if known.IsFile(file.Path) {
-			generated = append(generated, secretpkg.Sources{Entries: append(known.InFile(file.Path, file.Before), known.InFile(file.Path, file.After)...)})
+			generated = append(generated, secret.Sources{Entries: append(known.InFile(file.Path, file.Before), known.InFile(file.Path, file.After)...)})
 		}
 	}
 	if len(generated) == 0 {

@@ -28,7 +28,7 @@ type version struct {
 	comments  []*comment
 	markers   map[*yaml.Node]*comment // by the scalar that each one steers
 
-	secrets map[*yaml.Node]secret
+	secrets map[*yaml.Node]secrecy
 	// secretComments has the masked text of comments that contain a value, and dataSeen the
 	// mappings that were searched for them.
 	secretComments map[yamlsrc.Span]string
@@ -78,7 +78,7 @@ func readVersion(file *filePair, src []byte, keep func(source *yamlsrc.File, ind
 // forget drops all that parsing has found.
 func (v *version) forget() {
 	v.yaml, v.documents = nil, nil
-	v.secrets, v.secretComments, v.dataSeen = map[*yaml.Node]secret{}, map[yamlsrc.Span]string{}, map[*yaml.Node]bool{}
+	v.secrets, v.secretComments, v.dataSeen = map[*yaml.Node]secrecy{}, map[yamlsrc.Span]string{}, map[*yaml.Node]bool{}
 }
 
 // keepSecrets finds those of a document while it is still whole.

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/gitrepo"
@@ -49,7 +51,14 @@ func (f *Folder) Check(ctx context.Context, r Range, allowed []diff.LossKind) (F
 		}
 		trace(losses, steps)
 	}
+	var known *secret.Values
+	if len(losses) > 0 {
+		if known, err = f.secretsWith(ctx, files); err != nil {
+			return Findings{}, err
+		}
+	}
 	for _, loss := range losses {
+		loss.Loss = loss.Masked(known)
 		switch {
 		case !f.covers(loss.File):
 		case loss.verdict == accepted || slices.Contains(allowed, loss.Kind):

@@ -10,12 +10,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/intact/intact/internal/op"
+
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/plan"
 	"github.com/intact/intact/internal/repair"
 )
@@ -28,8 +29,7 @@ type Repair struct {
 	*Plan
 	// Undone are the losses since the base that the plan takes back.
 	Undone []diff.Loss
-	Offers []repair.Offer
-	Gaps   []repair.Gap
+	*op.RepairReport
 	// Kept are the losses that stay because they look deliberate.
 	Kept []diff.Loss
 }
@@ -76,12 +76,18 @@ func (f *Folder) Repair(ctx context.Context, r RepairRequest) (*Repair, error) {
 	if err != nil {
 		return nil, err
 	}
+	versions := make([]model.FileChange, len(files))
+	for i, file := range files {
+		versions[i] = model.FileChange{Path: file.Path, Before: file.Before, After: file.Current}
+	}
+	known, err := f.secretsWith(ctx, versions)
+	if err != nil {
+		return nil, err
+	}
+	report := &op.RepairReport{Offers: result.Offers, Gaps: slices.DeleteFunc(result.Gaps, func(gap repair.Gap) bool { return !chosen(gap.File) })}
 	return &Repair{
-		Plan:   planned,
-		Undone: undone(files, changes),
-		Offers: result.Offers,
-		Gaps:   slices.DeleteFunc(result.Gaps, func(gap repair.Gap) bool { return !chosen(gap.File) }),
-		Kept:   slices.DeleteFunc(result.Kept, func(loss diff.Loss) bool { return !chosen(loss.File) }),
+		Plan: planned, RepairReport: report.Masked(known), Undone: diff.MaskedLosses(undone(versions, changes), known),
+		Kept: diff.MaskedLosses(slices.DeleteFunc(result.Kept, func(loss diff.Loss) bool { return !chosen(loss.File) }), known),
 	}, nil
 }
 
@@ -114,19 +120,16 @@ func planRepair(files []repair.File, restore []string, chosen func(string) bool)
 }
 
 // undone measures the repair: the losses that there are without it, less those that there are with it.
-func undone(files []repair.File, changes []model.FileChange) []diff.Loss {
+func undone(without, changes []model.FileChange) []diff.Loss {
 	repaired := map[string][]byte{}
 	for _, change := range changes {
 		repaired[change.Path] = change.After
 	}
-	var without, with []model.FileChange
-	for _, file := range files {
-		versions := model.FileChange{Path: file.Path, Before: file.Before, After: file.Current}
-		without = append(without, versions)
+	with := slices.Clone(without)
+	for i, file := range with {
 		if after, ok := repaired[file.Path]; ok {
-			versions.After = after
+			with[i].After = after
 		}
-		with = append(with, versions)
 	}
 	remaining := map[diff.Loss]bool{}
 	for _, loss := range diff.Compare(with).Losses {

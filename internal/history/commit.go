@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/change"
@@ -27,6 +29,8 @@ type Analysis struct {
 	Preview plan.Preview
 	// Deliberate losses were the point of the edit, Previewed ones were confirmed in Intact, and TakenBack ones undo earlier damage.
 	Deliberate, Previewed, TakenBack []diff.Loss
+	// Secrets are the values that have been hidden in all of these.
+	Secrets *secret.Values
 
 	files []model.FileChange
 	// merger is who made a merge, whose Author is who wrote what came in.
@@ -61,7 +65,22 @@ func (w *Watcher) Analyze(ctx context.Context, hash string) (Analysis, error) {
 	if err == nil {
 		err = w.judge(ctx, history, &j, own)
 	}
+	if err == nil {
+		err = w.mask(ctx, &j)
+	}
 	return j, err
+}
+
+// mask hides the secret values of the branch now, and of the commit and its parent.
+func (w *Watcher) mask(ctx context.Context, j *Analysis) (err error) {
+	if j.Secrets, err = w.changes.SecretsAt(ctx, append(slices.Clone(j.Parents[:min(1, len(j.Parents))]), j.Hash)...); err != nil {
+		return err
+	}
+	j.Preview, j.Message = j.Preview.Masked(j.Secrets), j.Secrets.Hide(j.Message)
+	for _, losses := range []*[]diff.Loss{&j.Deliberate, &j.Previewed, &j.TakenBack} {
+		*losses = diff.MaskedLosses(*losses, j.Secrets)
+	}
+	return nil
 }
 
 func (w *Watcher) read(history *gitrepo.History, hash string) (j Analysis, err error) {
@@ -141,12 +160,16 @@ func (w *Watcher) entryOf(ctx context.Context, history *gitrepo.History, pending
 		entry.LossKinds = append(entry.LossKinds, string(kind))
 	}
 	if pending.Arrived && (!own.recorded || entry.Losses > 0) {
-		entry.Event, err = w.eventOf(j)
+		entry.Event, err = w.eventOf(ctx, j)
 	}
 	return entry, err
 }
 
-func (w *Watcher) eventOf(j Analysis) (*store.Event, error) {
+func (w *Watcher) eventOf(ctx context.Context, j Analysis) (*store.Event, error) {
+	j.Preview.Report = j.Preview.WithoutFoldedRows()
+	if err := w.mask(ctx, &j); err != nil {
+		return nil, err
+	}
 	event := &store.Event{
 		RepositoryID: w.changes.Repository().ID, Actor: j.Author.Name, Action: change.ActionOutside, State: model.StateObserved,
 		CommitHash: j.Hash, Summary: j.Subject(), Message: strings.TrimSpace(j.Message[:min(len(j.Message), change.MaxMessageSize)]),
@@ -163,8 +186,8 @@ func (w *Watcher) eventOf(j Analysis) (*store.Event, error) {
 		return event, nil
 	}
 	preview := j.Preview
-	preview.Report = preview.WithoutFoldedRows()
-	if event.Patch = diff.Patch(j.files); len(event.Patch) > maxEventSize {
+
+	if event.Patch = j.Secrets.HidePatch(diff.Patch(j.files)); len(event.Patch) > maxEventSize {
 		event.Patch, preview.Files, preview.Changes = nil, nil, nil
 		event.Detail = "The diff is too large to keep, so only its losses are here."
 	}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/model"
@@ -39,12 +41,14 @@ func (w *Watcher) ownershipOf(ctx context.Context, commit gitrepo.CommitInfo) (o
 }
 
 // covers returns a test that lets each previewed loss excuse one of the commit's.
-func (o ownership) covers() func(diff.Loss) bool {
+// Both are masked, as the stored preview is.
+func (o ownership) covers(known *secret.Values) func(diff.Loss) bool {
 	left := map[diff.Loss]int{}
-	for _, loss := range o.previewed {
+	for _, loss := range diff.MaskedLosses(o.previewed, known) {
 		left[repair.Likeness(loss)]++
 	}
 	return func(loss diff.Loss) bool {
+		loss = loss.Masked(known)
 		left[repair.Likeness(loss)]--
 		return o.whole || left[repair.Likeness(loss)] >= 0
 	}
@@ -53,7 +57,7 @@ func (o ownership) covers() func(diff.Loss) bool {
 // judge compares a commit's files, and leaves in its Losses only the damage.
 func (w *Watcher) judge(ctx context.Context, history *gitrepo.History, j *Analysis, own ownership) error {
 	j.Preview.Report, j.Deliberate = diff.Damage(j.files)
-	j.Previewed = j.excuse(own.covers())
+	j.Previewed = j.excuse(own.covers(w.changes.Secrets()))
 	if err := w.excuseRepairs(ctx, j); err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (w *Watcher) traceMerge(ctx context.Context, history *gitrepo.History, j *A
 		if err != nil {
 			return err
 		}
-		covers := own.covers()
+		covers := own.covers(w.changes.Secrets())
 		for _, loss := range diff.Compare(step.filesWith(j.Preview.Losses)).Losses {
 			switch key := repair.Likeness(loss); {
 			case covers(loss):

@@ -82,6 +82,8 @@ type History interface {
 	Change(ctx context.Context, id string) (Committed, error)
 	// ChangedSince lists the files that differ between a commit and the snapshot.
 	ChangedSince(commit string) ([]string, error)
+	// OtherDamage returns what the damaging commits around one did to each of its files, by path and newest first.
+	OtherDamage(ctx context.Context, commit string, files []model.FileChange) (earlier, later map[string][]model.FileChange, err error)
 }
 
 // Committed is a change that is on the branch.

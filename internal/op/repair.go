@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/intact/intact/internal/secret"
+
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/repair"
@@ -27,6 +29,21 @@ type Repair struct {
 type RepairReport struct {
 	Offers []repair.Offer `json:"offers,omitempty"`
 	Gaps   []repair.Gap   `json:"gaps,omitempty"`
+}
+
+// Masked returns the report without secret values. r may be nil.
+func (r *RepairReport) Masked(known *secret.Values) *RepairReport {
+	if r == nil {
+		return nil
+	}
+	masked := &RepairReport{Offers: slices.Clone(r.Offers), Gaps: slices.Clone(r.Gaps)}
+	for i, offer := range r.Offers {
+		masked.Offers[i].Text = known.HideIn(offer.File, offer.Text)
+	}
+	for i, gap := range r.Gaps {
+		masked.Gaps[i].Text = known.HideIn(gap.File, gap.Text)
+	}
+	return masked
 }
 
 // Chosen lists the IDs of the offers that are taken.
@@ -52,19 +69,11 @@ func (r Repair) Describe(forced bool) Info {
 	return Info{Action: ActionRepair, Title: "Repair", Force: model.ForceAll(forced), Verbatim: true, Base: r.Commit}
 }
 
-// DamageHistory is a [History] that knows which commits did damage.
-type DamageHistory interface {
-	// OtherDamage returns what the damaging commits around one did to each of its files, by path and newest first.
-	OtherDamage(ctx context.Context, commit string, files []model.FileChange) (earlier, later map[string][]model.FileChange, err error)
-}
-
 // DamagedFiles gives each file that a commit changed its present version, and its other damage.
 func DamagedFiles(ctx context.Context, in Input, commit string, changed []model.FileChange) (files []repair.File, err error) {
-	var earlier, later map[string][]model.FileChange
-	if history, ok := in.History.(DamageHistory); ok {
-		if earlier, later, err = history.OtherDamage(ctx, commit, changed); err != nil {
-			return nil, err
-		}
+	earlier, later, err := in.History.OtherDamage(ctx, commit, changed)
+	if err != nil {
+		return nil, err
 	}
 	files = make([]repair.File, len(changed))
 	for i, file := range changed {

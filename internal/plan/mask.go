@@ -5,7 +5,6 @@ import (
 
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/repair"
 	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/snapshot"
 )
@@ -16,12 +15,7 @@ func (p Preview) Masked(known *secret.Values) Preview {
 	p.Report, p.Intended = p.Report.Masked(known), diff.MaskedLosses(p.Intended, known)
 	p.Skipped = edited(p.Skipped, func(skip *model.Skip) { skip.Reason = known.Hide(skip.Reason) })
 	p.Forecasts = edited(p.Forecasts, func(forecast *Forecast) { forecast.Text = known.Hide(forecast.Text) })
-	if p.Repair != nil {
-		report := *p.Repair
-		report.Offers = edited(report.Offers, func(offer *repair.Offer) { offer.Text = known.HideIn(offer.File, offer.Text) })
-		report.Gaps = edited(report.Gaps, func(gap *repair.Gap) { gap.Text = known.HideIn(gap.File, gap.Text) })
-		p.Repair = &report
-	}
+	p.Repair = p.Repair.Masked(known)
 	if p.Effect != nil {
 		effect, rendered := *p.Effect, known.Rendered()
 		effect.Environments = edited(effect.Environments, func(reach *snapshot.Reach) { reach.Report = reach.Masked(rendered) })
