@@ -116,6 +116,8 @@ func (e *fileEdit) intendsComment(line int) bool {
 		return e.style.keepsComments || !e.onlySetsValues() || e.isNearChange(line, 0)
 	case e.reworked && e.style.keepsComments && e.commentPlaces <= maxTidied && e.lines[line-1] != lineReleased:
 		return true
+	case e.restructures && !e.releases && e.style.writesComments:
+		return true
 	case lost.Trailing:
 		// A tool that replaces a value, or its line, drops the comment after it.
 		return !e.onlySetsValues() && (lost.loose || e.lines[line-1] == lineChanged)

@@ -93,6 +93,7 @@ func TestDamageIsToldFromDeliberateEdits(t *testing.T) {
 		"annotations overwritten":              {cart, edit(cart, owner, "    team: shop\n"), "annotation /"},
 
 		"field drops a comment elsewhere":        {cart, edit(extended, cartHead, ""), "comment /"},
+		"field with the header written anew":     {cart, edit(extended, "Owned by shop", "Reads its orders from a pipe"), "/ comment"},
 		"field drops every blank line":           {cart, unblank(extended), "format /"},
 		"field with one place tidied":            {cart, edit(extended, "Monday\n\n", "Monday\n"), "/ format"},
 		"field with the next line tidied":        {unblank(cart), edit(unblank(extended), `[--port, "80"]`, "[--port,  '80']"), "/ format"},

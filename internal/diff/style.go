@@ -14,7 +14,7 @@ import (
 // styleChange is what became of a file's style. An encoder treats a whole file alike, so
 // what is left of a style, or is new in it, shows whether one was at work.
 type styleChange struct {
-	keepsComments, keepsAliases, sortsKeys bool
+	keepsComments, writesComments, keepsAliases, sortsKeys bool
 	// keepsLayout is set by spacing that encoders drop.
 	keepsLayout bool
 	// handWritten is set by what no encoder adds: a comment, an anchor, an alias or another mix of flow and block style.
@@ -37,8 +37,8 @@ func (f *filePair) styleChange() (s styleChange) {
 	}
 	s.keepsAliases = now.aliases > 0
 	s.keepsComments = slices.ContainsFunc(f.older.comments, func(x *comment) bool { return x.partner != nil })
-	s.handWritten = now.aliases > was.aliases || now.anchors > was.anchors || now.flows > 0 && now.flows != was.flows ||
-		slices.ContainsFunc(f.newer.comments, (*comment).isNewlyWritten)
+	s.writesComments = slices.ContainsFunc(f.newer.comments, (*comment).isNewlyWritten)
+	s.handWritten = s.writesComments || now.aliases > was.aliases || now.anchors > was.anchors || now.flows > 0 && now.flows != was.flows
 	return s
 }
 
