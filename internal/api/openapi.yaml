@@ -912,7 +912,7 @@ components:
     DiffLoss:
       type: object
       properties:
-        kind: {type: string, description: "comment, annotation, label, document, file, marker, block-scalar, anchor, type or format."}
+        kind: {type: string, description: "comment, annotation, label, document, file, marker, block-scalar, anchor, type, duplicate or format."}
         file: {type: string}
         line: {type: integer}
         text: {type: string}

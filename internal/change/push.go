@@ -22,7 +22,7 @@ func (s *Service) recordIntent(ctx context.Context, a *attempt, parent string) e
 		ParentHash:    parent,
 		AuthorName:    a.author.Name,
 		AuthorEmail:   a.author.Email,
-		CommitMessage: withTrailers(a.Message, a.ID, a.preview.LossKinds()),
+		CommitMessage: withTrailers(a.Message, a.ID, a.acceptedKinds()),
 		CommitTime:    new(time.Now().Truncate(time.Second)),
 	}
 	var err error

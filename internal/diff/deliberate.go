@@ -13,7 +13,13 @@ import (
 
 // Damage compares as [Compare] does, and takes out of the report the losses that were the point of the edit.
 func Damage(files []model.FileChange) (report Report, deliberate []Loss) {
-	return compare(files).damage()
+	type verdict struct{ damage, deliberate Report }
+	verdicts := inBatches(files, compare, func(c *comparison) (v verdict) {
+		v.damage, v.deliberate.Losses = c.damage()
+		return v
+	})
+	return joined(files, mapped(verdicts, func(v verdict) Report { return v.damage })),
+		joined(files, mapped(verdicts, func(v verdict) Report { return v.deliberate })).Losses
 }
 
 func (c *comparison) damage() (report Report, deliberate []Loss) {

@@ -14,8 +14,11 @@ import (
 func NewDuplicates(files []model.FileChange) []Loss {
 	// Most changes have no duplicate at all, and are spared the comparison.
 	if !slices.ContainsFunc(files, func(file model.FileChange) bool {
-		parsed, err := yamlsrc.Parse(file.After)
-		return err == nil && slices.ContainsFunc(parsed.Documents, hasDuplicate)
+		found := false
+		_, err := yamlsrc.Stream(file.After, func(*yamlsrc.File) yamlsrc.Visitor {
+			return func(_ int, root *yaml.Node) { found = found || hasDuplicate(root) }
+		})
+		return err == nil && found
 	}) {
 		return nil
 	}

@@ -79,7 +79,7 @@ func (r *pairReader) version(f *filePair, src []byte, same []samePart) *version 
 func keepName(file *yamlsrc.File, root *yaml.Node) bool {
 	plain := true
 	walk(root, func(n *yaml.Node) {
-		plain = plain && n.Kind != yaml.AliasNode && !repeatsKey(n) && !yamlsrc.IsMergeKey(n)
+		plain = plain && n.Kind != yaml.AliasNode && len(ownDuplicates(n)) == 0 && !yamlsrc.IsMergeKey(n)
 	})
 	if !plain || newDocument(nil, root, "").id == (identity{}) {
 		return false
@@ -89,17 +89,6 @@ func keepName(file *yamlsrc.File, root *yaml.Node) bool {
 		file.Keep(yamlsrc.Lookup(root, "metadata", key))
 	}
 	return true
-}
-
-func repeatsKey(n *yaml.Node) bool {
-	if n.Kind != yaml.MappingNode {
-		return false
-	}
-	keys := map[string]bool{}
-	for entry := range slices.Chunk(n.Content, 2) {
-		keys[entry[0].Value] = true
-	}
-	return len(keys) < len(n.Content)/2
 }
 
 // giveUp leaves a version to be compared as text.

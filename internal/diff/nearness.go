@@ -41,6 +41,13 @@ func (v *version) lineStates() []lineState {
 			mark(d.region, lineChanged)
 		}
 	}
+	// These were cut only to spare the format comparison.
+	for _, d := range v.file.unchanged {
+		if d.in != v {
+			d = d.partner
+		}
+		clear(states[v.lineAt(d.region.start)-1 : v.lineAt(d.region.end-1)])
+	}
 	return states
 }
 

@@ -10,26 +10,22 @@ type LocalCommit struct {
 	Version
 	// Parents is empty for the first commit, and where a shallow clone ends.
 	Parents []Version
-	// ByIntact is set by an Intact-Change trailer. Accepts lists the words of its Intact-Accept trailers.
-	ByIntact bool
-	Accepts  []string
+	// Accepts lists the words of its Intact-Accept trailers.
+	Accepts []string
 }
 
 // Log lists the commits that one of the tips has and from lacks, parents first. All are commits.
 func (l *Local) Log(ctx context.Context, from Version, tips ...Version) ([]LocalCommit, error) {
-	const format = "--format=%x00%H %P%x00%(trailers:key=Intact-Change,valueonly)%x00%(trailers:key=Intact-Accept,valueonly)%x00"
+	const format = "--format=%x00%H %P%x00%(trailers:key=Intact-Accept,valueonly)%x00"
 	args := []string{"rev-list", "--topo-order", "--reverse", format, "^" + from.commit}
 	for _, tip := range tips {
 		args = append(args, tip.commit)
 	}
 	fields, err := l.fields(ctx, "", append(args, "--")...)
 	var commits []LocalCommit
-	// The first field of each four is git's own heading.
-	for ; len(fields) >= 4; fields = fields[4:] {
-		commit := LocalCommit{
-			ByIntact: strings.TrimSpace(fields[2]) != "",
-			Accepts:  strings.Fields(strings.ReplaceAll(strings.ToLower(fields[3]), ",", " ")),
-		}
+	// The first field of each three is git's own heading.
+	for ; len(fields) >= 3; fields = fields[3:] {
+		commit := LocalCommit{Accepts: strings.Fields(strings.ReplaceAll(strings.ToLower(fields[2]), ",", " "))}
 		hash, parents, _ := strings.Cut(fields[1], " ")
 		commit.commit = hash
 		for parent := range strings.FieldsSeq(parents) {
