@@ -9,6 +9,8 @@ import (
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/history"
+	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/repair"
 	"github.com/intact/intact/store"
 	"github.com/intact/intact/web"
 )
@@ -59,6 +61,9 @@ func presentDamage(damage history.Damage) api.Commit {
 	return commit
 }
 
+// A larger commit's repair is not worked out for each viewer. Its preview has the offers.
+const maxOutlookSize = 2 << 20
+
 func (s *Server) judgedCommit(c echo.Context) (page web.CommitPage, err error) {
 	if _, err := s.apiView(c); err != nil {
 		return page, err
@@ -80,7 +85,11 @@ func (s *Server) judgedCommit(c echo.Context) (page web.CommitPage, err error) {
 	if err != nil {
 		return page, err
 	}
-	if page.Commit = states[0]; len(page.Preview.Losses) > 0 {
+	switch page.Commit = states[0]; {
+	case len(page.Preview.Losses) == 0:
+	case judged.Size() > maxOutlookSize:
+		page.Repair, page.Repairable = &op.RepairReport{}, page.Commit.State != repair.Repaired
+	default:
 		page.Repair, page.Repairable, err = repo(c).Changes.RepairOutlook(ctx, commit.Hash)
 		page.Repair = page.Repair.Masked(judged.Secrets)
 	}
@@ -93,7 +102,7 @@ func (s *Server) showCommit(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page.Preview.Report = page.Preview.WithoutFoldedRows()
+
 	return s.render(c, http.StatusOK, web.Commit(page))
 }
 
@@ -103,7 +112,7 @@ func (s *Server) apiDamagedCommit(c echo.Context) error {
 		return err
 	}
 	commit := presentDamage(page.Commit)
-	page.Preview.Report, page.Preview.Repair = page.Preview.WithoutFoldedRows(), page.Repair
+	page.Preview.Repair = page.Repair
 	commit.Preview = &page.Preview
 	return c.JSON(http.StatusOK, commit)
 }

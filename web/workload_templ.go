@@ -328,7 +328,7 @@ func Workload(detail WorkloadDetail) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = sourceListing(highlight(detail.Source, w.Line, w.EndLine)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sourceParts(highlight(detail.Source, w.Line, w.EndLine)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -83,7 +83,7 @@ func (s *Service) Unfold(ctx context.Context, c Change) (Change, error) {
 	if err != nil {
 		return c, err
 	}
-	c.Preview.Files = diff.Compare(pairs).Masked(known).Files
+	c.Preview.Files = diff.Report{Files: diff.Unfolded(pairs)}.Masked(known).Files
 	return c, nil
 }
 

@@ -22,7 +22,7 @@ const Placeholder = secret.Placeholder
 // reports whether there was any. All other bytes stay, and so does the structure.
 // Text that is not valid YAML and mentions a Secret is masked generously.
 func Mask(src []byte) (masked []byte, changed bool) {
-	v := newVersion(nil, src)
+	v := readVersion(nil, src, func(*yamlsrc.File, int, *yaml.Node) {})
 	for _, d := range v.documents {
 		v.findSecrets(d.root)
 	}

@@ -141,7 +141,7 @@ func respell(src []byte, all []respelling) []byte {
 	return result.Bytes
 }
 
-// parse returns a file as of its last flush, or nil if it has yet to be created.
+// parse returns a file as of its last flush, or nil if it has yet to be created. Of a large one, only annotations are sure to be there.
 func (p *Draft) parse(d *fileDraft) (*yamlsrc.File, error) {
 	if d.parsed != nil || d.isNew {
 		return d.parsed, nil
@@ -149,6 +149,33 @@ func (p *Draft) parse(d *fileDraft) (*yamlsrc.File, error) {
 	if err := p.load(d); err != nil {
 		return nil, err
 	}
-	d.parsed, _ = yamlsrc.Parse(d.src) // it was scanned
+	// It was scanned, so it parses.
+	d.parsed, _ = yamlsrc.Stream(d.src, func(file *yamlsrc.File) yamlsrc.Visitor {
+		return func(_ int, root *yaml.Node) {
+			if d.scanned.Settings != nil || yamlsrc.Lookup(root, "items") != nil || !keepAnnotations(file, root) {
+				file.KeepDocument()
+			}
+		}
+	})
 	return d.parsed, nil
 }
+
+// keepAnnotations keeps an object's annotations, and reports whether that will do: they may come through an alias.
+func keepAnnotations(file *yamlsrc.File, root *yaml.Node) bool {
+	n := root
+	for _, key := range []string{"metadata", annotationsKey} {
+		if slices.ContainsFunc(n.Content, isBorrowing) {
+			return false
+		}
+		if n = yamlsrc.Lookup(n, key); n == nil {
+			return true
+		}
+	}
+	file.Keep(n)
+	for _, child := range n.Content {
+		file.Keep(child)
+	}
+	return !slices.ContainsFunc(n.Content, isBorrowing)
+}
+
+func isBorrowing(n *yaml.Node) bool { return n.Kind == yaml.AliasNode || yamlsrc.IsMergeKey(n) }

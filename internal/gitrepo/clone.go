@@ -1,7 +1,6 @@
 package gitrepo
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,10 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
-	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 	"github.com/gofrs/flock"
 )
 
@@ -175,30 +172,15 @@ func (p stagedPack) path(suffix string) string {
 	return filepath.Join(p.dir, "objects", "pack", p.name+suffix)
 }
 
-// stage gives go-git's writer a folder of its own, because it leaves partial files behind when it fails.
+// stage gives the pack a folder of its own, which takes any partial files with it.
 func (c *clone) stage(write func(io.Writer) error) (pack stagedPack, err error) {
 	if pack.dir, err = os.MkdirTemp(c.packDir(), "tmp_"); err != nil {
 		return pack, err
 	}
-	defer func() {
-		if err != nil {
-			_ = os.RemoveAll(pack.dir)
-		}
-	}()
-	writer, err := dotgit.New(osfs.New(pack.dir)).NewObjectPack()
-	if err != nil {
-		return pack, err
+	if pack.name, err = savePack(filepath.Dir(pack.path(".pack")), write); err != nil {
+		_ = os.RemoveAll(pack.dir)
 	}
-	writer.Notify = func(checksum plumbing.Hash, _ *idxfile.Writer) { pack.name = "pack-" + checksum.String() }
-	buffered := bufio.NewWriter(writer)
-	if err := cmp.Or(write(buffered), buffered.Flush(), writer.Close()); err != nil {
-		return pack, err
-	}
-	// The writer accepts no input at all, and a pack that ends just before its checksum.
-	if pack.name == "" {
-		return pack, errBadChecksum
-	}
-	return pack, verifyChecksum(pack.path(".pack"))
+	return pack, err
 }
 
 // install lists a staged pack in place of the replaced ones. The caller has the lock.
@@ -209,7 +191,7 @@ func (c *clone) install(pack stagedPack, replaced []string) error {
 	}
 	if !slices.Contains(names, pack.name) {
 		for _, suffix := range []string{".idx", ".pack"} {
-			// go-git makes them read-only and readable by all; the clone's other files are the owner's alone.
+			// The clone's files are the owner's alone.
 			if err := cmp.Or(os.Chmod(pack.path(suffix), 0o600), os.Rename(pack.path(suffix), c.packPath(pack.name+suffix))); err != nil {
 				return err
 			}

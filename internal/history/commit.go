@@ -39,6 +39,14 @@ type Analysis struct {
 	unread string
 }
 
+// Size is that of both versions of its manifests, in bytes.
+func (j Analysis) Size() (size int) {
+	for _, file := range j.files {
+		size += len(file.Before) + len(file.After)
+	}
+	return size
+}
+
 // Subject is the first line of the commit's message.
 func (j Analysis) Subject() string {
 	subject, _, _ := strings.Cut(strings.TrimSpace(j.Message), "\n")
@@ -50,8 +58,16 @@ func (j Analysis) Claimed() []string {
 	return slices.DeleteFunc(j.trailers("Intact-Accept"), func(kind string) bool { return !slices.Contains(j.Preview.LossKinds(), diff.LossKind(kind)) })
 }
 
-// Analyze compares a commit with its first parent.
+// Analyze compares a commit with its first parent, for showing: it is masked, and has no folded rows.
 func (w *Watcher) Analyze(ctx context.Context, hash string) (Analysis, error) {
+	j, err := w.analyze(ctx, hash)
+	if err == nil {
+		err = w.mask(ctx, &j)
+	}
+	return j, err
+}
+
+func (w *Watcher) analyze(ctx context.Context, hash string) (Analysis, error) {
 	history, err := w.changes.History()
 	if err != nil {
 		return Analysis{}, err
@@ -65,9 +81,6 @@ func (w *Watcher) Analyze(ctx context.Context, hash string) (Analysis, error) {
 	if err == nil {
 		err = w.judge(ctx, history, &j, own)
 	}
-	if err == nil {
-		err = w.mask(ctx, &j)
-	}
 	return j, err
 }
 
@@ -76,6 +89,7 @@ func (w *Watcher) mask(ctx context.Context, j *Analysis) (err error) {
 	if j.Secrets, err = w.changes.SecretsAt(ctx, append(slices.Clone(j.Parents[:min(1, len(j.Parents))]), j.Hash)...); err != nil {
 		return err
 	}
+	j.Preview.Report = j.Preview.WithoutFoldedRows()
 	j.Preview, j.Message = j.Preview.Masked(j.Secrets), j.Secrets.Hide(j.Message)
 	for _, losses := range []*[]diff.Loss{&j.Deliberate, &j.Previewed, &j.TakenBack} {
 		*losses = diff.MaskedLosses(*losses, j.Secrets)
@@ -166,7 +180,6 @@ func (w *Watcher) entryOf(ctx context.Context, history *gitrepo.History, pending
 }
 
 func (w *Watcher) eventOf(ctx context.Context, j Analysis) (*store.Event, error) {
-	j.Preview.Report = j.Preview.WithoutFoldedRows()
 	if err := w.mask(ctx, &j); err != nil {
 		return nil, err
 	}

@@ -94,7 +94,7 @@ func (w *Watcher) stateOf(ctx context.Context, view branch.View, tip branch.Tree
 	if p, ok := w.proofs.Get(commit.Hash); ok && p.holds(tip, commit, indexed && thorough) {
 		return p.state, nil
 	}
-	j, err := w.Analyze(ctx, commit.Hash)
+	j, err := w.analyze(ctx, commit.Hash)
 	if refused, ok := model.AsRefusal(err); ok && refused.Reason == model.ReasonNotFound {
 		// Another replica has fetched further than this one.
 		return repair.NotRepaired, nil
