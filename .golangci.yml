@@ -119,7 +119,7 @@ linters:
             - pkg: github.com/intact/intact/internal/registry
         leaves:
           list-mode: lax
-          files: ["**/{editor,migrations,static}/*.go", "**/internal/{yamlsrc,fieldpath,gitrepo,forge,registry,webhook,postgres,demo,cores,ctxsync,lru,phrase,sets,shorten}/*.go", "!$test"]
+          files: ["**/{editor,migrations,static}/*.go", "**/internal/{yamlsrc,fieldpath,gitrepo,forge,registry,webhook,postgres,demo,cores,ctxsync,lru,phrase,secret,sets,shorten}/*.go", "!$test"]
           allow: [github.com/intact/intact/internal/shorten, github.com/intact/intact/internal/yamlsrc]
           deny:
             - pkg: github.com/intact/intact
