@@ -216,6 +216,8 @@ func useTheRest(s *site) {
 	s.remote.Git(s.t, "update-ref", "refs/heads/main", "main~2")
 	s.postJSON("/audit/verify", "").is(http.StatusOK, `"ok":false`)
 	s.postJSON("/audit/acknowledge", `{"reason": "Dropped a leaked key"}`).is(http.StatusOK, `"ok":true`)
+	committed := decode[api.EventPage](s.get(api.Prefix + "/audit?state=committed")).Events[0]
+	s.postJSON(fmt.Sprintf("/audit/%d/redact", committed.ID), `{"reason": "It shows a key"}`).is(http.StatusOK)
 
 	s.send(http.MethodPost, "/hooks", strings.NewReader("{}"), "Authorization", "Bearer sesame", "Content-Type", "application/json").is(http.StatusAccepted)
 	s.get("/metrics").is(http.StatusOK)

@@ -216,3 +216,21 @@ func TestProxyHeadersCountOnlyFromItsAddresses(t *testing.T) {
 	})
 	s.as("root", "admins").get("/api/v1/workloads", "X-Forwarded-For", "192.0.2.1", "X-Real-IP", "192.0.2.1").is(http.StatusUnauthorized, "127.0.0.1 is not among the trusted")
 }
+
+func TestAnObjectWithNoNamespaceIsWhereItsOverlayPutsIt(t *testing.T) {
+	t.Parallel()
+	unplaced := func(name string) string { return strings.Replace(deployment("x", name, ""), "  namespace: x\n", "", 1) }
+	s := newSite(t, map[string]string{
+		"a/web.yaml": unplaced("web"), "a/kustomization.yaml": "namespace: shop\nresources: [web.yaml]\n",
+		"b/ledger.yaml": unplaced("ledger"), "b/kustomization.yaml": "namespace: payments\nresources: [ledger.yaml]\n",
+		"loose.yaml": unplaced("loose"),
+	}, withProxy, func(setup *setup) {
+		setup.login.Roles = append(setup.login.Roles, access.Binding{Groups: []string{"default-space"}, Grant: access.Grant{Role: access.Operator, Namespaces: []string{"default"}}})
+	})
+	for group, own := range map[string]string{"shop-space": "web", "default-space": "loose"} {
+		member := s.as("member", group)
+		member.get("/api/v1/workloads").is(http.StatusOK, "deployment/"+own).lacks("ledger")
+		member.land(asking("lock", "default:deployment/"+own))
+		member.postJSON("/changes", asking("lock", "default:deployment/ledger")).is(http.StatusForbidden)
+	}
+}

@@ -50,7 +50,7 @@ func secretive() map[string]string {
 	return map[string]string{
 		"web.yaml":       secretiveWeb,
 		"secret.yaml":    "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  short: plum\n  other: pasted-by-hand\n",
-		"db.env":         "URL=from-env-file\r\n",
+		"db.env":         "URL=from-env-file" + strings.Repeat("-and-more", 9) + "\r\n",
 		"config.yaml":    "# The key is lychee.\nseed: mango\n",
 		"more.yaml":      "seed: papaya\n",
 		"generator.yaml": "apiVersion: builtin\nkind: SecretGenerator\nmetadata:\n  name: more\nfiles: [more.yaml]\nliterals: [word=guava]\n",
@@ -61,7 +61,7 @@ func secretive() map[string]string {
 }
 
 func secretSpellings() (all []string) {
-	for _, value := range []string{"plum", "pasted-by-hand", "from-env-file", "lychee", "mango", "melon", "papaya", "guava", "quince"} {
+	for _, value := range []string{"plum", "pasted-by-hand", "from-env-fil", "lychee", "mango", "melon", "papaya", "guava", "quince"} {
 		all = append(all, value, strings.TrimRight(base64.StdEncoding.EncodeToString([]byte(value)), "="))
 	}
 	return all
@@ -148,6 +148,33 @@ func TestSecretValuesOfEveryOriginAreNeverShownOrStored(t *testing.T) {
 	wantNone(t, s.log.String(), secretSpellings()...)
 }
 
+func TestEditorReplacesAPlainPasswordWithAReference(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, secretive())
+	shown := decode[api.File](s.get("/api/v1/files?path=web.yaml")).Content
+	const reference = "valueFrom: {secretKeyRef: {name: db, key: short}}"
+	s.postJSON("/changes", s.editing("web.yaml", strings.Replace(shown, "value: (hidden)", "value: (hidden)x", 1))).is(http.StatusUnprocessableEntity, "only stands for")
+	s.land(s.editing("web.yaml", strings.Replace(shown, "value: (hidden)", reference, 1)))
+	if got, want := s.remote.Read(t, "web.yaml"), strings.Replace(secretiveWeb, "value: quince", reference, 1); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestEventsFromBeforeAFileWasSplitShowNoNeighboursLines(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, map[string]string{"web.yaml": deployment("shop", "web", "") + "---\n" + deployment("payments", "ledger", "")}, withProxy)
+	landed := s.as("root", "admins").land(`{"operations": [{"action": "set-image", "workload": "` + webID + `", "image": "registry.example.com/web:9.0.0"}]}`)
+	s.remote.Commit(t, "Split", map[string]string{"web.yaml": deployment("shop", "web", "")})
+	s.refresh()
+	limited := s.as("shopper", "shop-space")
+	events := decode[api.EventPage](limited.get("/api/v1/audit?change=" + landed.ID)).Events
+	if len(events) == 0 || decode[api.Event](limited.get(fmt.Sprintf("/api/v1/audit/%d", events[0].ID)).is(http.StatusOK)).Preview != nil {
+		t.Fatalf("the events are %+v, or have a preview", events)
+	}
+	limited.get(fmt.Sprintf("/api/v1/audit/%d/patch", events[0].ID)).is(http.StatusNotFound)
+	limited.get("/api/v1/changes/" + landed.ID).is(http.StatusForbidden)
+}
+
 func TestEditorKeepsHiddenValues(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, secretive())
@@ -205,7 +232,11 @@ func TestAdminRedactsAnEventAndTheLogStillVerifies(t *testing.T) {
 	s := newSite(t, oneWorkload(), withProxy)
 	admin := s.as("ada", "admins")
 	annotating := `{"operations": [{"action": "annotate", "workload": "` + webID + `", "key": "note", "value": "unknowable"}]}`
-	landed := admin.land(annotating)
+	first := admin.proposeJSON(annotating)
+	s.remote.Commit(t, "Add a comment", map[string]string{"web.yaml": "# A note.\n" + s.remote.Read(t, "web.yaml")})
+	s.refresh()
+	refreshed := strings.TrimPrefix(admin.post("/changes/"+first.ID+"/revise").is(http.StatusOK).path, "/changes/")
+	landed := decode[api.Change](admin.postJSON("/changes/"+refreshed+"/commit", "").is(http.StatusOK))
 	admin.land(asking("lock", webID))
 	events := decode[api.EventPage](admin.get("/api/v1/audit?change=" + landed.ID)).Events
 	path := fmt.Sprintf("/audit/%d/redact", events[len(events)-1].ID)
@@ -222,7 +253,8 @@ func TestAdminRedactsAnEventAndTheLogStillVerifies(t *testing.T) {
 		}
 	}
 	admin.get("/api/v1/changes/" + landed.ID).is(http.StatusOK).lacks("unknowable")
-	admin.get("/changes/" + landed.ID).is(http.StatusOK).lacks("unknowable")
+	admin.get("/changes/"+landed.ID).is(http.StatusOK, "has redacted").lacks("unknowable", "No comments or annotations lost")
+	admin.get("/api/v1/changes/" + first.ID).is(http.StatusOK).lacks("unknowable")
 	admin.postJSON(path, `{"reason": "Again"}`).is(http.StatusUnprocessableEntity, "redacted already")
 	admin.postJSON(fmt.Sprintf("/audit/%d/redact", record.ID), `{"reason": "Hide it"}`).is(http.StatusUnprocessableEntity, "stay whole")
 	if verdict := decode[api.Verification](admin.postJSON("/audit/verify", "")); !verdict.OK {

@@ -94,8 +94,14 @@ func redactChange(ctx context.Context, tx pgx.Tx, changeID string) error {
 	case open:
 		return ErrStillOpen
 	}
+	// A preview that was only refreshed has the same words, and no event to be redacted by.
 	_, err = tx.Exec(ctx, `
+		WITH RECURSIVE copies (id) AS (
+			SELECT $1::text
+			UNION
+			SELECT c.id FROM changes c JOIN copies ON c.superseded_by = copies.id WHERE NOT EXISTS (SELECT FROM audit_events WHERE change_id = c.id)
+		)
 		UPDATE changes SET summary = $2, message = '', reason = '', note = '', commit_message = '', request = NULL, locks = NULL, preview = '{}', patch = ''
-		WHERE id = $1`, changeID, redactedSummary)
+		WHERE id IN (SELECT id FROM copies)`, changeID, redactedSummary)
 	return err
 }

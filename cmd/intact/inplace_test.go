@@ -196,7 +196,7 @@ func TestSecretValuesStayOutOfTheOutput(t *testing.T) {
 	t.Parallel()
 	dir := folderOf(t, map[string]string{"secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  password: swordfish\n"})
 	for _, flag := range []string{"--dry-run", "--json"} {
-		intact(t, "annotate", "-C", dir, "-w", "secret/db", "team=shop", flag).succeeds("(hidden)").omits("swordfish")
+		intact(t, "annotate", "-C", dir, "-w", "secret/db", "team=shop", flag).succeeds("stringData").omits("swordfish")
 	}
 }
 

@@ -104,7 +104,8 @@ func (b *Branch) fetch(ctx context.Context, known View) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	view.Index, view.written = opened.Index, opened.Index
+	view.written = b.withGivenNamespaces(tip, opened.Index)
+	view.Index = view.written
 	b.keepSecrets(tip, opened.Secrets)
 	return view, nil
 }

@@ -56,6 +56,8 @@ type Index struct {
 	rendered     []renderedImages
 	names        func() *Names
 	overview     func() *Overview
+	// givenNamespaces is nil where there are no roots, or no roles.
+	givenNamespaces func() (map[string][]string, error)
 	// whole is set when this index is a part of another.
 	whole *Index
 }

@@ -13,11 +13,32 @@ import (
 
 var knownScopes = sync.OnceValue(manifest.BuiltInScopes)
 
-func place(known manifest.Scopes, r *manifest.Resource) model.Place {
+// places has where an object goes: to its own namespace or, without one, to each that a build gives its file.
+func (x *Index) places(known manifest.Scopes, r *manifest.Resource) (places []model.Place) {
 	if r.IsFile || known.Of(r) == manifest.ScopeCluster {
-		return model.Place{File: r.File}
+		return []model.Place{{File: r.File}}
 	}
-	return model.Place{File: r.File, Namespace: cmp.Or(r.Namespace.Value, model.DefaultNamespace)}
+	if r.Namespace.Value != "" || x.givenNamespaces == nil {
+		return []model.Place{{File: r.File, Namespace: cmp.Or(r.Namespace.Value, model.DefaultNamespace)}}
+	}
+	given, err := x.givenNamespaces()
+	if err != nil {
+		return []model.Place{{File: r.File}} // which no role for namespaces covers
+	}
+	for _, namespace := range given[r.File] {
+		places = append(places, model.Place{File: r.File, Namespace: namespace})
+	}
+	if places == nil {
+		return []model.Place{{File: r.File, Namespace: model.DefaultNamespace}}
+	}
+	return places
+}
+
+// WithGivenNamespaces returns a copy of the index that can ask, by file, which namespaces builds give the objects that have none.
+func (x *Index) WithGivenNamespaces(given func() (map[string][]string, error)) *Index {
+	with := *x
+	with.givenNamespaces = sync.OnceValues(given)
+	return &with
 }
 
 // definedScopes adds the kinds that the repository's own definitions make cluster-scoped.
@@ -33,13 +54,13 @@ func (x *Index) definedScopes() manifest.Scopes {
 	return known
 }
 
-func placesOf(s *manifest.File, of func(*manifest.Resource) model.Place) []model.Place {
+func placesOf(s *manifest.File, of func(*manifest.Resource) []model.Place) []model.Place {
 	var places []model.Place
 	if len(s.Resources) == 0 || len(s.Nameless) > 0 {
 		places = append(places, model.Place{File: s.Path})
 	}
 	for _, r := range s.Resources {
-		places = append(places, of(r))
+		places = append(places, of(r)...)
 	}
 	return sets.Distinct(places)
 }
@@ -51,19 +72,19 @@ func (x *Index) Places(file string) []model.Place {
 	if s == nil {
 		return []model.Place{{File: file}}
 	}
-	return placesOf(s, placeToRead)
+	return placesOf(s, x.placesToRead)
 }
 
 // PlacesIn is [Index.Places] for another version of a file.
-func PlacesIn(file string, src []byte) []model.Place {
-	return placesOf(manifest.Scan(file, src), placeToRead)
+func (x *Index) PlacesIn(file string, src []byte) []model.Place {
+	return placesOf(manifest.Scan(file, src), x.placesToRead)
 }
 
-func placeToRead(r *manifest.Resource) model.Place {
+func (x *Index) placesToRead(r *manifest.Resource) []model.Place {
 	if r.NameField != nil {
-		return model.Place{File: r.File, Namespace: r.Name}
+		return []model.Place{{File: r.File, Namespace: r.Name}}
 	}
-	return place(knownScopes(), r)
+	return x.places(knownScopes(), r)
 }
 
 // IDPrefixes lists what comes before the colon in the IDs of the resources.
@@ -95,14 +116,14 @@ func PlacesTouched(index *Index, files []model.FileChange, wholeFiles bool) (pla
 			}
 			s := manifest.Scan(change.Path, version)
 			if wholeFiles {
-				places = append(places, placesOf(s, func(r *manifest.Resource) model.Place { return place(known, r) })...)
+				places = append(places, placesOf(s, func(r *manifest.Resource) []model.Place { return index.places(known, r) })...)
 			}
 			if wholeFiles && manifest.HasUnownedContent(change.Path, version) {
 				places = append(places, model.Place{File: change.Path})
 			}
 			for _, r := range s.Resources {
 				if affected[r.Target()] {
-					places = append(places, place(known, r))
+					places = append(places, index.places(known, r)...)
 				}
 			}
 		}

@@ -4,12 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-
-	"github.com/intact/intact/internal/secret"
+	"strings"
 
 	"github.com/intact/intact/internal/diff"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/plan"
+	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/shorten"
 	"github.com/intact/intact/store"
 )
@@ -19,6 +20,9 @@ type Change struct {
 	store.Change
 	Preview plan.Preview
 }
+
+// IsRedacted reports whether an admin has removed its preview.
+func (c Change) IsRedacted() bool { return len(c.Preview.Files) == 0 }
 
 // CanRetry reports whether a failed change can be proposed again.
 func (c Change) CanRetry() bool { return c.State == model.StateFailed && c.RequestJSON != nil }
@@ -42,9 +46,9 @@ func (s *Service) Change(ctx context.Context, id string) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	preview, known, err := decodePreview(record.Action, record.PreviewJSON, known)
 	known.HideEach(&record.Summary, &record.Message, &record.Reason, &record.Note)
 	record.Patch = known.HidePatch(record.Patch)
-	preview, err := decodePreview(record.PreviewJSON, known)
 	return Change{Change: record, Preview: preview}, err
 }
 
@@ -59,13 +63,19 @@ func (s *Service) record(ctx context.Context, id string) (store.Change, error) {
 	return record, nil
 }
 
-// decodePreview reads the preview of a change or of an audit event.
-func decodePreview(stored []byte, known *secret.Values) (plan.Preview, error) {
+// decodePreview reads and masks the preview of a change or of an audit event. It returns the values that it hid.
+func decodePreview(action string, stored []byte, known *secret.Values) (plan.Preview, *secret.Values, error) {
 	var preview plan.Preview
 	if err := json.Unmarshal(stored, &preview); err != nil {
-		return plan.Preview{}, fmt.Errorf("read a stored preview: %w", err)
+		return plan.Preview{}, known, fmt.Errorf("read a stored preview: %w", err)
 	}
-	return preview.Masked(known), nil
+	for _, change := range preview.Changes {
+		// An earlier release let a live value be adopted in place of the variable that it had filled.
+		if action == string(op.ActionAdopt) && strings.Contains(change.Old, "${") && !strings.Contains(change.New, "${") {
+			known = known.WithTexts(strings.TrimSuffix(change.New, "…"))
+		}
+	}
+	return preview.Masked(known), known, nil
 }
 
 // Unfold adds the folded rows to an open change's preview. A settled change no

@@ -3,10 +3,11 @@ package change
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/intact/intact/internal/gitrepo"
+	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/plan"
-	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/store"
 )
 
@@ -21,27 +22,44 @@ func (r *Reader) Entry(ctx context.Context, event store.Event) (Entry, error) {
 	if event.PreviewJSON == nil {
 		return Entry{Event: event}, nil
 	}
-	known, err := r.service.secretsAround(ctx, event)
+	before, err := r.service.commitBefore(ctx, event)
 	if err != nil {
 		return Entry{}, err
 	}
-	preview, err := decodePreview(event.PreviewJSON, known)
+	// A file that is the reader's now may then have had other teams' objects, whose lines a diff has as context.
+	if seen, err := r.sawAt(before, event.Files); err != nil || !seen {
+		event.PreviewJSON, event.Patch = nil, nil
+		return Entry{Event: event}, err
+	}
+	known, err := r.service.SecretsAt(ctx, before, event.CommitHash)
+	if err != nil {
+		return Entry{}, err
+	}
+	preview, known, err := decodePreview(event.Action, event.PreviewJSON, known)
 	known.HideEach(&event.Summary, &event.Message, &event.Reason, &event.Detail)
 	event.PreviewJSON, event.Patch = nil, known.HidePatch(event.Patch)
 	return Entry{Event: event, Preview: new(r.Shown(preview))}, err
 }
 
-// secretsAround has the values of the branch now, and just before and after an event.
-func (s *Service) secretsAround(ctx context.Context, event store.Event) (*secret.Values, error) {
-	before := ""
-	if record, err := s.record(ctx, event.ChangeID); err == nil {
-		before = record.BaseCommit
-	} else if !errors.Is(err, store.ErrNotFound) {
-		return nil, err
-	} else if before, err = s.parentOf(event.CommitHash); err != nil {
-		return nil, err
+// sawAt is [Reader.seesAt] for a commit that may be unknown or gone, in which case only a role for the files' paths will do.
+func (r *Reader) sawAt(commit string, files []string) (bool, error) {
+	if commit == "" {
+		return !slices.ContainsFunc(files, func(file string) bool { return !r.seesAnyVersion(file) }), nil
 	}
-	return s.SecretsAt(ctx, before, event.CommitHash)
+	seen, err := r.seesAt(commit, files...)
+	if _, gone := model.AsRefusal(err); gone {
+		return false, nil
+	}
+	return seen, err
+}
+
+// commitBefore is the one that an event's preview starts from. It is empty if there is none, or that is not known.
+func (s *Service) commitBefore(ctx context.Context, event store.Event) (string, error) {
+	record, err := s.record(ctx, event.ChangeID)
+	if errors.Is(err, store.ErrNotFound) {
+		return s.parentOf(event.CommitHash)
+	}
+	return record.BaseCommit, err
 }
 
 // parentOf is empty for a commit that has none, or is gone.

@@ -108,7 +108,7 @@ func (p *pastVersions) Change(ctx context.Context, id string) (op.Committed, err
 		err = &model.Refusal{Reason: model.ReasonNotFound, Message: fmt.Sprintf("this repository has no change %q", shorten.Bytes(id, 40))}
 	case err == nil && past.State != model.StateCommitted:
 		err = model.Refused(model.Location{}, "change %s is %s, and only a committed change can be reverted", past.ID, past.State)
-	case err == nil && len(past.Preview.Files) == 0: // it has been redacted
+	case err == nil && past.IsRedacted():
 		return p.commitOfBranch(past.CommitHash)
 	}
 	committed := op.Committed{Summary: past.Summary, Commit: past.CommitHash, Parent: past.ParentHash}

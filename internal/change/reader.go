@@ -60,7 +60,8 @@ func (r *Reader) seesAnyVersion(file string) bool { return r.area.Shows(file, ni
 
 // seesVersion judges other bytes than the tip's, which may be of other namespaces. A nil version does not exist.
 func (r *Reader) seesVersion(file string, content []byte) bool {
-	return content == nil || r.area.Shows(file, func() []model.Place { return catalog.PlacesIn(file, content) })
+	index := r.service.View().Index
+	return content == nil || r.seesAnyVersion(file) || index != nil && r.area.Shows(file, func() []model.Place { return index.PlacesIn(file, content) })
 }
 
 // seesAt reports whether those of some files that a commit has may be read as they are there.
@@ -152,8 +153,10 @@ func (r *Reader) seesChange(ctx context.Context, c store.Change) (bool, error) {
 		return r.SeesAll(), nil
 	}
 	stored, err := r.service.store.ChangeFiles(ctx, c.ID)
-	if err != nil || len(stored) == 0 {
-		return r.Sees(c.Files...) && r.seesWorkloads(c.Workloads), err
+	if err != nil || len(stored) == 0 && !(r.Sees(c.Files...) && r.seesWorkloads(c.Workloads)) {
+		return false, err
+	} else if len(stored) == 0 {
+		return r.sawAt(c.BaseCommit, c.Files)
 	}
 	others := slices.Clone(c.Files)
 	for _, file := range stored {

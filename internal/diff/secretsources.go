@@ -74,6 +74,9 @@ func (v *version) addSources(found *secret.Sources, folder string, root *yaml.No
 		if n.Kind == yaml.MappingNode {
 			addGenerated(found, folder, n)
 			addCopies(found, n)
+			if file := textAt(n, "path"); file != "" && textAt(n, "target", "kind") == "Secret" {
+				found.Files = append(found.Files, secret.File{Path: slashpath.Join(folder, file), IsPatch: true})
+			}
 		}
 	})
 }

@@ -59,7 +59,7 @@ func (r *repository) conceal(live Live, claims map[identity][]*desired) (kept Li
 			if err != nil {
 				return Live{}, false, err
 			}
-			walk := &concealer{comparison: c}
+			walk := &concealer{comparison: c, displaced: lacksUnknown(step{git: c.git, live: c.live})}
 			for _, s := range children("", c.git, c.live) {
 				walk.visit(trail{s})
 			}
@@ -88,6 +88,23 @@ type concealer struct {
 	// learned has what placeholders were replaced with, to be hidden wherever else it stands.
 	learned []secret.Entry
 	filled  bool
+	// displaced is set when the live object lacks a field of git's that is filled in or secret, and so may have it under another name.
+	displaced bool
+}
+
+func lacksUnknown(s step) bool {
+	if s.live == nil {
+		return s.git.any(func(v *value) bool { return v.filled != nil && !v.filled.public || v.kind == kindSecret })
+	}
+	return s.git != nil && slices.ContainsFunc(children(s.key, s.git, s.live), lacksUnknown)
+}
+
+// mayBeMoved reports whether a live text that git does not have there may be a secret from an earlier version of the manifest.
+func (c *concealer) mayBeMoved(t trail) bool {
+	if live := t.last().live; live.isScalar() && !live.is(kindString) {
+		return false
+	}
+	return c.displaced || t[0].key != "metadata" && slices.Contains(c.placeholders, fluxVariable)
 }
 
 func (c *concealer) visit(t trail) {
@@ -96,7 +113,7 @@ func (c *concealer) visit(t trail) {
 	case live == nil || live.kind == kindNull || t.namesObject():
 	case git == nil && t.key(0) == "value" && t.parent().git.at("valueFrom", "secretKeyRef") != nil:
 		live.hide(hidden)
-	case git == nil && c.encrypted: // it may belong with what sops hides
+	case git == nil && (c.encrypted || c.mayBeMoved(t)): // it may belong with what sops hides
 		c.hideOthers(t, nil)
 	case git == nil:
 	case git.filled != nil:
@@ -108,6 +125,8 @@ func (c *concealer) visit(t trail) {
 			masked = hidden
 		}
 		live.hide(masked)
+	case c.displaced && live.is(kindString) && git.written != live.written && t.key(0) != "image":
+		live.hide(hidden)
 	case git.kind == kindList && mergeKey(t.key(0), git.items, live.items) == "" && !isAligned(git, live):
 		c.filled = c.filled || git.any(isFilled)
 		c.hideOthers(t, scalarsOf(git))

@@ -99,11 +99,15 @@ func TestWhatGitCannotKnowIsNotCompared(t *testing.T) {
 		"an argument moved": {
 			flux(pod("args: [-a, '${X}']")), pod("args: [" + madeUp + ", -a, -a]"), nil, []string{"spec.containers[name=a].args: - -a - ${X} => - (hidden) - -a - -a"},
 		},
-		"an item's name":  {flux(env("'${X}'", "a")), env(madeUp, "a"), []string{`env[name="${X}"].name: Flux`}, nil},
-		"a key":           {flux(configMap("'${X}': a")), configMap(madeUp + ": a"), []string{`data["${X}"]: Flux`}, nil},
-		"one of two keys": {flux(configMap("'${X}': a")), configMap(madeUp + ": a, b: c"), []string{`data["${X}"]: Flux`}, nil},
-		"a collection":    {flux(pod("args: '${X}'")), pod("args: [" + madeUp + "]"), []string{"args: Flux"}, nil},
-		"an image":        {flux(pod("image: '${X}'")), pod("image: '" + madeUp + ":latest', imagePullPolicy: Always"), []string{"image: Flux"}, nil},
+		"its variable renamed": {flux(env("Y", "${X}")), env("X", madeUp), nil, []string{
+			"spec.containers[name=a].env[name=Y]: name: Y value: ${X} => -", "spec.containers[name=a].env[name=X]: - => name: X value: (hidden)",
+		}},
+		"its variable dropped": {flux(configMap("b: c")), configMap("a: " + madeUp + ", b: c"), nil, []string{"data.a: - => (hidden)"}},
+		"an item's name":       {flux(env("'${X}'", "a")), env(madeUp, "a"), []string{`env[name="${X}"].name: Flux`}, nil},
+		"a key":                {flux(configMap("'${X}': a")), configMap(madeUp + ": a"), []string{`data["${X}"]: Flux`}, nil},
+		"one of two keys":      {flux(configMap("'${X}': a")), configMap(madeUp + ": a, b: c"), []string{`data["${X}"]: Flux`}, nil},
+		"a collection":         {flux(pod("args: '${X}'")), pod("args: [" + madeUp + "]"), []string{"args: Flux"}, nil},
+		"an image":             {flux(pod("image: '${X}'")), pod("image: '" + madeUp + ":latest', imagePullPolicy: Always"), []string{"image: Flux"}, nil},
 		"a port": {
 			flux(object("v1", "Service", "spec: {ports: [{port: '${X}'}]}")), object("v1", "Service", "spec: {ports: [{port: 80, targetPort: 80}]}"),
 			[]string{`spec.ports[port="${X}"].port: Flux`}, nil,
@@ -213,4 +217,15 @@ func TestValueInPlaceOfASecretsKeyIsHidden(t *testing.T) {
 	if d := report.Differences; len(d) != 2 || d[0].Adoption != nil || d[1].Adoption != nil {
 		t.Errorf("got %+v", d)
 	}
+}
+
+func TestAFilledValueWhoseKeyNowHasPlainText(t *testing.T) {
+	t.Parallel()
+	tree := underArgo("", object("v1", "ConfigMap", "data: {a: text, b: '<path:kv/db#url>'}"))
+	live := object("v1", "ConfigMap", "data: {a: "+madeUp+"}")
+	report := tree.compare(t, live)
+	if len(report.Differences) != 1 {
+		t.Errorf("the differences are %+v, want that of data.a", report.Differences)
+	}
+	wantConcealed(t, report, tree.stored(t, live), madeUp)
 }

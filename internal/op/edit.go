@@ -110,7 +110,12 @@ func applyTyping(path string, original []byte, typed string, known *secret.Value
 	if !masked {
 		return rewritten.Bytes, nil
 	}
-	restored, err := diff.Merge(shown, original, rewritten.Bytes)
+	hidden := original
+	// A Secret is changed in git. A stray password may be replaced here, as with a reference to one.
+	if !diff.ContainsSecret(string(original)) && !known.IsFile(path) {
+		hidden = withoutRetypedLines(original, shown, rewritten.Spans)
+	}
+	restored, err := diff.Merge(shown, hidden, rewritten.Bytes)
 	if conflict, ok := errors.AsType[*diff.Conflict](err); ok {
 		return nil, refused(path, conflict.Line, "this line contains a hidden value, so it can be changed, moved or deleted only in git")
 	}
@@ -124,6 +129,19 @@ func applyTyping(path string, original []byte, typed string, known *secret.Value
 		return nil, refused(path, line, "this edit would take a hidden value out of its Secret; make it in git")
 	}
 	return restored, checkRewrite(path, original, restored)
+}
+
+// withoutRetypedLines gives up the hidden values on the lines of shown that the spans replace.
+func withoutRetypedLines(original, shown []byte, spans []editor.Span) (kept []byte) {
+	lines, at := slices.Collect(bytes.Lines(original)), 0
+	for line := range bytes.Lines(shown) {
+		start := at
+		if at += len(line); !bytes.Equal(line, lines[0]) && slices.ContainsFunc(spans, func(s editor.Span) bool { return s.Old.Start < at && s.Old.End > start }) {
+			lines[0] = line
+		}
+		kept, lines = append(kept, lines[0]...), lines[1:]
+	}
+	return kept
 }
 
 // firstCopiedPlaceholder finds a line of restored that the edit left with a

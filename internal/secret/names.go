@@ -24,6 +24,8 @@ var (
 	keyKinds       = []string{"access", "account", "api", "app", "auth", "encryption", "licence", "license", "master", "private", "signing"}
 	secretKinds    = []string{"api", "app", "client", "consumer", "cookie", "hmac", "jwt", "session", "shared", "signing"}
 	referenceWords = []string{"existing", "pull", "tls"}
+	// variants may follow a credential's name.
+	variants = []string{"b64", "base64", "current", "dev", "new", "old", "previous", "primary", "prod", "production", "secondary", "staging", "test"}
 	// endings has the end of each name that is not ordinary, for a quick look at a line.
 	endings = []string{"pass", "password", "passwd", "passphrase", "pwd", "secret", "token", "key", "credentials", "key_base", "key-base", "keybase"}
 )
@@ -43,13 +45,16 @@ func mayName(text string) bool {
 		}) {
 			return true
 		}
-		start = end + 1
+		// A name goes on after these, and may end before them.
+		if end == len(text) || !strings.ContainsRune("_-.", rune(text[end])) {
+			start = end + 1
+		}
 	}
 	return false
 }
 
 func isNameByte(b byte) bool {
-	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || b == '_' || b == '-' || b == '.'
+	return 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9'
 }
 
 func namingOf(name string) naming {
@@ -61,6 +66,9 @@ func namingOf(name string) naming {
 	if len(words) == 0 {
 		return ordinary
 	}
+	for len(words) > 1 && (slices.Contains(variants, words[len(words)-1]) || strings.Trim(words[len(words)-1], "0123456789") == "") {
+		words = words[:len(words)-1]
+	}
 	last, before := words[len(words)-1], ""
 	if len(words) > 1 {
 		before = words[len(words)-2]
@@ -71,6 +79,7 @@ func namingOf(name string) naming {
 	case slices.Contains(words, "existing"):
 		return ordinary
 	case strings.HasSuffix(last, "password"), strings.HasSuffix(last, "passwd"), strings.HasSuffix(last, "token"),
+		variable && strings.HasSuffix(last, "pass") && !strings.HasSuffix(last, "bypass"),
 		last == "passphrase", last == "apikey", last == "pwd",
 		last == "key" && (slices.Contains(keyKinds, before) || before == "secret" && strings.Contains(name, "_")),
 		last == "base" && before == "key",
@@ -97,8 +106,8 @@ func wordsOf(name string) []string {
 
 // standIn matches what is written in a credential's place: a switch, a variable or template, a
 // file's path, a vault's reference, or what SOPS or Sealed Secrets encrypted.
-var standIn = regexp.MustCompile(`^(?:(?i:true|false|yes|no|on|off|null|~)|\*+|\$[A-Za-z_]\w*|\.{0,2}(?:/[a-z0-9_.-]+)+/?|<.*>|Ag[\w+/=]{300,})$` +
-	`|^(?:ENC\[|vault:|ref\+|op://)|\$[{(]|\{\{`)
+var standIn = regexp.MustCompile(`^(?:(?i:true|false|yes|no|on|off|null|~)|\*+|\$[A-Z_][A-Z0-9_]*|\.{0,2}(?:/[a-z0-9_.-]+)+/?|<.*>|Ag[\w+/=]{300,})$` +
+	`|^(?:ENC\[|vault:|ref\+|op://|\$[{(]|\{\{)|\$\{[A-Za-z_][^}]*\}|\$\([A-Z_][A-Z0-9_]*\)|\{\{.*\}\}`)
 
 // Credential reports whether a value may be a real credential, by its name.
 func Credential(name, value string) bool {
@@ -106,7 +115,9 @@ func Credential(name, value string) bool {
 		return false
 	}
 	how := namingOf(name)
-	return (how == credential || how == ambiguous && looksRandom(value)) && !standIn.MatchString(value)
+	// A few digits are a count of tokens.
+	isCount := len(value) <= 6 && strings.Trim(value, "0123456789") == "" && strings.HasSuffix(strings.ToLower(name), "token")
+	return (how == credential || how == ambiguous && looksRandom(value)) && !isCount && !standIn.MatchString(value)
 }
 
 // looksRandom tells a generated value from a name, which is short or has dashes between its words.

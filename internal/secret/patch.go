@@ -32,10 +32,23 @@ func (v *Values) HidePatch(patch []byte) []byte {
 		hunk := lines[i+1 : end]
 		v.hideSide(file, hunk, '-')
 		v.hideSide(file, hunk, '+')
-		out, i = append(out, withoutHiddenContext(line, hunk)...), end-1
+		out, i = append(out, withoutHiddenContext(line, guarded(hunk))...), end-1
 	}
 	return []byte(strings.Join(out, "\n"))
 }
+
+// guarded keeps a hunk that adds a hidden value from applying, which would write the placeholder into the file.
+func guarded(hunk []string) []string {
+	hides := func(sign byte) func(string) bool {
+		return func(line string) bool { return line[0] == sign && strings.Contains(line, Placeholder) }
+	}
+	if first := slices.IndexFunc(hunk, hides('+')); first >= 0 && !slices.ContainsFunc(hunk, hides('-')) {
+		return slices.Insert(slices.Clone(hunk), first, guardLine)
+	}
+	return hunk
+}
+
+const guardLine = "-# The next line has a " + Placeholder + " value, so this patch must not apply."
 
 var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@$`)
 
@@ -43,7 +56,7 @@ var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@$`)
 func withoutHiddenContext(header string, hunk []string) (out []string) {
 	isHidden := func(line string) bool { return line[0] == ' ' && strings.Contains(line, Placeholder) }
 	starts := hunkHeader.FindStringSubmatch(header)
-	if starts == nil || !slices.ContainsFunc(hunk, isHidden) {
+	if starts == nil || !slices.ContainsFunc(hunk, isHidden) && !slices.Contains(hunk, guardLine) {
 		return append([]string{header}, hunk...)
 	}
 	oldLine, _ := strconv.Atoi(starts[1]) // the pattern has only digits

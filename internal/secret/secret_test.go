@@ -35,9 +35,14 @@ func TestCredentialsAreHiddenByName(t *testing.T) {
 		"url: postgres://shop:«pear»@db:5432/shop",
 		"dsn: shop:«pear»@tcp(db:3306)/shop",
 		"secretKey: «q8Zr41mXv0Lw7Tn2Ks»",
+		"DB_PASSWORD_PROD: «pear»\nDBPASS: «pear»\nAPI_KEY_2: «pear»",
+		"password: «$pear5x»\npassword: «pear$(q9»\npassword: «pear{{9z»",
+		`args: ["--password", "«pear»", "--user", "shop"]`,
+		"command: mysql --password «pear» shop",
 		"  -----BEGIN RSA PRIVATE KEY-----\n  «cGVhcg»\n  «cGx1bQ==»\n  -----END RSA PRIVATE KEY-----\n  trailer",
 
-		"automountServiceAccountToken: false",
+		"automountServiceAccountToken: false\nMAX_TOKEN: \"4096\"\nPROXY_BYPASS: localhost\nPASSWORD_RESET_URL: https://example.com",
+		"PASSWORD=${DB_PASSWORD}\nTOKEN={{ .token }}\nurl: postgres://shop:$PASSWORD@db",
 		"secretName: db\nexistingSecret: db\nsecret: db\nsecretKey: password\npasswordKey: admin\ntopologyKey: zone",
 		"existingPassword: db\nIMAGE_PULL_SECRET: registry",
 		"password: ${DB_PASSWORD}\ntoken: $(TOKEN)\napiKey: '{{ .Values.key }}'\npassword: <path:shop#key>",
@@ -82,7 +87,7 @@ func TestValuesAreHiddenWhereverTheyStand(t *testing.T) {
 		Entries: []secret.Entry{
 			{Key: "url", Value: "made-up-value"}, {Key: "a", Value: encoded("was-encoded")}, {Key: "b", Value: `it's "so"`}, {Key: "c", Value: "pear42"},
 			{Key: "d", Value: long}, {Key: "config", Value: "mode: very-fast\nseed: q8Zr41mXv0Lw7Tn2Ks\npassword: in-a-block\n"},
-			{Key: "e", Value: "postgres"}, {Key: "f", Value: "5432"}, {Key: "DB_HOST", Value: "db.example.com"}, {Key: "g", Value: "shop-db"},
+			{Key: "e", Value: "postgres"}, {Key: "h", Value: "v2.0.0-rc1"}, {Key: "f", Value: "5432"}, {Key: "DB_HOST", Value: "db.example.com"}, {Key: "g", Value: "shop-db"},
 			{Key: "url", Value: "https://git.example.com/fleet", Descriptive: true},
 		},
 		Files: []secret.File{{Path: "apps/db.env"}, {Path: "../key.txt", Key: "key", AnyFolder: true}},
@@ -96,6 +101,7 @@ func TestValuesAreHiddenWhereverTheyStand(t *testing.T) {
 		long[:40] + "… was cut":                 "(hidden)… was cut",
 		"q8Zr41mXv0Lw7Tn2Ks in-a-block":         "(hidden) (hidden)",
 		"from-env-file commented-out":           "(hidden) (hidden)",
+		"web:v2.0.0-rc1":                        "web:v2.0.0-rc1",
 		"from-a-file":                           "(hidden)",
 		"postgres:5432 db.example.com":          "postgres:5432 db.example.com",
 		"name: shop-db\nmode: very-fast":        "name: shop-db\nmode: very-fast",
@@ -114,7 +120,7 @@ func TestWhatAReplacementCopiesIsHiddenInRenderings(t *testing.T) {
 	t.Parallel()
 	known := valuesOf(t, nil, secret.Sources{
 		Entries: []secret.Entry{{Key: "user", Value: "admin"}, {Key: "pin", Value: "7"}, {Key: "pair", Value: "left:right"}, {Key: "other", Value: "plum"}},
-		Copies:  []secret.Copy{{FieldPath: "stringData.user"}, {FieldPath: "data.[pin]"}, {FieldPath: "data.pair", Delimiter: ":"}},
+		Copies:  []secret.Copy{{FieldPath: "stringData.user"}, {FieldPath: "data.[pin]"}, {FieldPath: "stringData.pair", Delimiter: ":"}},
 	})
 	text := "admin " + encoded("admin") + " 7 right plum web:1.7.0 administrator"
 	if got, want := known.Rendered().Hide(text), "(hidden) (hidden) (hidden) (hidden) plum web:1.7.0 administrator"; got != want {
@@ -134,5 +140,14 @@ func TestHidePatch(t *testing.T) {
 	}
 	if got, want := string(known.HidePatch([]byte(patch("pear", "plum", "a: 1")))), patch("(hidden)", "(hidden)", "(hidden)"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestAnExcerptThatOpensWithAVariablesValue(t *testing.T) {
+	t.Parallel()
+	known := valuesOf(t, nil, secret.Sources{Entries: secret.Written("- name: DB_PASSWORD\n  value: swordfish\n")})
+	got := known.HideLines("web.yaml", []string{"  value: swordfish", "- name: FISH", "  value: swordfish"})
+	if want := []string{"  value: (hidden)", "- name: FISH", "  value: swordfish"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,11 +23,13 @@ type Entry struct {
 	Descriptive bool
 }
 
-// File is one that a Secret generator reads.
+// File is one that a Secret generator reads, or that patches a Secret.
 type File struct {
 	Path string
 	// Key is empty for a file of NAME=value lines.
 	Key string
+	// IsPatch is set for a patch to a Secret, of which only the data are secret.
+	IsPatch bool
 	// AnyFolder is set when the path starts at whichever kustomization uses the generator.
 	AnyFolder bool
 }
@@ -54,6 +57,9 @@ func (f File) in(tree Tree) ([]string, error) {
 // entries reads the file's content as its generator does.
 func (f File) entries(content []byte) (entries []Entry) {
 	text := strings.TrimPrefix(string(content), "\uFEFF")
+	if f.IsPatch {
+		return patchedData(text)
+	}
 	if f.Key != "" {
 		return []Entry{{Key: f.Key, Value: text}}
 	}
@@ -61,6 +67,20 @@ func (f File) entries(content []byte) (entries []Entry) {
 		// A value that was commented out is still a secret.
 		if key, value, ok := strings.Cut(strings.TrimLeft(line, "# \t"), "="); ok {
 			entries = append(entries, Entry{Key: key, Value: value})
+		}
+	}
+	return entries
+}
+
+var (
+	dataBlock = regexp.MustCompile(`(?m)^(?:data|stringData):(.*(?:\n[ \t].*|\n\r?$)*)`)
+	dataEntry = regexp.MustCompile(`([\w.-]+)["']?:[ \t]+(` + quoted + `|[^\s,}][^,}\r\n]*)`)
+)
+
+func patchedData(patch string) (entries []Entry) {
+	for _, block := range dataBlock.FindAllStringSubmatch(patch, -1) {
+		for _, m := range dataEntry.FindAllStringSubmatch(block[1], -1) {
+			entries = append(entries, Entry{Key: m[1], Value: strings.Trim(m[2], `"'`)})
 		}
 	}
 	return entries

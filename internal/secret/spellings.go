@@ -16,17 +16,21 @@ import (
 const shortestDistinctive = 6
 
 var (
-	commonWord = regexp.MustCompile(`^(?:[A-Z]?[a-z]{1,11}|[A-Z]{1,12}|[\d.]{1,8}[A-Za-z]{0,2})$`)
+	commonWord = regexp.MustCompile(`^(?:[A-Z]?[a-z]{1,11}|[A-Z]{1,12}|[\d.]{1,8}[A-Za-z]{0,2}|v?\d+\.\d+\.\d+(?:[-+][\w.-]{1,20})?)$`)
 	// descriptiveKeys are the last words of the keys that say where or who, and not how to get in.
 	descriptiveKeys = []string{
-		"bucket", "database", "db", "dbname", "domain", "env", "environment", "host", "hostname", "id", "level", "mode",
-		"name", "namespace", "port", "project", "region", "registry", "timezone", "type", "tz", "user", "username", "version",
+		"bucket", "commit", "database", "db", "dbname", "domain", "env", "environment", "host", "hostname", "id", "image", "level", "mode",
+		"name", "namespace", "port", "project", "region", "registry", "release", "revision", "tag",
+		"timezone", "type", "tz", "user", "username", "version",
 	}
 	tokenRun = regexp.MustCompile(`[\w+/=.~-]+`)
 )
 
 // distinctive lists the spellings of the values that are hidden wherever they stand.
 func (v *Values) distinctive() (texts []string) {
+	for _, text := range v.certain {
+		texts = append(texts, spellings(text)...)
+	}
 	for _, entry := range v.entries {
 		words := wordsOf(entry.Key)
 		descriptive := entry.Descriptive || len(words) > 0 && slices.Contains(descriptiveKeys, words[len(words)-1])
@@ -69,28 +73,50 @@ func telling(value string) (parts []string) {
 func (v *Values) copied() (texts []string) {
 	for _, c := range v.copies {
 		for _, entry := range v.entries {
-			if entry.Plain || !c.takes(entry.Key) {
-				continue
-			}
-			// A generator encodes the value as it is, with a file's last line feed.
-			for _, value := range append(readings(entry.Value), base64.StdEncoding.EncodeToString([]byte(entry.Value))) {
-				parts := strings.Split(value, "\n")
-				if c.Delimiter != "" {
-					parts = append(parts, strings.Split(value, c.Delimiter)...)
-				}
-				if strings.Contains(value, " ") {
-					// A build folds a long text at any of its spaces.
-					parts = append(parts, strings.Fields(value)...)
-				}
-				for _, part := range parts {
-					if part = strings.TrimSpace(part); strings.ContainsFunc(part, isWordRune) && !strings.Contains(part, "\n") {
-						texts = append(texts, spellings(part)...)
-					}
+			if !entry.Plain && c.takes(entry.Key) {
+				for _, part := range c.partsOf(entry.Value) {
+					texts = append(texts, spellings(part)...)
 				}
 			}
 		}
 	}
 	return texts
+}
+
+// partsOf lists the pieces in which a copied value can stand on a line of a rendering.
+func (c Copy) partsOf(value string) (parts []string) {
+	// A build folds a text that is longer than this at any of its spaces.
+	const folded, shortestWord = 40, 4
+	if strings.HasPrefix(c.FieldPath, "data") {
+		// A generator encodes the value as it is, with a file's last line feed, and breaks the result into lines.
+		parts = wrapped(base64.StdEncoding.EncodeToString([]byte(value)))
+		if !strings.ContainsAny(strings.TrimSpace(value), " :") { // or it is in base64 already
+			parts = append(parts, strings.Split(value, "\n")...)
+		}
+	} else {
+		parts = strings.Split(value, "\n")
+	}
+	for _, line := range parts {
+		if c.Delimiter != "" {
+			parts = append(parts, strings.Split(line, c.Delimiter)...)
+		}
+		if len(line) > folded {
+			parts = append(parts, slices.DeleteFunc(strings.Fields(line), func(word string) bool { return len(word) < shortestWord })...)
+		}
+	}
+	for i, part := range parts {
+		parts[i] = strings.TrimSpace(part)
+	}
+	return slices.DeleteFunc(parts, func(part string) bool { return !strings.ContainsFunc(part, isWordRune) })
+}
+
+// wrapped is base64 in the lines that kustomize breaks it into.
+func wrapped(encoded string) (lines []string) {
+	const width = 70
+	for ; len(encoded) > width; encoded = encoded[width:] {
+		lines = append(lines, encoded[:width])
+	}
+	return append(lines, encoded)
 }
 
 // readings is a value and, if it is text in base64 as under a Secret's data, that text.

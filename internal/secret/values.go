@@ -14,7 +14,10 @@ import (
 type Values struct {
 	entries []Entry
 	copies  []Copy
-	files   map[string]File
+	// certain are hidden however short or common they are.
+	certain []string
+
+	files map[string]File
 	// isName reports whether a value is part of an object's name, an image or a path. Those are
 	// on every page, and hiding one in a diff would only tell that a Secret has it too.
 	isName func(string) bool
@@ -50,11 +53,22 @@ func (v *Values) With(tree Tree, sources ...Sources) (*Values, error) {
 				if err != nil {
 					return nil, err
 				}
-				more.files[name], more.entries = file, append(more.entries, file.entries(content)...)
+				if more.entries = append(more.entries, file.entries(content)...); !file.IsPatch {
+					more.files[name] = file
+				}
 			}
 		}
 	}
 	return v.And(more.sealed()), nil
+}
+
+// WithTexts returns the values with some more, which are hidden however short or common they are.
+func (v *Values) WithTexts(texts ...string) *Values {
+	var lines []string
+	for _, text := range texts {
+		lines = append(lines, Copy{}.partsOf(text)...)
+	}
+	return v.And((&Values{certain: lines}).sealed())
 }
 
 // And returns the values of both.
@@ -62,7 +76,8 @@ func (v *Values) And(other *Values) *Values {
 	if v == nil || other == nil || v == other {
 		return cmp.Or(v, other)
 	}
-	both := &Values{entries: slices.Concat(v.entries, other.entries), copies: slices.Concat(v.copies, other.copies), files: map[string]File{}, isName: v.isName}
+	both := &Values{entries: slices.Concat(v.entries, other.entries), copies: slices.Concat(v.copies, other.copies), certain: slices.Concat(v.certain, other.certain),
+		files: map[string]File{}, isName: v.isName}
 	maps.Copy(both.files, v.files)
 	maps.Copy(both.files, other.files)
 	return both.sealed()
@@ -149,5 +164,15 @@ func (v *Values) HideLines(file string, lines []string) []string {
 	if len(lines) == 0 {
 		return nil
 	}
-	return strings.Split(v.HideIn(file, strings.Join(lines, "\n")), "\n")
+	text := strings.Join(lines, "\n")
+	if !v.opensWithCredential(lines[0]) {
+		return strings.Split(v.HideIn(file, text), "\n")
+	}
+	return strings.Split(v.HideIn(file, "name: password\n"+text), "\n")[1:]
+}
+
+// opensWithCredential is for the first line of an excerpt, which may be a variable's value without the line that names it.
+func (v *Values) opensWithCredential(line string) bool {
+	m := valueLine.FindStringSubmatch(line)
+	return v != nil && m != nil && slices.ContainsFunc(v.entries, func(e Entry) bool { return e.Plain && e.Value == strings.Trim(m[1], `"'`) })
 }

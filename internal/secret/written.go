@@ -22,6 +22,8 @@ var assignments = []*regexp.Regexp{
 	regexp.MustCompile(`\bname"?:[ \t]*["']?([\w.-]+)["']?,[ \t]*"?value"?:[ \t]*(` + quoted + `|[^\s&*,}][^,}]*)`),
 	// ?key=value&, and key=value; in a connection string
 	regexp.MustCompile(`[?&;]([\w.-]+)=([^\s"'&;]+)`),
+	// --flag value, and "--flag", "value"
+	regexp.MustCompile(`(--[\w.-]+)(?:["']?,[ \t]*|[ \t]+)(` + quoted + `|[^\s"'#-][^\s"',\]]*)`),
 	// NAME=value
 	regexp.MustCompile(`(?:^|[\s"'\[,#])([\w./-]+)=(` + quoted + `|[^\s"']*[^\s"',;\]}])`),
 }

@@ -5,6 +5,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/sets"
 )
 
 // Snapshot is one version of a repository. It does not change, reads its tree for as long as it is used, and is safe for concurrent use.
@@ -76,6 +78,27 @@ func (s *Snapshot) placeImageObjects() error {
 	}
 	s.Index = s.WithNamespaces(namespaces)
 	return err
+}
+
+// GivenNamespaces has, by file, the namespaces that the roots give its objects if they name none.
+func (s *Snapshot) GivenNamespaces() (map[string][]string, error) {
+	all, err := s.AllInputs()
+	given := map[string][]string{}
+	for _, in := range all {
+		fallback := model.DefaultNamespace
+		if in.Root.Declared != nil {
+			fallback = cmp.Or(in.Root.Declared.DefaultNamespace, fallback)
+		}
+		for file, namespaces := range in.Namespaces {
+			for _, namespace := range namespaces {
+				given[file] = append(given[file], cmp.Or(namespace, fallback))
+			}
+		}
+	}
+	for file, namespaces := range given {
+		given[file] = sets.Sorted(namespaces)
+	}
+	return given, err
 }
 
 // With returns the whole snapshot once some files have changed.
