@@ -19,10 +19,11 @@ func (b *Branch) Secrets() *secret.Values {
 
 // SecretsAt adds those of some commits, since what was stored then may show a value that has since left
 // the branch. It passes over an empty hash, and a commit that a rewrite of history has removed.
+// Before the first fetch it knows none.
 func (b *Branch) SecretsAt(ctx context.Context, commits ...string) (*secret.Values, error) {
 	view := b.view.Load()
 	if view.Index == nil {
-		return nil, ErrNotReady
+		return nil, nil
 	}
 	known := view.Index.Secrets
 	for _, commit := range commits {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/intact/intact/internal/branch"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/plan"
@@ -21,6 +22,9 @@ type Entry struct {
 func (r *Reader) Entry(ctx context.Context, event store.Event) (Entry, error) {
 	if event.PreviewJSON == nil {
 		return Entry{Event: event}, nil
+	}
+	if r.service.View().Index == nil {
+		return Entry{}, branch.ErrNotReady // what to hide is not known yet
 	}
 	before, err := r.service.commitBefore(ctx, event)
 	if err != nil {

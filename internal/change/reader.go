@@ -133,6 +133,14 @@ func (r *Reader) narrow(view branch.View) branch.View {
 
 // Change is [Service.Change] for a change that is the actor's own, or of files that they see.
 func (r *Reader) Change(ctx context.Context, id string) (Change, error) {
+	if r.service.View().Index == nil {
+		return Change{}, branch.ErrNotReady // what to hide is not known yet
+	}
+	return r.change(ctx, id)
+}
+
+// change is for acting on it, which a replica may be asked to do before it has fetched.
+func (r *Reader) change(ctx context.Context, id string) (Change, error) {
 	c, err := r.service.Change(ctx, id)
 	if err != nil || !r.area.Empty() && slices.Contains(c.Authors, r.actor.ID) && r.actor.Token == "" {
 		return c, err

@@ -79,7 +79,7 @@ func (s *Service) mayActOn(ctx context.Context, actor Actor, c store.Change) err
 
 // openFor returns a change for the actor to act on, and audits it if they may not.
 func (s *Service) openFor(ctx context.Context, actor Actor, id string) (Change, error) {
-	c, err := s.Reader(actor).Change(ctx, id)
+	c, err := s.Reader(actor).change(ctx, id)
 	if err != nil {
 		return Change{}, err
 	}

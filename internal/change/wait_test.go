@@ -82,12 +82,15 @@ func TestSecondPersonGivesUpBehindAHungPush(t *testing.T) {
 	var server gitServer
 	w := newWorld(t, shop(), server.serve)
 	first, second := w.propose(do("automate", webID)), w.propose(do("automate", cartID))
-	entered, release, done := make(chan struct{}), make(chan struct{}), make(chan error)
+	entered, release, done := make(chan struct{}), make(chan struct{}), make(chan error, 1)
 	server.onPush(func(p push) {
 		server.onPush(nil)
 		close(entered)
-		<-release
-		p.pass()
+		select {
+		case <-release:
+			p.pass()
+		case <-t.Context().Done():
+		}
 	})
 	go func() {
 		_, err := w.Commit(t.Context(), ops, first.ID, api.Confirmation{})

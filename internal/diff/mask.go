@@ -21,11 +21,17 @@ const Placeholder = secret.Placeholder
 // Mask returns src with each secret value replaced by Placeholder, line for line, and
 // reports whether there was any. All other bytes stay, and so does the structure.
 // Text that is not valid YAML and mentions a Secret is masked generously.
-func Mask(src []byte) (masked []byte, changed bool) {
+func Mask(src []byte) (masked []byte, changed bool) { return maskFrom(secretByName, src) }
+
+// MaskSecrets is [Mask] without the credentials that are in no Secret.
+func MaskSecrets(src []byte) (masked []byte, changed bool) { return maskFrom(secretInside, src) }
+
+func maskFrom(least secrecy, src []byte) (masked []byte, changed bool) {
 	v := readVersion(nil, src, func(*yamlsrc.File, int, *yaml.Node) {})
 	for _, d := range v.documents {
 		v.findSecrets(d.root)
 	}
+	maps.DeleteFunc(v.secrets, func(_ *yaml.Node, how secrecy) bool { return how < least })
 	v.mask(v.fault != nil && mentionsSecret(string(src)))
 	if !v.masked {
 		return src, false

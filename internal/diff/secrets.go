@@ -17,6 +17,7 @@ type secrecy int
 
 const (
 	public        secrecy = iota
+	secretByName          // it is in no Secret, and its name calls it a credential
 	secretInside          // a manifest in a string, such as a kustomize patch, contains a Secret
 	secretLiteral         // all after NAME=
 	secretValue           // all of it
@@ -93,7 +94,7 @@ func (v *version) hideCredentials(entries []yamlsrc.Entry) {
 		}
 		// An application's own tag, as in "!env_var NAME", makes a reference of it.
 		if value.Kind == yaml.ScalarNode && strings.HasPrefix(value.ShortTag(), "!!") && secret.Credential(name, value.Value) {
-			v.hide(value, secretValue)
+			v.hide(value, secretByName)
 		}
 	}
 }

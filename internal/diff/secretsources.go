@@ -69,7 +69,7 @@ func (v *version) addSources(found *secret.Sources, folder string, root *yaml.No
 			if len(n.Value) < len(v.src) {
 				found.Entries = append(found.Entries, SecretSources("", []byte(n.Value)).Entries...)
 			}
-		case public:
+		case public, secretByName:
 		}
 		if n.Kind == yaml.MappingNode {
 			addGenerated(found, folder, n)

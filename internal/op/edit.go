@@ -125,8 +125,8 @@ func applyTyping(path string, original []byte, typed string, known *secret.Value
 	if line := firstCopiedPlaceholder(original, restored); line > 0 {
 		return nil, refused(path, line, diff.Placeholder+" only stands for a secret value, and would be committed as that word; type the value, or copy it in git")
 	}
-	if line := firstRevealedLine(path, rewritten.Bytes, restored, known); line > 0 {
-		return nil, refused(path, line, "this edit would take a hidden value out of its Secret; make it in git")
+	if line := firstRevealedLine(original, rewritten.Bytes, restored); line > 0 {
+		return nil, refused(path, line, "this edit would take a hidden value out of its Secret, or from under its name; make it in git")
 	}
 	return restored, checkRewrite(path, original, restored)
 }
@@ -161,15 +161,25 @@ func firstCopiedPlaceholder(original, restored []byte) int {
 	return 0
 }
 
-// firstRevealedLine finds a line that was hidden in typed and that masking
-// restored would no longer hide. It returns 0 if there is none.
-func firstRevealedLine(path string, typed, restored []byte, known *secret.Values) int {
-	remasked, _ := diff.MaskFile(path, restored, known)
-	lines := func(text []byte) [][]byte { return bytes.Split(text, []byte("\n")) }
-	hidden, shownNext := lines(typed), lines(remasked)
-	for i, line := range lines(restored) {
-		if i >= len(hidden) || i >= len(shownNext) || !bytes.Equal(line, hidden[i]) && bytes.Equal(line, shownNext[i]) {
-			return i + 1
+// firstRevealedLine finds a line that was put back into typed, and that is no longer hidden for the
+// reason that it was in the original. It returns 0 if there is none.
+func firstRevealedLine(original, typed, restored []byte) int {
+	lines := func(text []byte) []string { return strings.Split(string(text), "\n") }
+	typedLines, restoredLines := lines(typed), lines(restored)
+	if len(typedLines) != len(restoredLines) {
+		return 1
+	}
+	for _, mask := range []func([]byte) ([]byte, bool){diff.MaskSecrets, diff.Mask} {
+		before, _ := mask(original)
+		after, _ := mask(restored)
+		shownBefore, shownAfter, wasHidden := lines(before), lines(after), map[string]bool{}
+		for i, line := range lines(original) {
+			wasHidden[line] = wasHidden[line] || line != shownBefore[i]
+		}
+		for i, line := range restoredLines {
+			if line != typedLines[i] && wasHidden[line] && line == shownAfter[i] {
+				return i + 1
+			}
 		}
 	}
 	return 0

@@ -19,6 +19,7 @@ func TestCredentialsAreHiddenByName(t *testing.T) {
 		"  adminPassword: \"«a pear»\" # rotated yearly",
 		"  - api-key: '«it''s»'",
 		"  # token: «pear»",
+		`- "password: «a pear»"`,
 		"  password: &shared «pear»",
 		"    - name: PGPASSWORD\r\n      value: «pear and plum»\r\n    - name: PGUSER\r\n      value: shop",
 		`{"name": "JWT_SECRET", "value": "«pear»"}`,

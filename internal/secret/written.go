@@ -72,6 +72,12 @@ func findWritten(text string) (all []found) {
 		if pending = ""; mayName(line) {
 			for _, pattern := range assignments {
 				for _, m := range pattern.FindAllStringSubmatchIndex(line, -1) {
+					// Where a quote opens before the name and is not closed after it, the value ends with it.
+					if quote := line[max(0, m[2]-1)]; (quote == '"' || quote == '\'') && line[m[3]] != quote {
+						if length := strings.IndexByte(line[m[4]:m[5]], quote); length > 0 {
+							m[5] = m[4] + length
+						}
+					}
 					add(line[m[2]:m[3]], m[4], m[5])
 				}
 			}
