@@ -22,7 +22,10 @@ type spelling struct {
 
 // line is the entry for [readSpellings].
 func (s spelling) line(key string) string {
-	return strings.TrimSuffix(key+": "+s.text, " ")
+	if s.text == "" {
+		return key + ":"
+	}
+	return key + ": " + s.text
 }
 
 // flag is the value as a switch reads it.
@@ -35,14 +38,26 @@ func (s spelling) isVacant() bool {
 }
 
 func spellingOf(file *yamlsrc.File, n *yaml.Node) spelling {
+	span := spelledSpan(file, n)
+	return spelling{strings.TrimPrefix(strings.ReplaceAll(string(file.Source[span.Start:span.End]), "\r\n", "\n"), " "), n.Value}
+}
+
+// spelledSpan is what follows a value's colon, with the blank lines that "|+" keeps.
+func spelledSpan(file *yamlsrc.File, n *yaml.Node) yamlsrc.Span {
 	layout := file.Layout(n)
-	text := file.Source[min(layout.Opening, layout.End):layout.End]
-	return spelling{strings.TrimPrefix(strings.ReplaceAll(string(text), "\r\n", "\n"), " "), n.Value}
+	span := yamlsrc.Span{Start: min(layout.Opening, layout.End), End: layout.End}
+	if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+		for range len(n.Value) - len(strings.TrimRight(n.Value, "\n")) - 1 {
+			span.End = yamlsrc.LineEnd(file.Source, yamlsrc.NextLine(file.Source, span.End))
+		}
+	}
+	return span
 }
 
 // readSpellings reads "key: value" lines. Anyone can have written them, so all but plain values are left out.
 func readSpellings(text string) map[string]spelling {
-	file, err := yamlsrc.Parse([]byte(text))
+	// The last line break is part of a block's value.
+	file, err := yamlsrc.Parse([]byte(text + "\n"))
 	if err != nil || len(file.Documents) != 1 {
 		return nil
 	}
@@ -107,8 +122,7 @@ func respell(src []byte, all []respelling) []byte {
 		if n == nil || n.Kind != yaml.ScalarNode && !isVacant(n) {
 			return src
 		}
-		layout := file.Layout(n)
-		span := yamlsrc.Span{Start: min(layout.Opening, layout.End), End: layout.End}
+		span := spelledSpan(file, n)
 		if r.text != "" && bytes.HasPrefix(src[span.Start:span.End], []byte(" ")) {
 			span.Start++
 		}

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,8 @@ import (
 )
 
 const annotationsKey = "annotations"
+
+var indentedBlock = regexp.MustCompile(`:\s+[|>][+-]?\d`)
 
 // Switch is a setting that is turned on by writing "true" and off by removing it. If turning it on
 // overwrites something, that is saved in an annotation, so that turning it off gives the bytes back.
@@ -67,7 +70,8 @@ func (e *StateEdit) TurnOn(s Switch, values ...string) error {
 }
 
 // TurnOff removes a switch's annotations, but for those that it saved, which it restores.
-func (e *StateEdit) TurnOff(s Switch) {
+// A saved empty block cannot come back while the other switch is on, which then saves it in turn.
+func (e *StateEdit) TurnOff(s, other Switch) {
 	saved := readSpellings(e.current[s.SavedAs].Value)
 	e.Remove(s.SavedAs)
 	for _, key := range e.switchKeys(s) {
@@ -81,6 +85,9 @@ func (e *StateEdit) TurnOff(s Switch) {
 	}
 	if was, restores := saved[annotationsKey]; restores && was.isVacant() {
 		e.vacant = &was
+		if _, saves := e.current[other.SavedAs]; e.IsOn(other) && !saves {
+			e.Put(other.SavedAs, was.line(annotationsKey))
+		}
 	}
 }
 
@@ -118,7 +125,13 @@ func (e *StateEdit) overwritten(s Switch) (string, error) {
 		}
 		lines = append(lines, was.line(key))
 	}
-	return strings.Join(lines, "\n"), nil
+	saved := strings.Join(lines, "\n")
+	// The number in "|2" counts from the key's own indentation.
+	if indentedBlock.MatchString(saved) && block != nil && len(block.Content) > 0 {
+		indent := strings.Repeat(" ", block.Content[0].Column-1)
+		saved = indent + strings.Join(lines, "\n"+indent)
+	}
+	return saved, nil
 }
 
 // survivesPruning reports whether the editor gives a vacant value back by itself, once

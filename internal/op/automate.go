@@ -30,7 +30,7 @@ func automate(p *draft.Draft, step Step) error {
 func deautomate(p *draft.Draft, step Step) error {
 	return editState(p, step, func(r *manifest.Resource, e *draft.StateEdit) error {
 		if _, saved := e.Current()[automationSwitch.SavedAs]; e.IsOn(automationSwitch) && (saved || !impliesAutomation(r)) {
-			e.TurnOff(automationSwitch)
+			e.TurnOff(automationSwitch, lockSwitch)
 		}
 		if impliesAutomation(r) && (e.IsOn(automationSwitch) || !e.Current().First(model.SettingAutomated).IsFalse()) {
 			e.Set(model.SettingAutomated, "false")

@@ -35,7 +35,7 @@ func lock(p *draft.Draft, step Step) error {
 func unlock(p *draft.Draft, step Step) error {
 	return editState(p, step, func(_ *manifest.Resource, e *draft.StateEdit) error {
 		if e.IsOn(lockSwitch) {
-			e.TurnOff(lockSwitch)
+			e.TurnOff(lockSwitch, automationSwitch)
 		}
 		return nil
 	})

@@ -54,6 +54,10 @@ func TestUnlockRestoresTheBytes(t *testing.T) {
 		object(fixture.Annotated("fluxcd.io/locked:", "fluxcd.io/locked_user: ops")):              true,
 		object(fixture.Annotated("fluxcd.io/locked_user: payments # ask", "team: ops")):           true,
 		object(fixture.Annotated("fluxcd.io/locked_msg: >-", "  audit until", "  March", "a: b")): true,
+		object(fixture.Annotated("fluxcd.io/locked_msg: |", "  audit", "a: b")):                   true,
+		object(fixture.Annotated("fluxcd.io/locked_msg: >", "  audit", "  ends", "a: b")):         true,
+		object(fixture.Annotated("fluxcd.io/locked_msg: |+", "  audit", "", "a: b")):              true,
+		object(fixture.Annotated("fluxcd.io/locked_msg: |2", "    audit", "a: b")):                true,
 		object("  annotations: {fluxcd.io/locked: 'false', fluxcd.io/locked_msg: sale}\n"):        true,
 		json("{}"): true, json("null"): true, json(`{"fluxcd.io/locked":false}`): true,
 	} {
@@ -99,6 +103,23 @@ func TestDeautomateRestoresTheBytes(t *testing.T) {
 			op.Step{Action: model.ActionAutomate, Workload: fixture.Web}, op.Step{Action: model.ActionDeautomate, Workload: fixture.Web})
 		if !fixture.Index(t, automated).Workloads[0].Automated {
 			t.Errorf("not automated:\n%s", automated)
+		}
+	}
+}
+
+func TestOverlappingSwitchesRestoreAnEmptyBlock(t *testing.T) {
+	t.Parallel()
+	for _, block := range []string{"  annotations: null\n", "  annotations: { }\n", "  annotations: {}\n"} {
+		for _, actions := range [][]model.Action{
+			{model.ActionLock, model.ActionAutomate, model.ActionUnlock, model.ActionDeautomate},
+			{model.ActionAutomate, model.ActionLock, model.ActionDeautomate, model.ActionUnlock},
+		} {
+			before := stepsTree{"a.yaml": fixture.Deployment("web", block, "web:1")}
+			tree := before
+			for _, action := range actions {
+				tree, _ = tree.apply(t, op.Step{Action: action, Workload: fixture.Web})
+			}
+			stepsWantFiles(t, tree, before)
 		}
 	}
 }
