@@ -19,7 +19,8 @@ func (c *Conflict) Error() string {
 
 // Merge returns base with the changes of both ours and theirs, line by line and byte for
 // byte. Changes to adjacent lines merge, and a change made on both sides is made once.
-// Different changes to one line, or different insertions at one place, give a *Conflict.
+// Different changes to one line, or different insertions at one place, give a *Conflict. So does
+// YAML in which a change would land in another list item, key or document than it was made in.
 func Merge(base, ours, theirs []byte) ([]byte, error) {
 	switch {
 	case bytes.Equal(base, ours):
@@ -55,6 +56,9 @@ func Merge(base, ours, theirs []byte) ([]byte, error) {
 	text := strings.Join(merged, "")
 	if open, _ := pick(baseOpen, ourOpen, theirOpen); open {
 		text, _ = cutEnd(text)
+	}
+	if line := misplaced(textOf(base), textOf(ours), textOf(theirs), text); line > 0 {
+		return nil, &Conflict{Line: line}
 	}
 	return []byte(text), nil
 }

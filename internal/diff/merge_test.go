@@ -12,6 +12,10 @@ import (
 func TestMerge(t *testing.T) {
 	t.Parallel()
 	const base = "a: 1\nb: 2\nc: 3\n"
+	const secrets, pods = "- resources:\n  - secrets\n  verbs:\n  - get\n", "- resources:\n  - pods\n  verbs:\n  - get\n"
+	object := func(name, replicas string) string {
+		return "---\nkind: Deployment\nmetadata: {name: " + name + "}\nreplicas: " + replicas + "\n"
+	}
 	for _, c := range []struct {
 		name, base, ours, theirs, want string
 		conflict                       int
@@ -28,6 +32,12 @@ func TestMerge(t *testing.T) {
 		{name: "two insertions", base: base, ours: "a: 1\nx: 0\nb: 2\nc: 3\n", theirs: "a: 1\ny: 0\nb: 2\nc: 3\n", conflict: 2},
 		{name: "two appends", base: base, ours: base + "x: 0\n", theirs: base + "y: 0\n", conflict: 3},
 		{name: "insertion in a deleted block", base: base, ours: "c: 3\n", theirs: "a: 1\nx: 0\nb: 2\nc: 3\n", conflict: 2},
+		{name: "items changed places", base: secrets + pods, ours: pods + secrets, theirs: secrets + pods + "  - delete\n", conflict: 1},
+		{name: "item replaced", base: secrets, ours: pods, theirs: secrets + "  - delete\n", conflict: 1},
+		{name: "one item changed twice", base: secrets + pods, ours: secrets + pods + "  - list\n", theirs: secrets + edit(pods, "pods\n", "pods\n  - jobs\n"), want: secrets + edit(pods, "pods\n", "pods\n  - jobs\n") + "  - list\n"},
+		{name: "keys changed places", base: "a:\n  x: 1\n  y: 1\nb:\n  x: 1\n  y: 1\n", ours: "b:\n  x: 1\n  y: 1\na:\n  x: 1\n  y: 1\n", theirs: "a:\n  x: 1\n  y: 2\nb:\n  x: 1\n  y: 1\n", conflict: 3},
+		{name: "documents changed places", base: object("a", "1") + object("b", "1"), ours: object("b", "1") + object("a", "1"), theirs: object("a", "1") + object("b", "2"), conflict: 2},
+		{name: "two documents changed", base: object("a", "1") + object("b", "1") + object("c", "1"), ours: object("a", "2") + object("b", "1") + edit(object("c", "1"), "}", ", namespace: x}"), theirs: object("a", "1") + object("b", "1") + object("c", "2"), want: object("a", "2") + object("b", "1") + edit(object("c", "2"), "}", ", namespace: x}")},
 	} {
 		for _, save := range []func(string) string{strings.Clone, func(s string) string { return bom + crlf(s) }} {
 			for _, sides := range [][2]string{{c.ours, c.theirs}, {c.theirs, c.ours}} {
@@ -38,6 +48,16 @@ func TestMerge(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestMergeDoesNotSwapHiddenValues(t *testing.T) {
+	t.Parallel()
+	item := func(name, value string) string { return "- name: " + name + "\n  value: " + value + "\n" }
+	a, b := item("A", Placeholder), item("B", Placeholder)
+	got, err := Merge([]byte(a+b), []byte(item("A", "apple")+item("B", "pear")), []byte(b+a))
+	if _, conflict := errors.AsType[*Conflict](err); !conflict {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -8,8 +8,10 @@ import (
 
 // Undo returns the YAML now without the change from before to after. It is [Merge] for a change that others have built
 // on: a key stays or comes back while lines are under it, and goes with the last of them, and lines that return
-// go beside those that were added in their place. The texts end in a newline. A *Conflict has a line of now.
+// go beside those that were added in their place. List items are followed
+// to their new places. The texts end in a newline. A *Conflict has a line of now.
 func Undo(before, after, now string) (string, error) {
+	before, after = inOrderOf(before, after, now)
 	base := splitLines([]byte(after))
 	u := undoing{base: base, later: entryEdits(base, now), inverse: entryEdits(base, before)}
 	u.merged = make([]lineEdit, len(base)+1)
