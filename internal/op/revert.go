@@ -1,13 +1,10 @@
 package op
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/dialect/flux"
@@ -102,13 +99,16 @@ func (r *reverter) revert(paths []string) (files []model.FileChange, err error) 
 			untouched[name] = true
 		}
 	}
+	reversal := newReversal(done, now)
+	since, err := r.changedSince(paths, reversal.mayConcern())
+	if err != nil {
+		return nil, err
+	}
+	reversal.widen(since)
+	if err := cmp.Or(reversal.checkRenamed(), r.checkDuplicates(reversal)); err != nil {
+		return nil, err
+	}
 	if len(untouched) < len(paths) {
-		reversal := newReversal(done, now)
-		since, err := r.changedSince(paths, reversal.missing())
-		if err != nil {
-			return nil, err
-		}
-		reversal.widen(since)
 		if files, err = reversal.files(); err != nil {
 			return nil, err
 		}
@@ -127,9 +127,9 @@ func (r *reverter) revert(paths []string) (files []model.FileChange, err error) 
 	return files, nil
 }
 
-// changedSince returns the other files that some documents may have moved to, or that held others like them.
-func (r *reverter) changedSince(own []string, missing []*document) (files []model.FileChange, err error) {
-	if len(missing) == 0 {
+// changedSince returns the other files that have changed since the commit, and that concern its revert.
+func (r *reverter) changedSince(own []string, concerns func(name string, then, now []byte) bool) (files []model.FileChange, err error) {
+	if concerns == nil {
 		return nil, nil
 	}
 	paths, err := r.History.ChangedSince(r.past.Commit)
@@ -144,13 +144,7 @@ func (r *reverter) changedSince(own []string, missing []*document) (files []mode
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(missing, func(d *document) bool {
-			_, objectName, isObject := strings.Cut(d.ShortID, "/")
-			if !isObject {
-				return (then == nil) != (now == nil) || now != nil && path.Base(name) == path.Base(d.File)
-			}
-			return bytes.Contains(then, []byte(objectName)) || bytes.Contains(now, []byte(objectName))
-		}) {
+		if concerns(name, then, now) {
 			files = append(files, model.FileChange{Path: name, Before: then, After: now})
 			if err := r.count(name, len(then)+len(now)); err != nil {
 				return nil, err

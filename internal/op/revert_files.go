@@ -23,8 +23,9 @@ type splitFile struct {
 	src       []byte
 	documents []*document
 	style     fileStyle
-	lineEnd   string
-	edited    bool
+	// lineEnd is that of most lines, and mixed is set if some have the other.
+	lineEnd       string
+	mixed, edited bool
 }
 
 // fileStyle is what belongs to a file, whichever documents it has.
@@ -49,7 +50,8 @@ var (
 func split(path string, src []byte) *splitFile {
 	f := &splitFile{path: path, src: src, lineEnd: "\n"}
 	text, bom := strings.CutPrefix(string(src), yamlsrc.BOM)
-	if strings.Contains(text, "\r\n") {
+	lines, crlf := strings.Count(text, "\n"), strings.Count(text, "\r\n")
+	if f.mixed = crlf > 0 && crlf < lines; 2*crlf > lines {
 		f.lineEnd = "\r\n"
 	}
 	if f.style = (fileStyle{bom: bom, noFinalNewline: text != "" && !strings.HasSuffix(text, "\n")}); f.style.noFinalNewline {
@@ -194,6 +196,7 @@ const changedAgain = "what this change touched has changed again since"
 func (r *reversal) files() (files []model.FileChange, err error) {
 	paths := slices.Sorted(maps.Keys(r.before))
 	leaving := map[*document]bool{}
+	r.undoLineEnds()
 	for _, path := range paths {
 		if err := r.undoDocuments(path, leaving); err != nil {
 			return nil, err
@@ -273,7 +276,7 @@ func withLineEnds(text string, from, to *splitFile) string {
 	if from.lineEnd == to.lineEnd || from.src == nil || to.src == nil {
 		return text
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", to.lineEnd)
+	return endLines(text, to.lineEnd)
 }
 
 // home returns what has become of a file, which is nil if it has been deleted since the commit.

@@ -39,14 +39,27 @@ func undoDocument(before, after, now string, sparse bool) (string, error) {
 	}
 	// Setting values would leave the change's comments and layout as they are.
 	if replayed, ok := was.writeOver(after, done); ok && slices.Equal(tokens(replayed), tokens(before)) && len(wanted.open) == 0 {
-		if undone, ok := wanted.writeOver(now, current); ok {
-			return undone, nil
+		if written, ok := wanted.writeOver(now, current); ok {
+			// What is left of the change is order, quotes, blank lines and line ends.
+			if undone, err := diff.Undo(before, replayed, written); err == nil && wanted.matches(valuesOf(undone), current) {
+				return undone, nil
+			}
+			if differsOnlyWhereWritten(replayed, before, after) {
+				return written, nil
+			}
 		}
 	}
 	if _, named := errors.AsType[*diff.Conflict](err); !named {
 		err = &diff.Conflict{Line: firstDifference(after, now)}
 	}
 	return "", err
+}
+
+// differsOnlyWhereWritten reports whether replayed, which was made from after, has before's lines but for those that were written.
+func differsOnlyWhereWritten(replayed, before, after string) bool {
+	return slices.EqualFunc(slices.Collect(strings.Lines(replayed)), slices.Collect(strings.Lines(before)), func(got, want string) bool {
+		return got == want || !strings.Contains("\n"+after, "\n"+got)
+	})
 }
 
 // tokens is a text's entries and comments, whatever their order and their quotes.
@@ -69,9 +82,12 @@ type values struct {
 	order  []*field
 	// branches has what the leaves are in.
 	branches map[string]*field
-	// open has the lists and texts that two changes are in, which only their lines can tell apart.
-	open map[string]bool
+	// open has the lists and texts that two changes are in, which are merged by their lines and checked afterwards.
+	open map[string]twoChanges
 }
+
+// twoChanges is a value before a change, after it, and now. Where there was none, it is nil.
+type twoChanges struct{ before, after, now *yaml.Node }
 
 type field struct {
 	key    string
@@ -84,7 +100,7 @@ type field struct {
 }
 
 func newValues() *values {
-	return &values{leaves: map[string]*field{}, branches: map[string]*field{}, open: map[string]bool{}}
+	return &values{leaves: map[string]*field{}, branches: map[string]*field{}, open: map[string]twoChanges{}}
 }
 
 // valuesOf is nil for a text that is not one document.
@@ -114,7 +130,7 @@ func (v *values) read(f *field) {
 		for entry := range slices.Chunk(n.Content, 2) {
 			child(entry[0].Value, editor.Key(entry[0].Value), entry[1])
 		}
-	case all(func(item *yaml.Node) bool { return yamlsrc.Lookup(item, "name") != nil }):
+	case hasUniqueNames(n.Content):
 		for _, item := range n.Content {
 			name := yamlsrc.Lookup(item, "name").Value
 			child(name, editor.Match("name", name), item)
@@ -127,6 +143,17 @@ func (v *values) read(f *field) {
 		f.text = canonical(n)
 		v.add(f)
 	}
+}
+
+// hasUniqueNames reports whether a list's items can be told by their names. Two mounts of one volume cannot.
+func hasUniqueNames(items []*yaml.Node) bool {
+	names := map[string]bool{}
+	for _, item := range items {
+		if name := yamlsrc.Lookup(item, "name"); name != nil {
+			names[name.Value] = true
+		}
+	}
+	return len(items) > 0 && len(names) == len(items)
 }
 
 func canonical(n *yaml.Node) string {
@@ -149,11 +176,19 @@ func (v *values) add(leaf *field) {
 
 func (v *values) has(f *field) bool { return v.leaves[f.key] != nil || v.branches[f.key] != nil }
 
+// nodeAt is nil if the document has nothing under the key.
+func (v *values) nodeAt(key string) *yaml.Node {
+	if f := cmp.Or(v.leaves[key], v.branches[key]); f != nil {
+		return f.node
+	}
+	return nil
+}
+
 // lineOf is where a document has a field, or the nearest of its parents.
 func (v *values) lineOf(f *field) int {
 	for ; f != nil; f = f.parent {
-		if own := cmp.Or(v.leaves[f.key], v.branches[f.key]); own != nil {
-			return own.node.Line
+		if own := v.nodeAt(f.key); own != nil {
+			return own.Line
 		}
 	}
 	return 1
@@ -176,6 +211,9 @@ func (f *field) path() editor.Path {
 
 // undoValues works out what a document should mean once a change is taken back.
 func undoValues(before, after, now *values, sparse bool) (*values, *diff.Conflict) {
+	if line := cmp.Or(newerLock(before, after, now), renamedSince(before, after, now)); line > 0 {
+		return nil, &diff.Conflict{Line: line}
+	}
 	var kept []*field
 	seen, wanted := map[string]bool{}, newValues()
 	for _, f := range slices.Concat(now.order, before.order) {
@@ -190,7 +228,7 @@ func undoValues(before, after, now *values, sparse bool) (*values, *diff.Conflic
 			kept = append(kept, was)
 		case is != nil && is.isVacant() && was == nil:
 		case is != nil && (len(is.node.Content) > 0 || strings.Contains(is.node.Value, "\n")):
-			kept, wanted.open[f.key] = append(kept, is), true
+			kept, wanted.open[f.key] = append(kept, is), twoChanges{before.nodeAt(f.key), after.nodeAt(f.key), is.node}
 		default:
 			return nil, &diff.Conflict{Line: now.lineOf(f)}
 		}
@@ -225,9 +263,15 @@ func (v *values) matches(got, now *values) bool {
 	if got == nil {
 		return false
 	}
+	for key, value := range v.open {
+		if !diff.Combines(value.after, value.now, value.before, got.nodeAt(key)) {
+			return false
+		}
+	}
 	return !slices.ContainsFunc(slices.Concat(v.order, got.order), func(f *field) bool {
+		_, open := v.open[f.key]
 		want, has := v.leaves[f.key], got.leaves[f.key]
-		return !want.equals(has) && !v.open[f.key] && (want != nil || !has.isVacant() || now.branches[f.key] == nil)
+		return !want.equals(has) && !open && (want != nil || !has.isVacant() || now.branches[f.key] == nil)
 	})
 }
 
