@@ -16,6 +16,9 @@ func Undo(before, after, now string) (string, error) {
 	u := undoing{base: base, later: entryEdits(base, now), inverse: entryEdits(base, before)}
 	u.merged = make([]lineEdit, len(base)+1)
 	for i := range u.merged {
+		if i < len(base) {
+			u.inverse[i].inserted = indentedWith(u.inverse[i].inserted, base[i], u.later[i].line)
+		}
 		u.merged[i].inserted = joinInsertions(u.inverse[i].inserted, u.later[i].inserted)
 		if i == len(base) {
 			break
@@ -89,6 +92,22 @@ func (u *undoing) keepParents(i int, side, other []lineEdit) bool {
 		}
 	}
 	return true
+}
+
+// indentedWith gives comments that return above a line the indentation which that line has been given since.
+func indentedWith(returning, was, now string) string {
+	if was == now || trim(now) == "" || trim(was) != trim(now) {
+		return returning
+	}
+	var comments strings.Builder
+	for line := range strings.Lines(returning) {
+		comment, ok := strings.CutPrefix(line, was[:indentOf(was)]+"#")
+		if !ok {
+			return returning
+		}
+		comments.WriteString(now[:indentOf(now)] + "#" + comment)
+	}
+	return comments.String()
 }
 
 // joinInsertions puts lines that return beside those that were added at their place, under one copy of the keys that open both.

@@ -53,6 +53,7 @@ func TestRevertIsWholeOrAConflict(t *testing.T) {
 		"hosts changed places":        {list(host("a", "web", "1"), host("b", "web", "1")), list(host("a", "web", "1"), host("b", "new", "1")), list(host("b", "new", "1"), host("a", "web", "1")), list(host("b", "web", "1"), host("a", "web", "1")), ""},
 		"mounts changed places":       {list(mount("/a", ""), mount("/b", "  readOnly: true\n")), list(mount("/a", ""), mount("/b", "")), list(mount("/b", ""), mount("/a", "")), list(mount("/b", "  readOnly: true\n"), mount("/a", "")), ""},
 		"a comment's item moved":      {list(secrets, rule("pods", "get # why")), list(secrets, pods), list(pods, secrets), list(rule("pods", "get # why"), secrets), ""},
+		"a comment's line moved in":   {list("- a\n# why\n- b\n"), list("- a\n- b\n"), list("  - a\n  - b\n"), list("  - a\n  # why\n  - b\n"), ""},
 		"its item changed elsewhere":  {list(host("a", "x", "1"), host("b", "web", "1")), list(host("a", "x", "1"), host("b", "new", "1")), list(host("a", "x", "1"), host("b", "new", "2")), list(host("a", "x", "1"), host("b", "web", "2")), ""},
 		"an item came before its own": {list(secrets, deletesPods), list(secrets, pods), list(rule("nodes", "get"), secrets, pods), list(rule("nodes", "get"), secrets, deletesPods), ""},
 		"its item was replaced":       {list(secrets, deletesPods), list(secrets, pods), list(secrets, rule("nodes", "get")), nil, "a.yaml: line 9:"},
