@@ -94,6 +94,10 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 		site.Repositories = append(site.Repositories, repository)
 	}
 	if options.demo {
+		// An export is stored without what git cannot know, so git is read first.
+		if _, err := site.Repositories[0].Changes.Refresh(ctx); err != nil {
+			return err
+		}
 		if err := demo.UploadOnce(ctx, options.dataDir, site.Repositories[0].Live.Upload); err != nil {
 			return err
 		}

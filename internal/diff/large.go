@@ -37,7 +37,7 @@ func (r *pairReader) read(f *filePair, file model.FileChange) {
 	room := r.room
 	f.older, f.newer = r.version(f, file.Before, oldSame), r.version(f, file.After, newSame)
 	// A document can be left out only on both sides.
-	if r.room >= 0 && len(oldSame) > 0 && !(f.parsed() && f.older.yaml.Streamed() && f.newer.yaml.Streamed()) {
+	if r.room >= 0 && len(oldSame) > 0 && (!f.parsed() || !f.older.yaml.Streamed() || !f.newer.yaml.Streamed()) {
 		f.older, f.newer, r.room, oldSame, newSame = nil, nil, room, nil, nil
 		f.older, f.newer = r.version(f, file.Before, nil), r.version(f, file.After, nil)
 	}
