@@ -110,7 +110,7 @@ func (w *Watcher) stateOf(ctx context.Context, view branch.View, tip branch.Tree
 	renamed := map[string]string{}
 	for i, file := range files {
 		renamed[changed[i].Path] = file.Path
-		for _, path := range []string{changed[i].Path, file.Path} {
+		for _, path := range append(file.Homes(), changed[i].Path, file.Path) {
 			if p.blobs[path], err = tip.Blob(path); err != nil {
 				return "", err
 			}

@@ -3,6 +3,7 @@ package op
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -81,6 +82,9 @@ func DamagedFiles(ctx context.Context, in Input, commit string, changed []model.
 		if files[i].Current, err = filetree.ReadIfExists(in.Tree, file.Path); err == nil && files[i].Current == nil && file.Before != nil && file.After != nil {
 			err = followRename(in, commit, &files[i])
 		}
+		if err == nil && file.Before != nil && !model.SameContent(file.After, files[i].Current) {
+			err = followObjects(in, commit, &files[i])
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -120,6 +124,35 @@ func followRename(in Input, commit string, file *repair.File) (err error) {
 		file.Current, err = filetree.ReadIfExists(in.Tree, file.Path)
 	}
 	return err
+}
+
+// followObjects finds the objects that have left a damaged file. A namesake that was there all along is another object.
+func followObjects(in Input, commit string, file *repair.File) error {
+	left := repair.Objects(file.Damaged)
+	for name := range repair.Objects(file.Current) {
+		delete(left, name)
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	file.Moved = map[string]repair.Home{}
+	for _, object := range in.Objects() {
+		name := repair.ObjectName(object.Kind, object.Name)
+		if !left[name] || object.File == file.Path {
+			continue
+		}
+		was, wasErr := in.History.Read(commit, object.File)
+		now, nowErr := filetree.ReadIfExists(in.Tree, object.File)
+		if err := errors.Join(wasErr, nowErr); err != nil {
+			return err
+		}
+		if repair.Objects(was)[name] {
+			continue
+		}
+		file.Moved[name] = repair.Home{Path: object.File, Content: now}
+		delete(left, name)
+	}
+	return nil
 }
 
 func repairFiles(files []repair.File, restore []string) ([]model.FileChange, *RepairReport, error) {

@@ -44,7 +44,10 @@ func (p Progress) State() State {
 
 // Measure looks in the current version of the files for what they lost between Before and Damaged.
 func Measure(files []File, losses []diff.Loss) (progress Progress) {
-	p := &plan{files: files, losses: byFile(losses)}
+	p := &plan{files: slices.Clone(files), losses: byFile(losses)}
+	for i, f := range files {
+		p.files[i].Current = f.gathered()
+	}
 	jobs := slices.DeleteFunc(p.jobs(), func(j *job) bool { return len(p.losses[j.origin]) == 0 && !j.gainedObjects() })
 	if !slices.ContainsFunc(jobs, func(j *job) bool { return !model.SameContent(j.Damaged, j.Current) }) {
 		return Progress{Remaining: len(losses)}
@@ -70,6 +73,8 @@ func Measure(files []File, losses []diff.Loss) (progress Progress) {
 			switch row, isChanged := changed[loss.Line]; {
 			case stillLost[lossKey(loss)]:
 				progress.Remaining++
+			case hasOtherValue(now, loss):
+				// Someone has decided anew, which does not bring back what was lost.
 			case IsExpected(loss) && isChanged && unrepaired()[lossKey(loss)] && restyled():
 				progress.Remaining++ // a third layout has taken the damaged one's place
 			case isChanged && row.New == nil && isBlank([]byte(row.Old.Text)):
@@ -175,6 +180,14 @@ func changedRows(report diff.Report, name string) map[int]diff.Row {
 		}
 	}
 	return rows
+}
+
+// hasOtherValue reports whether a lost annotation or label is back with another value.
+func hasOtherValue(now diff.Report, loss diff.Loss) bool {
+	_, object, _ := strings.Cut(loss.Resource, ":")
+	return (loss.Kind == diff.LossAnnotation || loss.Kind == diff.LossLabel) && slices.ContainsFunc(now.Changes, func(change diff.Change) bool {
+		return change.Kind == diff.Changed && change.File == loss.File && change.Path == loss.Path && strings.HasSuffix(change.Resource, ":"+object)
+	})
 }
 
 func keepsKey(row diff.Row) bool {

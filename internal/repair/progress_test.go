@@ -1,6 +1,8 @@
 package repair_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/intact/intact/internal/diff"
@@ -25,7 +27,8 @@ func TestStateIsProvedFromTheBytes(t *testing.T) {
 		"the respaced comment went": {"a: 1   # c\n", "a: 2 # c\n", "a: 2\n", repair.Superseded},
 		"a third layout":            {"a: { b: 1 }\n", "a: {b: 1}\n", "a:\n  b: 1\n", repair.NotRepaired},
 		"a reordered entry went":    {"b: 1\na: 1\n", "a: 1\nb: 2\n", "b: 2\n", repair.Superseded},
-		"an annotation":             {annotated, with(annotated, "    owner: ops\n", ""), with(annotated, "ops", "dev"), repair.Repaired},
+		"an annotation":             {annotated, with(annotated, "    owner: ops\n", ""), with(annotated, "shop", "mall"), repair.Repaired},
+		"an annotation set anew":    {annotated, with(annotated, "    owner: ops\n", ""), with(annotated, "ops", "dev"), repair.Superseded},
 		"the annotated object went": {annotated, with(annotated, "    owner: ops\n", ""), "kind: B\nmetadata:\n  name: b\n", repair.Superseded},
 	} {
 		for style, save := range savedAs {
@@ -46,6 +49,23 @@ func TestUncommentedLinesStayUncommented(t *testing.T) {
 		got, _ := repaired(t, save(before), damaged, damaged)
 		if want := save("# Ours.\na:   1\nlimits:\n  cpu: '1'\n# other: 2\nb: 2\n"); got != want {
 			t.Errorf("%s:\n%s", style, patch(want, got))
+		}
+	}
+}
+
+func TestTheLossOfAMovedObjectIsAGap(t *testing.T) {
+	t.Parallel()
+	const a, b = "kind: A\nmetadata:\n  name: a # ours\n", "kind: B\nmetadata:\n  name: b # theirs\n"
+	bareA, bareB := with(a, " # ours", ""), with(b, " # theirs", "")
+	for style, save := range savedAs {
+		file := repair.File{
+			Path: "a.yaml", Before: []byte(save(a + "---\n" + b)), Damaged: []byte(save(bareA + "---\n" + bareB)), Current: []byte(save(bareA)),
+			Moved: map[string]repair.Home{"b/b": {Path: "b.yaml", Content: []byte(save(bareB))}},
+		}
+		result := plan(t, []repair.File{file})
+		want := []repair.Gap{{File: "a.yaml", Line: 7, Text: "The object has moved to b.yaml since, so this loss remains (comment): # theirs"}}
+		if len(result.Files) != 1 || !strings.HasPrefix(string(result.Files[0].After), save(a)) || !slices.Equal(result.Gaps, want) {
+			t.Errorf("%s: %q, with the gaps %+v", style, result.Files, result.Gaps)
 		}
 	}
 }

@@ -34,8 +34,16 @@ type File struct {
 	Before, Damaged, Current []byte
 	// Earlier and Later are what other damaging commits did to it, newest first.
 	Earlier, Later []model.FileChange
+	// Moved has the present files of the objects that have left it since, by [ObjectName].
+	Moved map[string]Home
 	// KeepDeliberate leaves alone what [diff.Damage] finds to be the point of the edit.
 	KeepDeliberate bool
+}
+
+// Home is the file that an object is in now.
+type Home struct {
+	Path    string
+	Content []byte
 }
 
 // Offer is something lost whose return would change meaning.
@@ -90,7 +98,7 @@ func Plan(files []File, restore []string) (*Result, error) {
 		if f.isRepair() {
 			f.Before = f.Damaged
 		}
-		p.files[i] = File{Path: f.Path, Before: f.baseline(), Damaged: f.Damaged, Current: f.withoutLaterDamage(), KeepDeliberate: f.KeepDeliberate}
+		p.files[i] = File{Path: f.Path, Before: f.baseline(), Damaged: f.Damaged, Current: f.withoutLaterDamage(), Moved: f.Moved, KeepDeliberate: f.KeepDeliberate}
 		versions[i], current[f.Path] = model.FileChange{Path: f.Path, Before: p.files[i].Before, After: f.Damaged}, f.Current
 	}
 	report, deliberate := diff.Damage(versions)
@@ -99,6 +107,7 @@ func Plan(files []File, restore []string) (*Result, error) {
 	jobs := p.jobs()
 	for _, j := range jobs {
 		after := j.run()
+		j.reportMoved()
 		if after == nil {
 			after = j.Current
 		}
