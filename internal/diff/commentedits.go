@@ -128,11 +128,11 @@ func (c *comment) endsInCR() bool {
 func sentence(block []*comment) string { return strings.Join(mapped(block, (*comment).words), " ") }
 
 // rewords tells new wording from a comment that was cut short or overwritten. The new text must
-// keep half of the length and half of the words, and must neither bring nor drop a warning. If it
-// has fewer lines, it must keep half of the words of each.
+// keep half of the length and half of the words, and must neither bring nor drop a warning, nor drop a
+// directive. If it has fewer lines, it must keep half of the words of each.
 func rewords(olds, news []*comment) bool {
 	was, now := sentence(olds), sentence(news)
-	if 2*len(now) < len(was) || warning.MatchString(was) != warning.MatchString(now) {
+	if 2*len(now) < len(was) || warning.MatchString(was) != warning.MatchString(now) || !strings.Contains(now, directiveIn(was)) {
 		return false
 	}
 	kept := wordsOf(now)

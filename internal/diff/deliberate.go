@@ -31,7 +31,8 @@ func (c *comparison) damage() (report Report, deliberate []Loss) {
 	isDamage := mapped(all, func(loss Loss) bool { return !edits[loss.File].intends(loss) })
 	reserialised := map[string]bool{}
 	for i, loss := range all {
-		reserialised[loss.File] = reserialised[loss.File] || isDamage[i] && loss.Kind == LossFormat
+		stripped := loss.Kind == LossComment && !edits[loss.File].style.keepsComments
+		reserialised[loss.File] = reserialised[loss.File] || isDamage[i] && (loss.Kind == LossFormat || stripped)
 	}
 	anyDamage := slices.Contains(isDamage, true)
 	report.Losses = nil
@@ -60,7 +61,7 @@ func (e *fileEdit) intends(loss Loss) bool {
 	switch {
 	case loss.Kind == LossFile:
 		return true
-	case !e.parsed():
+	case !e.parsed(), e.emptied:
 		return false
 	case loss.Kind == LossComment:
 		return e.intendsComment(loss.Line)
@@ -69,9 +70,9 @@ func (e *fileEdit) intends(loss Loss) bool {
 	case e.onlyReleases():
 		return false
 	case loss.Kind == LossDocument:
-		return !e.onlySetsValues()
+		return e.intendsDocument()
 	case loss.Kind == LossAnnotation, loss.Kind == LossLabel:
-		return !e.releases && (!e.onlySetsValues() || e.renames(loss)) || e.reworked || e.removesOwnerOf(loss)
+		return e.intendsMetadata(loss)
 	case loss.Kind == LossAnchor:
 		// An encoder that expands aliases has gone through plain data, and keeps none of these.
 		return e.style.keepsAliases || e.style.keepsComments || e.style.keepsLayout || e.reworked || len(e.changes) > 0 && !e.expandsAliases
@@ -96,25 +97,36 @@ func (e *fileEdit) savedByTextEditor() bool {
 	return !e.onlyReleases() && (e.commitChanges || e.commentPlaces > 0)
 }
 
-// renames reports whether the value of a lost annotation or label is under a new key. A boolean would be so by chance.
-func (e *fileEdit) renames(loss Loss) bool {
-	return slices.ContainsFunc(e.changes, func(change Change) bool {
-		return change.Kind == Added && isMetadata(change.Path) && loss.Text == loss.Key+": "+change.New && change.New != "true" && change.New != "false"
-	})
+// intendsDocument tells a removal from a filter that prints only the document which it edits.
+func (e *fileEdit) intendsDocument() bool {
+	has := func(is func(Change) bool) bool { return slices.ContainsFunc(e.changes, is) }
+	switch {
+	case e.onlySetsValues():
+		return false
+	case e.scope == scope{} || e.reworked || e.status() != StatusModified:
+		return true
+	case has(func(c Change) bool {
+		return c.Kind == Added && c.Path == "" || c.Path == "metadata.name" || c.Path == "kind"
+	}):
+		return true
+	default:
+		return !e.releases && (e.style.handWritten || has(func(c Change) bool { return c.Kind == Removed && c.Path != "" }))
+	}
 }
 
-func (e *fileEdit) removesOwnerOf(loss Loss) bool {
-	return slices.ContainsFunc(e.changes, func(change Change) bool {
-		return change.Kind == Removed && change.Path != "" && !isMetadata(change.Path) && strings.HasPrefix(loss.Path, change.Path)
-	})
+// isEmptied reports whether a file is left with no content, not even commented out or moved to another.
+func (e *fileEdit) isEmptied() bool {
+	return e.status() == StatusModified && len(e.older.documents) > 0 && !slices.ContainsFunc(e.older.documents, (*document).moved) &&
+		!slices.ContainsFunc(e.newer.documents, func(d *document) bool { return len(d.root.Content) > 0 }) &&
+		!slices.ContainsFunc(e.newer.comments, func(x *comment) bool { return x.partner == nil && strings.HasPrefix(x.words(), "kind:") })
 }
 
 func (e *fileEdit) intendsComment(line int) bool {
 	lost := e.comments[line]
 	switch {
-	case lost.comment == nil || warning.MatchString(lost.Text) && !yamlLine.MatchString(lost.words()):
+	case lost.comment == nil || warning.MatchString(lost.Text) && !yamlLine.MatchString(lost.words()), e.dropsDirective(lost):
 		return false
-	case lost.rewritten:
+	case lost.rewritten, lost.overwritten && e.writesDirectiveLike(lost):
 		return true
 	case e.onlyReleases():
 		return false
@@ -122,13 +134,13 @@ func (e *fileEdit) intendsComment(line int) bool {
 		return e.style.keepsComments || !e.onlySetsValues() || e.isNearChange(line, 0)
 	case e.reworked && e.style.keepsComments && e.commentPlaces <= maxTidied && e.lines[line-1] != lineReleased:
 		return true
-	case e.restructures && !e.releases && e.style.writesComments:
+	case e.restructures && !e.releases && (e.style.explains || e.style.keepsComments && lost.overwritten):
 		return true
 	case lost.Trailing:
 		// A tool that replaces a value, or its line, drops the comment after it.
 		return !e.onlySetsValues() && (lost.loose || e.lines[line-1] == lineChanged)
 	case len(e.changes) == 0:
-		return e.style.keepsComments && e.commentPlaces <= maxTidied && !e.style.handWritten
+		return e.style.keepsComments && max(e.commentPlaces, e.strippedFiles) <= maxTidied && !e.style.handWritten && !e.style.writesComments
 	case e.onlySetsValues():
 		return e.style.keepsComments && e.isNearChange(line, 0)
 	default:

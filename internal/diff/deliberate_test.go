@@ -65,6 +65,9 @@ func TestDamageIsToldFromDeliberateEdits(t *testing.T) {
 	released, scaled, extended := edit(cart, "1.0.0", "1.1.0"), edit(cart, "replicas: 2", "replicas: 3"), cart+"          stdin: true\n"
 	reworked := edit(extended, "kind: Deployment\n", "kind: Deployment\napiVersion: apps/v1\n", "      hostname", "      hostPID: true\n      hostname")
 	unblank := func(s string) string { return strings.ReplaceAll(s, "\n\n", "\n") }
+	bare := edit(extended, cartHead, "", "  # Sized for the sale.\n", "", " # until Monday", "", "    # maxSurge: 1\n", "", "          # Pinned for the old client.\n", "", " # ask first", "")
+	const tier, lock, schema = "    example.com/tier: front\n", "    fluxcd.io/locked: \"true\"\n", "# yaml-language-server: $schema=a.json\n"
+	locked, pinned := edit(cart, owner, owner+lock), edit(cart, "Pinned for the old client.", "renovate: datasource=docker depName=cart")
 	const moved = "  name: cart\n"
 	for name, c := range map[string]struct{ before, after, want string }{
 		"release drops the comment on its line": {cart, edit(released, " # ask first", ""), "comment /"},
@@ -91,6 +94,27 @@ func TestDamageIsToldFromDeliberateEdits(t *testing.T) {
 		"release saved with a final newline":   {strings.TrimSuffix(cart, "\n"), released, "/ format"},
 		"release encoded with a final newline": {"image: a:1", "image: a:2\n", "format /"},
 		"annotations overwritten":              {cart, edit(cart, owner, "    team: shop\n"), "annotation /"},
+
+		"banner above stripped comments":       {cart, "# Updated by a robot\n" + bare, "comment /"},
+		"banner below stripped comments":       {cart, bare + "# Updated by a robot\n", "comment /"},
+		"note beside stripped comments":        {cart, edit(bare, "stdin: true", "stdin: true # by a robot"), "comment /"},
+		"banner above other quotes":            {"a: \"1\"\nb: 1\nc: 1\nd: 1\n", "# Updated by a robot\na: '1'\nb: 1\nc: 1\nd: 1\ne: 1\n", "format /"},
+		"field explained, another comment cut": {cart, edit(extended, cartHead, "", "          stdin", "          # Reads a pipe.\n          stdin"), "/ comment"},
+		"field drops a lock":                   {locked, extended, "annotation /"},
+		"lock goes with another annotation":    {locked, edit(cart, owner, ""), "annotation / annotation"},
+		"unlocked":                             {locked, cart, "/ annotation"},
+		"lock given another prefix":            {edit(locked, "fluxcd.io", "flux.weave.works"), locked, "/ annotation"},
+		"field replaces every annotation":      {cart, edit(extended, owner+tier, "    deployed: today\n"), "annotation /"},
+		"field replaces one annotation":        {cart, edit(extended, owner, "    deployed: today\n"), "/ annotation"},
+		"release and field drop a document":    {cart + "---\n" + service, edit(extended, "1.0.0", "1.1.0"), "document /"},
+		"field drops a document":               {cart + "---\n" + service, extended, "document /"},
+		"document removed with a field":        {extended + "---\n" + service, cart, "/ document"},
+		"all commented out":                    {"kind: A\nmetadata:\n  name: a\n", "# kind: A\n# metadata:\n#   name: a\n", "/ document"},
+		"directive deleted":                    {pinned, edit(pinned, "          # renovate: datasource=docker depName=cart\n", ""), "comment /"},
+		"directive loses its name":             {pinned, edit(pinned, "renovate: ", ""), "comment /"},
+		"directive changed":                    {pinned, edit(pinned, "docker depName=cart", "helm"), "/ comment"},
+		"setter goes with the old value":       {edit(cart, "until Monday", "kpt-set: ${paused}"), edit(extended, "false # until Monday", "true"), "comment /"},
+		"schema deleted":                       {schema + cart, cart, "comment /"},
 
 		"field drops a comment elsewhere":        {cart, edit(extended, cartHead, ""), "comment /"},
 		"field with the header written anew":     {cart, edit(extended, "Owned by shop", "Reads its orders from a pipe"), "/ comment"},
@@ -146,11 +170,18 @@ func TestDamageAcrossFiles(t *testing.T) {
 	}
 	deleted := func(src string) model.FileChange { return model.FileChange{Path: "old.yaml", Before: []byte(src)} }
 	added := func(src string) model.FileChange { return model.FileChange{Path: "new.yaml", After: []byte(src)} }
+	var headless []model.FileChange
+	for _, name := range []string{"a", "bb", "ccc", "dddd"} {
+		src := edit(cart, "name: cart", "name: "+name)
+		headless = append(headless, changed(src, edit(src, cartHead, "")))
+	}
 	release := changed(web, edit(web, "1.4.0", "1.5.0"))
 	for name, c := range map[string]struct {
 		files []model.FileChange
 		want  string
 	}{
+		"comment deleted from a few files":   {headless[:3], "/ comment"},
+		"comment deleted from many files":    {headless, "comment /"},
 		"application deleted":                {[]model.FileChange{deleted(cart), changed("resources: [a, b]\n", "resources: [a]\n")}, "/ file"},
 		"release drops another's annotation": {[]model.FileChange{release, changed(cart, edit(cart, owner, ""))}, "annotation /"},
 		"release drops local configuration":  {[]model.FileChange{release, deleted(localFile)}, "file /"},
@@ -240,5 +271,15 @@ func TestAReleaseExcusesNoCommentOfTheCorpus(t *testing.T) {
 	})
 	if tried == 0 {
 		t.Error("no comment was dropped, so nothing was tested")
+	}
+}
+
+func TestAnEmptiedManifestIsDamage(t *testing.T) {
+	t.Parallel()
+	for _, rest := range []string{"", "null\n", "---\n", "{}\n", "# Updated by a robot\nnull\n", bom + "null\r\n"} {
+		report, deliberate := Damage(one(cart, rest))
+		if len(deliberate) > 0 || !slices.ContainsFunc(report.Losses, func(l Loss) bool { return l.Kind == LossDocument }) {
+			t.Errorf("%q: the damage is %+v, and %+v is deliberate", rest, report.Losses, deliberate)
+		}
 	}
 }

@@ -21,11 +21,16 @@ type fileEdit struct {
 	comments       map[int]oldComment // by line
 	commentPlaces  int                // the blocks in which a comment went
 	localConfig    []*document        // those that were removed
+	strippedFiles  int                // the files of the commit that lose a comment and keep their meaning
 	expandsAliases bool
+	emptied        bool
 	reworked       bool        // restructured, and changed in several places
 	commitChanges  bool        // whether any file changed its meaning
 	lines          []lineState // of the old version, as are the distances
 	distances      []int
+
+	wiped              map[metadataEntry]bool // the entries of maps that lost all of theirs
+	losesPlainMetadata bool                   // an annotation or a label went that steers no automation
 }
 
 type oldComment struct {
@@ -33,6 +38,8 @@ type oldComment struct {
 	isYAML, aboutChange bool
 	// rewritten is set if it was written anew along with what it is about, or if its words are in new comments.
 	rewritten bool
+	// overwritten is set if a new comment is in its place.
+	overwritten bool
 }
 
 // scope is the kinds of change in an edit. Removing a document, an annotation or a label is none of them.
@@ -80,18 +87,28 @@ func (c *comparison) describeEdits() map[string]*fileEdit {
 	for _, change := range c.report.Changes {
 		changes[change.File] = append(changes[change.File], change)
 	}
+	losses := map[string][]Loss{}
+	for _, loss := range c.report.Losses {
+		losses[loss.File] = append(losses[loss.File], loss)
+	}
 	for _, f := range c.files {
 		files[f.path] = f
+	}
+	strippedFiles := 0
+	for path, lost := range losses {
+		if len(changes[path]) == 0 && slices.ContainsFunc(lost, func(l Loss) bool { return l.Kind == LossComment }) {
+			strippedFiles++
+		}
 	}
 	whole, faults := scopeOf(c.report.Changes), c.findFormatFaults()
 	edits := map[string]*fileEdit{}
 	for _, loss := range c.report.Losses {
 		e := edits[loss.File]
 		if e == nil {
-			e = describeEdit(files[loss.File], changes)
+			e = describeEdit(files[loss.File], changes, losses[loss.File])
 			// A release is the point of the commit in the files that it did not need to touch, too.
 			e.faults, e.releases = faults[e.filePair], e.releases || whole.onlyReleases()
-			e.commitChanges = len(c.report.Changes) > 0
+			e.commitChanges, e.strippedFiles = len(c.report.Changes) > 0, strippedFiles
 			edits[loss.File] = e
 		}
 		// Only the loss of an alias has a path.
@@ -102,7 +119,7 @@ func (c *comparison) describeEdits() map[string]*fileEdit {
 	return edits
 }
 
-func describeEdit(f *filePair, changes map[string][]Change) *fileEdit {
+func describeEdit(f *filePair, changes map[string][]Change, losses []Loss) *fileEdit {
 	e := &fileEdit{filePair: f, changes: slices.Clip(changes[f.path]), changesAt: map[string]bool{}}
 	if !f.parsed() {
 		return e
@@ -129,20 +146,19 @@ func describeEdit(f *filePair, changes map[string][]Change) *fileEdit {
 	e.distances = f.older.measureDistances(e.lines, addedAbove)
 	e.reworked = e.restructures && countPlaces(e.distances) >= minReworked
 	e.describeComments(overwritten)
+	e.describeMetadata(losses)
+	e.emptied = e.isEmptied()
 	return e
 }
 
 func (e *fileEdit) describeComments(overwritten []bool) {
 	newWords := wordsOf(sentence(slices.DeleteFunc(slices.Clone(e.newer.comments), func(x *comment) bool { return !x.isNewlyWritten() })))
-	e.comments = map[int]oldComment{}
+	e.comments, e.commentPlaces = map[int]oldComment{}, e.older.countBlocks((*comment).isGone)
 	for _, block := range e.older.commentBlocks() {
 		isYAML, aboutChange := isCommentedOutYAML(block), e.isAboutChange(block)
-		replaced := aboutChange && slices.ContainsFunc(block, func(x *comment) bool { return overwritten[x.line()-1] })
-		if slices.ContainsFunc(block, func(x *comment) bool { return x.partner == nil && !x.released && !x.reworded }) {
-			e.commentPlaces++
-		}
+		replaced := slices.ContainsFunc(block, func(x *comment) bool { return overwritten[x.line()-1] })
 		for _, x := range block {
-			e.comments[x.line()] = oldComment{x, isYAML, aboutChange, replaced || len(newWords) > 0 && newWords.hasHalfOf(x.words())}
+			e.comments[x.line()] = oldComment{x, isYAML, aboutChange, replaced && aboutChange || len(newWords) > 0 && newWords.hasHalfOf(x.words()), replaced}
 		}
 	}
 }

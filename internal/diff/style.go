@@ -17,7 +17,10 @@ type styleChange struct {
 	keepsComments, writesComments, keepsAliases, sortsKeys bool
 	// keepsLayout is set by spacing that encoders drop.
 	keepsLayout bool
-	// handWritten is set by what no encoder adds: a comment, an anchor, an alias or another mix of flow and block style.
+	// explains is set by new comments among the entries. A script can print one above or below its
+	// output, or one beside the value that it sets, so those that take the place of many do not count.
+	explains bool
+	// handWritten is set by what no encoder adds: such comments, an anchor, an alias or another mix of flow and block style.
 	handWritten bool
 }
 
@@ -38,13 +41,31 @@ func (f *filePair) styleChange() (s styleChange) {
 	s.keepsAliases = now.aliases > 0
 	s.keepsComments = slices.ContainsFunc(f.older.comments, func(x *comment) bool { return x.partner != nil })
 	s.writesComments = slices.ContainsFunc(f.newer.comments, (*comment).isNewlyWritten)
-	s.handWritten = s.writesComments || now.aliases > was.aliases || now.anchors > was.anchors || now.flows > 0 && now.flows != was.flows
+	written := f.newer.countBlocks(func(x *comment) bool { return x.isNewlyWritten() && x.isAmongEntries() })
+	s.explains = written > 0 && (s.keepsComments || written >= f.older.countBlocks((*comment).isGone))
+	s.handWritten = s.explains || now.aliases > was.aliases || now.anchors > was.anchors || now.flows > 0 && now.flows != was.flows
 	return s
 }
 
 // isNewlyWritten leaves out a tool's own banner.
 func (c *comment) isNewlyWritten() bool {
 	return c.partner == nil && c.words() != "" && !warning.MatchString(c.Text)
+}
+
+func (c *comment) isGone() bool { return c.partner == nil && !c.released && !c.reworded }
+
+func (c *comment) isAmongEntries() bool {
+	return c.document != nil && c.Span.Start > c.in.yaml.Layout(c.document.root).Outer && c.subject < c.document.region.end
+}
+
+// countBlocks counts the blocks that have a comment of some kind.
+func (v *version) countBlocks(is func(*comment) bool) (count int) {
+	for _, block := range v.commentBlocks() {
+		if slices.ContainsFunc(block, is) {
+			count++
+		}
+	}
+	return count
 }
 
 type styleCounts struct{ anchors, aliases, flows int }
