@@ -52,7 +52,7 @@ func objectNames(src []byte) string {
 	delete(ids, identity{})
 	var names []string
 	for id := range ids {
-		names = append(names, id.kind+"/"+id.name)
+		names = append(names, ObjectName(id.kind, id.name))
 	}
 	slices.Sort(names)
 	return strings.Join(names, "\n")
