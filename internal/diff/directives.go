@@ -24,8 +24,9 @@ func directiveIn(text string) string {
 // dropsDirective reports whether a directive went while what it steers stays, and no other took its place.
 func (e *fileEdit) dropsDirective(lost oldComment) bool {
 	name := directiveIn(lost.Text)
+	lead, _, _ := strings.Cut(lost.Text, name)
 	// One behind a second # is part of commented-out YAML.
-	if name == "" || lost.loose || !lost.Trailing && strings.Contains(lost.Text[:strings.Index(lost.Text, name)], " #") {
+	if name == "" || lost.loose || !lost.Trailing && strings.Contains(lead, " #") {
 		return false
 	}
 	return !e.writesDirectiveLike(lost)
