@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -44,12 +45,12 @@ func (s *Store) FormerImages(ctx context.Context, was FormerID, limit int) ([]Pa
 
 // underAnyID selects the events of a filter's workload and file, and those of each former ID up to its move.
 func underAnyID(former []FormerID, args pgx.NamedArgs) string {
-	condition := "e.workloads @> ARRAY[@workload::text] AND (@file = '' OR @file = ANY (e.files))"
+	choices := []string{"e.workloads @> ARRAY[@workload::text] AND (@file = '' OR @file = ANY (e.files))"}
 	for i, was := range former {
 		name := fmt.Sprintf("former%d", i)
 		args[name], args[name+"file"], args[name+"commit"] = key(was.Workload), text(was.File), was.Commit
-		condition += fmt.Sprintf(` OR e.repository_id = %d AND e.workloads @> ARRAY[@%[2]s::text] AND @%[2]sfile = ANY (e.files)
-			AND e.id <= (SELECT max(id) FROM audit_events WHERE workloads @> ARRAY[@%[2]s::text] AND commit_hash = @%[2]scommit)`, was.RepositoryID, name)
+		choices = append(choices, fmt.Sprintf(`e.repository_id = %d AND e.workloads @> ARRAY[@%[2]s::text] AND @%[2]sfile = ANY (e.files)
+			AND e.id <= (SELECT max(id) FROM audit_events WHERE workloads @> ARRAY[@%[2]s::text] AND commit_hash = @%[2]scommit)`, was.RepositoryID, name))
 	}
-	return "(" + condition + ")"
+	return "(" + strings.Join(choices, " OR ") + ")"
 }

@@ -161,10 +161,12 @@ func (r *Reader) seesChange(ctx context.Context, c store.Change) (bool, error) {
 		return r.SeesAll(), nil
 	}
 	stored, err := r.service.store.ChangeFiles(ctx, c.ID)
-	if err != nil || len(stored) == 0 && !(r.Sees(c.Files...) && r.seesWorkloads(c.Workloads)) {
+	if err != nil {
 		return false, err
-	} else if len(stored) == 0 {
-		return r.sawAt(c.BaseCommit, c.Files)
+	}
+	if len(stored) == 0 {
+		seen, err := r.sawAt(c.BaseCommit, c.Files)
+		return seen && r.Sees(c.Files...) && r.seesWorkloads(c.Workloads), err
 	}
 	others := slices.Clone(c.Files)
 	for _, file := range stored {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
@@ -139,7 +140,7 @@ func (x *packIndexer) scan() (whole []packEntry, err error) {
 // add indexes an object, and returns the deltas that waited for it.
 func (x *packIndexer) add(entry packEntry) []packEntry {
 	x.index.Add(entry.hash, uint64(entry.offset), entry.crc)
-	deltas := append(x.byOffset[entry.offset], x.byHash[entry.hash]...)
+	deltas := slices.Concat(x.byOffset[entry.offset], x.byHash[entry.hash])
 	delete(x.byOffset, entry.offset)
 	delete(x.byHash, entry.hash)
 	return deltas

@@ -3,6 +3,7 @@ package secret_test
 import (
 	"encoding/base64"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -56,13 +57,10 @@ func TestCredentialsAreHiddenByName(t *testing.T) {
 		"image: oci://registry.example.com:5000/web@sha256:abc",
 		"the registry refused the token: it has expired",
 	} {
-		clear := strings.NewReplacer("«", "", "»", "").Replace(text)
-		want := text
-		for strings.Contains(want, "«") {
-			want = want[:strings.Index(want, "«")] + secret.Placeholder + want[strings.Index(want, "»")+len("»"):]
-		}
+		plain := strings.NewReplacer("«", "", "»", "").Replace(text)
+		want := regexp.MustCompile("«[^»]*»").ReplaceAllLiteralString(text, secret.Placeholder)
 		var none *secret.Values
-		if got := none.Hide(clear); got != want || none.Hide(got) != got {
+		if got := none.Hide(plain); got != want || none.Hide(got) != got {
 			t.Errorf("got\n%s\nthen\n%s\nwant\n%s", got, none.Hide(got), want)
 		}
 	}
