@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -90,6 +91,7 @@ type Proposal struct {
 
 // Propose stores a new change.
 func (s *Store) Propose(ctx context.Context, proposal Proposal) error {
+	defer s.releaseBuffers(proposal.Files)
 	return s.inTransaction(ctx, func(tx pgx.Tx) error { return s.insertProposal(ctx, tx, proposal) })
 }
 
@@ -129,7 +131,16 @@ func (s *Store) ChangeFiles(ctx context.Context, id string) ([]ChangeFile, error
 	rows, _ := s.pool.Query(ctx, `
 		SELECT path, base_blob, before, after FROM change_files WHERE change_id = $1 ORDER BY path COLLATE "C"`, text(id))
 	files, err := pgx.CollectRows(rows, pgx.RowToStructByName[ChangeFile])
+	s.releaseBuffers(files)
 	return files, translate(err)
+}
+
+// releaseBuffers renews the pool's connections after large files, since each keeps buffers of several times the size of its last query.
+func (s *Store) releaseBuffers(files []ChangeFile) {
+	const large = 4 << 20
+	if slices.ContainsFunc(files, func(file ChangeFile) bool { return len(file.Before)+len(file.After) > large }) {
+		s.pool.Reset()
+	}
 }
 
 // OpenChangeIDs lists a repository's changes that are in an unsettled state, oldest first.

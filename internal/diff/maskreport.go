@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,29 +76,41 @@ func hideValue(known *secret.Values, file, name, value string) string {
 
 func (f FileDiff) masked(known *secret.Values) FileDiff {
 	f.Sections = mappedOrNil(f.Sections, func(s Section) Section {
-		s.Rows = slices.Clone(s.Rows)
-		altered := map[int]bool{}
-		for _, side := range []func(*Row) **Line{func(r *Row) **Line { return &r.Old }, func(r *Row) **Line { return &r.New }} {
-			var places []int
-			var texts []string
-			for i := range s.Rows {
-				if line := *side(&s.Rows[i]); line != nil {
-					places, texts = append(places, i), append(texts, line.Text)
-				}
-			}
-			for j, text := range known.HideLines(f.Path, texts) {
-				if text != texts[j] {
-					line := side(&s.Rows[places[j]])
-					*line, altered[places[j]] = &Line{Number: (*line).Number, Text: text, End: (*line).End}, true
-				}
-			}
+		older := hiddenLines(f.Path, s.Rows, known, func(r Row) *Line { return r.Old })
+		newer := hiddenLines(f.Path, s.Rows, known, func(r Row) *Line { return r.New })
+		if len(older)+len(newer) == 0 {
+			return s
 		}
-		for i := range altered {
-			s.Rows[i], f.Masked = s.Rows[i].remarked(), true
+		s.Rows, f.Masked = slices.Clone(s.Rows), true
+		for i, row := range s.Rows {
+			if older[i] != nil || newer[i] != nil {
+				s.Rows[i] = Row{Changed: row.Changed, Old: cmp.Or(older[i], row.Old), New: cmp.Or(newer[i], row.New)}.remarked()
+			}
 		}
 		return s
 	})
 	return f
+}
+
+// hiddenLines has, by row, the masked form of each line on one side that has a secret value.
+func hiddenLines(file string, rows []Row, known *secret.Values, side func(Row) *Line) map[int]*Line {
+	var texts []string
+	for _, row := range rows {
+		if line := side(row); line != nil {
+			texts = append(texts, line.Text)
+		}
+	}
+	texts = known.HideLines(file, texts)
+	hidden := map[int]*Line{}
+	for i, row := range rows {
+		if line := side(row); line != nil {
+			if texts[0] != line.Text {
+				hidden[i] = &Line{Number: line.Number, Text: texts[0], End: line.End}
+			}
+			texts = texts[1:]
+		}
+	}
+	return hidden
 }
 
 // remarked works out the marks again, since the old ones would tell how much of a hidden value changed.
