@@ -19,14 +19,15 @@ func TestNoRequestWritesADuplicateKey(t *testing.T) {
 	upload := op.Upload{Base: w.remote.Tip(t), Files: []op.UploadedFile{{Path: "web.yaml", Content: &content}}}
 	w.wantRefusal(op.Request{Operation: upload, Options: op.Options{Force: true}}, model.ReasonRefused, "web.yaml:")
 
-	// Each of two edits adds the block once, and their lines merge.
+	// Each of two edits adds the block once, on lines that do not touch.
+	const conflict = "cart.yaml: line 5: someone else changed"
 	mine := w.edit("cart.yaml", "\nspec:\n", secondBlock)
 	proposed := w.propose(mine)
 	theirs := replaced(cart, "metadata:\n", "metadata:\n  annotations:\n    owner: ops\n")
 	w.outside(files{"cart.yaml": theirs})
 	w.commit(proposed.ID, model.StateFailed)
-	wantText(t, w.lastEvent().Detail, cause)
-	w.wantRefusal(mine, model.ReasonRefused, cause)
+	wantText(t, w.lastEvent().Detail, conflict)
+	w.wantRefusal(mine, model.ReasonRefused, conflict)
 	w.wantFile("cart.yaml", theirs)
 }
 
