@@ -52,7 +52,7 @@ linters:
             - pkg: github.com/intact/intact/internal/cluster
         # Nothing below does I/O beyond reading the tree that it is given.
         outside:
-          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, "!**/store/*.go"]
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, "!**/{store,internal/artifact}/*.go"]
           deny:
             - pkg: github.com/intact/intact/store
             - pkg: github.com/intact/intact/migrations
@@ -62,6 +62,7 @@ linters:
             - pkg: github.com/intact/intact/internal/webhook
             - pkg: github.com/intact/intact/internal/postgres
             - pkg: github.com/intact/intact/internal/demo
+            - pkg: github.com/intact/intact/internal/artifact
         api:
           files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, &api "!**/internal/api/*.go"]
           deny:

@@ -16,7 +16,6 @@ import (
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/folder"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/render/worker"
 	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/internal/terminal"
 )
@@ -127,7 +126,7 @@ func (o *driftOptions) compare(cmd *cobra.Command) (driftResult, error) {
 		return driftResult{}, err
 	}
 	root, prefix := opened.Checkout()
-	s, err := snapshot.NewCache(worker.Shared, prefix).Open(cmd.Context(), withoutExport{filetree.DirWith(root, prefix), root, o.export})
+	s, err := snapshot.NewCache(snapshot.Options{Within: prefix}).Open(cmd.Context(), withoutExport{filetree.DirWith(root, prefix), root, o.export})
 	if err != nil {
 		return driftResult{}, err
 	}

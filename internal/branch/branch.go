@@ -7,13 +7,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/intact/intact/internal/lru"
-	"github.com/intact/intact/internal/secret"
-
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/ctxsync"
 	"github.com/intact/intact/internal/gitrepo"
-	"github.com/intact/intact/internal/render/worker"
+	"github.com/intact/intact/internal/lru"
+	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/snapshot"
 )
 
@@ -35,7 +33,7 @@ type Branch struct {
 
 // New returns a branch that has not been fetched yet.
 func New(git *gitrepo.Repository) *Branch {
-	b := &Branch{git: git, secrets: lru.New[*secret.Values](16 << 20), cache: snapshot.NewCache(worker.Shared, ""), fetching: ctxsync.NewMutex(), building: ctxsync.NewMutex()}
+	b := &Branch{git: git, secrets: lru.New[*secret.Values](16 << 20), cache: snapshot.NewCache(snapshot.Options{}), fetching: ctxsync.NewMutex(), building: ctxsync.NewMutex()}
 	b.view.Store(&View{})
 	b.rendering.Store(&Rendering{})
 	return b

@@ -12,7 +12,6 @@ import (
 	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/drift"
 	"github.com/intact/intact/internal/filetree"
-	"github.com/intact/intact/internal/render/worker"
 	"github.com/intact/intact/internal/snapshot"
 )
 
@@ -37,7 +36,7 @@ func (f files) Read(path string) ([]byte, error) {
 
 func (f files) snapshot(t *testing.T) *snapshot.Snapshot {
 	t.Helper()
-	s, err := snapshot.NewCache(worker.Shared, "").Open(t.Context(), f)
+	s, err := snapshot.NewCache(snapshot.Options{}).Open(t.Context(), f)
 	check(t, err)
 	return s
 }

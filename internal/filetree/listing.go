@@ -20,6 +20,7 @@ type Listing struct {
 	// versions has every listed file.
 	versions map[string]string
 	Paths    []string
+	mounts   []mount
 }
 
 // List reads the names of a tree's files.
@@ -68,6 +69,9 @@ func (s *Listing) With(files []model.FileChange) *Listing {
 
 // IsFile reports whether there is a regular file at a path.
 func (s *Listing) IsFile(name string) bool {
+	if m, rest := s.mountOf(name); m != nil {
+		return m.files.IsFile(rest)
+	}
 	_, listed := s.versions[name]
 	if listed || !strings.Contains("/"+name, "/.") {
 		return listed
@@ -79,6 +83,9 @@ func (s *Listing) IsFile(name string) bool {
 
 // Below lists the files in a folder and its subfolders.
 func (s *Listing) Below(folder string) []string {
+	if m, rest := s.mountOf(folder); m != nil {
+		return m.below(rest)
+	}
 	if folder == "." {
 		return s.Paths
 	}
@@ -100,7 +107,7 @@ func (s *Listing) KustomizationsIn(folder string) []string {
 
 // Content reads a file. What is wrong with the file is a [*model.Problem]; any other error is the tree's.
 func (s *Listing) Content(name string) ([]byte, error) {
-	src, err := s.read(name)
+	src, err := s.Read(name)
 	for _, cause := range []error{ErrTooLarge, fs.ErrPermission, fs.ErrNotExist} {
 		if errors.Is(err, cause) {
 			return nil, &model.Problem{File: name, Message: cause.Error()}
@@ -111,6 +118,10 @@ func (s *Listing) Content(name string) ([]byte, error) {
 
 // Identity names a file with its content.
 func (s *Listing) Identity(name string) (string, error) {
+	if m, rest := s.mountOf(name); m != nil {
+		identity, err := m.files.Identity(rest)
+		return m.folder + "/" + identity, err
+	}
 	if version := s.versions[name]; version != "" {
 		return name + "\x00" + version + "\x00", nil
 	}
@@ -142,7 +153,12 @@ func Parsed[V any](s *Listing, known *lru.Cache[V], name string, parse func(name
 }
 
 // Read implements [Tree].
-func (s *Listing) Read(name string) ([]byte, error) { return s.read(name) }
+func (s *Listing) Read(name string) ([]byte, error) {
+	if m, rest := s.mountOf(name); m != nil {
+		return m.files.Read(rest)
+	}
+	return s.read(name)
+}
 
 // Files implements [Tree].
 func (s *Listing) Files() ([]File, error) {

@@ -16,7 +16,6 @@ import (
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/plan"
-	"github.com/intact/intact/internal/render/worker"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/internal/yamlsrc"
@@ -24,7 +23,7 @@ import (
 
 // Snapshot reads the checkout. Its paths start at the checkout's root.
 func (f *Folder) Snapshot(ctx context.Context) (*snapshot.Snapshot, error) {
-	return snapshot.NewCache(worker.Shared, f.prefix).Open(ctx, filetree.DirWith(f.root, f.prefix))
+	return snapshot.NewCache(snapshot.Options{Within: f.prefix}).Open(ctx, filetree.DirWith(f.root, f.prefix))
 }
 
 // Narrow leaves the files outside the folder out of a snapshot's workloads.

@@ -11,6 +11,7 @@ const (
 	ActionUnlock         Action = "unlock"
 	ActionSetImage       Action = "set-image"
 	ActionSetPolicyImage Action = "set-policy-image"
+	ActionSetChart       Action = "set-chart"
 	ActionAnnotate       Action = "annotate"
 	ActionSetNamespace   Action = "set-namespace"
 	ActionPause          Action = "pause"

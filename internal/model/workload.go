@@ -39,6 +39,8 @@ type Workload struct {
 	// Notes are sentences about anything surprising, such as two spellings of an annotation that disagree.
 	Notes      []string    `json:"notes,omitempty"`
 	Containers []Container `json:"containers"`
+	// Chart is set for a release.
+	Chart *Chart `json:"chart,omitempty"`
 
 	// AutomatedByMarker and AutomatedByKeel say what automates it where no annotation of Flux's does.
 	AutomatedByMarker bool `json:"-"`
@@ -178,3 +180,11 @@ func (k *Keel) Covers(c Container) bool {
 
 // Works reports whether there is a policy that updates images. k may be nil.
 func (k *Keel) Works() bool { return k != nil && k.Problem == "" }
+
+// Chart is what a release installs. File and Line have its version, which need not be in the release's own file.
+type Chart struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+}

@@ -28,6 +28,8 @@ type Step struct {
 	// Container may be empty when the workload has exactly one.
 	Container string `json:"container,omitempty"`
 	Image     string `json:"image,omitempty"`
+	// Version is the chart's, for set-chart.
+	Version string `json:"version,omitempty"`
 	// Policy is the "<namespace>:<name>" whose markers set-policy-image updates.
 	Policy string `json:"policy,omitempty"`
 	// Force changes the images of locked workloads too. The locks stay.

@@ -14,7 +14,6 @@ import (
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/plan"
-	"github.com/intact/intact/internal/render/worker"
 	"github.com/intact/intact/internal/snapshot"
 )
 
@@ -30,7 +29,7 @@ func (f stepsTree) saved(save func(string) string) stepsTree {
 
 func (f stepsTree) open(t testing.TB) *snapshot.Snapshot {
 	t.Helper()
-	opened, err := snapshot.NewCache(worker.Shared, "").Open(t.Context(), f)
+	opened, err := snapshot.NewCache(snapshot.Options{}).Open(t.Context(), f)
 	if err != nil {
 		t.Fatal(err)
 	}

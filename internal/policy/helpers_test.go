@@ -53,7 +53,7 @@ func (f files) settings(lines ...string) files {
 // open needs no worker, since nothing here is rendered.
 func (f files) open(t testing.TB) *snapshot.Snapshot {
 	t.Helper()
-	opened, err := snapshot.NewCache(nil, "").Open(t.Context(), f)
+	opened, err := snapshot.NewCache(snapshot.Options{}).Open(t.Context(), f)
 	if err != nil {
 		t.Fatal(err)
 	}

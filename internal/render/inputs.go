@@ -23,12 +23,20 @@ const (
 	AsPatch                     // it changes objects, or configures what does
 	AsKustomization
 	AsDeclaration
+	AsValues   // a layer of a release's values
+	AsDefaults // a chart's Chart.yaml or its own values.yaml
+	AsTemplate // a chart's template
 )
 
 // Inputs is all that one root's build can read. A root that does not build has them too, as far as they can be told.
 type Inputs struct {
-	Root     Root
-	Renderer int
+	Root Root
+	Spec
+	// Files is the repository, with the remotes that are mounted.
+	Files *filetree.Listing
+	// Fetches is set when the root reads a remote, and Unavailable when that is the cause of its fault.
+	Fetches     bool
+	Unavailable *Unavailable
 	// Order has the files as they take effect: a later one overrides an earlier.
 	Order []string
 	Roles map[string]Role
@@ -50,8 +58,7 @@ type Inputs struct {
 	Own string
 	// CopiesValues is set when any value may end up in any field, as through a replacement.
 	CopiesValues bool
-	// Alone is as in [Job].
-	Alone bool
+
 	// Fault is why the root cannot be built.
 	Fault *model.Problem
 }
@@ -63,8 +70,15 @@ type Patch struct {
 }
 
 // NewInputs starts with no file.
-func NewInputs(root Root) *Inputs {
-	return &Inputs{Root: root, Roles: map[string]Role{}, Missed: map[string]bool{}, Generated: filetree.Memory{}, Namespaces: map[string][]string{}, Includers: map[string][]string{}}
+func NewInputs(files *filetree.Listing, root Root) *Inputs {
+	in := &Inputs{
+		Root: root, Spec: Spec{Path: root.Path, Release: root.Release}, Files: files,
+		Roles: map[string]Role{}, Missed: map[string]bool{}, Generated: filetree.Memory{}, Namespaces: map[string][]string{}, Includers: map[string][]string{},
+	}
+	if root.Declared != nil {
+		in.DefaultNamespace, in.PostBuild = root.Declared.DefaultNamespace, root.Declared.PostBuild
+	}
+	return in
 }
 
 // Add notes that the build reads a file.
@@ -100,17 +114,14 @@ func (in *Inputs) Through(file string) []string {
 func (in *Inputs) Where() string { return cmp.Or(in.Own, in.Root.File, in.Root.Path) }
 
 // Job reads the files for a build. What is wrong with the root is a [*model.Problem].
-func (in *Inputs) Job(files *filetree.Listing) (job Job, err error) {
+func (in *Inputs) Job() (job Job, err error) {
 	if in.Fault != nil {
 		return job, in.Fault
 	}
-	job = Job{Renderer: in.Renderer, Path: in.Root.Path, Files: filetree.Memory{}, Alone: in.Alone}
-	if in.Root.Declared != nil {
-		job.DefaultNamespace = in.Root.Declared.DefaultNamespace
-	}
+	job = Job{Spec: in.Spec, Files: filetree.Memory{}}
 	size := 0
 	for _, file := range in.Order {
-		if job.Files[file], err = files.Content(file); err != nil {
+		if job.Files[file], err = in.Files.Content(file); err != nil {
 			return job, err
 		}
 		if size += len(job.Files[file]); size > MaxSize {

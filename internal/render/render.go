@@ -7,23 +7,41 @@ import "github.com/intact/intact/internal/filetree"
 type Renderer interface {
 	// Accepts reports whether the root is of this renderer's kind.
 	Accepts(files *filetree.Listing, root Root) bool
-	// Gather finds the files that the root's build reads, without building it. What
-	// is wrong with the root goes into the inputs; an error is the tree's own.
-	Gather(files *filetree.Listing, root Root) (*Inputs, error)
+	// Gather finds the files that the root's build reads, without building it. What is wrong with the
+	// root goes into the inputs; an error is the tree's own. With a nil fetch it finds only the repository's own.
+	Gather(files *filetree.Listing, root Root, fetch Fetch) (*Inputs, error)
 	// Render builds a root. It runs in a child process, which it may crash or exhaust.
-	Render(job Job) ([]Object, error)
+	Render(job Job) (Output, error)
+}
+
+// Output is what a build gives.
+type Output struct {
+	Objects []Object
+	// Notes have a sentence for each way in which the cluster may get something else.
+	Notes []string
 }
 
 // Job is all that a build gets.
 type Job struct {
+	Spec
+	Files filetree.Memory
+}
+
+// Spec is a job without its files. Its JSON form is part of the key under which the output is cached.
+type Spec struct {
 	// Renderer is the place of the one that gathered the files, in the list of renderers.
 	Renderer int
 	Path     string
 	// DefaultNamespace is for the namespaced objects that have none.
 	DefaultNamespace string
-	Files            filetree.Memory
 	// Alone is set for a build that changes the process's global state.
-	Alone bool
+	Alone     bool
+	PostBuild *PostBuild
+	Release   *Release
+	// Marked is set when the values carry a tracer's tokens, which no schema should judge.
+	Marked bool
+	// ValuesOnly asks for one object in place of a chart's: the values that its templates would get.
+	ValuesOnly bool
 }
 
 // Object is one document of a build's output.
@@ -32,4 +50,6 @@ type Object struct {
 	Key                               string
 	APIVersion, Kind, Namespace, Name string
 	Text                              []byte
+	// File is the manifest, generator or template that it comes from, if that is known.
+	File string
 }

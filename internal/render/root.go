@@ -29,6 +29,9 @@ type Declaration struct {
 	Labels                      types.Label
 	Annotations                 map[string]string
 	Recurse                     bool
+	IgnoreMissingComponents     bool
+	BuildMetadata               []string
+	PostBuild                   *PostBuild
 }
 
 // Kustomize has the settings that Flux and Argo CD spell as kustomize does.
@@ -44,9 +47,10 @@ type RootKind string
 
 // The kinds of root.
 const (
-	RootFlux   RootKind = "flux"   // a Flux Kustomization applies it
-	RootArgo   RootKind = "argocd" // an Argo CD Application does
-	RootFolder RootKind = "folder" // nothing includes it, or the settings name it
+	RootFlux    RootKind = "flux"        // a Flux Kustomization applies it
+	RootRelease RootKind = "helmrelease" // a Flux HelmRelease installs it
+	RootArgo    RootKind = "argocd"      // an Argo CD Application does
+	RootFolder  RootKind = "folder"      // nothing includes it, or the settings name it
 )
 
 // Root is a folder that is built and applied.
@@ -63,6 +67,10 @@ type Root struct {
 	// Open is set for such a root that may yet read any file here.
 	Open     bool         `json:"-"`
 	Declared *Declaration `json:"-"`
+	// Remote is the source that has its path, or its chart. It is nil for this repository.
+	Remote *Remote `json:"-"`
+	// Release is set for a chart.
+	Release *Release `json:"-"`
 	// Repeat counts the earlier roots of its file with the same path and name.
 	Repeat int `json:"-"`
 	// ByDeclaration is set where its declaration, and not its folder, makes it an environment's.

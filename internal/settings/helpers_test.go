@@ -40,7 +40,7 @@ func (f files) Read(path string) ([]byte, error) {
 // open needs no worker, since nothing here is rendered.
 func open(t testing.TB, tree files) *snapshot.Snapshot {
 	t.Helper()
-	opened, err := snapshot.NewCache(nil, "").Open(t.Context(), tree)
+	opened, err := snapshot.NewCache(snapshot.Options{}).Open(t.Context(), tree)
 	if err != nil {
 		t.Fatal(err)
 	}

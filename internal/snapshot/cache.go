@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -29,7 +30,7 @@ const retryInterval = 10 * time.Minute
 // Cache keeps what snapshots work out, under the contents of the files that went
 // into it, for as long as there is room. It is safe for concurrent use.
 type Cache struct {
-	pool      *worker.Pool
+	Options
 	kustomize *kustomize.Renderer
 	renderers []render.Renderer
 
@@ -41,13 +42,14 @@ type Cache struct {
 	builds     atomic.Int64
 }
 
-// NewCache renders in a pool's processes. within is a folder to index even if it is a dot-folder, or empty.
-func NewCache(pool *worker.Pool, within string) *Cache {
+// NewCache starts empty.
+func NewCache(options Options) *Cache {
+	options.Pool = cmp.Or(options.Pool, worker.Shared)
 	c := &Cache{
-		pool: pool, kustomize: kustomize.New(), documents: lru.New[[]yamlnav.Document](32 << 20),
+		Options: options, kustomize: kustomize.New(), documents: lru.New[[]yamlnav.Document](32 << 20),
 		renderings: lru.New[*Rendering](64 << 20), traces: lru.New[*trace.Trace](32 << 20),
 	}
-	c.renderers, c.indexer.Within = worker.Renderers(c.kustomize), within
+	c.renderers, c.indexer.Within = worker.Renderers(c.kustomize), options.Within
 	return c
 }
 
@@ -83,7 +85,7 @@ func (r *Rendering) Tree() filetree.Memory {
 // gather picks the renderer for a root, and has it find the root's files.
 func (c *Cache) gather(files *filetree.Listing, root render.Root) (*render.Inputs, error) {
 	chosen := slices.IndexFunc(c.renderers, func(r render.Renderer) bool { return r.Accepts(files, root) })
-	in, err := c.renderers[chosen].Gather(files, root)
+	in, err := c.renderers[chosen].Gather(files, root, nil)
 	if in.Renderer = chosen; root.Declared != nil {
 		in.Add(root.File, render.AsDeclaration)
 	}
@@ -147,17 +149,17 @@ func (c *Cache) buildAndKeep(ctx context.Context, files *filetree.Listing, in *r
 }
 
 func (c *Cache) build(ctx context.Context, files *filetree.Listing, in *render.Inputs) (*Rendering, error) {
-	job, err := in.Job(files)
+	job, err := in.Job()
 	if fault, broken := model.AsProblem(err); broken {
 		return newRendering(nil, fault), nil
 	} else if err != nil {
 		return nil, err
 	}
 	c.builds.Add(1)
-	objects, err := c.pool.Render(ctx, job)
+	out, err := c.Pool.Render(ctx, job)
 	failure, failed := errors.AsType[*worker.Failure](err)
 	if !failed {
-		return newRendering(objects, nil), err
+		return newRendering(out.Objects, nil), err
 	}
 	built := newRendering(nil, explain(in, job, failure.Cause))
 	if failure.Transient {

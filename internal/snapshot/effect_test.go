@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/render/worker"
 	"github.com/intact/intact/internal/snapshot"
 	st "github.com/intact/intact/internal/snapshot/snapshottest"
 )
@@ -38,7 +37,7 @@ func TestEffectNamesWhatIsReachedAndWhatIsOverridden(t *testing.T) {
 func TestEffectRendersOnlyWhatItReaches(t *testing.T) {
 	t.Parallel()
 	f := st.Fleet(3, 5)
-	cache := snapshot.NewCache(worker.Shared, "")
+	cache := snapshot.NewCache(snapshot.Options{})
 	opened := st.OK(cache.Open(t.Context(), f.Tree()))(t)
 	effectOf(t, opened, []model.FileChange{{Path: "notes.yaml", After: []byte("a: b")}})
 	effect := effectOf(t, opened, f.Edit(t, "apps/app001/c0.yaml", "pr-0", "pr-7"))

@@ -30,7 +30,7 @@ func wantProblem(t *testing.T, f st.Files, phrases ...string) string {
 		pool = tight
 	}
 	tree := f.With(st.Files{".intact.yaml": "environments: [{name: it, path: app}]"}).Tree()
-	state := st.OK(st.OK(snapshot.NewCache(pool, "").Open(t.Context(), tree))(t).State(t.Context()))(t)
+	state := st.OK(st.OK(snapshot.NewCache(snapshot.Options{Pool: pool}).Open(t.Context(), tree))(t).State(t.Context()))(t)
 	if len(state.Problems) != 1 {
 		t.Fatalf("the problems are %v", state.Problems)
 	}

@@ -39,7 +39,7 @@ func onDisk(t testing.TB, f st.Files) string {
 // output, the same images, and for each image a line that contains its tag.
 func compareWithKustomize(t *testing.T, dir string) (roots, containers int) {
 	tree := filetree.Dir(dir)
-	opened := st.OK(snapshot.NewCache(worker.Shared, "").Open(t.Context(), tree))(t)
+	opened := st.OK(snapshot.NewCache(snapshot.Options{}).Open(t.Context(), tree))(t)
 	for _, file := range st.OK(tree.Files())(t) {
 		if !model.IsKustomizationFile(file.Path) {
 			continue
@@ -184,7 +184,7 @@ func BenchmarkPreview(b *testing.B) {
 		b.Run(test.name+"/intact-cold", func(b *testing.B) {
 			opened := tree.Open(b)
 			for b.Loop() {
-				cold := st.OK(snapshot.NewCache(worker.NewPool(worker.Limits{Time: time.Minute, Memory: 1 << 30}), "").Reopen(opened.Tree, opened.Index, nil))(b)
+				cold := st.OK(snapshot.NewCache(snapshot.Options{Pool: worker.NewPool(worker.Limits{Time: time.Minute, Memory: 1 << 30})}).Reopen(opened.Tree, opened.Index, nil))(b)
 				effectOf(b, cold, tree.Edit(b, test.file, test.old, test.old+"1"))
 			}
 		})

@@ -24,7 +24,7 @@ func (c *Comparison) findPaths() error {
 	for _, root := range slices.Concat(c.Before.declared, c.Before.unknown) {
 		declarations[root.File] = true
 		if root.Open {
-			in := render.NewInputs(root)
+			in := render.NewInputs(c.Before.files, root)
 			in.Add(root.File, render.AsDeclaration)
 			in.Fault = &model.Problem{File: root.File, Line: root.Line, Message: root.Unknown}
 			c.Unfollowed = append(c.Unfollowed, in)

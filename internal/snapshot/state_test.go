@@ -7,7 +7,6 @@ import (
 
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/policy"
-	"github.com/intact/intact/internal/render/worker"
 	"github.com/intact/intact/internal/snapshot"
 	st "github.com/intact/intact/internal/snapshot/snapshottest"
 )
@@ -146,7 +145,7 @@ func TestMatrixShowsWhatLags(t *testing.T) {
 
 func TestOnlyWhatChangedIsRenderedAgain(t *testing.T) {
 	t.Parallel()
-	f, cache := st.Shop(), snapshot.NewCache(worker.Shared, "")
+	f, cache := st.Shop(), snapshot.NewCache(snapshot.Options{})
 	wantBuilds := func(f st.Files, want int64) *snapshot.State {
 		t.Helper()
 		before := cache.Builds()

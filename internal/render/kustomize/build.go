@@ -49,7 +49,7 @@ func (s sandbox) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 }
 
 // Render implements [render.Renderer].
-func (*Renderer) Render(job render.Job) (objects []render.Object, err error) {
+func (*Renderer) Render(job render.Job) (out render.Output, err error) {
 	box := sandbox{FileSystem: filesys.MakeFsInMemory(), files: job.Files, folders: map[string]bool{}}
 	for file := range job.Files {
 		box.folders[path.Dir(file)] = box.folders[path.Dir(file)] || model.IsKustomizationFile(file)
@@ -57,7 +57,7 @@ func (*Renderer) Render(job render.Job) (objects []render.Object, err error) {
 	options := &krusty.Options{Reorder: krusty.ReorderOptionUnspecified, LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
 	built, err := krusty.MakeKustomizer(options).Run(box, path.Join(mount, job.Path))
 	if err != nil {
-		return nil, errors.New(causeOf(err.Error()))
+		return out, errors.New(causeOf(err.Error()))
 	}
 	taken := map[string]bool{}
 	for _, resource := range built.Resources() {
@@ -69,7 +69,7 @@ func (*Renderer) Render(job render.Job) (objects []render.Object, err error) {
 			o.Text, err = resource.AsYAML()
 		}
 		if err != nil {
-			return nil, errors.New(causeOf(err.Error()))
+			return out, errors.New(causeOf(err.Error()))
 		}
 		o.Key = url.PathEscape(cmp.Or(o.Namespace, model.DefaultNamespace) + "_" + strings.ToLower(o.Kind) + "_" + o.Name)
 		for taken[o.Key] {
@@ -77,9 +77,9 @@ func (*Renderer) Render(job render.Job) (objects []render.Object, err error) {
 		}
 		taken[o.Key] = true
 		o.Key += ".yaml"
-		objects = append(objects, o)
+		out.Objects = append(out.Objects, o)
 	}
-	return objects, nil
+	return out, nil
 }
 
 // causeOf keeps the last link of kustomize's chain of errors, without the

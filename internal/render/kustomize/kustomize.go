@@ -31,8 +31,8 @@ func (*Renderer) Accepts(files *filetree.Listing, root render.Root) bool {
 }
 
 // Gather implements [render.Renderer].
-func (r *Renderer) Gather(files *filetree.Listing, root render.Root) (*render.Inputs, error) {
-	g := r.newGatherer(files, render.NewInputs(root))
+func (r *Renderer) Gather(files *filetree.Listing, root render.Root, _ render.Fetch) (*render.Inputs, error) {
+	g := r.newGatherer(files, render.NewInputs(files, root))
 	g.Own = files.KustomizationsIn(root.Path)[0]
 	if k := g.load(cmp.Or(root.File, root.Path), root.Path, ""); k != nil && root.Declared == nil {
 		g.follow(g.Own, root.Path, k, "")

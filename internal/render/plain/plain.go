@@ -21,8 +21,8 @@ type Renderer struct{ *kustomize.Renderer }
 func (Renderer) Accepts(*filetree.Listing, render.Root) bool { return true }
 
 // Gather implements [render.Renderer].
-func (r Renderer) Gather(files *filetree.Listing, root render.Root) (*render.Inputs, error) {
-	in := render.NewInputs(root)
+func (r Renderer) Gather(files *filetree.Listing, root render.Root, _ render.Fetch) (*render.Inputs, error) {
+	in := render.NewInputs(files, root)
 	in.Scanned = root.Path
 	fail := func(format string) (*render.Inputs, error) {
 		in.Fault = &model.Problem{File: in.Where(), Message: fmt.Sprintf(format, root.Path)}

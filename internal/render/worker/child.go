@@ -33,7 +33,7 @@ func init() {
 
 // answer is the outcome of a job.
 type answer struct {
-	Objects []render.Object
+	render.Output
 	Failure string
 }
 
@@ -66,16 +66,16 @@ func serve() {
 	}
 }
 
-func answerOf(objects []render.Object, err error) answer {
+func answerOf(out render.Output, err error) answer {
 	if err != nil {
 		return answer{Failure: err.Error()}
 	}
 	size := 0
-	for _, o := range objects {
+	for _, o := range out.Objects {
 		size += len(o.Text)
 	}
 	if size > render.MaxSize {
 		return answer{Failure: fmt.Sprintf("it renders to more than the limit of %d MiB", render.MaxSize>>20)}
 	}
-	return answer{Objects: objects}
+	return answer{Output: out}
 }

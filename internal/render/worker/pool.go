@@ -58,16 +58,16 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Cause }
 
 // Render runs a job. Its error is a [*Failure], unless ctx ended or no child could be started.
-func (p *Pool) Render(ctx context.Context, job render.Job) ([]render.Object, error) {
+func (p *Pool) Render(ctx context.Context, job render.Job) (out render.Output, _ error) {
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return out, ctx.Err()
 	}
 	c, err := p.take()
 	if err != nil {
-		return nil, fmt.Errorf("start a process to render in: %w", err)
+		return out, fmt.Errorf("start a process to render in: %w", err)
 	}
 	got, err := c.run(ctx, job, p.limits)
 	if err != nil || job.Alone || c.memory() > p.limits.Memory/4 {
@@ -78,7 +78,7 @@ func (p *Pool) Render(ctx context.Context, job render.Job) ([]render.Object, err
 	if err == nil && got.Failure != "" {
 		err = &Failure{Cause: got.Failure}
 	}
-	return got.Objects, err
+	return got.Output, err
 }
 
 func (p *Pool) take() (*child, error) {

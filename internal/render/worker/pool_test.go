@@ -25,7 +25,7 @@ import (
 var generous = Limits{Time: 5 * time.Minute, Memory: 1 << 30}
 
 func jobOf(kustomization string) render.Job {
-	return render.Job{Path: "app", Files: filetree.Memory{
+	return render.Job{Spec: render.Spec{Path: "app"}, Files: filetree.Memory{
 		"app/kustomization.yaml": []byte(kustomization),
 		"app/a.yaml":             []byte("apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData: {k: hunter2}\nspec: {items: [{copy: {}}, {copy: {}}, {copy: {}}]}\n"),
 	}}
@@ -70,8 +70,8 @@ func withChild(t *testing.T, limits Limits) (*Pool, *child) {
 func wantWorking(t *testing.T, p *Pool) {
 	t.Helper()
 	p.limits = generous
-	if objects, err := p.Render(t.Context(), jobOf(sound)); err != nil || len(objects) != 1 {
-		t.Errorf("the next build gives %d objects and %v", len(objects), err)
+	if objects, err := p.Render(t.Context(), jobOf(sound)); err != nil || len(objects.Objects) != 1 {
+		t.Errorf("the next build gives %d objects and %v", len(objects.Objects), err)
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/render/worker"
 	"github.com/intact/intact/internal/snapshot"
 )
 
@@ -66,7 +65,7 @@ func OK[T any](value T, err error) func(testing.TB) T {
 // Open reads the files with a cache of their own.
 func (f Files) Open(t testing.TB) *snapshot.Snapshot {
 	t.Helper()
-	return OK(snapshot.NewCache(worker.Shared, "").Open(t.Context(), f.Tree()))(t)
+	return OK(snapshot.NewCache(snapshot.Options{}).Open(t.Context(), f.Tree()))(t)
 }
 
 // State renders every environment.
