@@ -126,7 +126,7 @@ func (o *driftOptions) compare(cmd *cobra.Command) (driftResult, error) {
 		return driftResult{}, err
 	}
 	root, prefix := opened.Checkout()
-	s, err := snapshot.NewCache(snapshot.Options{Within: prefix}).Open(cmd.Context(), withoutExport{filetree.DirWith(root, prefix), root, o.export})
+	s, err := opened.SnapshotOf(cmd.Context(), withoutExport{filetree.DirWith(root, prefix), root, o.export})
 	if err != nil {
 		return driftResult{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/intact/intact/internal/ctxsync"
 	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/lru"
+	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/snapshot"
 )
@@ -33,7 +34,7 @@ type Branch struct {
 
 // New returns a branch that has not been fetched yet.
 func New(git *gitrepo.Repository) *Branch {
-	b := &Branch{git: git, secrets: lru.New[*secret.Values](16 << 20), cache: snapshot.NewCache(snapshot.Options{}), fetching: ctxsync.NewMutex(), building: ctxsync.NewMutex()}
+	b := &Branch{git: git, secrets: lru.New[*secret.Values](16 << 20), cache: snapshot.NewCache(snapshot.Options{Origin: render.Origin(git.Origin())}), fetching: ctxsync.NewMutex(), building: ctxsync.NewMutex()}
 	b.view.Store(&View{})
 	b.rendering.Store(&Rendering{})
 	return b

@@ -20,12 +20,19 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/snapshot"
 )
 
 const longestTurn = 15 * time.Second
 
 // Folder is a folder of manifests.
 type Folder struct {
+	// Fetcher and Store are those of its snapshots. Either may be nil.
+	Fetcher render.Fetcher
+	Store   snapshot.Store
+
 	// root is the git checkout around the folder, or else the folder itself.
 	root string
 	// prefix leads from root to the folder, and is "." when they are the same.

@@ -16,6 +16,7 @@ import (
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/op"
 	"github.com/intact/intact/internal/plan"
+	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/internal/yamlsrc"
@@ -23,7 +24,13 @@ import (
 
 // Snapshot reads the checkout. Its paths start at the checkout's root.
 func (f *Folder) Snapshot(ctx context.Context) (*snapshot.Snapshot, error) {
-	return snapshot.NewCache(snapshot.Options{Within: f.prefix}).Open(ctx, filetree.DirWith(f.root, f.prefix))
+	return f.SnapshotOf(ctx, filetree.DirWith(f.root, f.prefix))
+}
+
+// SnapshotOf reads a tree that stands for the checkout.
+func (f *Folder) SnapshotOf(ctx context.Context, tree filetree.Tree) (*snapshot.Snapshot, error) {
+	options := snapshot.Options{Within: f.prefix, Origin: render.Origin(gitrepo.ReadOrigin(f.root)), Fetcher: f.Fetcher, Store: f.Store}
+	return snapshot.NewCache(options).Open(ctx, tree)
 }
 
 // Narrow leaves the files outside the folder out of a snapshot's workloads.
