@@ -10,8 +10,9 @@ import (
 )
 
 // blockScalar gives a literal or folded scalar a new value. It reports false
-// when src is neither, or when the value needs quotes.
-func (r *renderer) blockScalar(src *yaml.Node, value string, in *scope) bool {
+// when its source is neither, or when the value needs quotes.
+func (r *renderer) blockScalar(n *node, in *scope) bool {
+	src, value := n.src, n.text
 	block, ok := r.Block(src)
 	body := strings.TrimRight(value, "\n")
 	if !ok || strings.TrimLeft(body, " \t\n") == "" ||
@@ -60,6 +61,8 @@ func (r *renderer) blockScalar(src *yaml.Node, value string, in *scope) bool {
 	if chomp == '+' {
 		lines = append(lines, make([]string, max(breaks-1, 0))...)
 		end = max(end, block.BlankEnd)
+	} else if n.embedded != nil {
+		lines = append(lines, make([]string, n.embedded.blanks)...)
 	}
 	r.replaceLines(r.nextLine(block.Header.End), end, lines, block.Indent)
 	return true
@@ -83,30 +86,32 @@ func unfold(lines []string) []string {
 	return written
 }
 
-// replaceLines writes lines over those from start to end, and leaves alone the
-// ones at either end that already read the same.
+// replaceLines writes lines over those from start to end. It leaves alone the ones that
+// already read the same, and a line that is edited keeps its line end.
 func (r *renderer) replaceLines(start, end int, lines []string, indent int) {
 	var starts []int
+	var was []string
 	for at := start; at < end; at = r.nextLine(at) {
-		starts = append(starts, at)
-	}
-	reads := func(at int, line string) bool {
 		stop := yamlsrc.LineEnd(r.bytes, at)
-		// A last line with no line end is always rewritten: it may need one.
-		return stop < len(r.Source) && string(r.bytes[min(at+indent, stop):stop]) == line
+		starts, was = append(starts, at), append(was, string(r.bytes[min(at+indent, stop):stop]))
 	}
-	for len(starts) > 0 && len(lines) > 0 && reads(starts[0], lines[0]) {
-		start, starts, lines = r.nextLine(starts[0]), starts[1:], lines[1:]
-	}
-	for len(starts) > 0 && len(lines) > 0 && reads(starts[len(starts)-1], lines[len(lines)-1]) {
-		end, starts, lines = starts[len(starts)-1], starts[:len(starts)-1], lines[:len(lines)-1]
-	}
-	var b strings.Builder
-	for _, line := range lines {
-		if line != "" {
-			b.WriteString(strings.Repeat(" ", indent) + line)
+	for i, origin := range align(was, lines) {
+		written := lines[i]
+		if written != "" {
+			written = strings.Repeat(" ", indent) + written
 		}
-		b.WriteString(r.eol)
+		if origin < 0 {
+			r.insert(start, written+r.eol)
+			continue
+		}
+		r.remove(start, starts[origin])
+		start = r.nextLine(starts[origin])
+		switch stop := yamlsrc.LineEnd(r.bytes, starts[origin]); {
+		case stop >= len(r.Source): // a last line with no line end may need one
+			r.replace(starts[origin], start, written+r.eol)
+		case was[origin] != lines[i]:
+			r.replace(starts[origin], stop, written)
+		}
 	}
-	r.replace(start, end, b.String())
+	r.remove(start, end)
 }

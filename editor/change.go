@@ -8,8 +8,29 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// apply makes one edit in the draft.
-func (d *draft) apply(e Edit) *Error {
+// applyAll makes edits in the draft. A run of them in one string parses its text once.
+func (d *draft) applyAll(edits []Edit) *Error {
+	for len(edits) > 0 {
+		var err *Error
+		run, depth := sameString(edits)
+		if depth < 0 {
+			run, err = edits[:1], d.apply(edits[0])
+		} else {
+			err = d.applyInside(run, depth)
+		}
+		if err != nil {
+			if err.Path == nil {
+				err.Path = slices.Clone(run[0].path)
+			}
+			return err
+		}
+		edits = edits[len(run):]
+	}
+	return nil
+}
+
+// check refuses an edit that is wrong whatever its document contains.
+func (d *draft) check(e Edit) *Error {
 	if e.op == 0 {
 		return refuse(nil, ErrInvalid, "the edit is empty; make it with Set, Insert, Append or Delete")
 	}
@@ -23,7 +44,12 @@ func (d *draft) apply(e Edit) *Error {
 	if e.document < 0 || e.document >= len(d.roots) {
 		return refuse(nil, ErrNotFound, "there is no document %d; the file has %d, counted from 0", e.document, len(d.text.Documents))
 	}
-	if err := e.value.check(len(e.path)); err != nil {
+	return e.value.check(len(e.path))
+}
+
+// apply makes one edit in the draft.
+func (d *draft) apply(e Edit) *Error {
+	if err := d.check(e); err != nil {
 		return err
 	}
 	if e.op == opPlace {

@@ -20,6 +20,9 @@
 // style. Its time grows with the file plus the batch, not with their product.
 // [Get] and [Documents] read. [Rewrite] takes a whole new text.
 //
+// A path can go on into YAML that is the text of a string, such as a values file
+// in a ConfigMap or an inline patch: see [Inside].
+//
 // # What is written
 //
 // A scalar keeps its style, anchor, tag and trailing comment. It gets double

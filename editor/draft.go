@@ -17,6 +17,8 @@ type draft struct {
 	anchored map[*yaml.Node]*node // so that an alias reads its anchor's edits
 	// dropped has, by index, the digest of each document of a large file that no edit names.
 	dropped map[int]digest
+	// embeddedAliases are those inside strings that follow an edit, as verify found them in the result.
+	embeddedAliases []Alias
 }
 
 // node is a value in the draft.
@@ -28,6 +30,7 @@ type node struct {
 	literal  bool
 	replaced bool // nothing of src's content is left
 	blank    bool // a null that is written as nothing
+	embedded *embedded
 
 	// The rest is set by open.
 	opened   bool

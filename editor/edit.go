@@ -114,11 +114,8 @@ func apply(src []byte, edits []Edit) (Result, *Error) {
 	if refusal != nil {
 		return Result{}, refusal
 	}
-	for _, e := range edits {
-		if err := d.apply(e); err != nil {
-			err.Path = slices.Clone(e.path)
-			return Result{}, err
-		}
+	if err := d.applyAll(edits); err != nil {
+		return Result{}, err
 	}
 	if err := d.checkAnchors(); err != nil {
 		return Result{}, err
@@ -137,6 +134,8 @@ func apply(src []byte, edits []Edit) (Result, *Error) {
 			if after.HasAliases() {
 				result.Aliases = aliasesThatFollow(d.whole(d.text.Documents), d.whole(after.Documents))
 			}
+			result.Aliases = append(result.Aliases, d.embeddedAliases...)
+			slices.SortStableFunc(result.Aliases, func(a, b Alias) int { return a.Line - b.Line })
 			return result, nil
 		}
 	}

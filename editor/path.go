@@ -25,6 +25,7 @@ const (
 	indexStep
 	matchStep
 	occurrenceStep
+	insideStep
 )
 
 // Key selects the entry of a mapping whose key reads name, however it is quoted.
@@ -74,6 +75,10 @@ func (s Step) String() string {
 	switch {
 	case s.kind == indexStep:
 		return "[" + strconv.Itoa(s.index) + "]"
+	case s == Inside(0):
+		return "[yaml]"
+	case s.kind == insideStep:
+		return "[yaml#" + strconv.Itoa(s.index) + "]"
 	case s.kind == matchStep:
 		return "[" + word(s.key, endsInnerWord) + "=" + word(s.value, endsInnerWord) + "]"
 	case s.kind == occurrenceStep:
@@ -105,8 +110,8 @@ func endsKey(r rune) bool { return r == '.' || endsInnerWord(r) }
 //
 // A key that contains a dot, bracket, quote, space or '=' goes in brackets and
 // double quotes, with Go's escapes. Either side of a match may be quoted too.
-// ["key"#1] is an [Occurrence]. The empty string is the root.
-// Errors are [ErrInvalid].
+// ["key"#1] is an [Occurrence], and [yaml] or [yaml#1] an [Inside]. The empty
+// string is the root. Errors are [ErrInvalid].
 func ParsePath(text string) (Path, error) {
 	var path Path
 	for rest := text; rest != ""; {
@@ -147,6 +152,11 @@ func cutStep(text string, first bool) (step Step, rest string, ok bool) {
 		step, ok = Occurrence(name, i), err == nil
 	} else if strings.HasPrefix(inner, `"`) {
 		step = Key(name)
+	} else if name == "yaml" {
+		step = Inside(0)
+	} else if digits, isInside := strings.CutPrefix(name, "yaml#"); isInside {
+		i, err := strconv.Atoi(digits)
+		step, ok = Inside(i), err == nil
 	} else {
 		i, err := strconv.Atoi(name)
 		step, ok = Index(i), err == nil

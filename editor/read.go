@@ -11,7 +11,23 @@ import (
 
 // Node is a value read from a file. Reading follows aliases and merge keys,
 // and of duplicate keys takes the last. The zero Node is a null with no position.
-type Node struct{ src *yaml.Node }
+type Node struct {
+	src    *yaml.Node
+	file   *yamlsrc.File
+	origin origin // of file, when that is the text of a string
+}
+
+// at returns another node of the same file.
+func (n Node) at(src *yaml.Node) Node {
+	n.src = yamlsrc.Resolve(src)
+	return n
+}
+
+// placed moves an error at a node of n's file to its position in the outermost one.
+func (n Node) placed(err *Error) *Error {
+	err.Line, err.Column = n.origin.position(err.Line, err.Column)
+	return err
+}
 
 // Get returns the value at path in the first document of src. To read several
 // values, or another document, use [Documents].
@@ -33,36 +49,45 @@ func Documents(src []byte) ([]Node, error) {
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	return nodes(file.Documents), nil
+	return Node{file: file}.all(file.Documents), nil
 }
 
-func nodes(sources []*yaml.Node) []Node {
+func (n Node) all(sources []*yaml.Node) []Node {
 	all := make([]Node, len(sources))
 	for i, src := range sources {
-		all[i] = Node{yamlsrc.Resolve(src)}
+		all[i] = n.at(src)
 	}
 	return all
 }
 
 // Get returns the value at path below n. The error is [ErrNotFound], or
-// [ErrDuplicate] when a [Match] selects two items.
+// [ErrDuplicate] when a [Match] selects two items. An [Inside] may also give
+// [ErrType], or the reason why the string is not YAML.
 func (n Node) Get(path Path) (Node, error) {
-	for i, step := range path {
-		found := n.children(step)
+	for i := range path {
 		var err *Error
-		switch len(found) {
-		case 1:
-			n = Node{yamlsrc.Resolve(found[0])}
-			continue
-		case 0:
-			err = notFound(n.src, path[:i+1])
-		default:
-			err = ambiguous(found[1], path[:i+1])
+		if n, err = n.step(path[:i+1]); err != nil {
+			err.Path = slices.Clone(path)
+			return Node{}, err
 		}
-		err.Path = slices.Clone(path)
-		return Node{}, err
 	}
 	return n, nil
+}
+
+// step takes the last step of path.
+func (n Node) step(path Path) (Node, *Error) {
+	step := path[len(path)-1]
+	if step.kind == insideStep {
+		return n.inside(path)
+	}
+	switch found := n.children(step); len(found) {
+	case 1:
+		return n.at(found[0]), nil
+	case 0:
+		return Node{}, n.placed(notFound(n.src, path))
+	default:
+		return Node{}, n.placed(ambiguous(found[1], path))
+	}
 }
 
 func (n Node) children(step Step) []*yaml.Node {
@@ -116,7 +141,7 @@ func (n Node) Position() (line, column int) {
 	if n.src == nil {
 		return 0, 0
 	}
-	return n.src.Line, n.src.Column
+	return n.origin.position(n.src.Line, n.src.Column)
 }
 
 // Entries yields a mapping's scalar keys with their values: its own in order,
@@ -124,7 +149,7 @@ func (n Node) Position() (line, column int) {
 func (n Node) Entries() iter.Seq2[string, Node] {
 	return func(yield func(string, Node) bool) {
 		for _, e := range yamlsrc.Entries(n.src) {
-			if key := yamlsrc.Resolve(e.Key); key.Kind == yaml.ScalarNode && !yield(key.Value, Node{yamlsrc.Resolve(e.Value)}) {
+			if key := yamlsrc.Resolve(e.Key); key.Kind == yaml.ScalarNode && !yield(key.Value, n.at(e.Value)) {
 				return
 			}
 		}
@@ -136,5 +161,5 @@ func (n Node) Items() []Node {
 	if n.Kind() != KindList {
 		return nil
 	}
-	return nodes(n.src.Content)
+	return n.all(n.src.Content)
 }

@@ -40,6 +40,8 @@ func (r *renderer) node(n *node, in *scope) {
 		r.firstDocument(n, r.styleIn(in))
 	case n.replaced && n.entries.count > 0 && !isFlow(n.src) && !isFlow(in.collection):
 		r.newBlock(n, in)
+	case n.embedded != nil:
+		r.embeddedString(n, in)
 	case n.replaced:
 		r.newValue(n, in)
 	case n.opened:
@@ -102,7 +104,7 @@ func (r *renderer) newString(n *node, in *scope) {
 		default:
 			r.put(src, quote(n.text, false), in)
 		}
-	} else if n.text != src.Value && !r.blockScalar(src, n.text, in) {
+	} else if n.text != src.Value && !r.blockScalar(n, in) {
 		r.put(src, quote(n.text, src.Style&yaml.SingleQuotedStyle != 0), in)
 	}
 }

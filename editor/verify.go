@@ -16,6 +16,8 @@ import (
 type verifier struct {
 	text
 	removed map[int]bool // the comments, by offset, that may go with their entries
+	after   *yamlsrc.File
+	aliases *[]Alias // collects those inside strings
 }
 
 func (d *draft) verify(result Result) (*yamlsrc.File, *Error) {
@@ -30,7 +32,8 @@ func (d *draft) verify(result Result) (*yamlsrc.File, *Error) {
 	var v verifier
 	var differs *node // the first document that does
 	after, err := yamlsrc.Stream(result.Bytes, func(after *yamlsrc.File) yamlsrc.Visitor {
-		v, differs = verifier{text: d.text, removed: map[int]bool{}}, nil
+		v = verifier{text: d.text, removed: map[int]bool{}, after: after, aliases: &d.embeddedAliases}
+		differs, d.embeddedAliases = nil, nil
 		return func(i int, got *yaml.Node) {
 			if i >= len(d.roots) || differs != nil {
 				return
@@ -94,6 +97,12 @@ func (v verifier) matches(want *node, got *yaml.Node) bool {
 	}
 	if want.src != nil && (want.replaced || want.reshaped) {
 		v.noteRemoved(want)
+	}
+	if want.embedded != nil {
+		for _, alias := range want.embedded.aliases {
+			alias.Line, _ = originOf(v.after, got).position(alias.Line, 0)
+			*v.aliases = append(*v.aliases, alias)
+		}
 	}
 	if !want.kind.isCollection() {
 		ownTag := isTagged(src) && !strings.HasPrefix(src.Tag, "!!")
