@@ -1,15 +1,13 @@
 package kustomize
 
 import (
-	"cmp"
-	"errors"
 	"io/fs"
-	"net/url"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
@@ -49,37 +47,38 @@ func (s sandbox) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
 }
 
 // Render implements [render.Renderer].
-func (*Renderer) Render(job render.Job) (out render.Output, err error) {
-	box := sandbox{FileSystem: filesys.MakeFsInMemory(), files: job.Files, folders: map[string]bool{}}
-	for file := range job.Files {
+func (*Renderer) Render(job render.Job) (render.Output, error) {
+	objects, err := build(job.Files, job.Path)
+	if err != nil {
+		return render.Output{}, masked(err)
+	}
+	return output(job.Spec, objects, filesOf(job.Files, job.Path, objects))
+}
+
+// build runs kustomize on a folder.
+func build(files filetree.Memory, folder string) ([]*resource.Resource, error) {
+	box := sandbox{FileSystem: filesys.MakeFsInMemory(), files: files, folders: map[string]bool{}}
+	for file := range files {
 		box.folders[path.Dir(file)] = box.folders[path.Dir(file)] || model.IsKustomizationFile(file)
 	}
 	options := &krusty.Options{Reorder: krusty.ReorderOptionUnspecified, LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
-	built, err := krusty.MakeKustomizer(options).Run(box, path.Join(mount, job.Path))
+	built, err := krusty.MakeKustomizer(options).Run(box, path.Join(mount, folder))
 	if err != nil {
-		return out, errors.New(causeOf(err.Error()))
+		return nil, err
 	}
-	taken := map[string]bool{}
-	for _, resource := range built.Resources() {
-		if job.DefaultNamespace != "" && resource.GetNamespace() == "" && !resource.GetGvk().IsClusterScoped() {
-			err = resource.SetNamespace(job.DefaultNamespace)
+	return built.Resources(), nil
+}
+
+// kustomizationIn reads that of a folder in a job. It is empty if there is none that can be read, which the build reports.
+func kustomizationIn(files filetree.Memory, folder string) (file string, k *types.Kustomization) {
+	for _, name := range model.KustomizationNames {
+		file, k = path.Join(folder, name), &types.Kustomization{}
+		if src, ok := files[file]; ok && k.Unmarshal(src) == nil {
+			k.FixKustomization()
+			return file, k
 		}
-		o := render.Object{APIVersion: resource.GetApiVersion(), Kind: resource.GetKind(), Name: resource.GetName(), Namespace: resource.GetNamespace()}
-		if err == nil {
-			o.Text, err = resource.AsYAML()
-		}
-		if err != nil {
-			return out, errors.New(causeOf(err.Error()))
-		}
-		o.Key = url.PathEscape(cmp.Or(o.Namespace, model.DefaultNamespace) + "_" + strings.ToLower(o.Kind) + "_" + o.Name)
-		for taken[o.Key] {
-			o.Key += "_" + url.PathEscape(resource.GetGvk().Group)
-		}
-		taken[o.Key] = true
-		o.Key += ".yaml"
-		out.Objects = append(out.Objects, o)
 	}
-	return out, nil
+	return file, &types.Kustomization{}
 }
 
 // causeOf keeps the last link of kustomize's chain of errors, without the

@@ -71,7 +71,11 @@ func (g *gatherer) load(from, folder, namespace string) *types.Kustomization {
 		return nil
 	}
 	g.done[[2]string{folder, namespace}] = true
-	k, err := filetree.Parsed(g.files, g.renderer.parsed, files[0], parse)
+	known, read := g.renderer.parsed, parse
+	if g.Root.Kind == render.RootFlux && folder == g.Path {
+		known, read = g.renderer.parsedAsFlux, parseAsFlux
+	}
+	k, err := filetree.Parsed(g.files, known, files[0], read)
 	if len(files) > 1 {
 		err = &model.Problem{File: files[1], Message: path.Base(files[0]) + " is there too; keep one"}
 	}

@@ -4,9 +4,7 @@ package kustomize
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"path"
-	"slices"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -19,11 +17,13 @@ import (
 
 // Renderer builds folders that have a kustomization. It is safe for concurrent use.
 type Renderer struct {
-	parsed *lru.Cache[*types.Kustomization]
+	parsed, parsedAsFlux *lru.Cache[*types.Kustomization]
 }
 
 // New returns a renderer with an empty cache.
-func New() *Renderer { return &Renderer{parsed: lru.New[*types.Kustomization](32 << 20)} }
+func New() *Renderer {
+	return &Renderer{parsed: lru.New[*types.Kustomization](32 << 20), parsedAsFlux: lru.New[*types.Kustomization](16 << 20)}
+}
 
 // Accepts implements [render.Renderer].
 func (*Renderer) Accepts(files *filetree.Listing, root render.Root) bool {
@@ -51,36 +51,17 @@ func (r *Renderer) GatherFor(files *filetree.Listing, in *render.Inputs, resourc
 
 // followGenerated follows the root's kustomization as its controller rewrites it, and hands the build that as a file.
 func (g *gatherer) followGenerated(from, file string, written *types.Kustomization) {
-	k := *apply(g.Root.Declared, written)
-	g.follow(from, g.Root.Path, &k, "")
-	// An empty list of resources is lost in encoding, and kustomize refuses a kustomization with no field.
-	k.MetaData = &types.ObjectMeta{Name: "rendered"}
-	g.Generated[file], _ = json.Marshal(k) // it has nothing that JSON cannot express
+	k := g.declared(written)
+	g.follow(from, g.Root.Path, k, "")
+	g.Generated[file] = encode(k)
 }
 
-// apply writes the declaration into a copy of its root's kustomization, as Flux and Argo CD do. d may be nil.
-func apply(d *render.Declaration, written *types.Kustomization) *types.Kustomization {
-	if d == nil {
-		return written
-	}
-	k := *written
-	k.Namespace, k.NamePrefix, k.NameSuffix = cmp.Or(d.Namespace, k.Namespace), cmp.Or(d.NamePrefix, k.NamePrefix), cmp.Or(d.NameSuffix, k.NameSuffix)
-	k.Patches, k.Components = slices.Concat(k.Patches, d.Patches), slices.Concat(k.Components, d.Components)
-	k.Images = slices.Clone(k.Images)
-	for _, image := range d.Images {
-		if i := slices.IndexFunc(k.Images, func(other types.Image) bool { return other.Name == image.Name }); i >= 0 {
-			k.Images[i] = image
-		} else {
-			k.Images = append(k.Images, image)
-		}
-	}
-	if len(d.Labels.Pairs) > 0 {
-		k.Labels = append(slices.Clip(k.Labels), d.Labels)
-	}
-	k.CommonAnnotations = map[string]string{}
-	maps.Copy(k.CommonAnnotations, written.CommonAnnotations)
-	maps.Copy(k.CommonAnnotations, d.Annotations)
-	return &k
+func encode(k *types.Kustomization) []byte {
+	// An empty list of resources is lost in encoding, and kustomize refuses a kustomization with no field.
+	named := *k
+	named.MetaData = cmp.Or(k.MetaData, &types.ObjectMeta{Name: "rendered"})
+	src, _ := json.Marshal(named) // it has nothing that JSON cannot express
+	return src
 }
 
 func parse(file string, src []byte) (*types.Kustomization, error) {

@@ -1,0 +1,82 @@
+package kustomize
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/yamlnav"
+)
+
+// declared writes the root's declaration into a copy of its kustomization, as Flux and Argo CD do.
+func (g *gatherer) declared(written *types.Kustomization) *types.Kustomization {
+	k, d := *written, g.Root.Declared
+	if d == nil {
+		return &k
+	}
+	k.Namespace, k.NamePrefix, k.NameSuffix = cmp.Or(d.Namespace, k.Namespace), cmp.Or(d.NamePrefix, k.NamePrefix), cmp.Or(d.NameSuffix, k.NameSuffix)
+	k.Patches, k.Components = slices.Concat(k.Patches, d.Patches), slices.Concat(k.Components, g.components(d))
+	k.Images = slices.Clone(k.Images)
+	for _, image := range d.Images {
+		i := slices.IndexFunc(k.Images, func(other types.Image) bool { return other.Name == image.Name })
+		switch {
+		case i < 0:
+			k.Images = append(k.Images, image)
+		case g.Root.Kind != render.RootFlux:
+			k.Images[i] = image
+		default:
+			k.Images[i].NewName = cmp.Or(image.NewName, k.Images[i].NewName)
+			if image.NewTag != "" || image.Digest != "" {
+				k.Images[i].NewTag, k.Images[i].Digest = image.NewTag, image.Digest
+			}
+		}
+	}
+	if len(d.Labels.Pairs) > 0 {
+		k.Labels = append(slices.Clip(k.Labels), d.Labels)
+	}
+	if len(d.BuildMetadata) > 0 {
+		k.BuildMetadata = d.BuildMetadata
+	}
+	k.CommonAnnotations = merged(k.CommonAnnotations, d.Annotations)
+	return &k
+}
+
+// components lists those of a declaration that go into the build.
+func (g *gatherer) components(d *render.Declaration) (kept []string) {
+	for _, component := range d.Components {
+		folder := path.Join(g.Path, component)
+		switch {
+		case g.Root.Kind == render.RootFlux && (path.IsAbs(component) || isRemote(component)):
+			g.failAt(g.Root.File, component, "Flux takes only relative paths as components")
+		case d.IgnoreMissingComponents && !g.files.IsFile(folder) && len(g.files.Below(folder)) == 0 && g.files.KustomizationsIn(folder) == nil:
+			for _, name := range model.KustomizationNames {
+				g.Missed[path.Join(folder, name)] = true
+			}
+		default:
+			kept = append(kept, component)
+		}
+	}
+	return kept
+}
+
+// parseAsFlux reads the kustomization at a Flux Kustomization's path. Flux drops the fields that it does not
+// know, and keeps one without resources from being empty by asking for origin annotations.
+func parseAsFlux(file string, src []byte) (*types.Kustomization, error) {
+	if _, problem := yamlnav.Parse(file, src); problem != nil {
+		return nil, problem
+	}
+	k := &types.Kustomization{}
+	if err := yaml.Unmarshal(src, k); err != nil {
+		return nil, &model.Problem{File: file, Message: causeOf(err.Error())}
+	}
+	if len(k.Resources) == 0 {
+		k.BuildMetadata = []string{types.OriginAnnotations}
+	}
+	k.FixKustomization()
+	return k, nil
+}
