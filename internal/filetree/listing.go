@@ -29,20 +29,24 @@ func List(tree Tree) (*Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Listing{versions: make(map[string]string, len(files))}
+	// A file is read once, so that its hash and its rendering agree even if it changes on disk.
+	var reads sync.Map
+	return Fixed(files, func(name string) ([]byte, error) {
+		once, _ := reads.LoadOrStore(name, sync.OnceValues(func() ([]byte, error) { return tree.Read(name) }))
+		return once.(func() ([]byte, error))()
+	}), nil
+}
+
+// Fixed lists files that never change, and keeps none of their content.
+func Fixed(files []File, read func(name string) ([]byte, error)) *Listing {
+	s := &Listing{read: read, versions: make(map[string]string, len(files))}
 	for _, file := range files {
 		if !file.Unlisted && !file.Link {
 			s.versions[file.Path] = file.Version
 		}
 	}
 	s.Paths = slices.Sorted(maps.Keys(s.versions))
-	// A file is read once, so that its hash and its rendering agree even if it changes on disk.
-	var reads sync.Map
-	s.read = func(name string) ([]byte, error) {
-		once, _ := reads.LoadOrStore(name, sync.OnceValues(func() ([]byte, error) { return tree.Read(name) }))
-		return once.(func() ([]byte, error))()
-	}
-	return s, nil
+	return s
 }
 
 // With returns the listing once some files have changed.
