@@ -120,8 +120,8 @@ linters:
             - pkg: github.com/intact/intact/internal/registry
         leaves:
           list-mode: lax
-          files: ["**/{editor,migrations,static}/*.go", "**/internal/{yamlsrc,fieldpath,gitrepo,forge,registry,webhook,postgres,demo,cores,ctxsync,lru,phrase,secret,sets,shorten}/*.go", "!$test"]
-          allow: [github.com/intact/intact/internal/shorten, github.com/intact/intact/internal/yamlsrc]
+          files: ["**/{editor,migrations,static}/*.go", "**/internal/{yamlsrc,fieldpath,gitrepo,forge,registry,webhook,postgres,demo,cores,ctxsync,lru,netguard,phrase,secret,sets,shorten}/*.go", "!$test"]
+          allow: [github.com/intact/intact/internal/netguard, github.com/intact/intact/internal/shorten, github.com/intact/intact/internal/yamlsrc]
           deny:
             - pkg: github.com/intact/intact
         diff:

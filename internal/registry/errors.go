@@ -12,10 +12,18 @@ import (
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/intact/intact/internal/netguard"
 )
 
 // ErrNotFound matches the error for a repository, tag or digest that the registry does not have.
 var ErrNotFound = errors.New("not found in the registry")
+
+// ErrInvalid matches the error for a name that is not valid, or for content that is too large or not what its digest says.
+var ErrInvalid = errors.New("invalid name or content")
+
+// ErrDown matches the error for a host that gave no answer, or reported an outage.
+var ErrDown = errors.New("the registry is down")
 
 // BusyError says that a registry answered 429, and is not asked again before Until.
 type BusyError struct {
@@ -69,6 +77,9 @@ func (h *host) toUserError(ctx context.Context, err error) (down bool, explained
 	}
 	if known, ok := errors.AsType[*userError](err); ok {
 		return false, known
+	}
+	if errors.Is(err, netguard.ErrForbidden) {
+		return false, &userError{h.name + " is, or points to, a link-local or metadata address, which Intact never contacts", netguard.ErrForbidden}
 	}
 	// A first contact may try HTTPS and then HTTP. A bad certificate explains
 	// both failures; otherwise an answer says more than a lost connection.

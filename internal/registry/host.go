@@ -72,7 +72,7 @@ func (h *host) checkTarget(target *url.URL) error {
 		if target.Scheme == h.route.Scheme && target.Host == h.route.Host {
 			return nil
 		}
-	case target.Scheme == "https", h.client.listedInsecure(target.Host), isLoopback(target.Host) && isLoopback(h.name):
+	case target.Scheme == "https", h.client.plainHTTP, h.client.listedInsecure(target.Host), isLoopback(target.Host) && isLoopback(h.name):
 		return nil
 	}
 	return &forbiddenTargetError{address: target.Host}
@@ -155,8 +155,8 @@ func (h *host) resetBackOff() {
 func (h *host) markDown(cause error) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.downUntil, h.downCause = time.Now().Add(h.client.timing.down), cause
-	return cause
+	h.downUntil, h.downCause = time.Now().Add(h.client.timing.down), &userError{cause.Error(), ErrDown}
+	return h.downCause
 }
 
 // retryAfter returns zero or less when the header gives no usable time.

@@ -74,11 +74,12 @@ func (c *Client) Built(ctx context.Context, repository, digest string) (time.Tim
 	return time.Time{}, err
 }
 
-// manifest is the part of an image manifest or an index that leads to a build time.
+// manifest is the part of an image manifest or an index that leads to a build time or a layer.
 type manifest struct {
 	SchemaVersion int
 	Config        descriptor
 	Manifests     []descriptor
+	Layers        []Layer
 	Annotations   annotations
 }
 
@@ -157,7 +158,7 @@ func (r repository) content(ctx context.Context, kind string, digest godigest.Di
 // verify matters because callers cache by digest for good.
 func (r repository) verify(digest godigest.Digest, body []byte) error {
 	if digest.Algorithm().FromBytes(body) != digest {
-		return fmt.Errorf("%s sent content that does not match %s@%s; check its storage, and any proxy on the way", r.host.name, r.path, digest)
+		return &userError{fmt.Sprintf("%s sent content that does not match %s@%s; check its storage, and any proxy on the way", r.host.name, r.path, digest), ErrInvalid}
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package registry reads tags, digests and build times from container
+// Package registry reads tags, digests, build times and artifacts from container
 // registries. It never writes to one.
 //
 // Each host has its own rate limit, back-off and record of failure, so a host
@@ -30,6 +30,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
+
+	"github.com/intact/intact/internal/netguard"
 )
 
 const defaultRequestsPerSecond = 20
@@ -48,6 +50,8 @@ type Config struct {
 	Routes map[string]string
 	// DockerConfigDir, if set, has the only credentials to use.
 	DockerConfigDir string
+	// Guard judges every address, since manifests and registries choose them.
+	Guard netguard.Guard
 }
 
 // Client reads from any number of registries. It is safe for concurrent use.
@@ -55,6 +59,8 @@ type Client struct {
 	insecure             map[string]bool
 	routes               map[string]*url.URL
 	rate                 float64
+	plainHTTP            bool
+	base                 *http.Transport
 	verified, unverified http.RoundTripper
 	timing               timing
 	keychain             keychain
@@ -84,11 +90,13 @@ func New(config Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	base := newTransport(&tls.Config{RootCAs: roots}, config.Routes == nil)
 	c := &Client{
 		insecure:   map[string]bool{},
 		rate:       cmp.Or(config.RequestsPerSecond, defaultRequestsPerSecond),
-		verified:   newTransport(&tls.Config{RootCAs: roots}, config.Routes == nil),
-		unverified: newTransport(&tls.Config{InsecureSkipVerify: true}, config.Routes == nil),
+		base:       base,
+		verified:   config.Guard.Transport(base),
+		unverified: config.Guard.Transport(newTransport(&tls.Config{InsecureSkipVerify: true}, config.Routes == nil)),
 		hosts:      map[string]*host{},
 		keychain:   keychain{files: config.credentialFiles},
 		timing: timing{
@@ -162,7 +170,7 @@ func (r repository) String() string { return r.host.name + "/" + r.path }
 func (c *Client) repository(text string) (repository, error) {
 	named, err := reference.ParseNormalizedNamed(text)
 	if err != nil || !reference.IsNameOnly(named) {
-		return repository{}, errors.New("the image's name is not a repository such as registry.example.com/shop/web; correct it in the manifest")
+		return repository{}, &userError{"the image's name is not a repository such as registry.example.com/shop/web; correct it in the manifest", ErrInvalid}
 	}
 	h, err := c.host(strings.ToLower(reference.Domain(named)))
 	return repository{h, reference.Path(named)}, err
@@ -189,7 +197,7 @@ func (c *Client) host(hostName string) (*host, error) {
 		return nil, fmt.Errorf("%s is not contacted, because the demo works offline; start Intact without --demo to read real registries", hostName)
 	}
 	var options []name.Option
-	if h.route != nil || c.listedInsecure(address) || isLoopback(address) {
+	if h.route != nil || c.plainHTTP || c.listedInsecure(address) || isLoopback(address) {
 		options = append(options, name.Insecure)
 	}
 	var err error

@@ -111,7 +111,7 @@ func (r repository) send(ctx context.Context, auth *authorization, q query) (rep
 		return reply{}, r.requestError(ctx, err)
 	}
 	if len(body) > q.limit && response.StatusCode == http.StatusOK {
-		return reply{}, fmt.Errorf("%s sent more than the limit of %d MiB for %s; check that it is a container image", h.name, q.limit>>20, q.what)
+		return reply{}, &userError{fmt.Sprintf("%s sent more than the limit of %d MiB for %s; check that it is a container image", h.name, q.limit>>20, q.what), ErrInvalid}
 	}
 	return reply{response.StatusCode, response.Header, body}, nil
 }
