@@ -16,6 +16,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	"github.com/go-git/go-git/v5/plumbing/transport/client"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+
+	"github.com/intact/intact/internal/netguard"
 )
 
 // errDeclined marks a server that answered a connection with a message in place of its branches.
@@ -58,7 +60,7 @@ func dial[S transport.Session](ctx context.Context, r remote, open func(transpor
 	results := make(chan dialResult)
 	go func() {
 		var result dialResult
-		result.session, result.err = openSession(r, open)
+		result.session, result.err = openSession(ctx, r, open)
 		if result.err == nil {
 			result.refs, result.err = result.session.AdvertisedReferencesContext(ctx)
 			if errors.Is(result.err, transport.ErrEmptyRemoteRepository) {
@@ -88,7 +90,7 @@ func dial[S transport.Session](ctx context.Context, r remote, open func(transpor
 	return result.session, result.refs, nil
 }
 
-func openSession[S transport.Session](r remote, open func(transport.Transport, *transport.Endpoint, transport.AuthMethod) (S, error)) (session S, err error) {
+func openSession[S transport.Session](ctx context.Context, r remote, open func(transport.Transport, *transport.Endpoint, transport.AuthMethod) (S, error)) (session S, err error) {
 	endpoint := r.endpoint // a redirect rewrites it
 	protocol, err := client.NewClient(&endpoint)
 	if err != nil {
@@ -100,6 +102,11 @@ func openSession[S transport.Session](r remote, open func(transport.Transport, *
 		keys := newSSHAuth(endpoint, r.password, r.access)
 		defer keys.close()
 		auth, endpoint.Proxy.URL = keys, r.access.ProxyURL
+		if r.guard != nil {
+			if err := pinSSH(ctx, *r.guard, &endpoint); err != nil {
+				return session, err
+			}
+		}
 	case r.user != "" || r.password != "":
 		auth = &githttp.BasicAuth{Username: r.user, Password: r.password}
 	}
@@ -124,6 +131,8 @@ func (r remote) dialError(ctx context.Context, err error) error {
 	_, errorLine := errors.AsType[*pktline.ErrorLine](err)
 	stderr, hasStderr := strings.CutPrefix(message, "unknown error: ")
 	switch {
+	case errors.Is(err, netguard.ErrForbidden):
+		return netguard.ErrForbidden
 	case errors.Is(err, transport.ErrAuthenticationRequired) && r.user == "" && r.password == "":
 		return failure(ErrAuthentication, "%s needs authentication, or does not exist: give it a token, or put credentials in the URL, as in https://user:token@host/path, or use its SSH address", r.display)
 	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed):

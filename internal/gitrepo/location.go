@@ -62,6 +62,10 @@ func locate(ctx context.Context, raw string) (location, error) {
 	if _, err := os.Stat(raw); err == nil {
 		return locatePath(ctx, raw)
 	}
+	return locateURL(ctx, raw)
+}
+
+func locateURL(ctx context.Context, raw string) (location, error) {
 	display := Redact(raw)
 	// The parser's own errors quote the URL, password and all.
 	malformed := failure(ErrNotRepository, "%s is not a valid repository address: write https://user:token@host/path, git@host:path or a folder, "+

@@ -16,6 +16,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
+
+	"github.com/intact/intact/internal/netguard"
 )
 
 const branchPrefix = "refs/heads/"
@@ -28,6 +30,8 @@ type remote struct {
 	http   transport.Transport
 	// stallTimeout is as in [Config].
 	stallTimeout time.Duration
+	// guard is set for an [Other].
+	guard *netguard.Guard
 }
 
 func remoteAt(where location, access Access, stallTimeout time.Duration) (remote, error) {
@@ -38,10 +42,18 @@ func remoteAt(where location, access Access, stallTimeout time.Duration) (remote
 	if err != nil {
 		return remote{}, err
 	}
-	return remote{where, access, githttp.NewClient(client), stallTimeout}, nil
+	return remote{where, access, githttp.NewClient(client), stallTimeout, nil}, nil
 }
 
 func (r remote) connect(ctx context.Context) (connection, error) {
+	conn, err := r.uploadSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return conn, nil
+}
+
+func (r remote) uploadSession(ctx context.Context) (*remoteConnection, error) {
 	r, err := r.withToken(ctx)
 	if err != nil {
 		return nil, err
@@ -80,6 +92,10 @@ func (c *remoteConnection) listing() listing {
 func (c *remoteConnection) download(ctx context.Context, want plumbing.Hash, have []plumbing.Hash, pack io.Writer) error {
 	request := packp.NewUploadPackRequestFromCapabilities(c.refs.Capabilities)
 	request.Wants, request.Haves = []plumbing.Hash{want}, have
+	return c.receive(ctx, request, pack)
+}
+
+func (c *remoteConnection) receive(ctx context.Context, request *packp.UploadPackRequest, pack io.Writer) error {
 	ctx, stall, stop := detectStall(ctx, c.remote.stallTimeout)
 	defer stop()
 	response, err := c.session.UploadPack(ctx, request)

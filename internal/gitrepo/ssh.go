@@ -2,13 +2,16 @@ package gitrepo
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +21,8 @@ import (
 	sshagent "github.com/xanzy/ssh-agent"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
+
+	"github.com/intact/intact/internal/netguard"
 )
 
 // sshAuth offers the key in Access, or else what ssh would: the host's IdentityFile, the agent's keys, and the
@@ -64,9 +69,14 @@ func (a *sshAuth) ClientConfig() (*ssh.ClientConfig, error) {
 	if a.password != "" {
 		methods = append(methods, ssh.Password(a.password))
 	}
+	// The key is that of the host's name, also when the connection is to an address: see pinSSH.
+	name := net.JoinHostPort(sshAddress(a.endpoint))
+	checkKey := func(_ string, peer net.Addr, key ssh.PublicKey) error {
+		return hosts.HostKeyCallback()(name, peer, key)
+	}
 	return &ssh.ClientConfig{
 		User: a.user, Auth: methods, Timeout: defaultStallTimeout,
-		HostKeyCallback: hosts.HostKeyCallback(), HostKeyAlgorithms: hosts.HostKeyAlgorithms(net.JoinHostPort(sshAddress(a.endpoint))),
+		HostKeyCallback: checkKey, HostKeyAlgorithms: hosts.HostKeyAlgorithms(name),
 	}, nil
 }
 
@@ -77,6 +87,23 @@ func sshAddress(endpoint transport.Endpoint) (host, port string) {
 		return host, cmp.Or(sshSetting(endpoint.Host, "Port"), port)
 	}
 	return endpoint.Host, port
+}
+
+// pinSSH puts an address that the guard allows in place of the host, since go-git takes no dialer for SSH.
+func pinSSH(ctx context.Context, guard netguard.Guard, endpoint *transport.Endpoint) error {
+	host, port := sshAddress(*endpoint)
+	host = strings.Trim(host, "[]")
+	if endpoint.Proxy.URL != "" {
+		return guard.CheckProxied(ctx, host)
+	}
+	ips, err := guard.Resolve(ctx, host)
+	if err != nil {
+		return err
+	}
+	// Only one is tried, and IPv4 is the likelier to have a route.
+	endpoint.Host = ips[max(0, slices.IndexFunc(ips, func(ip netip.Addr) bool { return ip.Unmap().Is4() }))].Unmap().String()
+	endpoint.Port, err = strconv.Atoi(port)
+	return err
 }
 
 func (a Access) knownHosts() (*hostkeys.HostKeyDB, error) {
