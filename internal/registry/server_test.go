@@ -214,13 +214,12 @@ func TestStoppedHostAndCancelledCall(t *testing.T) {
 // dialOnly sends every connection to one local server, whatever name is asked for, and counts them.
 func dialOnly(c *Client, address string) *atomic.Int32 {
 	var dials atomic.Int32
-	for _, base := range []http.RoundTripper{c.verified, c.unverified} {
-		base.(*http.Transport).Proxy = nil
-		base.(*http.Transport).DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
-			dials.Add(1)
-			return (&net.Dialer{}).DialContext(ctx, network, address)
-		}
+	c.base.Proxy = nil
+	c.base.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
+		dials.Add(1)
+		return (&net.Dialer{}).DialContext(ctx, network, address)
 	}
+	c.verified, c.unverified = c.base, c.base
 	return &dials
 }
 
