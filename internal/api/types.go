@@ -26,7 +26,7 @@ type WorkloadList struct {
 func NewWorkloadList(repository string, workloads []model.Workload, problems []model.Problem) WorkloadList {
 	list := WorkloadList{Workloads: OrEmpty(slices.Clone(workloads)), Problems: OrEmpty(problems)}
 	for i := range list.Workloads {
-		list.Workloads[i].Repository = repository
+		list.Workloads[i].Repository, list.Workloads[i].Containers = repository, OrEmpty(list.Workloads[i].Containers)
 	}
 	return list
 }

@@ -22,6 +22,7 @@ func (x *Index) Describe(r *manifest.Resource) model.Workload {
 		ID: r.ID, Kind: r.Kind, Name: r.Name, File: r.File, Line: r.Line, EndLine: r.EndLine,
 		Locked: set.Locked(), Ignored: set.First(model.SettingIgnore).IsTrue(),
 		Notes: slices.Clone(r.Notes), LockCaveat: x.LockCaveat(r), Marked: r.HasMarker(), Keel: r.Keel,
+		Containers: make([]model.Container, 0, len(r.Sites)),
 	}
 	if !r.IsFile {
 		w.Namespace = cmp.Or(r.Namespace.Value, model.DefaultNamespace)
@@ -58,6 +59,7 @@ func (x *Index) Describe(r *manifest.Resource) model.Workload {
 			w.Notes = append(w.Notes, fmt.Sprintf("The filter of %s matches nothing: %v.", s.Name, err))
 		}
 	}
+	x.describeCharts(&w, r)
 	readSwitches(&w, state, set)
 	for _, setting := range inUse {
 		if note, differ := set.Disagreement(setting); differ {
@@ -69,9 +71,10 @@ func (x *Index) Describe(r *manifest.Resource) model.Workload {
 
 // describeOnce does the work of [Index.Describe] ahead, for the workloads that will be the same in every index.
 func describeOnce(s *manifest.File) {
-	alone := &Index{Settings: settings.Parse(nil), byPath: map[string]*manifest.File{s.Path: s}}
+	alone := &Index{Settings: settings.Parse(nil), byPath: map[string]*manifest.File{s.Path: s}, charts: &Charts{}}
 	for _, r := range s.Resources {
-		if r.IsWorkload() && !r.IsFile && !r.HasMarker() && !slices.ContainsFunc(r.Sites, func(s *manifest.Site) bool { return s.Repository == nil }) {
+		if r.IsWorkload() && !r.IsFile && !r.HasMarker() && !slices.ContainsFunc(r.Charts, (*manifest.Chart).IsElsewhere) &&
+			!slices.ContainsFunc(r.Sites, func(s *manifest.Site) bool { return s.Repository == nil }) {
 			r.Described = new(alone.Describe(r))
 		}
 	}

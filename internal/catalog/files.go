@@ -30,7 +30,7 @@ func newListing(files []filetree.File, within string) listing {
 			l.problems = append(l.problems, model.Problem{File: file.Path, Message: cmp.Or(misnamed(file.Path), "permission to read the folder is denied")})
 			continue
 		}
-		if l.paths = append(l.paths, file.Path); path.Base(file.Path) == "Chart.yaml" {
+		if l.paths = append(l.paths, file.Path); path.Base(file.Path) == manifest.ChartFile {
 			l.charts[path.Dir(file.Path)] = true
 		}
 		if path.Base(file.Path) == model.SettingsFile && path.Dir(file.Path) == within && within != "." {
@@ -83,6 +83,12 @@ func (l listing) settings(file *manifest.File) *settings.Settings {
 		return settings.Parse(nil).For(l.paths)
 	}
 	return file.Settings.For(l.paths)
+}
+
+// Has reports whether the tree has a file, of any kind.
+func (x *Index) Has(path string) bool {
+	_, found := slices.BinarySearch(x.listed.paths, path)
+	return found
 }
 
 // Reads reports whether a file at this path is indexed, or would be if there were one.

@@ -10,7 +10,7 @@ import (
 	"github.com/intact/intact/internal/model"
 )
 
-// ImageChange is a workload whose images differ between two versions of some files, or that changes its ID.
+// ImageChange is a workload or a chart's source whose images or charts differ between two versions of some files, or that changes its ID.
 type ImageChange struct {
 	// Before is nil for a new workload, and After for one that is gone.
 	Before, After *manifest.Resource
@@ -39,7 +39,7 @@ func CompareImages(files []model.FileChange) (changes []ImageChange) {
 		old := ByID(before)
 		for _, r := range now {
 			// A second object with a workload's ID is applied over the first.
-			if twins := old[r.ID]; len(twins) > 0 && twins[0].IsWorkload() && r.IsWorkload() && fingerprint(twins[0]) != fingerprint(r) {
+			if twins := old[r.ID]; len(twins) > 0 && isReleased(twins[0]) && isReleased(r) && fingerprint(twins[0]) != fingerprint(r) {
 				changes = append(changes, ImageChange{twins[0], r})
 			} else {
 				added = append(added, r)
@@ -53,7 +53,7 @@ func CompareImages(files []model.FileChange) (changes []ImageChange) {
 	for _, r := range added {
 		moved = append(moved, ImageChange{After: r})
 	}
-	return append(changes, slices.DeleteFunc(moved, func(c ImageChange) bool { return len(c.Resource().Sites) == 0 })...)
+	return append(changes, slices.DeleteFunc(moved, func(c ImageChange) bool { return fingerprint(c.Resource()) == "" })...)
 }
 
 // pair matches resources that have the same key, in order, and returns the rest of both sides too.
@@ -70,14 +70,35 @@ func pair(before, after []*manifest.Resource, key func(*manifest.Resource) strin
 	return pairs, gone, slices.DeleteFunc(slices.Clone(after), func(r *manifest.Resource) bool { return paired[r] })
 }
 
-// fingerprint is a form of a resource's images that their order does not alter.
+// fingerprint is a form of a resource's images and charts that their order does not alter.
 func fingerprint(r *manifest.Resource) string {
 	var images []string
 	for _, s := range r.Sites {
 		images = append(images, fmt.Sprintf("%s %t %s", s.DeclaredName, s.Init, s.Image(manifest.AsWritten)))
 	}
+	for _, chart := range r.Charts {
+		images = append(images, "chart "+chart.String())
+	}
+	if r.Offers != nil {
+		images = append(images, offer(r))
+	}
 	slices.Sort(images)
 	return strings.Join(images, "\n")
+}
+
+func isReleased(r *manifest.Resource) bool { return r.IsWorkload() || r.Offers != nil }
+
+// offer is the chart that a source stands for, if r is one.
+func offer(r *manifest.Resource) string {
+	if r == nil || r.Offers == nil {
+		return ""
+	}
+	return "offers " + r.Offers.String()
+}
+
+// ChangesOffer reports whether the releases that name a source or a chart's folder would get another chart.
+func (c ImageChange) ChangesOffer() bool {
+	return offer(c.Before) != offer(c.After) || offer(c.Before) != "" && c.Before.Name != c.After.Name
 }
 
 // Resource is the workload as it was or, if it is new, as it is.

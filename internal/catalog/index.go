@@ -50,6 +50,9 @@ type Index struct {
 
 	byPath map[string]*manifest.File
 	listed listing
+	charts *Charts
+	// excluded has the workloads that the settings keep out of Workloads.
+	excluded []model.Workload
 	// images are Flux's image objects as written, and rendered those of each environment.
 	images       flux.Images
 	imageObjects []*flux.ImageObject
@@ -203,6 +206,8 @@ func newIndex(files []*manifest.File, listed listing) *Index {
 		}
 	}
 	index.Settings = listed.settings(index.byPath[model.SettingsFile])
+	index.charts = NewCharts(files, index.Settings)
+	index.Problems = slices.DeleteFunc(index.Problems, func(p model.Problem) bool { return index.Settings.Excludes(p.File) })
 	index.Problems = append(index.Problems, index.Settings.Problems...)
 	slices.SortStableFunc(index.Problems, func(a, b model.Problem) int { return cmp.Compare(a.File, b.File) })
 	index.images = flux.NewImages(index.imageObjects, nil)
@@ -223,7 +228,14 @@ func newIndex(files []*manifest.File, listed listing) *Index {
 			index.Workloads[i-1].Repeated, index.Workloads[i].Repeated = true, true
 		}
 	}
-	index.names = sync.OnceValue(func() *Names { return NewNames(files, index.Problems) })
+	index.Workloads = slices.DeleteFunc(index.Workloads, func(w model.Workload) bool {
+		excluded := index.Settings.Excludes(w.File)
+		if excluded {
+			index.excluded = append(index.excluded, w)
+		}
+		return excluded
+	})
+	index.names = sync.OnceValue(func() *Names { return index.NamesOf(files) })
 	index.overview = overviewOf(index.Workloads)
 	return index
 }
@@ -243,11 +255,16 @@ func (x *Index) Find(id, file string) (model.Workload, error) {
 		return model.Workload{}, err
 	}
 	w := x.Describe(found)
-	first, _ := slices.BinarySearchFunc(x.Workloads, w, func(a, b model.Workload) int {
+	first, listed := slices.BinarySearchFunc(x.Workloads, w, func(a, b model.Workload) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File))
 	})
-	w.Repeated = x.Workloads[first].Repeated
+	w.Repeated = listed && x.Workloads[first].Repeated
 	return w, nil
+}
+
+// AllWorkloads has the excluded ones too, whose locks still count. Callers must not change it.
+func (x *Index) AllWorkloads() []model.Workload {
+	return append(slices.Clip(x.Workloads), x.excluded...)
 }
 
 // WithID returns the workloads that have exactly this ID.

@@ -21,13 +21,15 @@ type entry struct{ *manifest.Resource }
 type Names struct {
 	entries  []entry
 	problems []model.Problem
+	// excludes tells the files whose resources are found only together with their file.
+	excludes func(file string) bool
 	// byID and byShortID, which lacks the namespace, keep the entries' order: by file, then line.
 	byID, byShortID func() map[string][]entry
 }
 
-// NewNames indexes the files' resources. The problems may explain why one is not found.
-func NewNames(files []*manifest.File, problems []model.Problem) *Names {
-	c := &Names{problems: problems}
+// NamesOf indexes the resources of some version of the index's files.
+func (x *Index) NamesOf(files []*manifest.File) *Names {
+	c := &Names{problems: x.Problems, excludes: x.Settings.Excludes}
 	for _, file := range files {
 		for _, r := range file.Resources {
 			c.entries = append(c.entries, entry{r})
@@ -110,7 +112,9 @@ func (c *Names) Count(id string) int { return len(c.byID()[id]) }
 
 // candidates returns all that a name fits, and those of them that count.
 func (c *Names) candidates(id, file string, accept Accepts) (all, found []entry) {
-	all = c.named(id, file)
+	if all = c.named(id, file); file == "" {
+		all = slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return !e.IsFile && c.excludes(e.File) })
+	}
 	workloads := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return !e.IsWorkload() })
 	// A Knative Service may share its ID and file with a core one.
 	if accept == OnlyWorkloads || len(workloads) == 1 && all[0].File == all[len(all)-1].File && all[0].ID == all[len(all)-1].ID {
@@ -168,7 +172,11 @@ func (c *Names) notFound(id, file string, accept Accepts) *model.Refusal {
 		what = "workload"
 	}
 	refusal := &model.Refusal{Reason: model.ReasonNotFound, Problems: c.problemsFirst(path.Clean(file))}
-	if elsewhere := c.named(id, ""); len(elsewhere) > 0 {
+	if elsewhere := c.named(id, ""); len(elsewhere) > 0 && file == "" {
+		refusal.Remedy, refusal.Candidates = model.RemedyPickFile, []string{elsewhere[0].File}
+		refusal.Message = fmt.Sprintf("%s is in %s, which %s excludes", id, elsewhere[0].File, model.SettingsFile)
+		return refusal
+	} else if len(elsewhere) > 0 {
 		for _, e := range elsewhere {
 			refusal.Candidates = append(refusal.Candidates, e.File)
 		}
@@ -179,7 +187,7 @@ func (c *Names) notFound(id, file string, accept Accepts) *model.Refusal {
 	_, short, hasNamespace := strings.Cut(typed, ":")
 	near := phrase.Matches{Typed: typed}
 	for _, e := range c.entries {
-		if accept == OnlyWorkloads && !e.IsWorkload() {
+		if accept == OnlyWorkloads && !e.IsWorkload() || c.excludes(e.File) {
 			continue
 		}
 		near.Offer(e.ID, e.ID, e.ShortID(), e.Name)

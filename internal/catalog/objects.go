@@ -44,7 +44,7 @@ func (x *Index) Objects() []Object {
 	var objects []Object
 	for _, e := range x.Names().entries {
 		local, marked := e.Annotations.Set()["config.kubernetes.io/local-config"]
-		if e.IsFile || e.Generated || !e.HasVersion || marked && local.Value != "false" {
+		if e.IsFile || e.Generated || !e.HasVersion || x.Settings.Excludes(e.File) || marked && local.Value != "false" {
 			continue
 		}
 		o := Object{

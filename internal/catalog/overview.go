@@ -38,6 +38,9 @@ func overviewOf(workloads []model.Workload) func() *Overview {
 			for _, container := range w.Containers {
 				texts = append(texts, container.Name, container.Image)
 			}
+			for _, chart := range w.AllCharts() {
+				texts = append(texts, chart.Name, chart.Version)
+			}
 			o.Searchable[i] = strings.ToLower(strings.Join(texts, " "))
 		}
 		delete(namespaces, "")

@@ -161,8 +161,9 @@ func (x *Index) Only(visible func(file string) bool) *Index {
 		}
 	}
 	part.Workloads = slices.DeleteFunc(slices.Clone(x.Workloads), func(w model.Workload) bool { return !part.IsManifest(w.File) })
+	part.excluded = slices.DeleteFunc(slices.Clone(x.excluded), func(w model.Workload) bool { return !part.IsManifest(w.File) })
 	part.Problems = slices.DeleteFunc(slices.Clone(x.Problems), func(p model.Problem) bool { return !part.IsManifest(p.File) })
-	part.names = sync.OnceValue(func() *Names { return NewNames(part.Files, part.Problems) })
+	part.names = sync.OnceValue(func() *Names { return part.NamesOf(part.Files) })
 	part.overview = overviewOf(part.Workloads)
 	return &part
 }

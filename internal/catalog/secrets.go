@@ -27,7 +27,7 @@ func (x *Index) collectSecrets(tree filetree.Tree, all []filetree.File) (*secret
 			text.WriteString(r.ID + "\n")
 		}
 	}
-	for _, w := range x.Workloads {
+	for _, w := range x.AllWorkloads() {
 		for _, c := range w.Containers {
 			text.WriteString(c.Image + "\n")
 		}

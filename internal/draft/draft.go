@@ -18,9 +18,10 @@ type Draft struct {
 	Index *catalog.Index
 	tree  filetree.Tree
 	files map[string]*fileDraft
-	// names and images are built on demand, and again after a flush.
+	// names, images and charts are built on demand, and again after a flush.
 	names  func() *catalog.Names
 	images *Images
+	charts *catalog.Charts
 	// outdated files have pending annotations that change where their images are.
 	outdated []*fileDraft
 
@@ -46,8 +47,10 @@ func (p *Draft) file(path string) *fileDraft {
 }
 
 // Files returns every manifest as of its last flush.
-func (p *Draft) Files() []*manifest.File {
-	all := slices.Clone(p.Index.Files)
+func (p *Draft) Files() []*manifest.File { return p.current(p.Index.Files) }
+
+func (p *Draft) current(files []*manifest.File) []*manifest.File {
+	all := slices.Clone(files)
 	for i, file := range all {
 		if d := p.files[file.Path]; d != nil {
 			all[i] = d.scanned
@@ -107,6 +110,8 @@ func (p *Draft) Write(r *manifest.Resource, writes []manifest.Write, what string
 	}
 	return nil
 }
+
+const encrypted = "the file is encrypted with sops, and an edit would break its checksum; change it with sops"
 
 func borrowed(r *manifest.Resource, f *manifest.Field, what string) error {
 	return model.Refused(model.Location{File: r.File, Line: f.Line}, "%s comes through an alias or merge key; change it at its anchor, on line %d", what, f.OriginLine)

@@ -180,7 +180,7 @@ func (p *Draft) flush(d *fileDraft) error {
 	}
 	src = respell(src, respellings)
 	*d = fileDraft{scanned: manifest.Scan(d.scanned.Path, src), original: d.original, src: src, loaded: true}
-	p.images, p.names = nil, sync.OnceValue(func() *catalog.Names { return catalog.NewNames(p.Files(), p.Index.Problems) })
+	p.images, p.charts, p.names = nil, nil, sync.OnceValue(func() *catalog.Names { return p.Index.NamesOf(p.Files()) })
 	return nil
 }
 

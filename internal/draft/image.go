@@ -154,7 +154,7 @@ func (p *Draft) release(c Container, writes []manifest.Write, e *Outcome) error 
 	}
 	reached := append([]Container{c}, d.followers(c, writes)...)
 	if d.scanned.Encrypted {
-		return c.Refusal("the file is encrypted with sops, and an edit would break its checksum; change it with sops")
+		return c.Refusal(encrypted)
 	}
 	for _, w := range writes {
 		if w.Field.Borrowed {

@@ -124,6 +124,10 @@ func subject(outcomes []*Outcome, touched []model.Target) string {
 		return fmt.Sprintf("Release %s to %s", shortImage(first.Object), whom("workload"))
 	case first.Action == model.ActionSetImage:
 		return fmt.Sprintf("Release %d images to %s", len(objects), whom("workload"))
+	case first.Action == model.ActionSetChart && len(objects) == 1:
+		return fmt.Sprintf("Release %s to %s", first.Object, whom("workload"))
+	case first.Action == model.ActionSetChart:
+		return fmt.Sprintf("Release %d charts to %s", len(objects), whom("workload"))
 	case first.Action == model.ActionSetNamespace && len(outcomes) == 1:
 		return fmt.Sprintf("Set namespace %s on %s", first.Object, cmp.Or(first.formerID, whom("resource")))
 	case first.Action == model.ActionSetNamespace && len(objects) == 1:

@@ -60,7 +60,7 @@ func (f *Folder) Workload(w model.Workload) model.Workload {
 	if w.ID, w.File = here.Workload, here.File; w.IsFile() {
 		w.Name = w.File
 	}
-	return w
+	return w.WithCharts(func(chart *model.Chart) { chart.File = f.FromHere(chart.File) })
 }
 
 // Localize restates a refusal from the folder, so that the choices it names can be typed there.

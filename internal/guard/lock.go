@@ -13,11 +13,12 @@ import (
 	"github.com/intact/intact/internal/settings"
 )
 
-// Lock refuses a change to the images of a locked workload: as it is written, as a root renders it, or as one may that cannot be rendered.
+// Lock refuses a change to the images or the chart of a locked workload: as it is written, as a root renders it, or as one may that cannot be rendered.
 func Lock(c *Change) Verdict {
 	l := lockCheck{Change: c, index: c.Before.Whole(), judged: map[model.Target]bool{}}
 	for _, change := range c.Images {
 		l.checkWritten(change)
+		l.checkSource(change)
 	}
 	for _, t := range c.Transitions {
 		for _, lock := range t.Locks {
@@ -86,6 +87,8 @@ func (l *lockCheck) checkWritten(change catalog.ImageChange) {
 		if at.Line = containers[0].Line; r.Sites[site].Borrows() {
 			message += ", and follows this image through an alias"
 		}
+	case change.After != nil && !change.Moves() && len(r.Charts) > 0 && len(containers) == 0 && len(r.Sites) == len(change.After.Sites):
+		message += ", and this change alters its chart"
 	// Text that a person typed does not get round a lock by lifting it too.
 	case change.After != nil && !change.Moves():
 		message += ", and this change alters its images"
@@ -125,7 +128,7 @@ func (l *lockCheck) mayHaveChanged(r *manifest.Resource) bool {
 // checkTakeover judges a new kustomization in a folder of plain manifests. Flux applies it in place
 // of the folder's files, and there may be no earlier rendering to compare with.
 func (l *lockCheck) checkTakeover(added string) {
-	for _, w := range l.index.Workloads {
+	for _, w := range l.index.AllWorkloads() {
 		if !w.Locked || w.IsFile() || !model.Within(w.File, path.Dir(added)) || l.isUnderKustomization(w.File) {
 			continue
 		}

@@ -76,6 +76,10 @@ type Resource struct {
 	Sites       []*Site
 	Notes       []string
 
+	// Charts are those that it installs. Offers is the one that a source or a Chart.yaml stands for.
+	Charts []*Chart
+	Offers *Chart
+
 	// Keel is the object's own policy, and ChartKeel is set for one in Helm values.
 	Keel       *model.Keel
 	ChartKeel  bool
@@ -96,9 +100,9 @@ func (r *Resource) is(group, kind string) bool {
 	return r.Kind == kind && (r.Group == group || !r.HasVersion)
 }
 
-// IsWorkload reports whether it has an image that is no template.
+// IsWorkload reports whether it has a chart, or an image that is no template.
 func (r *Resource) IsWorkload() bool {
-	return slices.ContainsFunc(r.Sites, func(s *Site) bool { return !s.Template })
+	return len(r.Charts) > 0 || slices.ContainsFunc(r.Sites, func(s *Site) bool { return !s.Template })
 }
 
 // HasMarker reports whether any of its images has a marker.

@@ -94,6 +94,7 @@ func (s *scanner) scanObject(c *yamlnav.Cursor, apiVersion, kind string) {
 	case kind != "" && name != "":
 		s.scanResource(c, &Resource{Group: group, HasVersion: apiVersion != "", Kind: kind, Name: name})
 	default:
+		s.scanChartFile(c)
 		s.scanAnonymous(c, kind)
 	}
 }
@@ -124,6 +125,7 @@ func (s *scanner) scanResource(c *yamlnav.Cursor, r *Resource) {
 		}
 	}
 	s.scanRole(c, r)
+	s.scanCharts(c, r)
 	s.scanReferences(c, r)
 
 	var sites []*Site

@@ -18,7 +18,7 @@ func HasUnownedContent(file string, src []byte) bool {
 			stray = stray || (!c.IsScalar() || c.Text() != "") && isStray(c, c.Text("kind"))
 		}
 	})
-	return stray || problem != nil || path.Base(file) == "Chart.yaml"
+	return stray || problem != nil || path.Base(file) == ChartFile
 }
 
 func isStray(c *yamlnav.Cursor, kind string) bool {

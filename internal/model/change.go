@@ -42,6 +42,7 @@ const (
 	CautionNoEffect   CautionKind = "no-effect"   // an environment reads the edit, and overrides it
 	CautionReach      CautionKind = "reach"       // more changes than what was in view, or asked for
 	CautionUnbuilt    CautionKind = "unbuilt"     // a root that the change reaches does not build, and did not before
+	CautionStaleLock  CautionKind = "stale-lock"  // a Chart.lock no longer fits its Chart.yaml
 	CautionOverride   CautionKind = "override"    // an override is added
 )
 

@@ -30,17 +30,19 @@ type Remedy string
 
 // The remedies.
 const (
-	RemedyForce          Remedy = "force"
-	RemedyForceByName    Remedy = "force-by-name" // force passes it only for a workload that is named
-	RemedyName           Remedy = "name"          // it is done only for a workload that is named
-	RemedyOverride       Remedy = "override"
-	RemedyPickFile       Remedy = "pick-file"
-	RemedyPickID         Remedy = "pick-id"
-	RemedyPickContainer  Remedy = "pick-container"
-	RemedyPickNamespace  Remedy = "pick-namespace"
-	RemedyPickRepository Remedy = "pick-repository"
-	RemedyPickImage      Remedy = "pick-image"
-	RemedyListWorkloads  Remedy = "list-workloads"
+	RemedyForce           Remedy = "force"
+	RemedyForceByName     Remedy = "force-by-name" // force passes it only for a workload that is named
+	RemedyName            Remedy = "name"          // it is done only for a workload that is named
+	RemedyOverride        Remedy = "override"
+	RemedyPickFile        Remedy = "pick-file"
+	RemedyPickID          Remedy = "pick-id"
+	RemedyPickContainer   Remedy = "pick-container"
+	RemedyPickChart       Remedy = "pick-chart"
+	RemedyPickEnvironment Remedy = "pick-environment"
+	RemedyPickNamespace   Remedy = "pick-namespace"
+	RemedyPickRepository  Remedy = "pick-repository"
+	RemedyPickImage       Remedy = "pick-image"
+	RemedyListWorkloads   Remedy = "list-workloads"
 )
 
 // Refusal is a request that was turned down. Nothing has changed when one is returned.

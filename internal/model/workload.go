@@ -9,7 +9,7 @@ import (
 	"github.com/intact/intact/internal/phrase"
 )
 
-// Workload is an object with at least one image: as a file has it or, with an Environment, as it is rendered there.
+// Workload is an object with an image or a chart: as a file has it or, with an Environment, as it is rendered there.
 // Its JSON form is the API's.
 type Workload struct {
 	// ID is "<namespace>:<lowercase kind>/<name>", or "file:<path>" for a file
@@ -20,7 +20,7 @@ type Workload struct {
 	Line       int    `json:"line"`
 	EndLine    int    `json:"-"`
 	// Namespace is "default" when the manifest names none, and empty for a
-	// "file:" workload, whose Kind is "Kustomization", "Helm values" or "File"
+	// "file:" workload, whose Kind is "Kustomization", "Helm values", "Helm chart" or "File"
 	// and whose Name is its path.
 	Namespace   string       `json:"namespace"`
 	Kind        string       `json:"kind"`
@@ -39,8 +39,9 @@ type Workload struct {
 	// Notes are sentences about anything surprising, such as two spellings of an annotation that disagree.
 	Notes      []string    `json:"notes,omitempty"`
 	Containers []Container `json:"containers"`
-	// Chart is set for a release.
-	Chart *Chart `json:"chart,omitempty"`
+	// Chart is set for a release. Where it has several, that is the first of Charts.
+	Chart  *Chart  `json:"chart,omitempty"`
+	Charts []Chart `json:"charts,omitempty"`
 
 	// AutomatedByMarker and AutomatedByKeel say what automates it where no annotation of Flux's does.
 	AutomatedByMarker bool `json:"-"`
@@ -187,4 +188,34 @@ type Chart struct {
 	Version string `json:"version"`
 	File    string `json:"file"`
 	Line    int    `json:"line"`
+	// Alias is the other name of a dependency.
+	Alias string `json:"alias,omitempty"`
+}
+
+// WithCharts returns the workload with a changed copy of each chart.
+func (w Workload) WithCharts(change func(*Chart)) Workload {
+	charts := slices.Clone(w.AllCharts())
+	for i := range charts {
+		change(&charts[i])
+	}
+	w.SetCharts(charts)
+	return w
+}
+
+// SetCharts fills in Chart and, if there are several, Charts.
+func (w *Workload) SetCharts(charts []Chart) {
+	if len(charts) > 0 {
+		w.Chart = &charts[0]
+	}
+	if len(charts) > 1 {
+		w.Charts = charts
+	}
+}
+
+// AllCharts lists the charts that it installs, however many.
+func (w Workload) AllCharts() []Chart {
+	if w.Chart == nil || len(w.Charts) > 0 {
+		return w.Charts
+	}
+	return []Chart{*w.Chart}
 }

@@ -71,7 +71,7 @@ func typeOf(e store.Event) (_ noticeType, worthTelling bool) {
 	switch e.State {
 	case model.StateCommitted:
 		return released, slices.Contains([]string{
-			string(model.ActionSetImage), string(model.ActionSetPolicyImage), string(op.ActionRollback), string(op.ActionRelease), string(op.ActionPromote),
+			string(model.ActionSetImage), string(model.ActionSetChart), string(model.ActionSetPolicyImage), string(op.ActionRollback), string(op.ActionRelease), string(op.ActionPromote),
 		}, e.Action)
 	case model.StateAwaiting:
 		return awaiting, true

@@ -14,10 +14,12 @@ import (
 type selection struct {
 	paths     map[string]bool
 	resources map[*manifest.Resource]bool
+	// excludes tells the files that are chosen only by a path which is excluded itself.
+	excludes func(file string) bool
 }
 
 func selectionOf(p *draft.Draft, step Step) (selection, error) {
-	chosen := selection{paths: map[string]bool{}, resources: map[*manifest.Resource]bool{}}
+	chosen := selection{paths: map[string]bool{}, resources: map[*manifest.Resource]bool{}, excludes: p.Index.Settings.Excludes}
 	paths := step.Paths
 	if step.Workload != "" {
 		step.Selection = append(slices.Clip(step.Selection), step.Target())
@@ -46,11 +48,11 @@ func (s selection) has(r *manifest.Resource) bool { return s.resources[r] || s.h
 
 func (s selection) hasFile(file string) bool {
 	if len(s.paths)+len(s.resources) == 0 {
-		return true
+		return !s.excludes(file)
 	}
 	for name := range model.Ancestors(file) {
 		if s.paths[name] {
-			return true
+			return !s.excludes(file) || s.excludes(name)
 		}
 	}
 	return false

@@ -28,11 +28,12 @@ type Step struct {
 	// Container may be empty when the workload has exactly one.
 	Container string `json:"container,omitempty"`
 	Image     string `json:"image,omitempty"`
-	// Version is the chart's, for set-chart.
+	// Version is the chart's, for set-chart. Chart may be empty when the workload has exactly one.
 	Version string `json:"version,omitempty"`
+	Chart   string `json:"chart,omitempty"`
 	// Policy is the "<namespace>:<name>" whose markers set-policy-image updates.
 	Policy string `json:"policy,omitempty"`
-	// Force changes the images of locked workloads too. The locks stay.
+	// Force changes the images and charts of locked workloads too. The locks stay.
 	Force bool `json:"force,omitempty"`
 
 	// User and Message say who locks and why.

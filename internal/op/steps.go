@@ -43,7 +43,7 @@ func (s Steps) Describe(forced bool) Info {
 	forces, unforced := false, false
 	for _, step := range slices.Backward(s) {
 		info.Targets = append(append(info.Targets, step.Target()), step.Selection...)
-		forces, unforced = forces || step.Force, unforced || step.Image != "" && !step.Force
+		forces, unforced = forces || step.Force, unforced || step.Image+step.Version != "" && !step.Force
 		info.Global = info.Global || step.Action == model.ActionPause || step.Action == model.ActionResume
 		// A mistyped KEY=VALUE can put the value anywhere.
 		info.Sensitive = info.Sensitive || step.Action == model.ActionAnnotate && secretID.MatchString(step.Workload)
@@ -75,7 +75,7 @@ func (s Step) topic() string {
 	if s.Workload != "" {
 		s.Image = ""
 	}
-	return fmt.Sprintf("%q %q %q", []string{string(s.Action), s.Workload, s.File, s.Container, model.SplitImage(s.Image).Name, s.Policy, s.Key, s.From}, s.Paths, s.Selection)
+	return fmt.Sprintf("%q %q %q", []string{string(s.Action), s.Workload, s.File, s.Container + s.Chart, model.SplitImage(s.Image).Name, s.Policy, s.Key, s.From}, s.Paths, s.Selection)
 }
 
 // resolve says who locks, and which file's workload is meant.

@@ -30,7 +30,7 @@ func (s *Settings) For(files []string) *Settings {
 	bound, repository := *s, newTree(files)
 	a := &bound.Automation
 	a.Freezes, a.Windows, a.Overrides = slices.Clone(a.Freezes), slices.Clone(a.Windows), slices.Clone(a.Overrides)
-	bound.Review.Rules, bound.Environments = slices.Clone(s.Review.Rules), slices.Clone(s.Environments)
+	bound.Review.Rules = slices.Clone(s.Review.Rules)
 
 	var problems []model.Problem
 	for i := range a.Freezes {
@@ -52,11 +52,9 @@ func (s *Settings) For(files []string) *Settings {
 		problems = append(problems, rule.bind(repository)...)
 		bound.Review.Fault = cmp.Or(bound.Review.Fault, rule.mistyped)
 	}
-	for i, e := range s.Environments {
-		bound.Environments[i].Paths = make([]string, len(e.Paths))
-		for j, folder := range e.Paths {
-			bound.Environments[i].Paths[j] = repository.spell(folder)
-		}
+	var fault *model.Problem
+	if bound.Environments, fault = s.environmentsIn(repository); fault != nil {
+		problems, bound.EnvironmentsFault = append(problems, *fault), fault
 	}
 	bound.mistypedLocks = map[string]*model.Problem{}
 	for file, state := range s.Files {

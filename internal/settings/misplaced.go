@@ -23,6 +23,7 @@ var knownKeys = []knownKey{
 	{automationKey, automationKey, 0, false},
 	{reviewKey, reviewKey, 0, false},
 	{environmentsKey, environmentsKey, 0, false},
+	{excludeKey, excludeKey, 0, false},
 	{filesKey, filesKey, 0, false},
 	{driftKey, driftKey, 0, false},
 	{"freezes", automationKey, 1, false},
@@ -181,6 +182,8 @@ func (s search) inSection(c *yamlnav.Cursor, section string, depth int) {
 		key, known := lookUp(entry.Key)
 		switch inPlace := key.section == section && (key.depth == depth || key.name == "minimumAge"); {
 		case known && inPlace && key.name == annotationsKey:
+		case section == excludeKey:
+			s.inNote(entry, nil) // it has only words
 		case section == filesKey && depth == 2:
 			s.inNote(entry, nil) // an entry may have notes beside its annotations
 		case known && !inPlace && key.fits(entry) && (section != driftKey || !key.scalar):

@@ -19,9 +19,14 @@ const Header = "# Settings of Intact, and the state of files that cannot carry a
 
 // Settings is what the file says. Callers must not change it.
 type Settings struct {
-	Automation   Automation
-	Review       Review
+	Automation Automation
+	Review     Review
+	// Environments still have their {env} until [Settings.For] has expanded it.
 	Environments []Environment
+	// environmentLines has the line of each, as they are written.
+	environmentLines []int
+	// exclude is nil when nothing is left out.
+	exclude *model.Paths
 	// Ignore has the drift rules that could be read.
 	Ignore []IgnoreRule
 	// Files has the state of "file:" workloads, by path.
@@ -63,8 +68,11 @@ func Parse(src []byte) *Settings {
 	}
 	s.Automation.Fault = r.read(root, automationKey, func(c *yamlnav.Cursor) { s.Automation.read(r, c) })
 	s.Review.Fault = r.read(root, reviewKey, func(c *yamlnav.Cursor) { s.Review.Rules = r.review(c) })
-	if s.EnvironmentsFault = r.read(root, environmentsKey, func(c *yamlnav.Cursor) { s.Environments = r.environments(c) }); s.EnvironmentsFault != nil {
+	if s.EnvironmentsFault = r.read(root, environmentsKey, func(c *yamlnav.Cursor) { s.Environments, s.environmentLines = r.environments(c) }); s.EnvironmentsFault != nil {
 		s.Environments = nil
+	}
+	if r.read(root, excludeKey, func(c *yamlnav.Cursor) { s.exclude = r.exclude(c) }) != nil {
+		s.exclude = nil
 	}
 	_ = r.read(root, driftKey, func(c *yamlnav.Cursor) { s.Ignore = r.drift(c) }) // it guards nothing
 	s.Problems = byLine(r.problems)

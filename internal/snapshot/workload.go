@@ -72,9 +72,10 @@ type writtenContainer struct {
 
 func containersByLine(index *catalog.Index) map[model.Location][]writtenContainer {
 	lines := map[model.Location][]writtenContainer{}
-	for i, w := range index.Workloads {
+	all := index.AllWorkloads()
+	for i, w := range all {
 		for _, c := range w.Containers {
-			lines[model.Location{File: w.File, Line: c.Line}] = append(lines[model.Location{File: w.File, Line: c.Line}], writtenContainer{&index.Workloads[i], c})
+			lines[model.Location{File: w.File, Line: c.Line}] = append(lines[model.Location{File: w.File, Line: c.Line}], writtenContainer{&all[i], c})
 		}
 	}
 	return lines
