@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -191,6 +192,12 @@ type Chart struct {
 	// Alias is the other name of a dependency.
 	Alias string `json:"alias,omitempty"`
 }
+
+// ChartLabel stands for a chart in a list of containers, none of which can have this name.
+const ChartLabel = "(chart)"
+
+// String reads "redis@20.1.0", or "redis" where no version is stated.
+func (c Chart) String() string { return strings.TrimSuffix(cmp.Or(c.Alias, c.Name)+"@"+c.Version, "@") }
 
 // WithCharts returns the workload with a changed copy of each chart.
 func (w Workload) WithCharts(change func(*Chart)) Workload {

@@ -91,8 +91,8 @@ func (p *Printer) ImageRows(list api.ImageList) {
 func (p *Printer) WorkloadRows(list api.WorkloadList) {
 	var rows [][]cell
 	for _, w := range list.Workloads {
-		for _, c := range w.Containers {
-			rows = append(rows, plainRow(w.ID, c.Name, c.Image, stateOf(w).text, place(w.File, cmp.Or(c.Line, w.Line))))
+		for _, c := range partsOf(w) {
+			rows = append(rows, plainRow(w.ID, c.Name, c.Image, stateOf(w).text, place(cmp.Or(c.File, w.File), cmp.Or(c.Line, w.Line))))
 		}
 	}
 	p.table(rows)

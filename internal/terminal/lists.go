@@ -11,17 +11,18 @@ import (
 	"github.com/intact/intact/internal/model"
 )
 
-// Workloads prints a row for each container, then the locks, notes and problems.
+// Workloads prints a row for each chart and container, then the locks, notes and problems.
 func (p *Printer) Workloads(list api.WorkloadList) {
 	rows := [][]cell{heading("WORKLOAD", "CONTAINER", "IMAGE", "STATE", "FILE")}
 	if slices.ContainsFunc(list.Workloads, func(w model.Workload) bool { return w.Repository != list.Workloads[0].Repository }) {
 		list.Workloads = slices.Clone(list.Workloads)
 		for i, w := range list.Workloads {
+			list.Workloads[i] = w.WithCharts(func(chart *model.Chart) { chart.File = w.Repository + "/" + chart.File })
 			list.Workloads[i].File = w.Repository + "/" + w.File
 		}
 	}
 	for _, w := range list.Workloads {
-		for i, c := range w.Containers {
+		for i, c := range partsOf(w) {
 			row := []cell{{plain, w.ID}, {plain, c.Name}, {plain, c.Image}, stateOf(w), {faint, place(cmp.Or(c.File, w.File), cmp.Or(c.Line, w.Line))}}
 			// In a pipe each row stands alone, for grep.
 			if i > 0 && p.Width > 0 {
@@ -48,6 +49,14 @@ func (p *Printer) Workloads(list api.WorkloadList) {
 	}
 }
 
+// partsOf has a workload's charts, in the form of containers, and then those.
+func partsOf(w model.Workload) (parts []model.Container) {
+	for _, chart := range w.AllCharts() {
+		parts = append(parts, model.Container{Name: model.ChartLabel, Image: chart.String(), File: chart.File, Line: chart.Line})
+	}
+	return append(parts, w.Containers...)
+}
+
 // nestedWorkloads puts the containers below their workload, which takes half the width.
 func (p *Printer) nestedWorkloads(workloads []model.Workload) {
 	rows := [][]cell{heading("WORKLOAD", "STATE", "FILE")}
@@ -59,8 +68,12 @@ func (p *Printer) nestedWorkloads(workloads []model.Workload) {
 	for i, w := range workloads {
 		p.row(rows[i+1], widths)
 		var containers [][]cell
-		for _, c := range w.Containers {
-			containers = append(containers, []cell{{faint, "    " + c.Name}, {plain, c.Image}})
+		for _, c := range partsOf(w) {
+			row := []cell{{faint, "    " + c.Name}, {plain, c.Image}}
+			if c.Name == model.ChartLabel {
+				row[1].text += "  " + place(c.File, c.Line)
+			}
+			containers = append(containers, row)
 		}
 		p.table(containers)
 	}
