@@ -43,6 +43,8 @@ type Inputs struct {
 	// Missed has the paths at which a new file would change the build, as would one below Scanned.
 	Missed  map[string]bool
 	Scanned string
+	// AlsoScanned has more such folders: those of the charts that the build takes in.
+	AlsoScanned []string
 	// Generated has the files that the build gets in place of the repository's.
 	Generated filetree.Memory
 	// Namespaces has, by file, those that the build moves its objects to.
@@ -94,7 +96,8 @@ func (in *Inputs) Reads(file string) bool { return in.Roles[file] != 0 }
 
 // Reaches reports whether changing, adding or deleting a file can change the build.
 func (in *Inputs) Reaches(file string) bool {
-	return in.Reads(file) || in.Missed[file] || in.Scanned != "" && model.Within(file, in.Scanned)
+	return in.Reads(file) || in.Missed[file] || in.Scanned != "" && model.Within(file, in.Scanned) ||
+		slices.ContainsFunc(in.AlsoScanned, func(folder string) bool { return model.Within(file, folder) })
 }
 
 // Through lists the kustomizations by way of which a file goes into the build.

@@ -5,12 +5,14 @@ import (
 	"os"
 )
 
+const stackOverflow = "stack overflow"
+
 // crashCauses has what a dying child may print, with what that means.
 var crashCauses = []struct {
 	printed string
 	Failure
 }{
-	{"stack overflow", Failure{Cause: "kustomize crashed on something that refers to itself, such as an anchor or a schema"}},
+	{stackOverflow, Failure{Cause: "kustomize crashed on something that refers to itself, such as an anchor or a schema"}},
 	{"runtime error: ", Failure{Cause: "kustomize crashed on a value that is null or missing"}},
 	{"interface conversion: ", Failure{Cause: "kustomize crashed on a value of the wrong type"}},
 	{"json: unsupported", Failure{Cause: "kustomize crashed on a value that JSON cannot express, such as .nan"}},
@@ -19,20 +21,27 @@ var crashCauses = []struct {
 }
 
 // crashLog takes a child's standard error. It keeps none of the text, which may quote a Secret.
-type crashLog struct{ cause *Failure }
+type crashLog struct {
+	printed string
+	cause   *Failure
+}
 
 func (l *crashLog) Write(text []byte) (int, error) {
 	for _, known := range crashCauses {
 		if l.cause == nil && bytes.Contains(text, []byte(known.printed)) {
-			l.cause = &known.Failure
+			l.printed, l.cause = known.printed, &known.Failure
 		}
 	}
 	return len(text), nil
 }
 
 // failure explains a child that ended without an answer. One that exited by itself would do so again.
-func (l *crashLog) failure(ended *os.ProcessState) *Failure {
+func (l *crashLog) failure(ended *os.ProcessState, chart bool) *Failure {
 	switch {
+	case chart && l.printed == stackOverflow:
+		return &Failure{Cause: "the chart crashed on something that refers to itself, such as a template, a value or a schema"}
+	case chart && ended.Exited() && (l.cause == nil || !l.cause.Transient):
+		return &Failure{Cause: "the chart crashed; render it by hand to see why"}
 	case l.cause != nil:
 		return l.cause
 	case ended.Exited():

@@ -1,0 +1,83 @@
+package helm
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+
+	"github.com/Masterminds/sprig/v3"
+
+	"github.com/intact/intact/internal/render"
+)
+
+// maxCount is the most numbers or random characters that a template may ask for at once.
+const maxCount = 1_000_000
+
+var (
+	errTooMany = fmt.Errorf("it asks for more than the limit of %d items", maxCount)
+	errTooLong = fmt.Errorf("it asks for more than the limit of %d MiB", render.MaxSize>>20)
+)
+
+var sprigFunctions = sync.OnceValue(sprig.GenericFuncMap)
+
+// original returns Sprig's function of a name.
+func original[F any](name string) F { return sprigFunctions()[name].(F) }
+
+// functions replaces those of Helm's that differ from run to run, need a cluster, or can fill the memory in one call.
+func (b *build) functions() template.FuncMap {
+	untilStep, seq := original[func(int, int, int) []int]("untilStep"), original[func(...int) string]("seq")
+	tooMany := func(start, stop, step int) bool {
+		return step != 0 && math.Abs((float64(stop)-float64(start))/float64(step)) > maxCount
+	}
+	steps := func(start, stop, step int) ([]int, error) {
+		if tooMany(start, stop, step) {
+			return nil, errTooMany
+		}
+		return untilStep(start, stop, step), nil
+	}
+	functions := template.FuncMap{
+		"untilStep": steps,
+		"until": func(count int) ([]int, error) {
+			if count < 0 {
+				return steps(0, count, -1)
+			}
+			return steps(0, count, 1)
+		},
+		"seq": func(n ...int) (string, error) {
+			if len(n) == 1 && tooMany(1, n[0], 1) || len(n) == 2 && tooMany(n[0], n[1], 1) || len(n) == 3 && tooMany(n[0], n[2], n[1]) {
+				return "", errTooMany
+			}
+			return seq(n...), nil
+		},
+		"repeat": func(count int, text string) (string, error) {
+			if text != "" && count > render.MaxSize/len(text) {
+				return "", errTooLong
+			}
+			return strings.Repeat(text, count), nil
+		},
+		"keys": func(dicts ...map[string]any) []string {
+			keys := []string{}
+			for _, dict := range dicts {
+				keys = append(keys, slices.Sorted(maps.Keys(dict))...)
+			}
+			return keys
+		},
+		"values": func(dict map[string]any) []any {
+			values := []any{}
+			for _, key := range slices.Sorted(maps.Keys(dict)) {
+				values = append(values, dict[key])
+			}
+			return values
+		},
+		"lookup": func(_, _, _, _ string) map[string]any {
+			b.note("The chart calls lookup, which finds nothing here and may find something in the cluster.")
+			return map[string]any{}
+		},
+	}
+	maps.Copy(functions, (&standIns{build: b}).functions())
+	return functions
+}
