@@ -3,8 +3,11 @@ package render
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/intact/intact/internal/filetree"
@@ -45,15 +48,13 @@ type Ref struct {
 // String is the part that decides, in Flux's order.
 func (r Ref) String() string { return cmp.Or(r.Digest, r.Commit, r.Name, r.SemVer, r.Tag, r.Branch) }
 
+// beforeHost matches a scheme and credentials, even with a slash or a question mark left unescaped in the password.
+// What begins as a host and a port does is taken for those.
+var beforeHost = regexp.MustCompile(`^([\w+.-]+://)?([^/?]*@|[^/?:\[]*:\d*[^\d/?].*@)?`)
+
 // String names the remote without the credentials or the query that its address may have.
 func (r Remote) String() string {
-	address, _, _ := strings.Cut(r.URL, "?")
-	if _, rest, found := strings.Cut(address, "://"); found {
-		address = rest
-	}
-	if host, _, _ := strings.Cut(address, "/"); strings.Contains(host, "@") {
-		address = address[strings.LastIndex(host, "@")+1:]
-	}
+	address, _, _ := strings.Cut(beforeHost.ReplaceAllString(r.URL, ""), "?")
 	return strings.TrimSuffix(path.Join(address, r.Chart)+"@"+r.Ref.String(), "@")
 }
 
@@ -102,7 +103,12 @@ func (in *Inputs) Mount(fetch Fetch, remote Remote, namedAt model.Location) (fol
 		}
 		return "", fetched, false
 	}
-	folder = path.Clean("<" + strings.ReplaceAll(remote.String(), "..", "_") + ">")
+	name := strings.ReplaceAll(remote.String(), "..", "_")
+	// Addresses that differ only in their queries must not share a folder.
+	if _, query, found := strings.Cut(remote.URL, "?"); found {
+		name += fmt.Sprintf("#%.4x", sha256.Sum256([]byte(query)))
+	}
+	folder = path.Clean("<" + name + ">")
 	in.Files = in.Files.Mounted(folder, fetched.Files)
 	return folder, fetched, true
 }
