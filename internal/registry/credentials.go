@@ -17,6 +17,7 @@ import (
 	"github.com/docker/cli/cli/config/types"
 	"github.com/google/go-containerregistry/pkg/authn"
 	"golang.org/x/sync/singleflight"
+	"helm.sh/helm/v4/pkg/helmpath"
 )
 
 // keychain finds credentials. authn.DefaultKeychain has no time limit for helpers, and ignores podman's file
@@ -68,7 +69,7 @@ func (k *keychain) read(address, repositoryPath string) credentials {
 	return credentials{lookupErr: lookupErr}
 }
 
-// credentialFiles lists Docker's file and then podman's.
+// credentialFiles lists Docker's file, then podman's, then that of `helm registry login`.
 func (c Config) credentialFiles() []string {
 	if c.DockerConfigDir != "" {
 		return []string{filepath.Join(c.DockerConfigDir, "config.json")}
@@ -81,13 +82,15 @@ func (c Config) credentialFiles() []string {
 	}
 	home, _ := os.UserHomeDir() // without one, only the variables count
 	docker := under(cmp.Or(os.Getenv("DOCKER_CONFIG"), under(home, ".docker")), "config.json")
+	helm := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath("registry", "config.json"))
 	if file := os.Getenv("REGISTRY_AUTH_FILE"); file != "" {
-		return []string{docker, file}
+		return []string{docker, file, helm}
 	}
 	return []string{
 		docker,
 		under(os.Getenv("XDG_RUNTIME_DIR"), "containers/auth.json"),
 		under(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), under(home, ".config")), "containers/auth.json"),
+		helm,
 	}
 }
 

@@ -80,7 +80,7 @@ type timing struct {
 }
 
 // New returns a client. Credentials come from Docker's config file and its
-// credential helpers, then from podman's auth file; they are read when a
+// credential helpers, then from podman's and Helm's files; they are read when a
 // registry asks for them, so a later "docker login" needs no restart.
 func New(config Config) (*Client, error) {
 	if !(config.RequestsPerSecond >= 0) {
