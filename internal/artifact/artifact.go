@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -162,7 +163,7 @@ func keyOf(remote render.Remote) string {
 	}
 	ref := remote.Ref
 	return strings.Join([]string{
-		string(remote.Kind), remote.URL, remote.Chart, remote.MediaType,
+		string(remote.Kind), remote.URL, remote.Chart, remote.MediaType, strconv.FormatBool(remote.Insecure),
 		ref.Branch, ref.Tag, ref.SemVer, ref.SemVerFilter, ref.Name, ref.Commit, ref.Digest,
 	}, "\x00")
 }

@@ -101,6 +101,9 @@ func TestArtifacts(t *testing.T) {
 	refused(t, c, at(render.Ref{SemVer: "*", SemVerFilter: "("}, ""), "not a regular expression")
 
 	down(t, newCache(t, Config{}), at(render.Ref{}, ""), "requires a login")
+	t.Setenv("DOCKER_CONFIG", t.TempDir())
+	t.Setenv("HELM_REGISTRY_CONFIG", filepath.Join(oci.DockerConfigDir, "config.json"))
+	fetch(t, New(Config{}), at(render.Ref{}, ""))
 	oci.SetDown(true)
 	down(t, c, at(render.Ref{Tag: "stable"}, ""), "503")
 }

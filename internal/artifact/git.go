@@ -137,8 +137,8 @@ func gitError(err error) error {
 	return unavailable("%s", gitMessage(err))
 }
 
-// quotedURL matches the addresses in go-git's errors, which after a redirect may have a token anywhere.
-var quotedURL = regexp.MustCompile(`(https?://)(?:[^/\s"]*@)?([^/\s"?]*)[^\s"]*`)
+// quotedURL matches the addresses in go-git's errors, and the queries of relative ones. After a redirect they may have a token anywhere.
+var quotedURL = regexp.MustCompile(`(https?://)(?:[^/\s"]*@)?([^/\s"?]*)[^\s"]*|\?[^\s"]+`)
 
 func gitMessage(err error) string {
 	return shorten.Bytes(phrase.OneLine(quotedURL.ReplaceAllString(err.Error(), "$1$2")), 400)
