@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ const (
 	AsValues   // a layer of a release's values
 	AsDefaults // a chart's Chart.yaml or its own values.yaml
 	AsTemplate // a chart's template
+	AsIgnore   // it names files that the root's source leaves out
 )
 
 // Inputs is all that one root's build can read. A root that does not build has them too, as far as they can be told.
@@ -45,6 +47,8 @@ type Inputs struct {
 	Scanned string
 	// AlsoScanned has more such folders: those of the charts that the build takes in.
 	AlsoScanned []string
+	// MissedName is that of a file which would change the build in any folder.
+	MissedName string
 	// Generated has the files that the build gets in place of the repository's.
 	Generated filetree.Memory
 	// Namespaces has, by file, those that the build moves its objects to.
@@ -63,6 +67,8 @@ type Inputs struct {
 
 	// Fault is why the root cannot be built.
 	Fault *model.Problem
+	// Incomplete is no fault of the root's: a remote was not mounted, so these inputs make no job.
+	Incomplete *model.Problem
 }
 
 // Patch is a file's text or, if Inline is set, a part of it.
@@ -96,7 +102,7 @@ func (in *Inputs) Reads(file string) bool { return in.Roles[file] != 0 }
 
 // Reaches reports whether changing, adding or deleting a file can change the build.
 func (in *Inputs) Reaches(file string) bool {
-	return in.Reads(file) || in.Missed[file] || in.Scanned != "" && model.Within(file, in.Scanned) ||
+	return in.Reads(file) || in.Missed[file] || path.Base(file) == in.MissedName || in.Scanned != "" && model.Within(file, in.Scanned) ||
 		slices.ContainsFunc(in.AlsoScanned, func(folder string) bool { return model.Within(file, folder) })
 }
 
@@ -118,8 +124,8 @@ func (in *Inputs) Where() string { return cmp.Or(in.Own, in.Root.File, in.Root.P
 
 // Job reads the files for a build. What is wrong with the root is a [*model.Problem].
 func (in *Inputs) Job() (job Job, err error) {
-	if in.Fault != nil {
-		return job, in.Fault
+	if fault := cmp.Or(in.Fault, in.Incomplete); fault != nil {
+		return job, fault
 	}
 	job = Job{Spec: in.Spec, Files: filetree.Memory{}}
 	size := 0

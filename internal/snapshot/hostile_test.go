@@ -60,7 +60,8 @@ func TestNothingIsFetched(t *testing.T) {
 	for _, address := range []string{"github.com/org/repo", "GitHub.com:org/repo", "git@example.com:org/repo", "ssh://example.com/org/repo", "file:///srv/repo"} {
 		// Gathering alone: nothing is built.
 		opened := st.Files{"app/kustomization.yaml": fmt.Sprintf("resources: [%q]", address)}.Open(t)
-		st.WantPhrases(t, fmt.Sprint(st.OK(opened.Inputs(opened.Environments()[0].Roots[0]))(t).Fault), "remote address")
+		_, err := st.OK(opened.Inputs(opened.Environments()[0].Roots[0]))(t).Job()
+		st.WantPhrases(t, fmt.Sprint(err), "remote address")
 	}
 }
 

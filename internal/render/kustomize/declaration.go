@@ -53,7 +53,7 @@ func (g *gatherer) components(d *render.Declaration) (kept []string) {
 		switch {
 		case g.Root.Kind == render.RootFlux && (path.IsAbs(component) || isRemote(component)):
 			g.failAt(g.Root.File, component, "Flux takes only relative paths as components")
-		case d.IgnoreMissingComponents && !g.files.IsFile(folder) && len(g.files.Below(folder)) == 0 && g.files.KustomizationsIn(folder) == nil:
+		case d.IgnoreMissingComponents && !g.isFile(folder) && len(g.below(folder)) == 0 && len(g.kustomizationsIn(folder)) == 0:
 			for _, name := range model.KustomizationNames {
 				g.Missed[path.Join(folder, name)] = true
 			}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -23,15 +22,17 @@ import (
 type gatherer struct {
 	*render.Inputs
 	renderer *Renderer
-	files    *filetree.Listing
+	fetch    render.Fetch
+	// top is the folder of the root's source, and ignore is nil unless that is Flux's.
+	top    string
+	ignore *ignoreRules
+	// mounts has the folders of the remotes, and addresses the path that each address led to, if any.
+	mounts    []string
+	addresses map[string]string
 	// open has the folders that are being followed, and done those that were, with the namespace from above.
 	open map[string]bool
 	done map[[2]string]bool
 	err  error
-}
-
-func (r *Renderer) newGatherer(files *filetree.Listing, in *render.Inputs) *gatherer {
-	return &gatherer{Inputs: in, renderer: r, files: files, open: map[string]bool{}, done: map[[2]string]bool{}}
 }
 
 func (g *gatherer) fail(err error) {
@@ -44,13 +45,20 @@ func (g *gatherer) fail(err error) {
 
 // failAt puts a fault on the line that has a reference.
 func (g *gatherer) failAt(file, reference, message string) {
-	found := &model.Problem{File: file, Message: message}
-	if src, err := g.files.Read(file); err == nil && g.Fault == nil && reference != "" {
+	if g.Fault == nil {
+		at := g.locate(file, reference)
+		g.Fault = &model.Problem{File: at.File, Line: at.Line, Message: message}
+	}
+}
+
+func (g *gatherer) locate(file, reference string) model.Location {
+	at := model.Location{File: file}
+	if src, err := g.Files.Read(file); err == nil && reference != "" {
 		if before, _, ok := bytes.Cut(src, []byte(reference)); ok {
-			found.Line = bytes.Count(before, []byte("\n")) + 1
+			at.Line = bytes.Count(before, []byte("\n")) + 1
 		}
 	}
-	g.fail(found)
+	return at
 }
 
 // load returns a folder's kustomization, which is shared and must not be changed. It is nil if there is none to follow.
@@ -58,11 +66,11 @@ func (g *gatherer) load(from, folder, namespace string) *types.Kustomization {
 	for _, name := range model.KustomizationNames {
 		g.Missed[path.Join(folder, name)] = true
 	}
-	files := g.files.KustomizationsIn(folder)
+	files := g.kustomizationsIn(folder)
 	switch {
 	case len(files) == 0:
-		g.Missing, g.Open = append(g.Missing, folder), true
-		g.failAt(from, path.Base(folder), folder+" is neither a file nor a folder with a kustomization")
+		g.Missing, g.Open = append(g.Missing, folder), g.Open || !render.IsFetched(folder)
+		g.failAt(from, path.Base(folder), folder+" is neither a file nor a folder with a kustomization"+g.leftOut(folder))
 		return nil
 	case g.open[folder]:
 		g.failAt(from, "", fmt.Sprintf("it includes %s, which includes it: a cycle", folder))
@@ -75,7 +83,7 @@ func (g *gatherer) load(from, folder, namespace string) *types.Kustomization {
 	if g.Root.Kind == render.RootFlux && folder == g.Path {
 		known, read = g.renderer.parsedAsFlux, parseAsFlux
 	}
-	k, err := filetree.Parsed(g.files, known, files[0], read)
+	k, err := filetree.Parsed(g.Files, known, files[0], read)
 	if len(files) > 1 {
 		err = &model.Problem{File: files[1], Message: path.Base(files[0]) + " is there too; keep one"}
 	}
@@ -86,7 +94,15 @@ func (g *gatherer) load(from, folder, namespace string) *types.Kustomization {
 		}
 		return nil
 	}
-	return k
+	// A declared root's own is rewritten together with what its declaration adds.
+	if folder == g.Path && g.Root.Declared != nil {
+		return k
+	}
+	local := g.localized(files[0], folder, k)
+	if local != k {
+		g.Generated[files[0]] = encode(local)
+	}
+	return local
 }
 
 var word = regexp.MustCompile(`[^\s\[\]{},"':=]+`)
@@ -96,11 +112,13 @@ var word = regexp.MustCompile(`[^\s\[\]{},"':=]+`)
 func (g *gatherer) guess(file, folder, namespace string) {
 	g.open[folder] = true
 	defer delete(g.open, folder)
-	src, _ := g.files.Read(file) // its failure is the root's fault already
+	src, _ := g.Files.Read(file) // its failure is the root's fault already
 	for _, reference := range word.FindAllString(string(src), -1) {
-		if name := path.Join(folder, reference); g.files.IsFile(name) {
+		if name := path.Join(folder, reference); !fs.ValidPath(name) {
+			continue
+		} else if g.isFile(name) {
 			g.add(file, name, render.AsPatch)
-		} else if g.files.KustomizationsIn(name) != nil {
+		} else if len(g.kustomizationsIn(name)) > 0 {
 			g.include(file, name, namespace)
 		}
 	}
@@ -120,7 +138,7 @@ func (g *gatherer) link(from, file string) {
 }
 
 func (g *gatherer) include(from, folder, namespace string) {
-	files := g.files.KustomizationsIn(folder)
+	files := g.kustomizationsIn(folder)
 	for _, file := range files {
 		g.link(from, file)
 	}
@@ -129,15 +147,19 @@ func (g *gatherer) include(from, folder, namespace string) {
 	}
 }
 
-// resolve turns a reference into a path in the repository, if it is one.
+// resolve turns a reference into a path of the build, if it is one.
 func (g *gatherer) resolve(from, folder, reference string) (string, bool) {
-	name := path.Join(folder, reference)
+	name, top := path.Join(folder, reference), g.topOf(folder)
 	switch {
 	case isRemote(reference):
-		// The address stays out of the message, since it may contain a token.
-		g.failAt(from, reference, "it refers to a remote address, and nothing is fetched; copy that content into the repository")
-	case path.IsAbs(reference) || !fs.ValidPath(name):
+		// Those of a kustomization have been tried. The address stays out of the message, since it may contain a token.
+		if mounted, tried := g.addresses[reference]; !tried || mounted != "" {
+			g.failAt(from, reference, "it has a remote address in a field for which nothing is fetched; copy that content into the repository")
+		}
+	case path.IsAbs(reference) || !fs.ValidPath(name) || top != "." && g.topOf(name) == ".":
 		g.failAt(from, reference, reference+" is outside the repository")
+	case top != g.top && g.topOf(name) == top && !model.Within(name, folder) && g.isFile(name):
+		g.failAt(from, reference, reference+" is outside the kustomization's folder, which kustomize does not allow in a remote base")
 	default:
 		g.Missed[name] = true
 		return name, true
@@ -150,11 +172,11 @@ func (g *gatherer) file(from, folder, reference string, as render.Role) {
 	if reference == "" {
 		return
 	}
-	if name, ok := g.resolve(from, folder, reference); ok && g.files.IsFile(name) {
+	if name, ok := g.resolve(from, folder, reference); ok && g.isFile(name) {
 		g.add(from, name, as)
 	} else if ok {
 		g.Missing = append(g.Missing, name)
-		g.failAt(from, reference, "there is no file "+name)
+		g.failAt(from, reference, "there is no file "+name+g.leftOut(name))
 	}
 }
 
@@ -171,7 +193,7 @@ func (g *gatherer) follow(from, folder string, k *types.Kustomization, namespace
 		}
 	}
 	for _, reference := range slices.Concat(k.Resources, k.Components) {
-		if name, ok := g.resolve(from, folder, reference); ok && g.files.IsFile(name) {
+		if name, ok := g.resolve(from, folder, reference); ok && g.isFile(name) {
 			g.add(from, name, render.AsResource)
 			g.Namespaces[name] = append(g.Namespaces[name], namespace)
 		} else if ok {
@@ -191,7 +213,9 @@ func (g *gatherer) follow(from, folder string, k *types.Kustomization, namespace
 	g.mergePatches(from, folder, k.PatchesStrategicMerge)
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
 		g.file(from, folder, patch.Path, render.AsPatch)
-		if patch.Path != "" {
+		if isRemote(patch.Path) {
+			continue
+		} else if patch.Path != "" {
 			g.Patches = append(g.Patches, render.Patch{File: path.Join(folder, patch.Path), Target: patch.Target})
 		} else {
 			g.Patches = append(g.Patches, render.Patch{File: from, Inline: patch.Patch, Target: patch.Target})
@@ -235,19 +259,4 @@ func (g *gatherer) replacements(from, folder string, fields []types.ReplacementF
 func isInline(text string) bool {
 	first, _, _ := strings.Cut(strings.ReplaceAll(text, "\n", " "), " ")
 	return render.IsInline(text) && (!isRemote(first) || strings.ContainsAny(first[:1], "{#"))
-}
-
-// isRemote covers all that kustomize would fetch or clone.
-func isRemote(reference string) bool {
-	lower := strings.ToLower(reference)
-	if address, err := url.Parse(reference); err == nil && (address.Scheme == "http" || address.Scheme == "https") {
-		return true
-	}
-	for _, prefix := range []string{"git::", "github.com/", "github.com:"} {
-		if strings.HasPrefix(lower, prefix) {
-			return true
-		}
-	}
-	user, _, hasUser := strings.Cut(lower, "@")
-	return strings.Contains(lower, "://") || hasUser && user != "" && strings.Trim(user, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }

@@ -4,6 +4,7 @@ package kustomize
 import (
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"path"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -15,7 +16,7 @@ import (
 	"github.com/intact/intact/internal/yamlnav"
 )
 
-// Renderer builds folders that have a kustomization. It is safe for concurrent use.
+// Renderer builds folders, with or without a kustomization. It is safe for concurrent use.
 type Renderer struct {
 	parsed, parsedAsFlux *lru.Cache[*types.Kustomization]
 }
@@ -25,34 +26,47 @@ func New() *Renderer {
 	return &Renderer{parsed: lru.New[*types.Kustomization](32 << 20), parsedAsFlux: lru.New[*types.Kustomization](16 << 20)}
 }
 
-// Accepts implements [render.Renderer].
-func (*Renderer) Accepts(files *filetree.Listing, root render.Root) bool {
-	return files.KustomizationsIn(root.Path) != nil
-}
+// Accepts implements [render.Renderer]. Any root that no other renderer takes is a folder of manifests.
+func (*Renderer) Accepts(*filetree.Listing, render.Root) bool { return true }
 
-// Gather implements [render.Renderer].
-func (r *Renderer) Gather(files *filetree.Listing, root render.Root, _ render.Fetch) (*render.Inputs, error) {
-	g := r.newGatherer(files, render.NewInputs(files, root))
-	g.Own = files.KustomizationsIn(root.Path)[0]
-	if k := g.load(cmp.Or(root.File, root.Path), root.Path, ""); k != nil && root.Declared == nil {
-		g.follow(g.Own, root.Path, k, "")
+// Gather implements [render.Renderer]. In the inputs, Path is the root's folder in the job.
+func (r *Renderer) Gather(files *filetree.Listing, root render.Root, fetch render.Fetch) (*render.Inputs, error) {
+	g := &gatherer{
+		Inputs: render.NewInputs(files, root), renderer: r, fetch: fetch, top: ".", ignore: newIgnoreRules(root),
+		addresses: map[string]string{}, open: map[string]bool{}, done: map[[2]string]bool{},
+	}
+	if !fs.ValidPath(root.Path) {
+		g.failAt(g.Where(), "", "the path "+root.Path+" is outside the repository")
+		return g.Inputs, nil
+	}
+	if root.Remote != nil {
+		top, _, ok := g.Mount(fetch, *root.Remote, model.Location{File: root.File, Line: root.Line})
+		if !ok {
+			g.Incomplete = &model.Problem{File: root.File, Line: root.Line, Message: root.Remote.String() + " was not fetched"}
+			return g.Inputs, nil
+		}
+		g.top, g.mounts, g.Path = top, []string{top}, path.Join(top, root.Path)
+	}
+	own := g.kustomizationsIn(g.Path)
+	if len(own) == 0 {
+		g.followFolder()
+		return g.Inputs, g.err
+	}
+	if g.top == "." {
+		g.Own = own[0]
+	}
+	if k := g.load(cmp.Or(root.File, root.Path), g.Path, ""); k != nil && root.Declared == nil {
+		g.follow(own[0], g.Path, k, "")
 	} else if k != nil {
-		g.followGenerated(g.Own, g.Own, k)
+		g.followGenerated(own[0], own[0], k)
 	}
 	return g.Inputs, g.err
 }
 
-// GatherFor gathers a root that has no kustomization, given the resources that one would list.
-func (r *Renderer) GatherFor(files *filetree.Listing, in *render.Inputs, resources []string) error {
-	g := r.newGatherer(files, in)
-	g.followGenerated(in.Where(), path.Join(in.Root.Path, model.KustomizationNames[0]), &types.Kustomization{Resources: resources})
-	return g.err
-}
-
 // followGenerated follows the root's kustomization as its controller rewrites it, and hands the build that as a file.
 func (g *gatherer) followGenerated(from, file string, written *types.Kustomization) {
-	k := g.declared(written)
-	g.follow(from, g.Root.Path, k, "")
+	k := g.localized(from, g.Path, g.declared(written))
+	g.follow(from, g.Path, k, "")
 	g.Generated[file] = encode(k)
 }
 

@@ -28,9 +28,9 @@ func (g *gatherer) plugins(from, folder, user string, entries []string) {
 			continue
 		}
 		name, ok := g.resolve(from, folder, entry)
-		if ok && g.files.IsFile(name) {
+		if ok && g.isFile(name) {
 			g.Add(name, render.AsPatch)
-			src, err := g.files.Content(name)
+			src, err := g.Files.Content(name)
 			g.fail(err)
 			g.configure(name, user, src)
 		} else if ok {
@@ -45,7 +45,7 @@ func (g *gatherer) pluginFolder(from, folder, user string) {
 	if k == nil {
 		return
 	}
-	file, rest := g.files.KustomizationsIn(folder)[0], *k
+	file, rest := g.kustomizationsIn(folder)[0], *k
 	g.open[folder], rest.Resources = true, nil
 	g.plugins(file, folder, user, k.Resources)
 	g.follow(file, folder, &rest, "")

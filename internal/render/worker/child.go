@@ -15,12 +15,11 @@ import (
 	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/render/helm"
 	"github.com/intact/intact/internal/render/kustomize"
-	"github.com/intact/intact/internal/render/plain"
 )
 
 // Renderers lists them in the order in which they are offered a root.
 func Renderers(k *kustomize.Renderer) []render.Renderer {
-	return []render.Renderer{helm.Renderer{Kustomize: k}, k, plain.Renderer{Renderer: k}}
+	return []render.Renderer{helm.Renderer{Kustomize: k}, k}
 }
 
 // childVariable turns any program that links this package, a test too, into a child before its main runs.
