@@ -5,20 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
-	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
 )
 
 // output does to kustomize's objects what their controller does before it applies them. files has each one's file.
 func output(spec render.Spec, objects []*resource.Resource, files []string) (out render.Output, _ error) {
 	variables := newSubstitution(cmp.Or(spec.PostBuild, &render.PostBuild{}))
-	taken, ids := map[string]bool{}, map[resid.ResId]bool{}
+	keys, ids := render.Keys{}, map[resid.ResId]bool{}
 	for i, object := range objects {
 		text, err := finish(spec, variables, object)
 		if err != nil {
@@ -36,12 +33,7 @@ func output(spec render.Spec, objects []*resource.Resource, files []string) (out
 			}
 			ids[id] = true
 		}
-		o.Key = url.PathEscape(cmp.Or(o.Namespace, model.DefaultNamespace) + "_" + strings.ToLower(o.Kind) + "_" + o.Name)
-		for taken[o.Key] {
-			o.Key += "_" + url.PathEscape(object.GetGvk().Group)
-		}
-		taken[o.Key] = true
-		o.Key += ".yaml"
+		o.Key = keys.Take(o)
 		out.Objects = append(out.Objects, o)
 	}
 	out.Notes = append(out.Notes, variables.notes()...)

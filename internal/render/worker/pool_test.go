@@ -31,6 +31,15 @@ func jobOf(kustomization string) render.Job {
 	}}
 }
 
+func chartOf(template string) render.Job {
+	return render.Job{Spec: render.Spec{Path: "web", Release: &render.Release{}}, Files: filetree.Memory{
+		"web/Chart.yaml":       []byte("{apiVersion: v2, name: web, version: 1.0.0}"),
+		"web/templates/a.yaml": []byte(template),
+	}}
+}
+
+const chartRecursion = "the chart crashed on something that refers to itself, such as a template, a value or a schema"
+
 const sound = "resources: [a.yaml]\n"
 
 // endless includes its last folder 2^40 times, in little memory.
@@ -116,6 +125,8 @@ func TestAFailedBuildEndsItsChild(t *testing.T) {
 			Failure{"the build was stopped at the limit of 128 MiB of memory", false}},
 		"panic":     {generous, jobOf(sound + "replacements: [{source: {kind: Secret}, targets: [null]}]"), Failure{"kustomize crashed on a value that is null or missing", false}},
 		"recursion": {generous, jobOf(sound + "patches: [{patch: 'hunter2: &a [*a]'}]"), Failure{"kustomize crashed on something that refers to itself, such as an anchor or a schema", false}},
+		"tpl":       {generous, chartOf(`{{ $loop := "{{ tpl .loop . }}" }}{{ tpl $loop (dict "loop" $loop) }}`), Failure{chartRecursion, false}},
+		"template":  {generous, chartOf(`{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}`), Failure{chartRecursion, false}},
 		"log.Fatal": {generous, emptyKey, Failure{"kustomize crashed on a field of the wrong shape, such as data with an empty key", false}},
 	} {
 		t.Run(name, func(t *testing.T) {
