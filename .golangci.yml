@@ -109,7 +109,7 @@ linters:
           deny:
             - pkg: github.com/intact/intact/internal/dialect
         render:
-          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, *planners, *snapshot, *rules, *catalog, *manifest, *dialect, &render "!**/{internal/render,internal/settings}/**"]
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, *planners, *snapshot, *rules, *catalog, *manifest, *dialect, &render "!**/{internal/render,internal/settings}/**", "!**/internal/artifact/*.go"]
           deny:
             - pkg: github.com/intact/intact/internal/render
             - pkg: github.com/intact/intact/internal/settings

@@ -2,6 +2,7 @@
 package artifacttest
 
 import (
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -21,9 +22,7 @@ type Chart map[string]string
 // NewChart returns a chart with a Chart.yaml, and with more files, which may replace that.
 func NewChart(name, version string, files map[string]string) Chart {
 	chart := Chart{"Chart.yaml": "apiVersion: v2\nname: " + name + "\nversion: " + version + "\n"}
-	for path, text := range files {
-		chart[path] = text
-	}
+	maps.Copy(chart, files)
 	return chart
 }
 
