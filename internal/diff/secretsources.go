@@ -74,6 +74,7 @@ func (v *version) addSources(found *secret.Sources, folder string, root *yaml.No
 		if n.Kind == yaml.MappingNode {
 			addGenerated(found, folder, n)
 			addCopies(found, n)
+			addChartKeys(found, n)
 			if file := textAt(n, "path"); file != "" && textAt(n, "target", "kind") == "Secret" {
 				found.Files = append(found.Files, secret.File{Path: slashpath.Join(folder, file), IsPatch: true})
 			}
@@ -110,6 +111,15 @@ func addCopies(found *secret.Sources, n *yaml.Node) {
 	field := cmp.Or(textAt(n, "source", "fieldPath"), textAt(n, "fieldref", "fieldpath"), textAt(n, "fieldref", "fieldPath"))
 	if kind := cmp.Or(textAt(n, "source", "kind"), textAt(n, "objref", "kind")); field != "" && (kind == "" || kind == "Secret") {
 		found.Copies = append(found.Copies, secret.Copy{FieldPath: field, Delimiter: textAt(n, "source", "options", "delimiter")})
+	}
+}
+
+// addChartKeys notes what a HelmRelease's valuesFrom reads of Secrets.
+func addChartKeys(found *secret.Sources, n *yaml.Node) {
+	for _, item := range itemsOf(yamlsrc.Entries(n), "valuesFrom") {
+		if textAt(item, "kind") == "Secret" {
+			found.ChartKeys = append(found.ChartKeys, cmp.Or(textAt(item, "valuesKey"), "values.yaml"))
+		}
 	}
 }
 

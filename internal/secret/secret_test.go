@@ -150,3 +150,17 @@ func TestAnExcerptThatOpensWithAVariablesValue(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestWhatAChartIsGivenFromASecretIsHiddenInRenderings(t *testing.T) {
+	t.Parallel()
+	values := "db: {host: db.internal.example, user: postgres, pwd: plum, replicas: 3}\nargs: [swordfish]\nservice: {type: ClusterIP, enabled: true}\nname: shop-db\n"
+	known := valuesOf(t, nil, secret.Sources{
+		Entries:   []secret.Entry{{Key: "values.yaml", Value: encoded(values)}, {Key: "motto", Value: "marmalade"}, {Key: "other.yaml", Value: "a: unread-value\nb: 1"}},
+		ChartKeys: []string{"values.yaml", "motto"},
+	})
+	hidden := []string{"db.internal.example", "plum", "swordfish", "marmalade", encoded("swordfish"), encoded("postgres:swordfish@db")}
+	shown := "postgres 3 ClusterIP true shop-db unread-value " + encoded("nothing of the kind")
+	if got, want := known.Rendered().Hide(strings.Join(hidden, " ")+" "+shown), strings.Repeat("(hidden) ", len(hidden))+shown; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -12,6 +12,8 @@ type Sources struct {
 	Entries []Entry
 	Files   []File
 	Copies  []Copy
+	// ChartKeys are the keys from which a release takes values, in whichever Secret.
+	ChartKeys []string
 }
 
 // Entry is a secret value under its key.
@@ -42,7 +44,9 @@ type Copy struct {
 }
 
 // IsEmpty reports whether the file says nothing.
-func (s Sources) IsEmpty() bool { return len(s.Entries)+len(s.Files)+len(s.Copies) == 0 }
+func (s Sources) IsEmpty() bool {
+	return len(s.Entries)+len(s.Files)+len(s.Copies)+len(s.ChartKeys) == 0
+}
 
 // in lists the files of a tree that it may be.
 func (f File) in(tree Tree) ([]string, error) {

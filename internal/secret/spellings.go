@@ -32,8 +32,7 @@ func (v *Values) distinctive() (texts []string) {
 		texts = append(texts, spellings(text)...)
 	}
 	for _, entry := range v.entries {
-		words := wordsOf(entry.Key)
-		descriptive := entry.Descriptive || len(words) > 0 && slices.Contains(descriptiveKeys, words[len(words)-1])
+		descriptive := entry.Descriptive || isDescriptive(entry.Key)
 		for _, value := range readings(entry.Value) {
 			if strings.Contains(value, "ENC[") {
 				break // SOPS has encrypted it, and what stands beside the ciphertext is public
@@ -53,6 +52,11 @@ func (v *Values) distinctive() (texts []string) {
 		}
 	}
 	return texts
+}
+
+func isDescriptive(key string) bool {
+	words := wordsOf(key)
+	return len(words) > 0 && slices.Contains(descriptiveKeys, words[len(words)-1])
 }
 
 // telling lists the parts of a value, such as a whole file, that are secret by themselves.

@@ -12,8 +12,9 @@ import (
 // Values are a repository's secret values. They do not change, and are safe for
 // concurrent use. With a nil Values, only credentials under their names are hidden.
 type Values struct {
-	entries []Entry
-	copies  []Copy
+	entries   []Entry
+	copies    []Copy
+	chartKeys []string
 	// certain are hidden however short or common they are.
 	certain []string
 
@@ -23,6 +24,9 @@ type Values struct {
 	isName func(string) bool
 	// folder is where the paths that are asked about start.
 	folder string
+
+	// inRendering is set for the result of Rendered.
+	inRendering bool
 
 	finder   func() *finder
 	rendered func() *Values
@@ -43,6 +47,7 @@ func (v *Values) With(tree Tree, sources ...Sources) (*Values, error) {
 	more := &Values{files: map[string]File{}}
 	for _, s := range sources {
 		more.entries, more.copies = append(more.entries, s.Entries...), append(more.copies, s.Copies...)
+		more.chartKeys = append(more.chartKeys, s.ChartKeys...)
 		for _, file := range s.Files {
 			names, err := file.in(tree)
 			if err != nil {
@@ -77,7 +82,7 @@ func (v *Values) And(other *Values) *Values {
 		return cmp.Or(v, other)
 	}
 	both := &Values{entries: slices.Concat(v.entries, other.entries), copies: slices.Concat(v.copies, other.copies), certain: slices.Concat(v.certain, other.certain),
-		files: map[string]File{}, isName: v.isName}
+		chartKeys: slices.Concat(v.chartKeys, other.chartKeys), files: map[string]File{}, isName: v.isName}
 	maps.Copy(both.files, v.files)
 	maps.Copy(both.files, other.files)
 	return both.sealed()
@@ -87,14 +92,15 @@ func (v *Values) sealed() *Values {
 	v.finder = sync.OnceValue(func() *finder { return newFinder(v.distinctive()) })
 	v.rendered = sync.OnceValue(func() *Values {
 		r := *v
-		r.finder = sync.OnceValue(func() *finder { return newFinder(append(v.distinctive(), v.copied()...)) })
+		r.inRendering = true
+		r.finder = sync.OnceValue(func() *finder { return newFinder(slices.Concat(v.distinctive(), v.copied(), v.givenToCharts())) })
 		return &r
 	})
 	return v
 }
 
 // Rendered returns the values to hide in what a build gives. There, one that a replacement
-// copies from a Secret is hidden however short or common it is.
+// copies from a Secret is hidden however short or common it is, and so is what a chart is given from one.
 func (v *Values) Rendered() *Values {
 	if v == nil {
 		return nil
@@ -131,6 +137,9 @@ func (v *Values) InFile(name string, content []byte) []Entry {
 
 // Hide replaces each secret value in a text with the [Placeholder]. It keeps the lines.
 func (v *Values) Hide(text string) string {
+	if v != nil && v.inRendering {
+		text = v.finder().hideEncoded(text)
+	}
 	if v != nil {
 		text = v.finder().hide(text)
 	}
