@@ -71,7 +71,7 @@ type server struct {
 // command runs the program as the user "ops", whatever the machine's own settings.
 func command(env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
-	cmd.Env = append(gittest.Env(), "GIT_CONFIG_COUNT=2",
+	cmd.Env = append(gittest.Env(), "INTACT_OFFLINE=true", "INTACT_CACHE_DIR="+filepath.Join(filepath.Dir(binary), "cache"), "GIT_CONFIG_COUNT=2",
 		"GIT_CONFIG_KEY_0=user.name", "GIT_CONFIG_VALUE_0=ops",
 		"GIT_CONFIG_KEY_1=user.email", "GIT_CONFIG_VALUE_1=ops@example.com")
 	cmd.Env = append(cmd.Env, env...)

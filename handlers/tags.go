@@ -198,7 +198,7 @@ func (s *Server) apiPolicies(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return repo(c).Changes.WithSnapshot(view, func(whole *snapshot.Snapshot) error {
+	return repo(c).Changes.WithSnapshot(c.Request().Context(), view, func(whole *snapshot.Snapshot) error {
 		selected, err := repo(c).Narrow(whole).Select(ctx, query)
 		if err != nil {
 			return err

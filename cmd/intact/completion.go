@@ -20,7 +20,8 @@ func complete(list candidates) cobra.CompletionFunc {
 		// A variable that is wrong is reported when the command runs.
 		_ = readVariables(cmd.Flags())
 		directory, _ := cmd.Flags().GetString("directory")
-		listed, err := (&source{directory: directory}).workloads(cmd.Context())
+		cacheDir, _ := cmd.Flags().GetString("cache-dir")
+		listed, err := (&source{directory: directory, cache: cacheOptions{dir: cacheDir}}).workloads(cmd.Context())
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveError
 		}

@@ -56,6 +56,7 @@ variable, is listed as not compared. Secret values are never shown.`,
 		RunE: o.run,
 	}
 	o.addFolderFlag(cmd)
+	o.cache.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&o.export, "live", "", "the YAML or JSON `file` that kubectl or gcloud exported; - for standard input")
 	flags.StringVar(&o.cluster.Kubeconfig, "kubeconfig", "", "read the cluster of this `file` in place of an export")
@@ -121,6 +122,7 @@ func (o *driftOptions) judge(report *drift.Report) error {
 }
 
 func (o *driftOptions) compare(cmd *cobra.Command) (driftResult, error) {
+	o.cache.mayFetch = true
 	opened, err := o.folder()
 	if err != nil {
 		return driftResult{}, err

@@ -53,6 +53,7 @@ Roots that do not build follow as problems. They do not change the exit status.`
 		}),
 	}
 	from.addFolderFlag(cmd)
+	from.cache.addFlags(cmd)
 	from.addServerFlags(cmd)
 	return cmd
 }
@@ -73,6 +74,7 @@ func (s *source) environments(ctx context.Context) (api.EnvironmentList, error) 
 }
 
 func (s *source) state(ctx context.Context, names ...string) (state *snapshot.State, repository string, err error) {
+	s.cache.mayFetch = true
 	dir, opened, err := s.snapshot(ctx)
 	if err != nil {
 		return nil, "", err

@@ -18,6 +18,7 @@ const (
 
 // editInPlace plans a request for the folder, shows it, and writes it.
 func (o *changeOptions) editInPlace(cmd *cobra.Command, request op.Request) error {
+	o.cache.mayFetch = o.dryRun
 	dir, err := o.folder()
 	if err != nil {
 		return err

@@ -57,6 +57,7 @@ They do not change the exit status.`,
 	must(cmd.RegisterFlagCompletionFunc("namespace", complete(namespaceNames)))
 	flags.StringVar(&environment, "env", "", "list the workloads as the environment of this `name` gets them")
 	from.addFolderFlag(cmd)
+	from.cache.addFlags(cmd)
 	from.addServerFlags(cmd)
 	return cmd
 }

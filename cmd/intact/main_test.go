@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -19,7 +20,13 @@ func TestMain(m *testing.M) { testscript.Main(withPostgres{m}, map[string]func()
 
 type withPostgres struct{ *testing.M }
 
-func (m withPostgres) Run() int { return pgtest.Main(m.M) }
+// Run also keeps the commands out of the user's cache folder, and from fetching charts.
+func (m withPostgres) Run() int {
+	cache, err := os.MkdirTemp("", "intact-cache-")
+	must(errors.Join(err, os.Setenv("INTACT_CACHE_DIR", cache), os.Setenv("INTACT_OFFLINE", "true")))
+	defer os.RemoveAll(cache)
+	return pgtest.Main(m.M)
+}
 
 const (
 	cartID   = "shop:deployment/cart"

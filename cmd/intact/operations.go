@@ -33,6 +33,7 @@ func (o *changeOptions) addProposalFlags(cmd *cobra.Command) {
 // addFlags comes after a command's own flags, which keep their meaning.
 func (o *changeOptions) addFlags(cmd *cobra.Command) {
 	o.addFolderFlag(cmd)
+	o.cache.addFlags(cmd)
 	o.addProposalFlags(cmd)
 	addCauseAliases(cmd)
 }

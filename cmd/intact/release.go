@@ -11,9 +11,8 @@ import (
 
 type releaseOptions struct {
 	changeOptions
-	chosen   targets
-	update   op.Update
-	registry registry.Config
+	chosen targets
+	update op.Update
 }
 
 func newReleaseCommand() *cobra.Command {
@@ -53,7 +52,7 @@ workloads, and the policy for a named image.`,
 	must(cmd.RegisterFlagCompletionFunc("update-image", completeStart(o.chosen.imageNames)))
 	o.addFlags(cmd)
 	o.addEnvironmentFlags(cmd)
-	addRegistryFlags(flags, &o.registry)
+	showRegistryFlags(flags, true)
 	return cmd
 }
 
@@ -82,7 +81,7 @@ func (o *releaseOptions) release(cmd *cobra.Command) (err error) {
 		}
 	}
 	if u.Latest && o.server == "" {
-		client, err := registry.New(o.registry)
+		client, err := registry.New(o.cache.registry)
 		if err != nil {
 			return usageError{err}
 		}

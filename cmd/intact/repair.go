@@ -57,6 +57,7 @@ status.`,
 		RunE: o.runE(o.run),
 	}
 	o.addFolderFlag(cmd)
+	o.cache.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&o.force, "force", false, "restore an image in spite of a lock, a freeze or a closed window")
 	flags.StringVar(&o.base, "base", "HEAD", "the `revision` from before the damage")
@@ -88,6 +89,7 @@ func (o *repairOptions) run(cmd *cobra.Command, paths []string) error {
 
 // repair holds the folder's lock. A repair that would lose something stays a dry run.
 func (o *repairOptions) repair(ctx context.Context, paths []string) (result repairResult, err error) {
+	o.cache.mayFetch = o.dryRun
 	dir, err := o.folder()
 	if err != nil {
 		return result, err

@@ -23,7 +23,7 @@ var automationModes = []string{"review", "commit", "off"}
 
 type serveOptions struct {
 	repo, branch        string
-	demo                bool
+	demo, offline       bool
 	listen              string
 	publicURL           string
 	dataDir             string
@@ -76,9 +76,10 @@ in is a one-time admin link in the log. Without --database-url, Intact runs a Po
 	flags.BoolVar(&options.demo, "demo", false, "serve an example repository")
 	flags.StringVar(&options.listen, "listen", "127.0.0.1:8080", "the `address` to listen on")
 	flags.StringVar(&options.publicURL, "public-url", "", "the `URL` at which people reach the dashboard, if that is not the listening address")
-	flags.StringVar(&options.dataDir, "data-dir", "", "the `folder` for the clone and the built-in Postgres (default: your data folder)")
+	flags.StringVar(&options.dataDir, "data-dir", "", "the `folder` for the clone, the caches and the built-in Postgres (default: your data folder)")
 	flags.StringVar(&options.databaseURL, "database-url", "", "the `URL` of a Postgres database to use instead of the built-in one")
 	flags.StringVar(&options.automation, "automation", "review", "what to do with a new image: review (wait in the inbox), commit, or off (scan nothing)")
+	flags.BoolVar(&options.offline, "offline", false, offlineUsage)
 	flags.DurationVar(&options.pollInterval, "poll-interval", time.Minute, "how often to fetch the branch and scan the registries")
 	flags.StringVar(&options.webhookSecret, "webhook-secret", "", "the `secret` that calls to /hooks must know (default: refuse them all)")
 	flags.StringVar(&options.cluster.Kubeconfig, "kubeconfig", "", "a kubeconfig `file`: compare git with this cluster, which is only read")

@@ -23,10 +23,11 @@ import (
 // connections are a repository's ways out of the process. Making them needs no database.
 type connections struct {
 	config.Repository
-	git     *gitrepo.Repository
-	signer  *gitrepo.Signer
-	host    forge.Host
-	cluster live.Cluster
+	gitConfig gitrepo.Config
+	git       *gitrepo.Repository
+	signer    *gitrepo.Signer
+	host      forge.Host
+	cluster   live.Cluster
 }
 
 // connectAll stops at a fault in the configuration. A listed repository that is only out of reach shows as unhealthy.
@@ -63,7 +64,8 @@ func connect(ctx context.Context, open gitOpener, dataDir string, repository con
 	if err != nil {
 		return c, err
 	}
-	if c.git, err = open(ctx, gitrepo.Config{Location: c.URL, Branch: c.Branch, CacheDir: filepath.Join(dataDir, "clones"), Access: access}); err != nil {
+	c.gitConfig = gitrepo.Config{Location: c.URL, Branch: c.Branch, CacheDir: filepath.Join(dataDir, "clones"), Access: access}
+	if c.git, err = open(ctx, c.gitConfig); err != nil {
 		return c, err
 	}
 	if key := c.Signing; key != nil {
@@ -122,7 +124,7 @@ func appTokens(repository config.Repository, access gitrepo.Access) (func(contex
 // services builds what works on the repository. shared has all that repositories have in common.
 func (c connections) services(ctx context.Context, shared change.Config, registries *registry.Client, mode policy.Mode) (r handlers.Repository, err error) {
 	shared.Git, shared.Name, shared.Signer, shared.Host = c.git, c.Name, c.signer, c.host
-	shared.Committer = gitrepo.Person(c.Committer)
+	shared.Committer, shared.Rendering.IsDefault = gitrepo.Person(c.Committer), c.Branch == ""
 	shared.Log = shared.Log.With("repository", cmp.Or(c.Name, c.git.Name()))
 	if r.Changes, err = change.NewService(ctx, shared); err != nil {
 		return r, err

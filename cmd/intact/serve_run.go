@@ -29,6 +29,7 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	if err != nil {
 		return err
 	}
+	options.offline = options.offline || options.demo || file.Offline
 	listener, err := net.Listen("tcp", options.listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
@@ -86,8 +87,9 @@ func serve(ctx context.Context, options serveOptions, out io.Writer, log *slog.L
 	if site.Notifier, err = notify.New(ctx, notify.Config{Store: site.Store, Targets: notifyTargets(file), PublicURL: door.url, Log: log}); err != nil {
 		return err
 	}
+	shared := change.Config{Store: site.Store, Log: log, PublicURL: door.url, Rendering: options.rendering(site.Store, registries, connected)}
 	for _, c := range connected {
-		repository, err := c.services(ctx, change.Config{Store: site.Store, Log: log, PublicURL: door.url}, registries, policy.Mode(options.automation))
+		repository, err := c.services(ctx, shared, registries, policy.Mode(options.automation))
 		if err != nil {
 			return err
 		}

@@ -23,6 +23,7 @@ func describeSettings(o serveOptions, file *config.File, site handlers.Config, r
 			"Database", either(o.databaseURL == "", "built in", "at --database-url"), "Poll interval", o.pollInterval.String(),
 			"Rate limit", either(site.RateLimit == 0, "none", fmt.Sprintf("%d requests a second for each client", site.RateLimit)),
 			"Incoming webhooks", either(o.webhookSecret == "", "refused, as no secret is set", "accepted at /hooks"),
+			"Charts and remote bases", either(o.offline, "from the cache only", either(o.fetchesOnRequestOnly(), "fetched for previews only", "fetched")),
 			"Insecure registries", strings.Join(o.registry.Insecure, ", ")),
 		describeLogin(file, site.Auth),
 	}}

@@ -21,6 +21,7 @@ type source struct {
 	server, token string
 	repository    string
 	json          bool
+	cache         cacheOptions
 	// progress is set once the command runs, unless a program reads its output.
 	progress func(waited time.Duration)
 }
@@ -40,7 +41,13 @@ func (s *source) addServerFlags(cmd *cobra.Command) {
 	addOutputFlag(flags)
 }
 
-func (s *source) folder() (*folder.Folder, error) { return folder.Open(s.directory) }
+func (s *source) folder() (*folder.Folder, error) {
+	dir, err := folder.Open(s.directory)
+	if err == nil {
+		err = s.cache.attach(dir)
+	}
+	return dir, err
+}
 
 func (s *source) client() (*api.Client, error) {
 	switch {

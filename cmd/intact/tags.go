@@ -62,22 +62,22 @@ A registry that cannot be read shows on its containers, and does not change the 
 	flags.BoolVar(&ask.scan, "scan", false, "with --server, have it ask the registries first")
 	flags.BoolVar(&noHeaders, "no-headers", false, "print one row for each container, and nothing else")
 	from.addFolderFlag(cmd)
+	from.cache.addFlags(cmd)
 	from.addServerFlags(cmd)
-	addRegistryFlags(flags, &ask.registry)
+	showRegistryFlags(flags, true)
 	return cmd
 }
 
 // imageQuery asks which tags some workloads could run.
 type imageQuery struct {
 	snapshot.Query
-	limit    uint
-	scan     bool
-	registry registry.Config
+	limit uint
+	scan  bool
 }
 
 func (q imageQuery) inFolder(ctx context.Context, from *source) (api.ImageList, error) {
 	list := api.ImageList{Containers: []api.ContainerImages{}}
-	client, err := registry.New(q.registry)
+	client, err := registry.New(from.cache.registry)
 	if err != nil {
 		return list, usageError{err}
 	}

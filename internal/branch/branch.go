@@ -29,14 +29,46 @@ type Branch struct {
 	fetching, building ctxsync.Mutex
 	view               atomic.Pointer[View]
 	rendering          atomic.Pointer[Rendering]
+	progress           atomic.Pointer[Progress]
 	subscribers        []chan struct{}
+
+	kept, keptOnRequest atomic.Pointer[kept]
+	sources             *sources
+
+	isDefault bool
+	listed    atomic.Pointer[listed]
+	peerMoved chan struct{}
+}
+
+// Options are a branch's ways to the outside. With the zero value it fetches nothing, and keeps renderings in memory only.
+type Options struct {
+	Fetcher render.Fetcher
+	// FetchOnRequestOnly leaves all but work [OnRequest] with what the fetcher has in its cache.
+	FetchOnRequestOnly bool
+	Store              snapshot.Store
+	// Peers gets the branch as one of its own. IsDefault says that it is its repository's default branch.
+	Peers     *Peers
+	IsDefault bool
 }
 
 // New returns a branch that has not been fetched yet.
-func New(git *gitrepo.Repository) *Branch {
-	b := &Branch{git: git, secrets: lru.New[*secret.Values](16 << 20), cache: snapshot.NewCache(snapshot.Options{Origin: render.Origin(git.Origin())}), fetching: ctxsync.NewMutex(), building: ctxsync.NewMutex()}
+func New(git *gitrepo.Repository, options Options) *Branch {
+	b := &Branch{
+		git: git, secrets: lru.New[*secret.Values](16 << 20), fetching: ctxsync.NewMutex(), building: ctxsync.NewMutex(),
+		isDefault: options.IsDefault, peerMoved: make(chan struct{}, 1),
+	}
+	b.sources = &sources{fetcher: options.Fetcher, onRequestOnly: options.FetchOnRequestOnly, changed: b.NotifySubscribers, got: map[render.Remote]outcome{}}
+	outside := snapshot.Options{Origin: render.Origin(git.Origin()), Store: options.Store}
+	if options.Fetcher != nil {
+		outside.Fetcher = b.sources
+	}
+	b.cache = snapshot.NewCache(outside)
 	b.view.Store(&View{})
 	b.rendering.Store(&Rendering{})
+	b.progress.Store(&Progress{})
+	if options.Peers != nil {
+		options.Peers.add(b)
+	}
 	return b
 }
 
@@ -59,6 +91,9 @@ func (v View) RequireManifest(path string) error {
 	}
 	return v.Index.RequireManifest(path)
 }
+
+// HasRoots reports whether there is anything to render.
+func (v View) HasRoots() bool { return v.written != nil && snapshot.HasRoots(v.written) }
 
 // View returns the repository as last fetched, without waiting.
 func (b *Branch) View() View { return b.view.Load().with(b.LastRendering()) }
@@ -99,6 +134,8 @@ func (b *Branch) fetch(ctx context.Context, known View) (View, error) {
 		return View{}, err
 	}
 	defer tree.Close()
+	b.sources.forget()
+	b.keptOnRequest.Store(nil)
 	opened, err := b.cache.Open(ctx, tree)
 	if err != nil {
 		return View{}, err
@@ -107,28 +144,6 @@ func (b *Branch) fetch(ctx context.Context, known View) (View, error) {
 	view.Index = view.written
 	b.keepSecrets(tip, opened.Secrets)
 	return view, nil
-}
-
-// WithSnapshot calls use with the whole snapshot of a view. That does not depend on
-// how far the background has rendered, or a preview and its confirmation could differ.
-func (b *Branch) WithSnapshot(view View, use func(*snapshot.Snapshot) error) error {
-	if view.Index == nil {
-		return ErrNotReady
-	}
-	tree, err := b.Tree(view.Tip)
-	if err != nil {
-		return err
-	}
-	defer tree.Close()
-	var state *snapshot.State
-	if last := b.LastRendering(); last.Tip == view.Tip {
-		state = last.State
-	}
-	opened, err := b.cache.Reopen(tree, view.written, state)
-	if err != nil {
-		return err
-	}
-	return use(opened)
 }
 
 // Subscribe returns a signal that the branch has moved, or a change that automation follows has.

@@ -1,6 +1,8 @@
 package branch
 
 import (
+	"context"
+
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/snapshot"
 )
@@ -10,11 +12,12 @@ func (b *Branch) withGivenNamespaces(commit string, index *catalog.Index) *catal
 	if !snapshot.HasRoots(index) {
 		return index
 	}
-	return index.WithGivenNamespaces(func() (given map[string][]string, err error) {
-		err = b.WithSnapshot(View{Tip: commit, Index: index, written: index}, func(s *snapshot.Snapshot) error {
+	index = index.WithGivenNamespaces(func() (given map[string][]string, err error) {
+		err = b.WithSnapshot(context.Background(), View{Tip: commit, Index: index, written: index}, func(s *snapshot.Snapshot) error {
 			given, err = s.GivenNamespaces()
 			return err
 		})
 		return given, err
 	})
+	return index
 }

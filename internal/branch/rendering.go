@@ -13,6 +13,30 @@ type Rendering struct {
 	Tip string
 	// State is nil for a repository with no environment.
 	*snapshot.State
+	// Epoch tells apart the renderings of one tip, between which a chart or another source has changed.
+	Epoch int64
+}
+
+// Progress is how many roots of the tip are built. It is zero until that is known.
+type Progress struct {
+	Done  int `json:"done"`
+	Total int `json:"total"`
+}
+
+// Progress is that of the rendering under way.
+func (b *Branch) Progress() Progress { return *b.progress.Load() }
+
+// ReportProgress also serves for that of another replica, whose results this one is waiting for.
+func (b *Branch) ReportProgress(p Progress) { b.progress.Store(&p) }
+
+// Builds counts the times that this process has run a renderer for the branch.
+func (b *Branch) Builds() int64 { return b.cache.Builds() }
+
+// IsRendered reports whether the last rendering is that of a view, with its sources as they were last seen.
+func (b *Branch) IsRendered(view View) bool { return b.isCurrent(b.LastRendering(), view) }
+
+func (b *Branch) isCurrent(r Rendering, view View) bool {
+	return r.Tip == view.Tip && r.Epoch == b.sources.epoch.Load()
 }
 
 // LastRendering returns the latest one without waiting. Until the background has caught up it is of an earlier tip, or zero.
@@ -25,7 +49,7 @@ func (b *Branch) Render(ctx context.Context, view View) (View, Rendering, error)
 		return view, Rendering{}, ErrNotReady
 	}
 	rendering := b.LastRendering()
-	if rendering.Tip != view.Tip {
+	if !b.isCurrent(rendering, view) {
 		var err error
 		if rendering, err = b.render(ctx, view); err != nil {
 			return view, rendering, err
@@ -39,12 +63,13 @@ func (b *Branch) render(ctx context.Context, view View) (Rendering, error) {
 		return Rendering{}, err
 	}
 	defer b.building.Unlock()
-	if last := b.LastRendering(); last.Tip == view.Tip {
+	if last := b.LastRendering(); b.isCurrent(last, view) {
 		return last, nil
 	}
-	rendering := Rendering{Tip: view.Tip}
-	if snapshot.HasRoots(view.written) {
-		if err := b.WithSnapshot(view, func(s *snapshot.Snapshot) (err error) {
+	defer b.ReportProgress(Progress{})
+	rendering := Rendering{Tip: view.Tip, Epoch: b.sources.epoch.Load()}
+	if view.HasRoots() {
+		if err := b.WithSnapshot(ctx, view, func(s *snapshot.Snapshot) (err error) {
 			rendering.State, err = s.State(ctx)
 			return err
 		}); err != nil {

@@ -17,7 +17,7 @@ const maxOtherDamageSize = 64 << 20
 
 // DamagedFiles gives the files that a commit changed their version in a view, and their other damage.
 func (s *Service) DamagedFiles(ctx context.Context, view branch.View, commit string, changed []model.FileChange) (files []repair.File, err error) {
-	err = s.withInput(Actor{}, view, op.Request{}, func(in plan.Input) (err error) {
+	err = s.withInput(ctx, Actor{}, view, op.Request{}, func(in plan.Input) (err error) {
 		files, err = op.DamagedFiles(ctx, in.Input, commit, changed)
 		return err
 	})

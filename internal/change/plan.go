@@ -15,8 +15,8 @@ import (
 )
 
 // withInput calls use with a request at a view's tip, as the actor would make it.
-func (s *Service) withInput(actor Actor, view branch.View, request op.Request, use func(plan.Input) error) error {
-	return s.WithSnapshot(view, func(opened *snapshot.Snapshot) error {
+func (s *Service) withInput(ctx context.Context, actor Actor, view branch.View, request op.Request, use func(plan.Input) error) error {
+	return s.WithSnapshot(ctx, view, func(opened *snapshot.Snapshot) error {
 		history := &pastVersions{service: s, index: opened.Index, tip: view.Tip, trees: map[string]branch.Tree{}}
 		defer history.close()
 		return use(plan.Input{Caller: actor.in(s.repository.Name), Input: op.Input{
@@ -48,7 +48,8 @@ func (s *Service) resolve(ctx context.Context, actor Actor, view branch.View, re
 	if err := s.admit(actor, request.Info()); err != nil {
 		return request, err
 	}
-	err = s.withInput(actor, view, request, func(in plan.Input) (err error) {
+	ctx = branch.OnRequest(ctx)
+	err = s.withInput(ctx, actor, view, request, func(in plan.Input) (err error) {
 		in.Snapshot = s.Reader(actor).Narrow(in.Snapshot)
 		if resolved, err = request.Aimed(in.Input); err == nil {
 			resolved, err = resolved.Resolve(ctx, in.Input)
@@ -70,7 +71,8 @@ func (s *Service) plan(ctx context.Context, actor Actor, view branch.View, reque
 		return nil, err
 	}
 	reader := s.Reader(actor)
-	err = s.withInput(actor, view, request, func(in plan.Input) (err error) {
+	ctx = branch.OnRequest(ctx)
+	err = s.withInput(ctx, actor, view, request, func(in plan.Input) (err error) {
 		if in.Request, err = request.Aimed(in.Input); err == nil {
 			p, err = plan.Make(ctx, in)
 		}
@@ -98,7 +100,7 @@ func (s *Service) plan(ctx context.Context, actor Actor, view branch.View, reque
 
 // RepairOutlook works out, at the last fetch, what repairing a commit would do. It stores nothing.
 func (s *Service) RepairOutlook(ctx context.Context, commit string) (report *op.RepairReport, changesFiles bool, err error) {
-	err = s.withInput(Actor{}, s.View(), op.Request{}, func(in plan.Input) error {
+	err = s.withInput(ctx, Actor{}, s.View(), op.Request{}, func(in plan.Input) error {
 		result, err := op.Repair{Commit: commit}.Edits(ctx, in.Input)
 		if err == nil {
 			report, changesFiles = result.Repair, len(result.Files) > 0

@@ -88,6 +88,8 @@ type Config struct {
 	// Host makes every change a pull request, whose description links to PublicURL.
 	Host      forge.Host
 	PublicURL *url.URL
+	// Rendering says where charts come from, and where renderings are kept.
+	Rendering branch.Options
 	// Now is the clock that freezes and windows are read by.
 	Now func() time.Time
 }
@@ -102,7 +104,7 @@ func NewService(ctx context.Context, config Config) (*Service, error) {
 	}
 	s := &Service{
 		store: config.Store, git: git, repository: repository, log: config.Log, signer: config.Signer, host: config.Host, publicURL: config.PublicURL,
-		Branch: branch.New(git), committing: ctxsync.NewMutex(), fetchingForRequest: ctxsync.NewMutex(),
+		Branch: branch.New(git, config.Rendering), committing: ctxsync.NewMutex(), fetchingForRequest: ctxsync.NewMutex(),
 		fetchSoon: make(chan struct{}, 1), onStep: func(model.ChangeState) {},
 	}
 	s.committer = cmp.Or(config.Committer, defaultCommitter)
@@ -140,12 +142,17 @@ func (s *Service) Run(ctx context.Context, pollInterval time.Duration) {
 			return err
 		})
 	})
+	loops.Go(func() { s.renderTips(ctx, pollInterval) })
 	loops.Go(func() {
-		s.repeat(ctx, "render the environments", pollInterval, s.moved, func() error {
-			if _, _, err := s.Render(ctx, s.View()); !errors.Is(err, branch.ErrNotReady) {
-				return err
-			}
+		s.repeat(ctx, "follow other repositories", sourceInterval, s.PeerMoved(), func() error {
+			s.CheckSources(ctx, true)
 			return nil
+		})
+	})
+	loops.Go(func() {
+		s.repeat(ctx, "expire renderings", sourceInterval, nil, func() error {
+			s.CheckSources(ctx, false)
+			return s.store.ExpireRenderings(ctx, renderingLifetime, maxRenderingBytes)
 		})
 	})
 	loops.Go(func() {

@@ -23,6 +23,8 @@ type File struct {
 	Login         Login            `yaml:"login"`
 	Roles         []access.Binding `yaml:"roles"`
 	Notifications []Notification   `yaml:"notifications"`
+	// Offline is as --offline.
+	Offline bool `yaml:"offline"`
 }
 
 // Repository is one branch to serve.

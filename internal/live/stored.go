@@ -19,7 +19,7 @@ func (t *Tracker) save(ctx context.Context, source store.LiveSource, objects dri
 
 // encode leaves out what the tip shows to be secret.
 func (t *Tracker) encode(ctx context.Context, objects drift.Live) (encoded []byte, err error) {
-	err = t.changes.WithSnapshot(t.changes.View(), func(s *snapshot.Snapshot) error {
+	err = t.changes.WithSnapshot(ctx, t.changes.View(), func(s *snapshot.Snapshot) error {
 		kept, err := drift.Conceal(ctx, s, objects)
 		encoded = kept.Encode()
 		return err

@@ -126,7 +126,7 @@ func (t *Tracker) ReadCluster(ctx context.Context) {
 
 func (t *Tracker) readCluster(ctx context.Context) error {
 	var wanted []drift.Ref
-	if err := t.changes.WithSnapshot(t.changes.View(), func(s *snapshot.Snapshot) (err error) {
+	if err := t.changes.WithSnapshot(ctx, t.changes.View(), func(s *snapshot.Snapshot) (err error) {
 		wanted, err = drift.Wanted(ctx, s)
 		return err
 	}); err != nil {
@@ -200,7 +200,7 @@ func (t *Tracker) compare(ctx context.Context, view branch.View, source store.Li
 	if err != nil {
 		return nil, err
 	}
-	err = t.changes.WithSnapshot(view, func(s *snapshot.Snapshot) (err error) {
+	err = t.changes.WithSnapshot(ctx, view, func(s *snapshot.Snapshot) (err error) {
 		report, err = drift.Compare(ctx, s, objects, nil)
 		return err
 	})
