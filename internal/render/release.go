@@ -16,8 +16,8 @@ type Release struct {
 	Unknown []string
 
 	SkipCRDs, SkipHooks, SkipSchema bool
-	// AsPrinted keeps test hooks and adds no namespace, for a tool that reads the output of "helm template".
-	AsPrinted bool
+	// AsPrinted keeps test hooks, unless SkipTests is set, and adds no namespace, for a tool that reads the output of "helm template".
+	AsPrinted, SkipTests bool
 	// KubeVersion replaces Helm's default, and APIVersions add to Helm's.
 	KubeVersion string
 	APIVersions []string

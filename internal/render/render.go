@@ -38,10 +38,18 @@ type Spec struct {
 	Alone     bool
 	PostBuild *PostBuild
 	Release   *Release
+	// Charts has those that kustomizations inflate.
+	Charts map[string]Chart
 	// Marked is set when the values carry a tracer's tokens, which no schema should judge.
 	Marked bool
 	// ValuesOnly asks for one object in place of a chart's: the values that its templates would get.
 	ValuesOnly bool
+}
+
+// Chart is the folder or archive of one in a job, with those of the dependencies that it does not vendor.
+type Chart struct {
+	Path         string
+	Dependencies []string
 }
 
 // Object is one document of a build's output.

@@ -105,6 +105,9 @@ func (b *build) runs(events string) (runs bool) {
 		case lifecycleEvent.MatchString(event):
 			runs = true
 		case event == "test" || event == "test-success":
+			if b.Release.SkipTests {
+				return false
+			}
 			runs = runs || b.Release.AsPrinted
 		default:
 			return false

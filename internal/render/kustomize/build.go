@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -14,6 +15,7 @@ import (
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
 )
 
 // mount is where kustomize finds the repository.
@@ -22,8 +24,10 @@ const mount = "/repository"
 // sandbox is a build's files. Kustomize calls only the two methods below; the rest see an empty disk.
 type sandbox struct {
 	filesys.FileSystem
-	files   filetree.Memory
-	folders map[string]bool
+	*project
+	// changed takes the place of the project's files, and reads counts how often each of its turns was read.
+	changed filetree.Memory
+	reads   map[string]int
 }
 
 func inRepository(name string) string {
@@ -34,51 +38,55 @@ func inRepository(name string) string {
 	return strings.TrimPrefix(name, mount+"/")
 }
 
-func (s sandbox) ReadFile(name string) ([]byte, error) { return s.files.Read(inRepository(name)) }
+func (s sandbox) ReadFile(name string) ([]byte, error) {
+	name = inRepository(name)
+	if src, ok := s.changed[name]; ok {
+		return src, nil
+	}
+	if turns := s.turns[name]; s.reads[name] < len(turns) {
+		s.reads[name]++
+		return turns[s.reads[name]-1], nil
+	}
+	return s.files.Read(name)
+}
 
 func (s sandbox) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
-	if s.folders[inRepository(name)] {
+	if slices.ContainsFunc(model.KustomizationNames[:], func(file string) bool { return s.isFile(path.Join(inRepository(name), file)) }) {
 		return filesys.ConfirmedDir(filepath.Clean(name)), "", nil
 	}
-	if _, ok := s.files[inRepository(name)]; ok {
+	if s.isFile(inRepository(name)) {
 		return filesys.ConfirmedDir(filepath.Dir(name)), filepath.Base(name), nil
 	}
 	return "", "", fs.ErrNotExist
 }
 
 // Render implements [render.Renderer].
-func (*Renderer) Render(job render.Job) (render.Output, error) {
-	objects, err := build(job.Files, job.Path)
+func (r *Renderer) Render(job render.Job) (render.Output, error) {
+	p := newProject(job.Files, job.Path)
+	notes, err := r.inflate(job, p)
 	if err != nil {
-		return render.Output{}, masked(err)
+		return render.Output{}, err
 	}
-	return output(job.Spec, objects, filesOf(job.Files, job.Path, objects))
+	objects, ok := p.buildInParts(partSize, fewestToPart)
+	if !ok {
+		if objects, err = p.build(nil); err != nil {
+			return render.Output{}, masked(err)
+		}
+	}
+	out, err := output(job.Spec, objects, p.filesOf(objects))
+	out.Notes = sets.Distinct(append(notes, out.Notes...))
+	return out, err
 }
 
-// build runs kustomize on a folder.
-func build(files filetree.Memory, folder string) ([]*resource.Resource, error) {
-	box := sandbox{FileSystem: filesys.MakeFsInMemory(), files: files, folders: map[string]bool{}}
-	for file := range files {
-		box.folders[path.Dir(file)] = box.folders[path.Dir(file)] || model.IsKustomizationFile(file)
-	}
+// build runs kustomize on the project, with some files changed.
+func (p *project) build(changed filetree.Memory) ([]*resource.Resource, error) {
+	box := sandbox{FileSystem: filesys.MakeFsInMemory(), project: p, changed: changed, reads: map[string]int{}}
 	options := &krusty.Options{Reorder: krusty.ReorderOptionUnspecified, LoadRestrictions: types.LoadRestrictionsNone, PluginConfig: types.DisabledPluginConfig()}
-	built, err := krusty.MakeKustomizer(options).Run(box, path.Join(mount, folder))
+	built, err := krusty.MakeKustomizer(options).Run(box, path.Join(mount, p.root))
 	if err != nil {
 		return nil, err
 	}
 	return built.Resources(), nil
-}
-
-// kustomizationIn reads that of a folder in a job. It is empty if there is none that can be read, which the build reports.
-func kustomizationIn(files filetree.Memory, folder string) (file string, k *types.Kustomization) {
-	for _, name := range model.KustomizationNames {
-		file, k = path.Join(folder, name), &types.Kustomization{}
-		if src, ok := files[file]; ok && k.Unmarshal(src) == nil {
-			k.FixKustomization()
-			return file, k
-		}
-	}
-	return file, &types.Kustomization{}
 }
 
 // causeOf keeps the last link of kustomize's chain of errors, without the

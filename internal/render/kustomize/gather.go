@@ -184,14 +184,6 @@ func (g *gatherer) file(from, folder, reference string, as render.Role) {
 func (g *gatherer) follow(from, folder string, k *types.Kustomization, namespace string) {
 	g.open[folder], namespace = true, cmp.Or(namespace, k.Namespace)
 	defer delete(g.open, folder)
-	if len(k.HelmCharts) > 0 {
-		g.failAt(from, "helmChart", "it inflates a Helm chart, and charts are not rendered")
-	}
-	for _, chart := range k.HelmCharts {
-		for _, values := range append([]string{chart.ValuesFile}, chart.AdditionalValuesFiles...) {
-			g.file(from, folder, values, render.AsData)
-		}
-	}
 	for _, reference := range slices.Concat(k.Resources, k.Components) {
 		if name, ok := g.resolve(from, folder, reference); ok && g.isFile(name) {
 			g.add(from, name, render.AsResource)
@@ -210,6 +202,7 @@ func (g *gatherer) follow(from, folder string, k *types.Kustomization, namespace
 	for _, generator := range k.SecretGenerator {
 		g.sources(from, folder, generator.KvPairSources)
 	}
+	g.charts(from, folder, k)
 	g.mergePatches(from, folder, k.PatchesStrategicMerge)
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
 		g.file(from, folder, patch.Path, render.AsPatch)

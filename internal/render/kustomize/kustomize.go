@@ -18,6 +18,9 @@ import (
 
 // Renderer builds folders, with or without a kustomization. It is safe for concurrent use.
 type Renderer struct {
+	// Charts renders the entries of helmCharts.
+	Charts render.Renderer
+
 	parsed, parsedAsFlux *lru.Cache[*types.Kustomization]
 }
 

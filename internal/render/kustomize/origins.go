@@ -1,117 +1,68 @@
 package kustomize
 
 import (
-	"bytes"
 	"cmp"
-	"maps"
 	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/internal/filetree"
 )
 
-// origins tells which file each object comes from. Kustomize's own annotation for that slows a build, and patches and
-// replacements can see it. So names are followed through the kustomizations, and it is used only where that fails.
-type origins struct {
-	files filetree.Memory
-	// known has, by kind and final name, the file for each final namespace. It is empty where there are several.
-	known map[[2]string]map[string]string
-}
+// origins has, by kind and final name, the file for each final namespace. It is empty where there are several.
+type origins map[[2]string]map[string]string
 
-// renaming is what the kustomizations above an object do to its name.
-type renaming struct{ prefix, suffix, namespace string }
-
-// filesOf has a file for each object that folder builds to. It is empty where none can be told.
-func filesOf(files filetree.Memory, folder string, objects []*resource.Resource) []string {
-	o := origins{files: files, known: map[[2]string]map[string]string{}}
-	o.follow(folder, renaming{})
-	found := make([]string, len(objects))
+// filesOf has the file of each object that the project builds to, or nothing where none can be told. Kustomize's own annotation for
+// that slows a build, and patches can see it. So names are followed through the kustomizations, and it is used only where that fails.
+func (p *project) filesOf(objects []*resource.Resource) []string {
+	known, found := origins{}, make([]string, len(objects))
+	p.eachObject(known.note)
 	for i, object := range objects {
-		found[i] = o.fileOf(object)
+		found[i] = known.fileOf(object)
 	}
-	if !slices.Contains(found, "") {
-		return found
-	}
-	file, k := kustomizationIn(files, folder)
-	k.BuildMetadata, files = []string{types.OriginAnnotations}, maps.Clone(files)
-	files[file] = encode(k)
-	annotated, err := build(files, folder)
-	if err != nil || len(annotated) != len(objects) {
-		return found
-	}
-	for i, object := range annotated {
-		if origin, _ := object.GetOrigin(); origin != nil {
-			if file := path.Join(folder, cmp.Or(origin.Path, origin.ConfiguredIn)); files[file] != nil {
-				found[i] = file
+	if top := p.layerIn(p.root); top != nil && slices.Contains(found, "") {
+		k := *top.Kustomization
+		k.BuildMetadata = []string{types.OriginAnnotations}
+		if annotated, err := p.build(filetree.Memory{top.file: encode(&k)}); err == nil && len(annotated) == len(objects) {
+			for i, object := range annotated {
+				if origin, _ := object.GetOrigin(); origin != nil {
+					found[i] = path.Join(p.root, cmp.Or(origin.Path, origin.ConfiguredIn))
+				}
 			}
+		}
+	}
+	for i, file := range found {
+		if _, inflated := p.turns[file]; inflated {
+			found[i] = p.layerIn(path.Dir(file)).file
+		} else if !p.isFile(file) {
+			found[i] = ""
 		}
 	}
 	return found
 }
 
-func (o origins) follow(folder string, above renaming) {
-	file, k := kustomizationIn(o.files, folder)
-	above = renaming{above.prefix + k.NamePrefix, k.NameSuffix + above.suffix, cmp.Or(above.namespace, k.Namespace)}
-	for _, reference := range slices.Concat(k.Resources, k.Components) {
-		name := path.Join(folder, reference)
-		src, isFile := o.files[name]
-		if !isFile {
-			o.follow(name, above)
-		}
-		for decoder := yaml.NewDecoder(bytes.NewReader(src)); isFile; {
-			var document yaml.Node
-			if decoder.Decode(&document) != nil {
-				break
-			}
-			if object := yaml.NewRNode(&document); object.YNode().Kind == yaml.MappingNode {
-				o.note(object.GetKind(), object.GetName(), object.GetNamespace(), name, above)
-			}
-		}
+func (o origins) note(d document, file string, c chain) {
+	if d.merges {
+		return
 	}
-	generated := func(kind string, generator types.GeneratorArgs) {
-		if generator.Behavior != "merge" && generator.Behavior != "replace" {
-			o.note(kind, generator.Name, generator.Namespace, file, above)
-		}
+	names := c.names(d.kind, d.name)
+	key, namespace := [2]string{d.kind, names[len(names)-1]}, cmp.Or(c.namespace(), d.namespace)
+	if o[key] == nil {
+		o[key] = map[string]string{}
 	}
-	for _, generator := range k.ConfigMapGenerator {
-		generated("ConfigMap", generator.GeneratorArgs)
-	}
-	for _, generator := range k.SecretGenerator {
-		generated("Secret", generator.GeneratorArgs)
-	}
-}
-
-func (o origins) note(kind, name, namespace, file string, above renaming) {
-	switch kind {
-	case "Namespace":
-		name = cmp.Or(above.namespace, name)
-	case "CustomResourceDefinition", "APIService":
-	default:
-		name = above.prefix + name + above.suffix
-	}
-	key, namespace := [2]string{kind, name}, cmp.Or(above.namespace, namespace)
-	if o.known[key] == nil {
-		o.known[key] = map[string]string{}
-	}
-	if other, taken := o.known[key][namespace]; taken && other != file {
+	if other, taken := o[key][namespace]; taken && other != file {
 		file = ""
 	}
-	o.known[key][namespace] = file
+	o[key][namespace] = file
 }
-
-var hashSuffix = regexp.MustCompile(`-[a-z0-9]{10}$`)
 
 func (o origins) fileOf(object *resource.Resource) string {
 	kind, name := object.GetKind(), object.GetName()
-	candidates := o.known[[2]string{kind, name}]
+	candidates := o[[2]string{kind, name}]
 	if candidates == nil && (kind == "ConfigMap" || kind == "Secret") {
-		candidates = o.known[[2]string{kind, strings.TrimSuffix(name, hashSuffix.FindString(name))}]
+		candidates = o[[2]string{kind, unhashed(name)}]
 	}
 	if len(candidates) == 1 {
 		for _, file := range candidates {

@@ -59,7 +59,7 @@ func (g *gatherer) configure(file, folder string, src []byte) {
 		switch kind := document.Text("kind"); {
 		case document.IsEmpty():
 		case document.Text("apiVersion") != konfig.BuiltinPluginApiVersion || strings.HasPrefix(kind, "Helm"):
-			g.failAt(file, "", kind+" is a plugin or needs Helm, and neither is run")
+			g.failAt(file, "", kind+" is a plugin, and none is run")
 		case !yamlnav.Decode(document.Cursor, &config):
 			g.failAt(file, "", "a field of the "+kind+" has the wrong type")
 		}

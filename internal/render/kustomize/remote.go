@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -127,10 +128,14 @@ func (g *gatherer) mountAddress(from, address string, as target) string {
 	top, _, ok := g.Mount(g.fetch, remote, at)
 	if ok {
 		g.mounts, g.addresses[address] = append(g.mounts, top), path.Join(top, within)
-	} else if g.Incomplete == nil {
-		g.Incomplete = &model.Problem{File: at.File, Line: at.Line, Message: "it has a remote address, which was not fetched"}
+	} else {
+		g.notFetched(at)
 	}
 	return g.addresses[address]
+}
+
+func (g *gatherer) notFetched(at model.Location) {
+	g.Incomplete = cmp.Or(g.Incomplete, &model.Problem{File: at.File, Line: at.Line, Message: "it has a remote address, which was not fetched"})
 }
 
 // servesFile decides for an address that could be a file's or a repository's. Kustomize asks for

@@ -19,7 +19,8 @@ import (
 
 // Renderers lists them in the order in which they are offered a root.
 func Renderers(k *kustomize.Renderer) []render.Renderer {
-	return []render.Renderer{helm.Renderer{Kustomize: k}, k}
+	k.Charts = helm.Renderer{Kustomize: k}
+	return []render.Renderer{k.Charts, k}
 }
 
 // childVariable turns any program that links this package, a test too, into a child before its main runs.
