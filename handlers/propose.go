@@ -125,6 +125,8 @@ func operationOf(form web.ChangeForm) (op.Operation, error) {
 		}
 	case model.ActionSetImage:
 		operation.Container, operation.Image, operation.Force = form.Container, trim(form.Image), form.Force
+	case model.ActionSetChart:
+		operation.Chart, operation.Version, operation.Force = form.Chart, trim(form.Version), form.Force
 	case model.ActionSetNamespace:
 		operation.Namespace, operation.From = trim(form.MoveTo), trim(form.From)
 		if path := trim(form.Path); path != "" {

@@ -135,6 +135,14 @@ func (s *Server) readHistory(c echo.Context, index *catalog.Index, detail *web.W
 		})
 		detail.PastImages = append(detail.PastImages, slices.DeleteFunc(images, func(image store.PastImage) bool { return slices.Contains(detail.PastImages, image) })...)
 	}
+	if source, found := index.ChartSource(detail.Workload); found {
+		versions, err := s.store.ImageHistory(ctx, repository, source.Workload, source.File, historyLength)
+		if err != nil {
+			return err
+		}
+		detail.PastImages = append(detail.PastImages, slices.DeleteFunc(versions, func(past store.PastImage) bool { return past.Container != model.ChartLabel })...)
+		slices.SortStableFunc(detail.PastImages, func(a, b store.PastImage) int { return b.Time.Compare(a.Time) })
+	}
 	detail.Progress, err = s.store.HistoryProgress(ctx, repository)
 	return err
 }

@@ -19,8 +19,8 @@ func newListCommand() *cobra.Command {
 		Use:        "list",
 		Aliases:    []string{"list-workloads", "list-controllers"},
 		SuggestFor: []string{"ls", "get", "workloads"},
-		Short:      "List the workloads, their images and their state",
-		Long: `List every workload with its images, its automation and its lock.
+		Short:      "List the workloads, their charts, images and state",
+		Long: `List every workload with its chart, its images, its automation and its lock.
 
 Files that cannot be read follow as problems, each with its line and cause.
 They do not change the exit status.`,

@@ -182,7 +182,7 @@ func (o *policyOptions) containerOperations(ctx context.Context, target model.Ta
 	for _, name := range o.namedContainers(filters) {
 		if !slices.Contains(names, name) {
 			return nil, &model.Refusal{Reason: model.ReasonNotFound, Candidates: names, Message: fmt.Sprintf(
-				"%s has no container %q; it has %s", target.Workload, name, strings.Join(names, ", "))}
+				"%s has no container %q; it has %s", target.Workload, name, cmp.Or(strings.Join(names, ", "), "none"))}
 		}
 	}
 	for i := range operations {

@@ -1095,13 +1095,15 @@ components:
       type: object
       additionalProperties: false
       properties:
-        action: {type: string, enum: [automate, deautomate, lock, unlock, set-image, set-policy-image, annotate, set-namespace, pause, resume]}
+        action: {type: string, enum: [automate, deautomate, lock, unlock, set-image, set-policy-image, set-chart, annotate, set-namespace, pause, resume]}
         workload: {type: string, description: "Such as shop:deployment/cart. Without it, set-image changes every use of the image."}
         file: {type: string, description: "Picks among workloads that share an ID."}
         container: {type: string, description: "For set-image. May be left out when there is one."}
         image: {type: string, description: "For set-image and set-policy-image."}
+        version: {type: string, description: "For set-chart. Where an OCIRepository pins a digest: VERSION@sha256:DIGEST."}
+        chart: {type: string, description: "For set-chart: its name or alias. May be left out when there is one."}
         policy: {type: string, description: "For set-policy-image: NAMESPACE:NAME."}
-        force: {type: boolean, description: "Changes images in spite of a lock or a freeze."}
+        force: {type: boolean, description: "Changes images and charts in spite of a lock or a freeze."}
         user: {type: string, description: "For lock: who. The default is the caller."}
         message: {type: string, description: "For lock: why."}
         key: {type: string, description: "For annotate, with value or remove."}

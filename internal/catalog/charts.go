@@ -119,14 +119,6 @@ func (c *Charts) Site(release *manifest.Resource, chart *manifest.Chart) ChartSi
 	return site
 }
 
-// Deciding is the field that shows the version, which is the digest where there is no other. It may be nil.
-func (s ChartSite) Deciding(read manifest.Reader) *manifest.Field {
-	if read(s.Version) == "" && read(s.Digest) != "" {
-		return s.Digest
-	}
-	return s.Version
-}
-
 // ReleasesOf lists the releases that take their chart from a source or a Chart.yaml, or may. It need not be in the index.
 func (c *Charts) ReleasesOf(source *manifest.Resource) (releases []*manifest.Resource) {
 	for _, release := range c.dependents {
@@ -169,15 +161,28 @@ func (x *Index) describeCharts(w *model.Workload, r *manifest.Resource) {
 	w.SetCharts(charts)
 }
 
-// ChartPath leads to where the version of a workload's Chart is, or would be added, in its own document. It is nil if another document has it.
-func (x *Index) ChartPath(w model.Workload) editor.Path {
+// siteOf is that of a workload's Chart, with the release. It is zero for any other workload.
+func (x *Index) siteOf(w model.Workload) (*manifest.Resource, ChartSite) {
 	for _, r := range x.byPath[w.File].Resources {
-		if r.Line != w.Line || r.ID != w.ID || len(r.Charts) == 0 {
-			continue
-		}
-		if site := x.charts.Site(r, r.Charts[0]); site.Owner == r && site.Version != nil {
-			return site.Version.Path
+		if r.Line == w.Line && r.ID == w.ID && len(r.Charts) > 0 {
+			return r, x.charts.Site(r, r.Charts[0])
 		}
 	}
+	return nil, ChartSite{}
+}
+
+// ChartPath leads to where the version of a workload's Chart is, or would be added, in its own document. It is nil if another document has it.
+func (x *Index) ChartPath(w model.Workload) editor.Path {
+	if r, site := x.siteOf(w); r != nil && site.Owner == r && site.Version != nil {
+		return site.Version.Path
+	}
 	return nil
+}
+
+// ChartSource names the other document that has the version of a workload's Chart, if the index shows one.
+func (x *Index) ChartSource(w model.Workload) (model.Target, bool) {
+	if r, site := x.siteOf(w); site.Owner != r && x.IsManifest(site.Owner.File) {
+		return site.Owner.Target(), true
+	}
+	return model.Target{}, false
 }

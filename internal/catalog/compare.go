@@ -27,7 +27,8 @@ func groupBy[T any](items []T, key func(T) string) map[string][]T {
 
 // Affected lists the resources that the changes add, remove or alter, ordered
 // by file and ID. A "file:" workload also counts when its state in the settings
-// file differs. A resource whose ID changes is listed under both IDs.
+// file differs. A resource whose ID changes is listed under both IDs,
+// and a release when its source offers another chart.
 func Affected(index *Index, files []model.FileChange) []model.Target {
 	affected := map[model.Target]bool{}
 	for _, change := range files {
@@ -47,6 +48,13 @@ func Affected(index *Index, files []model.FileChange) []model.Target {
 			for id := range side {
 				if !slices.EqualFunc(old[id], updated[id], same) {
 					affected[model.Target{Workload: id, File: change.Path}] = true
+				}
+			}
+		}
+		for id, sources := range old {
+			if offer(sources[0]) != "" && !slices.EqualFunc(sources, updated[id], func(a, b *manifest.Resource) bool { return offer(a) == offer(b) }) {
+				for _, release := range index.charts.ReleasesOf(sources[0]) {
+					affected[release.Target()] = true
 				}
 			}
 		}

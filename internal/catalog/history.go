@@ -22,7 +22,7 @@ func (x *Index) FilesLike(path string, src []byte) (paths []string) {
 	return paths
 }
 
-// Release is a container getting an image. From is empty for a new container.
+// Release is a container getting an image or, under [model.ChartLabel], a chart getting a version. From is empty for a new container.
 type Release struct {
 	Workload, File, Container, From, To string
 }
@@ -44,9 +44,30 @@ func Releases(files []model.FileChange) (releases []Release) {
 		for _, c := range change.Containers() {
 			releases = append(releases, Release{Workload: change.After.ID, File: change.After.File, Container: c.Name, From: c.From.String(), To: c.To.String()})
 		}
+		old := chartsOf(change.Before)
+		for key, chart := range chartsOf(change.After) {
+			if chart != old[key] {
+				releases = append(releases, Release{Workload: change.After.ID, File: change.After.File, Container: model.ChartLabel, From: old[key], To: chart})
+			}
+		}
 	}
 	slices.SortFunc(releases, func(a, b Release) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Workload, b.Workload), cmp.Compare(a.Container, b.Container))
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Workload, b.Workload), cmp.Compare(a.Container, b.Container), cmp.Compare(a.To, b.To))
 	})
 	return releases
+}
+
+// chartsOf has what a document says of the charts that it installs or offers, by name.
+func chartsOf(r *manifest.Resource) map[string]string {
+	if r == nil {
+		return nil
+	}
+	charts := map[string]string{}
+	for _, written := range append(slices.Clip(r.Charts), r.Offers) {
+		if written != nil {
+			name := cmp.Or(written.Alias, written.Name, written.Ref.Name)
+			charts[name] = model.Chart{Name: name, Version: manifest.AsWritten(written.Deciding(manifest.AsWritten))}.String()
+		}
+	}
+	return charts
 }

@@ -60,7 +60,7 @@ func (s *Service) addOutlook(ctx context.Context, index *catalog.Index, request 
 		return
 	}
 	for _, change := range planned.Images {
-		if w, err := index.Find(change.Resource().ID, change.Resource().File); err == nil && !change.Moves() && w.Automated && !w.Locked {
+		if w, err := index.Find(change.Resource().ID, change.Resource().File); err == nil && len(change.Containers()) > 0 && w.Automated && !w.Locked {
 			preview.Cautions = append(preview.Cautions, model.Caution{Kind: cautionUndone, File: w.File, Text: fmt.Sprintf(
 				"%s is automated, so automation may release the newer image again. A rollback locks it as well.", w.ID)})
 		}

@@ -34,6 +34,10 @@ func (p *Draft) Container(r *manifest.Resource, name string) (Container, error) 
 	if x := d.byName[containerKey{r, name}]; x != nil {
 		return Container{r, x}, nil
 	}
+	if len(r.Sites) == 0 {
+		return Container{}, &model.Refusal{Reason: model.ReasonNotFound, File: r.File, Line: r.Line, Remedy: model.RemedyPickEnvironment,
+			Message: r.ID + " has a chart, but no image in its file; an environment that renders the chart has its images"}
+	}
 	if name == "" && len(r.Sites) == 1 {
 		return Container{r, r.Sites[0]}, nil
 	}

@@ -53,6 +53,14 @@ const (
 // IsElsewhere reports whether another document may have its name or version.
 func (c *Chart) IsElsewhere() bool { return c.Ref.Name != "" || c.Folder != "" }
 
+// Deciding is the field that shows the version, which is the digest where there is no other. It may be nil.
+func (c *Chart) Deciding(read Reader) *Field {
+	if read(c.Version) == "" && read(c.Digest) != "" {
+		return c.Digest
+	}
+	return c.Version
+}
+
 // String is all that makes it another chart when it differs.
 func (c *Chart) String() string {
 	return strings.Join([]string{c.Name, c.Alias, AsWritten(c.Version), AsWritten(c.Digest), c.Ref.Kind, c.Ref.Name, c.Folder}, " ")

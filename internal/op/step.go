@@ -117,7 +117,12 @@ func editState(p *draft.Draft, step Step, change func(*manifest.Resource, *draft
 }
 
 func stateOutcome(step Step, words string, r *manifest.Resource) *draft.Outcome {
-	return &draft.Outcome{Action: step.Action, Object: words, Detail: fmt.Sprintf("%s %s (%s)", words, r.ID, r.File)}
+	o := &draft.Outcome{Action: step.Action, Object: words, Detail: fmt.Sprintf("%s %s (%s)", words, r.ID, r.File)}
+	if step.Action == model.ActionAutomate && len(r.Sites) == 0 {
+		o.Cautions = []model.Caution{{Kind: model.CautionNoEffect, File: r.File, Line: r.Line,
+			Text: r.ID + " has no image here, and automation does not change a chart's version."}}
+	}
+	return o
 }
 
 // isRestoration tells the losses that come of saving and restoring what a switch overwrites: that may be

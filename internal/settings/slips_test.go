@@ -73,7 +73,7 @@ func meaning(s *settings.Settings) string {
 	return text.String()
 }
 
-const cleanMeaning = `[] <nil> <nil> America/New_York 2h0m0s [{live [prod]}]
+const cleanMeaning = `[] <nil> <nil> America/New_York 2h0m0s [{live [prod] []}]
 [false true true true true true false] 9h0m0s 16h0m0s [staging/web.yaml]
 2020-01-01 09:00:00 +0000 UTC 2099-01-04 05:00:00 +0000 UTC year-end [prod/web.yaml]
 review [apps/cart/eu/app.yaml]

@@ -24,6 +24,10 @@ func (p *Printer) Policies(list api.PolicyList) {
 		if w.MinimumAge != "" {
 			p.Linef("  Minimum age: %s", w.MinimumAge)
 		}
+		if len(w.Containers) == 0 {
+			p.line("  It has no image, so no policy.")
+			continue
+		}
 		rows := [][]cell{heading("  CONTAINER", "STATE", "POLICY", "NOTE")}
 		for _, c := range w.Containers {
 			rows = append(rows, []cell{{plain, "  " + c.Name}, stateOf(model.Workload{Automated: c.Automated}), {plain, c.Policy}, {plain, policyNote(c)}})
