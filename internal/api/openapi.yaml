@@ -1136,6 +1136,15 @@ components:
       properties:
         workload: {type: string}
         file: {type: string}
+    ModelChart:
+      type: object
+      required: [name, version, file, line]
+      properties:
+        name: {type: string}
+        version: {type: string}
+        file: {type: string}
+        line: {type: integer}
+        alias: {type: string}
     NotifyTargetStatus:
       type: object
       required: [name, format, waiting]
@@ -1285,6 +1294,8 @@ components:
         minimum_age: {type: string}
         notes: {type: array, items: {type: string}}
         containers: {type: array, items: {$ref: "#/components/schemas/Container"}, nullable: true}
+        chart: {$ref: "#/components/schemas/ModelChart"}
+        charts: {type: array, items: {$ref: "#/components/schemas/ModelChart"}}
         environment: {type: string}
         root: {type: string}
         declared_in: {type: string}
@@ -1456,6 +1467,8 @@ components:
         minimum_age: {type: string}
         notes: {type: array, items: {type: string}}
         containers: {type: array, items: {$ref: "#/components/schemas/Container"}, nullable: true}
+        chart: {$ref: "#/components/schemas/ModelChart"}
+        charts: {type: array, items: {$ref: "#/components/schemas/ModelChart"}}
         environment: {type: string}
         root: {type: string}
         declared_in: {type: string}
