@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/plan"
 	st "github.com/intact/intact/internal/snapshot/snapshottest"
 )
 
@@ -142,5 +145,7 @@ func TestAChartsVersionIsGuardedLikeAnImage(t *testing.T) {
 
 	before, _ = chartInSource("  ref: {tag: 1.0.0}\n").sides()
 	before[model.SettingsFile] = "automation:\n  freezes: [{from: 2000-01-01, to: 2999-01-01, reason: sales}]\n"
-	before.refuses(t, model.ReasonFrozen, "sales", chartStep("2.0.0"))
+	in := op.Input{Snapshot: before.open(t), Request: op.Request{Operation: op.Steps{chartStep("2.0.0")}}, Now: time.Now()}
+	_, err := plan.Make(t.Context(), plan.Input{Input: in, Caller: access.Owner()})
+	st.WantRefusal(t, err, model.ReasonFrozen, "sales")
 }
