@@ -140,7 +140,7 @@ linters:
     rules:
       # Repositories still use kustomize's deprecated fields.
       - path: internal/render/kustomize/
-        text: "SA1019: k\\."
+        text: "SA1019: [kl]\\."
 formatters:
   enable: [gofmt]
 issues:

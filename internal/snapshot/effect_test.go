@@ -103,7 +103,7 @@ func TestEffectSaysWhatWasNotChecked(t *testing.T) {
 		"an ApplicationSet": {st.Files{"more.yaml": set}, "base/web.yaml", "note", "[]", "[{all in more.yaml ApplicationSets are not read}]",
 			"The roots that could be rendered do not change. Others were not checked."},
 		"a root that does not build": {st.Files{"dev/kustomization.yaml": st.OnBase + "helmCharts: [{name: a}]"}, "base/web.yaml", "1.0", "[]",
-			"[{dev there is no chart at dev/charts/a}]", "The roots that could be rendered do not change. Others were not checked."},
+			"[{dev it inflates a Helm chart, which Flux does not let kustomize do; use a HelmRelease}]", "The roots that could be rendered do not change. Others were not checked."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -104,7 +104,7 @@ func TestContentThatWouldStopKustomizeIsAProblem(t *testing.T) {
 		"outside":                 {overlay("resources: [../../a.yaml]"), "outside the repository"},
 		"absolute":                {overlay("configMapGenerator: [{name: a, files: [/a.txt]}]"), "outside the repository"},
 		"missing":                 {overlay("resources:\n- ../base\n- gone.yaml"), "line 3"},
-		"helm":                    {overlay("helmCharts: [{name: a}]"), "charts are not rendered"},
+		"helm":                    {overlay("helmCharts: [{name: a}]"), "there is no chart at app/charts/a"},
 		"plugin":                  {overlay("generators: [p.yaml]").With(st.Files{"app/p.yaml": "apiVersion: example.com/v1\nkind: Tool\nmetadata: {name: a}"}), "Tool is a plugin"},
 		"rewritten transformers":  {overlay("transformers: [../dev]"), "Deployment is a plugin"},
 		"panic":                   {overlay(st.OnBase + "replacements:\n- source: {kind: Deployment}\n  targets: [null]"), "crashed on a value that is null"},

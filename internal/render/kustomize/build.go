@@ -51,7 +51,7 @@ func (s sandbox) ReadFile(name string) ([]byte, error) {
 }
 
 func (s sandbox) CleanedAbs(name string) (filesys.ConfirmedDir, string, error) {
-	if slices.ContainsFunc(model.KustomizationNames[:], func(file string) bool { return s.isFile(path.Join(inRepository(name), file)) }) {
+	if slices.ContainsFunc(model.KustomizationNames, func(file string) bool { return s.isFile(path.Join(inRepository(name), file)) }) {
 		return filesys.ConfirmedDir(filepath.Clean(name)), "", nil
 	}
 	if s.isFile(inRepository(name)) {

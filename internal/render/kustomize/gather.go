@@ -206,12 +206,10 @@ func (g *gatherer) follow(from, folder string, k *types.Kustomization, namespace
 	g.mergePatches(from, folder, k.PatchesStrategicMerge)
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
 		g.file(from, folder, patch.Path, render.AsPatch)
-		if isRemote(patch.Path) {
-			continue
-		} else if patch.Path != "" {
-			g.Patches = append(g.Patches, render.Patch{File: path.Join(folder, patch.Path), Target: patch.Target})
-		} else {
+		if patch.Path == "" {
 			g.Patches = append(g.Patches, render.Patch{File: from, Inline: patch.Patch, Target: patch.Target})
+		} else if !isRemote(patch.Path) {
+			g.Patches = append(g.Patches, render.Patch{File: path.Join(folder, patch.Path), Target: patch.Target})
 		}
 	}
 	g.replacements(from, folder, k.Replacements)

@@ -84,10 +84,11 @@ func randomProject(t *rapid.T) filetree.Memory {
 		if kind != "Component" {
 			text += one("", "namePrefix: p-\n", "nameSuffix: -"+folder+"\n", "namePrefix: "+folder+"-\n") + one("", "namespace: one\n", "namespace: "+folder+"\n")
 		}
+		src := []byte(text)
 		for list, entries := range lists {
-			text += list + ": [" + strings.Join(entries, ", ") + "]\n"
+			src = fmt.Appendf(src, "%s: [%s]\n", list, strings.Join(entries, ", "))
 		}
-		files[folder+"/kustomization.yaml"] = []byte(text)
+		files[folder+"/kustomization.yaml"] = src
 		return folder, workloads
 	}
 	layer(2, "Kustomization")
