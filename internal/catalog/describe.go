@@ -49,7 +49,7 @@ func (x *Index) Describe(r *manifest.Resource) model.Workload {
 		filter := s.Filter(set)
 		w.Containers = append(w.Containers, model.Container{
 			Name: s.Name, Image: x.ImageAt(r.File, s, manifest.AsWritten).String(), Line: s.Line, Init: s.Init, Policy: s.Policy(), Filter: filter,
-			Marks: s.Marks(), ReadOnly: s.ReadOnly(x.byPath[r.File].Encrypted),
+			Marks: s.Marks(), Configures: s.Configures, ReadOnly: s.ReadOnly(x.byPath[r.File].Encrypted),
 		})
 		if filter == "" {
 			continue

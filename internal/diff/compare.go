@@ -25,8 +25,9 @@ func Unfolded(files []model.FileChange) []FileDiff {
 	})).Files
 }
 
-func compare(files []model.FileChange) *comparison {
-	c := analyse(files)
+func compare(files []model.FileChange) *comparison { return analyse(files).findAll() }
+
+func (c *comparison) findAll() *comparison {
 	for _, f := range c.files {
 		if f.parsed() {
 			f.older.readComments()
@@ -65,6 +66,9 @@ type comparison struct {
 	// successors maps each old node with an anchor or a marker to the new node in its place.
 	successors map[*yaml.Node]*yaml.Node
 	arrivals   map[addedScalar]bool
+	// depth counts the strings around what is compared, and meantInside has the deliberate losses within strings.
+	depth       int
+	meantInside map[Loss]bool
 }
 
 type filePair struct {
@@ -94,7 +98,7 @@ func (f *filePair) status() FileStatus {
 
 // analyse does all that showing the files needs: it pairs documents, masks and lays out rows.
 func analyse(files []model.FileChange) *comparison {
-	c := &comparison{hashes: newHasher(), successors: map[*yaml.Node]*yaml.Node{}, arrivals: map[addedScalar]bool{}}
+	c := &comparison{hashes: newHasher(), successors: map[*yaml.Node]*yaml.Node{}, arrivals: map[addedScalar]bool{}, meantInside: map[Loss]bool{}}
 	var olds, news []*document
 	reader := newPairReader(files)
 	for _, file := range files {

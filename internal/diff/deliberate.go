@@ -28,7 +28,7 @@ func (c *comparison) damage() (report Report, deliberate []Loss) {
 		return report, nil
 	}
 	edits := c.describeEdits()
-	isDamage := mapped(all, func(loss Loss) bool { return !edits[loss.File].intends(loss) })
+	isDamage := mapped(all, func(loss Loss) bool { return !c.meantInside[loss] && !edits[loss.File].intends(loss) })
 	reserialised := map[string]bool{}
 	for i, loss := range all {
 		stripped := loss.Kind == LossComment && !edits[loss.File].style.keepsComments

@@ -123,6 +123,9 @@ func (w *walker) leaves(older, newer *yaml.Node, at *path, how reach) {
 		change.Old, change.New = w.older.showTyped(older), w.newer.showTyped(newer)
 	}
 	w.reportChange(change, at, how)
+	if how == written {
+		w.loseCommentsInside(older, newer)
+	}
 	if became := lostType(older, newer, at.lastKey()); became != "" && how != followed {
 		w.reportLoss(Loss{Kind: LossType, Text: fmt.Sprintf("%s was the string %s and is now %s: %s",
 			describe(at), w.older.showTyped(older), became, w.newer.show(newer))}, older, at)

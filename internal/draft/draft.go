@@ -59,6 +59,17 @@ func (p *Draft) current(files []*manifest.File) []*manifest.File {
 	return all
 }
 
+// Text returns the bytes that one of [Draft.Files] describes, or nil if they cannot be read.
+func (p *Draft) Text(file *manifest.File) []byte {
+	if d := p.files[file.Path]; d != nil && d.loaded {
+		return d.src
+	}
+	if src, err := p.tree.Read(file.Path); err == nil && manifest.Checksum(src) == file.Checksum {
+		return src
+	}
+	return nil
+}
+
 // Find is [catalog.Names.Find] as of the last flush.
 func (p *Draft) Find(id, file string, accept catalog.Accepts) (*manifest.Resource, error) {
 	return p.names().Find(id, file, accept)

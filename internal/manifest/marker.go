@@ -119,6 +119,9 @@ func (s *scanner) attachMarkers(root *yamlnav.Cursor, sites []*Site) []*Site {
 				placed[f.Origin] = placed[f.Origin] || !f.Borrowed
 			}
 		}
+		if x.secondary && len(x.Markers) > 0 {
+			x.DeclaredName, x.namedByMarker = x.PolicyName(), true
+		}
 	}
 	var loose []markedValue
 	for _, m := range marked {
@@ -146,7 +149,7 @@ func (s *scanner) markerSites(loose []markedValue) []*Site {
 	for _, m := range loose {
 		_, name, _ := strings.Cut(m.Policy, ":")
 		x := s.newSite(name, layoutMarkers, m.at)
-		x.onlyMarked = true
+		x.namedByMarker = true
 		key := group{policy: m.Policy}
 		if repeats[m.Policy] && m.at.Parent != nil {
 			key.parent = m.at.Parent.Node

@@ -128,17 +128,11 @@ func (s *scanner) scanResource(c *yamlnav.Cursor, r *Resource) {
 	s.scanCharts(c, r)
 	s.scanReferences(c, r)
 
-	var sites []*Site
-	switch {
-	case r.Kind == "CustomResourceDefinition":
-	case r.Kind == "HelmRelease":
-		sites = s.containerSites(c, s.helmReleaseSites(c, r), c.At("spec", "values"))
-	case r.is(groupFluxApply, kindKustomization):
-		sites = s.containerSites(c, s.kustomizeSites(c.At("spec", "images")), nil)
-	default:
-		sites = s.containerSites(c, nil, nil)
+	kind := GroupKind{r.Group, r.Kind}
+	if r.is(groupFluxApply, kindKustomization) {
+		kind.Group = groupFluxApply
 	}
-	r.Sites = s.attachMarkers(c, sites)
+	r.Sites = s.attachMarkers(c, s.objectSites(c, kind, r.Annotations))
 	s.Resources = append(s.Resources, r)
 }
 
@@ -160,12 +154,12 @@ func (s *scanner) scanRole(c *yamlnav.Cursor, r *Resource) {
 func (s *scanner) scanKustomization(c *yamlnav.Cursor) {
 	r := s.wholeFile(kindKustomization)
 	r.Kustomization, r.Namespace = true, *s.fieldAt(c, "namespace")
-	for _, key := range []string{"resources", "bases", "patches", "patchesStrategicMerge"} {
+	for _, key := range []string{"resources", "bases", "patches", "patchesJson6902", "patchesStrategicMerge"} {
 		for item := range c.At(key).Children() {
 			s.Names = append(s.Names, path.Join(path.Dir(s.Path), cmp.Or(item.Text("path"), item.Text())))
 		}
 	}
-	r.Sites = append(r.Sites, s.attachMarkers(c, s.kustomizeSites(c.At("images")))...)
+	r.Sites = append(r.Sites, s.attachMarkers(c, s.objectSites(c, GroupKind{groupKustomize, kindKustomization}, nil))...)
 }
 
 // scanAnonymous reads a document that has no kind or no name.
@@ -179,10 +173,12 @@ func (s *scanner) scanAnonymous(c *yamlnav.Cursor, kind string) {
 	var sites []*Site
 	fileKind, namedValues := kindFile, isValuesFile(s.Path)
 	switch {
-	case c.IsMapping() && (namedValues || c.Text("apiVersion") == "" && hasChartImage(c)):
-		sites, fileKind = s.valuesSites(c, c, nil), kindValues
+	case isValues(s.Path, c):
+		sites, fileKind = s.valuesSites(c), kindValues
+	case c.IsList():
+		sites = addSecondary(nil, s.patchSites(c))
 	case kind != "" && kind != "CustomResourceDefinition":
-		sites = s.containerSites(c, nil, nil)
+		sites = s.fieldSites(c, GroupKind{model.APIGroup(c.Text("apiVersion")), kind}, s.containerSites(c, nil, nil))
 	}
 	if sites = s.attachMarkers(c, sites); len(sites) > 0 {
 		for _, x := range sites {
@@ -212,15 +208,22 @@ func (s *scanner) wholeFile(kind string) *Resource {
 func (s *scanner) finishSites(r *Resource) {
 	rank := func(x *Site) int {
 		switch {
-		case x.onlyMarked:
+		case x.namedByMarker:
 			return 2
+		case x.secondary:
+			return 3
 		case x.Init:
 			return 1
 		default:
 			return 0
 		}
 	}
-	slices.SortStableFunc(r.Sites, func(a, b *Site) int { return cmp.Compare(rank(a), rank(b)) })
+	slices.SortStableFunc(r.Sites, func(a, b *Site) int {
+		if a.namedByMarker && b.namedByMarker {
+			return cmp.Compare(a.Markers[0].Field.Origin, b.Markers[0].Field.Origin)
+		}
+		return cmp.Compare(rank(a), rank(b))
+	})
 	uses := make(map[string]int, len(r.Sites))
 	for _, x := range r.Sites {
 		uses[x.DeclaredName] = 0
@@ -251,10 +254,9 @@ func (s *scanner) field(c *yamlnav.Cursor) *Field {
 		return nil
 	}
 	_, commented := s.source.TrailingComment(c.Written)
-	origin := s.source.Span(c.Node).Start
 	return &Field{
 		Document: c.Document, Path: s.pathTo(c), Value: c.Text(), Line: s.source.LineOf(c),
-		Exists: true, Origin: origin, OriginLine: s.source.Line(origin),
+		Exists: true, Origin: s.source.Origin(c.Node), OriginLine: s.source.Line(s.source.Span(c.Node).Start),
 		Borrowed: c.Borrowed, commented: commented, bare: c.IsBare(), quoted: !yamlsrc.IsPlain(c.Node),
 	}
 }
@@ -264,10 +266,9 @@ func (s *scanner) fieldAt(mapping *yamlnav.Cursor, key string) *Field {
 	if c := mapping.At(key); c != nil {
 		return s.field(c)
 	}
-	origin := s.source.Span(mapping.Node).Start
 	return &Field{
 		Document: mapping.Document, Path: mapping.Path().Join(editor.Key(key)), Line: s.source.LineOf(mapping), Borrowed: mapping.Borrowed,
-		Origin: origin, OriginLine: s.source.Line(origin), Merges: s.mergedOrigins(mapping.Node, nil),
+		Origin: s.source.Origin(mapping.Node), OriginLine: s.source.Line(s.source.Span(mapping.Node).Start), Merges: s.mergedOrigins(mapping.Node, nil),
 	}
 }
 
@@ -275,7 +276,7 @@ func (s *scanner) mergedOrigins(mapping *yaml.Node, origins []int) []int {
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
 		if yamlsrc.IsMergeKey(mapping.Content[i]) {
 			for _, source := range yamlsrc.MergeSources(mapping.Content[i+1]) {
-				origins = s.mergedOrigins(source, append(origins, s.source.Span(source).Start))
+				origins = s.mergedOrigins(source, append(origins, s.source.Origin(source)))
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package manifest
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +37,33 @@ func (s *scanner) newSite(name string, shape layout, values ...*yamlnav.Cursor) 
 	return x
 }
 
+func (s *scanner) scalarSite(name string, image *yamlnav.Cursor) *Site {
+	x := s.newSite(name, layoutScalar, image)
+	x.Repository = s.field(image)
+	return x
+}
+
+// objectSites finds the images of an object, or of a patch to one.
+func (s *scanner) objectSites(c *yamlnav.Cursor, kind GroupKind, annotations model.Annotations) []*Site {
+	var sites []*Site
+	switch {
+	case kind.Kind == "CustomResourceDefinition" || kind.Kind == "":
+		return nil
+	case kind.Kind == "HelmRelease":
+		sites = s.containerSites(c, s.helmReleaseSites(c, annotations), c.At("spec", "values"))
+	case kind.Group == groupKustomize:
+		sites = s.kustomizeSites(c.At("images"))
+	case kind == GroupKind{groupFluxApply, kindKustomization}:
+		sites = s.containerSites(c, s.kustomizeSites(c.At("spec", "images")), nil)
+		for _, x := range sites {
+			x.Configures = true
+		}
+	default:
+		sites = s.containerSites(c, nil, nil)
+	}
+	return s.fieldSites(c, kind, sites)
+}
+
 func isContainerList(c *yamlnav.Cursor) bool {
 	return c.IsList() && (c.Key == "containers" || c.Key == "initContainers")
 }
@@ -54,8 +80,8 @@ func (s *scanner) containerSites(c *yamlnav.Cursor, sites []*Site, except *yamln
 	}
 	if c.Parent != nil && isContainerList(c.Parent) {
 		if image := c.At("image"); image.Text() != "" || image.IsTemplate() {
-			x := s.newSite(containerName(c), layoutScalar, image)
-			x.Repository, x.Init = s.field(image), c.Parent.Key == "initContainers"
+			x := s.scalarSite(containerName(c), image)
+			x.Init = c.Parent.Key == "initContainers"
 			sites = append(sites, x)
 		}
 	}
@@ -80,83 +106,11 @@ func (s *scanner) kustomizeSites(images *yamlnav.Cursor) []*Site {
 		}
 		x := s.newSite(name, layoutKustomize, entry.At("newTag"), entry.At("digest"), entry.At("newName"), entry.At("name"))
 		x.Repository, x.Tag, x.Digest = s.fieldAt(entry, "newName"), s.fieldAt(entry, "newTag"), s.fieldAt(entry, "digest")
+		x.overrides = model.SplitImage(name).Name
 		sites = append(sites, x)
 	}
 	return sites
 }
-
-// hasChartImage looks for "image.repository", which marks a chart's values
-// whatever the file is called. Compose and CI files have no such key.
-func hasChartImage(c *yamlnav.Cursor) bool {
-	if c.Text("image", "repository") != "" {
-		return true
-	}
-	for child := range c.Children() {
-		if !child.IsScalar() && hasChartImage(child) {
-			return true
-		}
-	}
-	return false
-}
-
-// valuesSites appends the images at or below c in a chart's values.
-func (s *scanner) valuesSites(values, c *yamlnav.Cursor, sites []*Site) []*Site {
-	if x := s.valuesSite(c); x != nil {
-		switch {
-		case c == values:
-			x.DeclaredName = chartImage
-		case isContainerList(c.Parent) && c.Text("name") != "":
-			x.DeclaredName, x.Init = c.Text("name"), c.Parent.Key == "initContainers"
-		default:
-			x.DeclaredName = yamlnav.Dotted(c.Path()[len(values.Path()):])
-		}
-		sites = append(sites, x)
-	}
-	for child := range c.Children() {
-		if !child.IsScalar() {
-			sites = s.valuesSites(values, child, sites)
-		}
-	}
-	return sites
-}
-
-// valuesSite reads the "image" key of one mapping, in any of Flux's shapes.
-func (s *scanner) valuesSite(mapping *yamlnav.Cursor) *Site {
-	repository := mapping.At("image")
-	nested := repository.IsMapping()
-	if nested {
-		mapping, repository = repository, repository.At("repository")
-	}
-	if !repository.IsTemplate() && !mayBeImage(repository) {
-		return nil
-	}
-	part := func(key string) *yamlnav.Cursor {
-		if c := mapping.At(key); c.IsScalar() || c.IsTemplate() {
-			return c
-		}
-		return nil
-	}
-	registry, tag, digest := part("registry"), part("tag"), part("digest")
-	if tag == nil && !nested {
-		tag = part("imageTag") // a tag written into "image" would come out twice
-	}
-	hexDigest := false
-	if sha := part("sha"); digest == nil && sha != nil && shaPattern.MatchString(sha.Text()) {
-		digest, hexDigest = sha, !strings.HasPrefix(sha.Text(), digestPrefix)
-	}
-	x := s.newSite("", layoutValues, tag, repository, registry, digest)
-	x.Registry, x.Repository, x.Tag, x.Digest = s.field(registry), s.field(repository), s.field(tag), s.field(digest)
-	x.hexDigest = hexDigest
-	// A chart that reads image.repository reads image.tag too. Beside a plain
-	// "image", nothing says that it would read a "tag".
-	if nested && mapping.At("tag") == nil {
-		x.Tag = s.fieldAt(mapping, "tag")
-	}
-	return x
-}
-
-// Some charts call the digest "sha", mostly without its prefix.
-var shaPattern = regexp.MustCompile(`^((sha256:)?[0-9a-f]{64})?$`)
 
 var picturePattern = regexp.MustCompile(`(?i)://|^/|^data:|^[^:]*\.(png|jpe?g|gif|svg|webp|ico)$`)
 
@@ -177,16 +131,16 @@ func IsMappingKey(key string) bool {
 	return strings.HasPrefix(key, mapRepository) || strings.HasPrefix(key, mapRegistry) || strings.HasPrefix(key, mapTag)
 }
 
-func (s *scanner) helmReleaseSites(c *yamlnav.Cursor, r *Resource) []*Site {
+func (s *scanner) helmReleaseSites(c *yamlnav.Cursor, annotations model.Annotations) []*Site {
 	values := c.At("spec", "values")
 	if !values.IsMapping() {
 		return nil
 	}
-	sites := s.valuesSites(values, values, nil)
+	sites := s.valuesSites(values)
 	var mapped []*Site
 	names, origins := map[string]bool{}, map[int]bool{}
-	set := r.Annotations.Set()
-	for _, a := range r.Annotations {
+	set := annotations.Set()
+	for _, a := range annotations {
 		if name, ok := strings.CutPrefix(a.Key, mapRepository); ok && !names[name] {
 			if x := s.mappedSite(values, name, set); x != nil {
 				mapped = append(mapped, x)
@@ -221,11 +175,4 @@ func (s *scanner) mappedSite(values *yamlnav.Cursor, name string, set model.Anno
 	x := s.newSite(name, layoutValues, tag, repository, registry, digest)
 	x.Registry, x.Repository, x.Tag, x.Digest = s.field(registry), s.field(repository), s.field(tag), s.field(digest)
 	return x
-}
-
-// isValuesFile goes by name, since values often live far from their chart:
-// values.yaml, values-prod.yaml, web.values.yaml, values/web.yaml.
-func isValuesFile(file string) bool {
-	name := strings.ToLower(path.Base(file))
-	return !strings.HasSuffix(name, ".schema.json") && (strings.Contains(name, "values") || path.Base(path.Dir(file)) == "values")
 }

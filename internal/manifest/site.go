@@ -29,16 +29,22 @@ type Site struct {
 	// Name is unique in the resource; DeclaredName is as the file has it.
 	Name, DeclaredName string
 	Init               bool
-	// onlyMarked is set when nothing but a marker says that this is an image.
-	onlyMarked bool
-	layout     layout
-	Line       int
+	// Configures is set when the image is an instruction for other objects, as in a patch, and its own object does not run it.
+	Configures bool
+	// A secondary site is not in a container list, in values or in "images". It is named after those, and by its marker if it has one.
+	secondary, namedByMarker bool
+	// overrides is the name that an entry of "images" matches.
+	overrides string
+	layout    layout
+	Line      int
 	// A nil field has no place in this site. One that does not exist yet may be
 	// added.
 	Registry, Repository, Tag, Digest *Field
 	// hexDigest is set when the chart adds "sha256:" itself.
 	hexDigest bool
-	Markers   []Marker
+	// sharesRegistry is set when Registry is a global one that other images have too.
+	sharesRegistry bool
+	Markers        []Marker
 	// Fault is why the site cannot be edited, and Template says that it has no
 	// image to show either.
 	Fault    *model.Problem
@@ -86,7 +92,7 @@ func AsWritten(f *Field) string {
 func (s *Site) Image(read Reader) model.ImageRef {
 	name, tag := read(s.Repository), read(s.Tag)
 	if name == "" && s.layout == layoutKustomize {
-		name = model.SplitImage(s.DeclaredName).Name
+		name = s.overrides
 	}
 	if registry := strings.TrimSuffix(read(s.Registry), "/"); registry != "" && !strings.HasPrefix(name, registry+"/") {
 		name = registry + "/" + name
@@ -137,6 +143,9 @@ func (s *Site) spreadValues(read Reader, want model.ImageRef) ([]Write, error) {
 	name := want.Name
 	if registry := read(s.Registry); registry != "" {
 		registry, name = s.splitRegistry(read, want.Name)
+		if s.sharesRegistry && registry != read(s.Registry) {
+			return nil, fmt.Errorf("the registry is the global one on line %d, which other images share; change that line to move them all", s.Registry.Line)
+		}
 		writes = append(writes, Write{s.Registry, registry})
 	}
 	if s.tagIsDigest(read) {
@@ -200,7 +209,7 @@ func hasHost(name string) bool {
 func (s *Site) spreadKustomize(read Reader, want model.ImageRef) []Write {
 	name := want.Name
 	// A newName that only repeats the name is dropped, unless it is there now.
-	if name == model.SplitImage(s.DeclaredName).Name && read(s.Repository) != name && !s.Repository.commented {
+	if name == s.overrides && read(s.Repository) != name && !s.Repository.commented {
 		name = ""
 	}
 	inline := model.SplitImage(read(s.Repository)).Version() != "" && read(s.Tag) == "" && read(s.Digest) == ""

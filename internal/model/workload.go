@@ -87,6 +87,8 @@ type Container struct {
 	FollowDigest bool `json:"follow_digest,omitempty"`
 	// Misconfigured says which of Intact's annotations for it has a bad value.
 	Misconfigured string `json:"-"`
+	// Configures is set for an image in a patch, an override or embedded values, which its own object does not run.
+	Configures bool `json:"-"`
 	// ReadOnly says why its tag cannot be changed where it is written.
 	ReadOnly string `json:"-"`
 

@@ -30,6 +30,9 @@ type migration struct {
 	stays map[manifest.ObjectKey]bool
 	// reasons says why chosen objects do not move, unless a reference in them does.
 	reasons map[*manifest.Resource]string
+	// uses has further references, and byName the keys of moved and stays under their namespace and name alone.
+	uses   map[*manifest.Resource][]manifest.NamespaceUse
+	byName map[manifest.ObjectKey][]manifest.ObjectKey
 }
 
 func setNamespace(p *draft.Draft, step Step) error {
@@ -65,6 +68,7 @@ func setNamespace(p *draft.Draft, step Step) error {
 			return refusal
 		}
 	}
+	m.findUses()
 	for _, r := range m.all {
 		if err := m.rewrite(r); err != nil {
 			return err
@@ -211,8 +215,8 @@ func (m *migration) rewrite(r *manifest.Resource) error {
 		o.Detail = fmt.Sprintf("%s (%s): %s -> %s", r.ID, r.File, cmp.Or(own.Value, "no namespace"), m.to)
 	}
 	dependencies, changed := "", false
-	if !r.IsFile && !isLeftAlone(r) {
-		writes = append(writes, m.referenceWrites(r, moves)...)
+	if !isLeftAlone(r) {
+		writes = m.useWrites(r, append(writes, m.referenceWrites(r, moves)...))
 		dependencies, changed = m.dependencies(r)
 	}
 	if changed {
@@ -220,8 +224,8 @@ func (m *migration) rewrite(r *manifest.Resource) error {
 		if err != nil {
 			return err
 		}
-		e.Put(dependsOnKey, dependencies)
-	} else if reason, skipped := m.reasons[r]; skipped && len(writes) == 0 {
+		e.Put(manifest.DependsOnKey, dependencies)
+	} else if reason, skipped := m.reasons[r]; skipped && (len(writes) == 0 || r.Kustomization) {
 		m.Skip(r.Skip(r.Line, reason))
 	}
 	// An anchor may be in a reference and its alias in the metadata.

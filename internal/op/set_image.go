@@ -1,6 +1,7 @@
 package op
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -53,13 +54,41 @@ func setImageEverywhere(p *draft.Draft, step Step) error {
 	users := anchorsFirst(byRepository[name], func(c draft.Container) bool {
 		return chosen.has(c.Resource) && (step.Container == "" || c.Site.Name == step.Container) && p.ImageOf(c).Repository() == name
 	})
+	var left []model.Skip
+	if step.Container == "" {
+		left = mentions(p, chosen, want)
+	}
 	if len(users) == 0 {
-		return unused(p, "no chosen workload uses "+want.Name, name, byRepository, model.RemedyListWorkloads)
+		message := "no chosen workload uses " + want.Name
+		if len(left) > 0 {
+			message += fmt.Sprintf(", though %s:%d names it where Intact knows of no image", left[0].File, left[0].Line)
+		}
+		return unused(p, message, name, byRepository, model.RemedyListWorkloads)
 	}
 	for _, c := range users {
 		p.TryRelease(c, want, step.Force)
 	}
+	p.Skip(left...)
 	return nil
+}
+
+// mentions lists the chosen values that name another version of an image, and that no container stands for.
+func mentions(p *draft.Draft, chosen selection, want model.ImageRef) (skips []model.Skip) {
+	for _, file := range p.Files() {
+		if file.Settings != nil || len(chosen.resources) == 0 && !chosen.hasFile(file.Path) {
+			continue
+		}
+		reason := "a value here names the same repository, in a field that is not known to be an image; change it by hand if it is one"
+		if file.Unreadable != nil {
+			reason = "the file names the same repository, and cannot be read: " + file.Unreadable.Message
+		}
+		for _, m := range file.ImageMentions(p.Text(file), want) {
+			if chosen.resources[m.Resource] || chosen.hasFile(file.Path) {
+				skips = append(skips, m.Skip(file.Path, reason))
+			}
+		}
+	}
+	return skips
 }
 
 // unused refuses a repository or a policy that no chosen container has, and suggests others.

@@ -32,8 +32,10 @@ func (w *Workload) Written() model.Target {
 	return model.Target{Workload: w.Sources[0].ID, File: w.Sources[0].File}
 }
 
-// Runs is false for a Flux Kustomization, whose images are instructions.
-func Runs(w model.Workload) bool { return w.Kind != "Kustomization" }
+// Runs is false for an object whose images are only instructions for others, such as a Flux Kustomization or a ConfigMap of values.
+func Runs(w model.Workload) bool {
+	return w.Chart != nil || slices.ContainsFunc(w.Containers, func(c model.Container) bool { return !c.Configures })
+}
 
 // IsCalled reports whether an ID is the workload's, as rendered or as written.
 func (w *Workload) IsCalled(id string, asWritten bool) bool {

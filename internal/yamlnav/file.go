@@ -16,6 +16,8 @@ type File struct {
 	name string
 	// duplicates caches, for a mapping, the line of each key's second use.
 	duplicates map[*yaml.Node]map[string]int
+	// in is set when this is the text of a string.
+	in *embedding
 }
 
 // Parse reads a file, or says where and why it cannot be read.
@@ -71,6 +73,9 @@ func (f *File) Annotations(block *Cursor) (list model.Annotations) {
 // Duplicate finds a key that is given twice on the way to c.
 func (f *File) Duplicate(c *Cursor) *model.Problem {
 	for ; c.Parent != nil; c = c.Parent {
+		if _, inside := c.Step.Inside(); inside {
+			return f.in.outer.Duplicate(c.Parent)
+		}
 		if c.IsItem() {
 			continue
 		}
