@@ -120,9 +120,16 @@ func (l *lockCheck) isUnlocked(r *manifest.Resource) bool {
 // mayHaveChanged is for a locked workload that seems new. If its file could not be read before, it may have been there with another image.
 func (l *lockCheck) mayHaveChanged(r *manifest.Resource) bool {
 	was := l.index.File(r.File)
-	return was != nil && was.Unreadable != nil && slices.ContainsFunc(r.Sites, func(site *manifest.Site) bool {
-		return slices.ContainsFunc(site.Fields(), func(field *manifest.Field) bool { return !bytes.Contains(l.file(r.File).Before, []byte(field.Value)) })
-	})
+	var values []string
+	for _, site := range r.Sites {
+		for _, field := range site.Fields() {
+			values = append(values, field.Value)
+		}
+	}
+	for _, chart := range r.Charts {
+		values = append(values, chart.Name, chart.Ref.Name, manifest.AsWritten(chart.Version))
+	}
+	return was != nil && was.Unreadable != nil && slices.ContainsFunc(values, func(value string) bool { return !bytes.Contains(l.file(r.File).Before, []byte(value)) })
 }
 
 // checkTakeover judges a new kustomization in a folder of plain manifests. Flux applies it in place
@@ -134,7 +141,8 @@ func (l *lockCheck) checkTakeover(added string) {
 		}
 		for _, t := range l.Transitions {
 			if t.Role(added) != 0 && t.Inputs[0] == nil && !slices.ContainsFunc(t.After.Index().Workloads, func(rendered model.Workload) bool {
-				return rendered.Kind == w.Kind && slices.EqualFunc(rendered.Containers, w.Containers, func(a, b model.Container) bool { return a.Image == b.Image })
+				return rendered.Kind == w.Kind && fmt.Sprint(rendered.AllCharts()) == fmt.Sprint(w.AllCharts()) &&
+					slices.EqualFunc(rendered.Containers, w.Containers, func(a, b model.Container) bool { return a.Image == b.Image })
 			}) {
 				l.meet(w.Target(), model.Location{File: w.File, Line: w.Line}, fmt.Sprintf("%s, and the new %s could alter its images", w.Lock(), added), unlock)
 			}

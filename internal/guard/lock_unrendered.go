@@ -108,6 +108,6 @@ func (l *lockCheck) patchesOthers(in *render.Inputs, file string, src []byte, lo
 // mayName reports whether a patch's target could be a workload that changes. It may be a pattern, or have an overlay's prefix.
 func (l *lockCheck) mayName(target string) bool {
 	return target == "" || regexp.QuoteMeta(target) != target || slices.ContainsFunc(l.Images, func(change catalog.ImageChange) bool {
-		return strings.Contains(target, change.Resource().Name)
+		return strings.Contains(target, change.Resource().Name) || change.ChangesOffer() // a release of any name may use a source
 	})
 }

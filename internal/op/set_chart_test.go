@@ -143,9 +143,14 @@ func TestAChartsVersionIsGuardedLikeAnImage(t *testing.T) {
 		st.WantPhrases(t, fmt.Sprint(catalog.Releases(edit), catalog.Affected(f.Open(t).Index, edit)), "(chart) redis@1.0.0 redis@2.0.0", "default:helmrelease/cache")
 	}
 
+	locked := chartRelease("cache", chartLocked, "  chart: {spec: {chart: redis, version: 1.0.0}}\n")
+	unreadable := st.Files{"a.yaml": locked + "["}
+	_, err := environmentJudge(t, unreadable, unreadable.Edit(t, "a.yaml", "1.0.0}}\n[", "2.0.0}}\n"))
+	st.WantRefusal(t, err, model.ReasonLocked, "helmrelease/cache is locked")
+
 	before, _ = chartInSource("  ref: {tag: 1.0.0}\n").sides()
 	before[model.SettingsFile] = "automation:\n  freezes: [{from: 2000-01-01, to: 2999-01-01, reason: sales}]\n"
 	in := op.Input{Snapshot: before.open(t), Request: op.Request{Operation: op.Steps{chartStep("2.0.0")}}, Now: time.Now()}
-	_, err := plan.Make(t.Context(), plan.Input{Input: in, Caller: access.Owner()})
+	_, err = plan.Make(t.Context(), plan.Input{Input: in, Caller: access.Owner()})
 	st.WantRefusal(t, err, model.ReasonFrozen, "sales")
 }
