@@ -109,14 +109,15 @@ func TestInsideEqualsEditingTheText(t *testing.T) {
 		eol := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "line end")
 		wrap := func(text string) string {
 			for _, indent := range indents {
-				wrapped := "# above\nv: |" + string(rune('0'+indent)) + " # header\n"
+				var wrapped strings.Builder
+				wrapped.WriteString("# above\nv: |" + string(rune('0'+indent)) + " # header\n")
 				for line := range strings.Lines(text) {
 					if line != "\n" {
-						wrapped += strings.Repeat(" ", indent)
+						wrapped.WriteString(strings.Repeat(" ", indent))
 					}
-					wrapped += line
+					wrapped.WriteString(line)
 				}
-				text = wrapped + "z: 1 # below\n"
+				text = wrapped.String() + "z: 1 # below\n"
 			}
 			return strings.ReplaceAll(text, "\n", eol)
 		}

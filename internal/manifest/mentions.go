@@ -31,7 +31,8 @@ func (m Mention) Skip(file, reason string) model.Skip {
 
 // eachValue parses src, which f describes, and visits each value with its resource. An alias is visited, and its content is not.
 func (f *File) eachValue(src []byte, start func(*scanner) (visit func(*Resource, *yamlnav.Cursor))) {
-	yamlnav.Stream(f.Path, src, func(source *yamlnav.File) func(*yamlnav.Cursor) {
+	// The scan has reported a file that does not parse.
+	_ = yamlnav.Stream(f.Path, src, func(source *yamlnav.File) func(*yamlnav.Cursor) {
 		visit := start(&scanner{File: &File{Path: f.Path}, source: source})
 		var walk func(*Resource, *yamlnav.Cursor)
 		walk = func(r *Resource, c *yamlnav.Cursor) {

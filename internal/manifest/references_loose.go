@@ -157,9 +157,9 @@ func impliedKind(mapping *yamlnav.Cursor) string {
 // isAboutNamespaces reports whether a key above a value, or the name beside it, says that it is a namespace.
 func isAboutNamespaces(c *yamlnav.Cursor) bool {
 	const reach = 5 // as far as namespaceSelector.matchExpressions[0].values[0]
-	words := c.Parent.Text("name") + c.Parent.Text("path")
+	words := []string{c.Parent.Text("name"), c.Parent.Text("path")}
 	for i := 0; i < reach && c != nil; i, c = i+1, c.Parent {
-		words += c.Key
+		words = append(words, c.Key)
 	}
-	return strings.Contains(strings.ToLower(words), "namespace")
+	return strings.Contains(strings.ToLower(strings.Join(words, " ")), "namespace")
 }
