@@ -1,39 +1,34 @@
-// Package dialect asks each controller's package which roots a repository declares.
+// Package dialect asks each controller's package which roots an object declares.
 package dialect
 
 import (
-	"cmp"
+	"bytes"
 	"regexp"
-	"slices"
 
 	"github.com/intact/intact/internal/dialect/argo"
 	"github.com/intact/intact/internal/dialect/flux"
-	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/yamlnav"
 )
 
-// Discoverer finds the roots that one controller's objects declare.
-type Discoverer interface {
-	// Declares reports whether an object of a kind configures the build of a root.
-	Declares(group, kind string) bool
-	// Reads reports whether Discover needs the objects of a kind.
-	Reads(group, kind string) bool
-	// Discover also returns the roots that it cannot follow, with the cause.
-	Discover(files *filetree.Listing, objects []yamlnav.Document) ([]render.Root, []model.Problem)
+// Declares reports whether the objects of a kind give roots.
+func Declares(group, kind string) bool {
+	return flux.Declares(group, kind) || argo.Declares(group, kind)
 }
 
-var discoverers = []Discoverer{flux.Discoverer{}, argo.Discoverer{}}
-
-// Reads reports whether any controller's roots depend on the objects of a kind.
-func Reads(group, kind string) bool {
-	return slices.ContainsFunc(discoverers, func(d Discoverer) bool { return d.Reads(group, kind) })
+// Shapes reports whether an object of a kind, alone in a repository, says what is deployed where. A release needs something that applies it.
+func Shapes(group, kind string) bool {
+	return Declares(group, kind) && !flux.IsRelease(group, kind) || flux.IsInstance(group, kind)
 }
 
-// Declares reports whether an object configures the build of a root.
-func Declares(apiVersion, kind string) bool {
-	return slices.ContainsFunc(discoverers, func(d Discoverer) bool { return d.Declares(model.APIGroup(apiVersion), kind) })
+// Leads reports whether following a cluster's roots needs the objects of a kind.
+func Leads(group, kind string) bool { return Declares(group, kind) || flux.IsSource(group, kind) }
+
+// Configures reports whether an object is only settings for the build of a root.
+func Configures(apiVersion, kind string) bool {
+	group := model.APIGroup(apiVersion)
+	return Declares(group, kind) && !flux.IsRelease(group, kind)
 }
 
 var (
@@ -44,18 +39,18 @@ var (
 // MayDeclare reports whether text that cannot be parsed may declare a root.
 func MayDeclare(src []byte) bool { return declaringGroup.Match(src) && declaringKind.Match(src) }
 
-// Discover returns every controller's roots, by file and line.
-func Discover(files *filetree.Listing, objects []yamlnav.Document) (roots []render.Root, problems []model.Problem) {
-	for _, d := range discoverers {
-		found, faults := d.Discover(files, objects)
-		roots, problems = append(roots, found...), append(problems, faults...)
-	}
-	slices.SortStableFunc(roots, func(a, b render.Root) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
-	repeats, ordinals := map[string]int{}, map[string]int{}
+// MayLead reports whether a template may give an object that declares a root.
+func MayLead(src []byte) bool {
+	return bytes.Contains(src, []byte(".fluxcd.")) || bytes.Contains(src, []byte("argoproj.io/")) && declaringKind.Match(src)
+}
+
+// Declare returns the roots of an object, which have no file yet and are not located. For a release, resolved
+// is the object with the values and the chart version that it takes from others, or nil if it takes none.
+func Declare(object yamlnav.Document, find flux.Lookup) (roots []render.Root, resolved []byte) {
+	roots, resolved = flux.Declare(object, find)
+	roots = append(roots, argo.Declare(object)...)
 	for i, root := range roots {
-		roots[i].Repeat, root.Declared.Ordinal = repeats[root.Key()], ordinals[root.File]
-		repeats[root.Key()]++
-		ordinals[root.File]++
+		root.Declared.Ordinal = i
 	}
-	return roots, problems
+	return roots, resolved
 }

@@ -157,7 +157,7 @@ func generating(t *testing.T, generator, reference, env string) (tree files, pod
 	pod = object("v1", "Pod", "spec: {containers: [{name: a, envFrom: [{"+reference+": {name: settings}}]}]}")
 	tree = files{"pod.yaml": pod, "settings.env": env, "kustomization.yaml": "resources: [pod.yaml]\n" + generator + ":\n- name: settings\n  envs: [settings.env]\n"}
 	s := tree.snapshot(t)
-	roots, err := s.AllInputs()
+	roots, err := s.AllInputs(t.Context())
 	check(t, err)
 	built, err := s.Render(t.Context(), roots[0])
 	check(t, err)

@@ -83,11 +83,11 @@ func TestWhatGitCannotKnowIsNotCompared(t *testing.T) {
 		"unlike git":           {flux(env("X", "db-${X}")), env("X", madeUp), []string{byFlux}, nil},
 		"with a default":       {flux(env("X", "${X:=${Y}}")), env("X", madeUp), []string{byFlux}, nil},
 		"empty":                {flux(env("X", "${X}")), pod("env: [{name: X}]"), []string{byFlux}, nil},
-		"known to git":         {underFlux("postBuild: {substitute: {X: "+madeUp+"}}", env("X", "${X}")), env("X", madeUp), []string{byFlux}, nil},
+		"known to git":         {underFlux("postBuild: {substitute: {X: a}}", env("X", "${X}")), env("X", "b"), nil, []string{"spec.containers[name=a].env[name=X].value: a => b"}},
 		"postBuild patched in": {patchedIn, env("X", madeUp), []string{byFlux}, nil},
 		"declared elsewhere":   {files{"a.yaml": env("X", "a${X}")}, withMetadata(env("X", madeUp), "labels: {kustomize.toolkit.fluxcd.io/name: far}"), []string{byFlux}, nil},
 		"escaped":              {flux(env("X", "$${X} $X")), env("X", "${X} $X"), nil, nil},
-		"escaped and changed":  {flux(env("X", "$${X} a")), env("X", "${X} b"), nil, []string{"spec.containers[name=a].env[name=X].value: $${X} a => ${X} b"}},
+		"escaped and changed":  {flux(env("X", "$${X} a")), env("X", "${X} b"), nil, []string{"spec.containers[name=a].env[name=X].value: ${X} a => ${X} b"}},
 		"escaped and not":      {flux(env("X", "$${X}=${X}")), env("X", "${X}="+madeUp), []string{byFlux}, nil},
 		"no postBuild":         {underFlux("prune: true", env("X", "${X}")), env("X", madeUp), nil, []string{"spec.containers[name=a].env[name=X].value: ${X} => (hidden)"}},
 		"switched off": {

@@ -82,7 +82,7 @@ func editAt(line model.Location) string {
 // imageEntry adopts an image into the "images:" entry that sets it, if one does. from may be nil.
 func (r *repository) imageEntry(d *desired, from *trace.Origin, image string, live *value) *Adoption {
 	name, root := model.SplitImage(image).Name, d.build.In.Root
-	if from != nil && root.Kind == render.RootArgo && from.File == root.File && from.Host == nil {
+	if from != nil && root.Kind == render.RootArgo && from.File == root.File && !from.IsInside() {
 		// Argo CD's entry is "image", or "name=image" for an image with another name.
 		entry := live.text
 		if old, _, renames := strings.Cut(from.Value, "="); renames {
@@ -130,7 +130,7 @@ func (r *repository) try(ctx context.Context, c *comparison, f finding, a Adopti
 	if err != nil {
 		return false, err
 	}
-	in, err := after.Inputs(c.desired.build.In.Root)
+	in, err := after.Inputs(ctx, c.desired.build.In.Root)
 	if err != nil {
 		return false, err
 	}

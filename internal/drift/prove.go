@@ -37,7 +37,7 @@ func Prove(ctx context.Context, s *snapshot.Snapshot, a Adoption, files []model.
 	if err != nil {
 		return err
 	}
-	repo, err := newRepository(s)
+	repo, err := newRepository(ctx, s)
 	if err != nil {
 		return err
 	}

@@ -31,8 +31,9 @@ type desired struct {
 // repository is what a snapshot wants to be live.
 type repository struct {
 	*snapshot.Snapshot
-	roots   []*render.Inputs
-	desired []*desired
+	roots        []*render.Inputs
+	environments []snapshot.Environment
+	desired      []*desired
 	// unbuilt has the objects in the files of roots that do not build. Their names and values are not final.
 	unbuilt []*desired
 	// sealed has the names of the objects that are generated from encrypted files, which only the controller can build.
@@ -48,7 +49,7 @@ type repository struct {
 }
 
 // newRepository renders nothing, and so has no objects yet.
-func newRepository(s *snapshot.Snapshot) (r *repository, err error) {
+func newRepository(ctx context.Context, s *snapshot.Snapshot) (r *repository, err error) {
 	r = &repository{
 		Snapshot: s, written: map[string][]catalog.Object{}, clusterScoped: map[identity]bool{},
 		parsed: map[string][]*value{}, variables: map[*render.Inputs]*placeholder{},
@@ -58,12 +59,15 @@ func newRepository(s *snapshot.Snapshot) (r *repository, err error) {
 		r.clusterScoped[writtenRef(o).identity().in("").collection()] = o.ClusterScoped
 		r.hasApplicationSet = r.hasApplicationSet || o.Kind == "ApplicationSet"
 	}
-	r.roots, err = s.AllInputs()
+	if r.environments, err = s.Environments(ctx); err != nil {
+		return nil, err
+	}
+	r.roots, err = s.AllInputs(ctx)
 	return r, err
 }
 
 func readRepository(ctx context.Context, s *snapshot.Snapshot) (*repository, error) {
-	r, err := newRepository(s)
+	r, err := newRepository(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +158,7 @@ func (r *repository) narrow(ctx context.Context, builds []*snapshot.Build) error
 	included := map[string]bool{}
 	for _, file := range r.Paths() {
 		if included[file] = true; model.IsKustomizationFile(file) {
-			in, err := r.Inputs(render.Root{Path: path.Dir(file), Kind: render.RootFolder})
+			in, err := r.Inputs(ctx, render.Root{Path: path.Dir(file), Kind: render.RootFolder})
 			if err != nil {
 				return err
 			}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/catalog"
-	"github.com/intact/intact/internal/cores"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/sets"
@@ -21,7 +20,7 @@ func (r *repository) locate(ctx context.Context, objects []*desired) error {
 	for _, d := range objects {
 		builds = append(builds, d.build)
 	}
-	if err := cores.Each(ctx, sets.Distinct(builds), func(b *snapshot.Build) error { return r.Trace(ctx, b) }); err != nil {
+	if err := r.Trace(ctx, sets.Distinct(builds)); err != nil {
 		return err
 	}
 	for _, d := range objects {

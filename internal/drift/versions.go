@@ -10,7 +10,7 @@ import (
 // one that has drifted to another environment's values is then still drift.
 func (r *repository) choose(live Live, claims map[identity][]*desired, rules []*rule) (map[identity]*comparison, error) {
 	environments := map[string]string{}
-	for _, environment := range r.Environments() {
+	for _, environment := range r.environments {
 		for _, root := range environment.Roots {
 			environments[root.Key()] = environment.Name
 		}

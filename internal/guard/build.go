@@ -11,7 +11,7 @@ func Build(c *Change) Verdict {
 	for _, t := range c.Transitions {
 		if cause := t.Broken; cause != nil && len(t.Environments) > 0 {
 			return Verdict{Refusal: &model.Refusal{Reason: model.ReasonBreaksBuild, File: cause.File, Line: cause.Line, Message: fmt.Sprintf(
-				"this change would break the build of %s for %s: %s", t.Root().Path, t.Name(), cause.Message)}}
+				"this change would break the build of %s for %s: %s", t.Root().Title(), t.Name(), cause.Message)}}
 		}
 	}
 	return Verdict{}

@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"cmp"
+
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/model"
 )
@@ -26,7 +28,9 @@ func Digest(c *Change) (v Verdict) {
 		return model.Location{File: change.After.File, Line: line}
 	})
 	for _, t := range c.Transitions {
-		check(t.Images, func(catalog.ImageChange, int) model.Location { return model.Location{File: t.Root().Path} })
+		check(t.Images, func(catalog.ImageChange, int) model.Location {
+			return model.Location{File: cmp.Or(t.Root().Path, t.Root().File)}
+		})
 	}
 	return v
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/settings"
 )
 
@@ -26,6 +27,9 @@ func Lock(c *Change) Verdict {
 			if !l.judged[lock.Written] || lock.At.File != lock.Written.File {
 				l.meet(lock.Written, lock.At, lock.String(), unlock)
 			}
+		}
+		if t.Root().Kind == render.RootRelease {
+			continue // its locks are its release's, which is rendered
 		}
 		if !t.Builds() && len(t.Unseen) > 0 {
 			l.checkUnrendered(cmp.Or(t.Inputs[0], t.Inputs[1]), cmp.Or(t.Before.Fault, t.After.Fault), c.isIndirect(t))

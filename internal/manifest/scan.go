@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/dialect"
-
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/editor"
+	"github.com/intact/intact/internal/dialect"
 	"github.com/intact/intact/internal/dialect/flux"
 	"github.com/intact/intact/internal/dialect/keel"
 	"github.com/intact/intact/internal/model"
@@ -67,7 +66,7 @@ func scan(file string, src []byte) *File {
 		}
 		return broken
 	}
-	s.ShapesRoots = model.IsKustomizationFile(file) || slices.ContainsFunc(s.Resources, func(r *Resource) bool { return dialect.Reads(r.Group, r.Kind) })
+	s.ShapesRoots = model.IsKustomizationFile(file) || slices.ContainsFunc(s.Resources, func(r *Resource) bool { return dialect.Shapes(r.Group, r.Kind) })
 	if s.whole != nil {
 		s.Resources = append(s.Resources, s.whole)
 	}

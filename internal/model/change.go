@@ -43,6 +43,7 @@ const (
 	CautionReach      CautionKind = "reach"       // more changes than what was in view, or asked for
 	CautionUnbuilt    CautionKind = "unbuilt"     // a root that the change reaches does not build, and did not before
 	CautionStaleLock  CautionKind = "stale-lock"  // a Chart.lock no longer fits its Chart.yaml
+	CautionSuspended  CautionKind = "suspended"   // the controller applies nothing of a root for now
 	CautionOverride   CautionKind = "override"    // an override is added
 )
 

@@ -30,7 +30,7 @@ func newEnvironmentEdit(state *snapshot.State, environment string, override bool
 // editsIn carries the steps out in the request's environment, and in no other.
 func (s Steps) editsIn(ctx context.Context, in Input) (*Result, error) {
 	if len(s) == 1 && s[0].Action == model.ActionSetPolicyImage {
-		return setMarkersIn(in, s[0])
+		return setMarkersIn(ctx, in, s[0])
 	}
 	state, err := in.State(ctx, in.Request.Environment)
 	if err != nil {
@@ -46,18 +46,18 @@ func (s Steps) editsIn(ctx context.Context, in Input) (*Result, error) {
 }
 
 // setMarkersIn sets a policy's markers in the files that only one environment reads.
-func setMarkersIn(in Input, step Step) (*Result, error) {
-	environment, err := in.Environment(in.Request.Environment)
+func setMarkersIn(ctx context.Context, in Input, step Step) (*Result, error) {
+	environment, err := in.Environment(ctx, in.Request.Environment)
 	if err != nil {
 		return nil, err
 	}
-	readers, err := in.Readers(in.Environments())
+	others, err := in.Others(ctx, environment)
 	if err != nil {
 		return nil, err
 	}
 	folders := step.Paths
 	step.Paths = nil
-	for file, names := range readers {
+	for file, names := range snapshot.Readers(append(others, environment)) {
 		chosen := len(folders) == 0 || slices.ContainsFunc(folders, func(folder string) bool { return model.Within(file, model.CleanPath(folder)) })
 		if chosen && slices.Equal(names, []string{environment.Name}) && in.IsManifest(file) {
 			step.Paths = append(step.Paths, file)
@@ -75,7 +75,7 @@ func (e *environmentEdit) take(step Step) error {
 		if step.Workload == "" {
 			return e.takeEverywhere(step)
 		}
-	case model.ActionLock, model.ActionUnlock, model.ActionAutomate, model.ActionDeautomate, model.ActionAnnotate:
+	case model.ActionLock, model.ActionUnlock, model.ActionAutomate, model.ActionDeautomate, model.ActionAnnotate, model.ActionSetChart:
 	default:
 		return model.Invalid("%s works on files, not on an environment; give it the overlay's path instead", step.Action)
 	}
@@ -87,7 +87,13 @@ func (e *environmentEdit) take(step Step) error {
 }
 
 func (e *environmentEdit) takeFor(w *snapshot.Workload, step Step) error {
+	// A chart makes its objects anew, so their state is kept on its release.
+	if release := w.Release; release != nil && step.Action != model.ActionSetImage && step.Action != model.ActionAnnotate && (step.Action != model.ActionUnlock || !w.Object.Locked) {
+		w = cmp.Or(e.State.ByObject(e.Environment)[release.Build.Object(release.Object.File)], release)
+	}
 	switch {
+	case step.Action == model.ActionSetChart && w.OwnChart != "":
+		return model.Refused(model.Location{File: w.Chart.File, Line: w.Chart.Line}, "the chart of %s is the folder %s, which is deployed as it is, whatever version it has", w.ID, w.OwnChart)
 	case step.Action == model.ActionUnlock && w.Locked && !w.Object.Locked:
 		return model.Refused(w.LockedAt, "this lock is on the kustomization that sets the image of %s; unlock that, without an environment", w.ID)
 	case step.Action == model.ActionLock && !w.Object.Locked:
@@ -112,7 +118,7 @@ func (e *environmentEdit) takeFor(w *snapshot.Workload, step Step) error {
 func (e *environmentEdit) add(w *snapshot.Workload, step Step) {
 	step.Workload, step.File, step.Paths, step.Selection = w.ID, w.Object.File, nil, nil
 	if e.steps[w.Build] = append(e.steps[w.Build], step); step.Force {
-		e.result.Forced = append(e.result.Forced, w.Written())
+		e.result.Forced = append(e.result.Forced, cmp.Or(w.Release, w).Written())
 	}
 }
 
@@ -163,7 +169,7 @@ func (e *environmentEdit) finish(ctx context.Context, s *snapshot.Snapshot) (*Re
 		if len(e.steps[b]) == 0 {
 			continue
 		}
-		rendered, err := apply(b.Tree(), b.Index(), e.steps[b])
+		rendered, err := apply(b.Resolved(), b.Index(), e.steps[b])
 		if refusal, ok := model.AsRefusal(err); ok {
 			at := sourceOf(workloads[b.Object(refusal.File)], refusal.Line)
 			refusal.File, refusal.Line, refusal.Problems = at.File, at.Line, nil

@@ -187,6 +187,5 @@ func TestVersionsInUnusualPlaces(t *testing.T) {
 
 	f = st.Shop().With(st.Files{"staging/v.env": "A=b\r\nTAG=v2\r\n", k: st.OnBase + "configMapGenerator: [{name: v, envs: [v.env]}]\nreplacements:\n- source: {kind: ConfigMap, fieldPath: data.TAG}\n" +
 		"  targets: [{select: {kind: Deployment}, fieldPaths: [spec.template.spec.containers.0.image], options: {delimiter: ':', index: 1}}]\n"})
-	_, err := environmentPlan(t, f, request)
-	st.WantRefusal(t, err, model.ReasonRefused, "staging/v.env: line 2")
+	environmentWantFiles(t, environmentApply(t, f, request), f.With(st.Files{"staging/v.env": "A=b\r\nTAG=v3\r\n"}))
 }

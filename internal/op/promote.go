@@ -99,11 +99,11 @@ func (p Promote) promoteTo(ctx context.Context, in Input, name string) (*promote
 		from: from, force: p.Force || in.Request.Force, named: len(p.Workloads) > 0,
 	}
 	for _, b := range state.Builds {
-		if b.Fault == nil {
+		if b.Fault == nil || b.IsUnknown() {
 			continue
 		}
 		problem := snapshot.Unbuilt(b.In.Root, b.Environment, b.Fault)
-		if running := len(state.ByObject(to)); running == 0 || running == len(state.Workloads) {
+		if running := len(state.ByObject(to)); b.HidesWorkloads() && (running == 0 || running == len(state.Workloads)) {
 			return nil, problem.Refusal()
 		}
 		one.caution(model.CautionUnbuilt, problem.Location(), fmt.Sprintf("Some workloads may be left out, since %s.", problem.Message))

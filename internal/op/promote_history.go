@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/sets"
@@ -47,7 +48,7 @@ func filesOf(w *snapshot.Workload) (files []string) {
 	for _, source := range w.Sources {
 		files = append(files, source.File)
 	}
-	for _, c := range w.Containers {
+	for _, c := range w.Versions() {
 		files = append(files, c.At.File)
 	}
 	for _, file := range w.Build.In.Order {
@@ -128,7 +129,7 @@ func (h *versionHistory) age(line *trace.Origin, version string) int {
 // compare is negative if a move takes its container forward, positive if it takes it back, and 0 if the history does not
 // say. An earlier date is not enough: the source must have run the container's version, or that is a fix which it never got.
 func (h *versionHistory) compare(m move) int {
-	running, _ := m.source.Container(m.Name)
+	running, _ := m.source.Version(m.Name)
 	ownLine, theirLine := m.workload.Origin(m.Container), m.source.Origin(running)
 	if len(h.files) == 0 || ownLine == nil || theirLine == nil {
 		return 0
@@ -174,11 +175,14 @@ func walkLines(src []byte, host *trace.Address, above string, visit func(at trac
 		} else {
 			line += strconv.Quote(c.Key)
 		}
-		at := trace.Address{Document: c.Document, Path: c.Path(), Host: host}
+		at := trace.Address{Document: c.Document, Path: c.Path()}
+		if host != nil {
+			at = host.Join(editor.Inside(c.Document)).Join(at.Path...)
+		}
 		switch value := cmp.Or(c.Text(), c.Text("digest"), c.Text("newTag")); {
 		case c.Borrowed:
 			return // its anchor is the line
-		case host == nil && render.IsInline(value):
+		case render.IsInline(value) && strings.Contains(value, ": "):
 			walkLines([]byte(value), &at, line, visit)
 		case value != "":
 			visit(at, line, value)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,7 +40,7 @@ func (m move) wanted() string { return snapshot.Promoted(m.running, m.Image) }
 func (p *promoter) moveOf(w *snapshot.Workload, c model.Container, sources []*snapshot.Workload) move {
 	m := move{workload: w, Container: c}
 	for _, source := range sources {
-		theirs, found := source.Container(c.Name)
+		theirs, found := source.Version(c.Name)
 		switch {
 		case !found:
 		case m.running != "" && snapshot.Promoted(theirs.Image, c.Image) != m.wanted():
@@ -50,6 +51,13 @@ func (p *promoter) moveOf(w *snapshot.Workload, c model.Container, sources []*sn
 	}
 	if m.running != "" && !snapshot.HasVersion(m.running) && m.wanted() != c.Image {
 		m.obstacle = fmt.Sprintf("%s has no fixed version in %s", c.Name, p.from)
+	}
+	if c.Name == snapshot.ChartContainer && m.source != nil && m.wanted() != c.Image {
+		if !model.SameRepository(m.running, c.Image) {
+			m.obstacle = fmt.Sprintf("it installs another chart in %s", p.from)
+		} else if version := m.source.Chart.Version; versionRange.MatchString(version) || versionRange.MatchString(w.Chart.Version) {
+			m.obstacle = fmt.Sprintf("its chart follows a range of versions: %s in %s, and %s in %s", version, p.from, w.Chart.Version, p.Environment)
+		}
 	}
 	return m
 }
@@ -78,9 +86,9 @@ func (p *promoter) promote(ctx context.Context, targets []model.Target) error {
 		for _, source := range sources {
 			matched[w], matched[source] = true, true
 		}
-		for _, c := range w.Containers {
+		for _, c := range w.Versions() {
 			m := p.moveOf(w, c, sources)
-			named := chosen[w] || slices.ContainsFunc(sources, func(source *snapshot.Workload) bool { return chosen[source] })
+			named := chosen[w] || slices.ContainsFunc(sources, func(source *snapshot.Workload) bool { return chosen[source] }) || isChosenRelease(w, sources, chosen)
 			if err := p.checkDirection(ctx, &m); err != nil {
 				return err
 			}
@@ -162,7 +170,7 @@ func (p *promoter) make(m move, beside []move) error {
 	case m.obstacle != "":
 		p.skip(w, m.At, m.obstacle, m.remedy)
 		return nil
-	case m.wanted() == m.Image:
+	case m.wanted() == m.Image, m.Name == snapshot.ChartContainer && w.OwnChart != "", m.followsChart():
 		return nil
 	case w.Locked && !p.force && !p.named:
 		p.skip(w, w.LockedAt, w.Lock().String(), "")
@@ -181,10 +189,38 @@ func (p *promoter) make(m move, beside []move) error {
 			return nil
 		}
 	}
+	if m.Name == snapshot.ChartContainer {
+		p.add(w, Step{Action: model.ActionSetChart, Version: m.source.Chart.Version, Force: p.force})
+		return nil
+	}
 	p.add(w, Step{Action: model.ActionSetImage, Container: m.Name, Image: m.wanted(), Force: p.force})
 	if !model.SameRepository(m.running, m.Image) {
 		p.caution(model.CautionRepository, m.At, fmt.Sprintf("The image stays %s, and %s pulls %s; see that it has this version.",
 			model.SplitImage(m.Image).Name, p.from, model.SplitImage(m.running).Name))
 	}
 	return nil
+}
+
+var versionRange = regexp.MustCompile(`[*<>=~^|, ]|(?i:(?:^|\.)x(?:\.|$))`)
+
+// followsChart reports whether the container differs only because the two charts do, so that an override would pin what a chart should decide.
+func (m move) followsChart() bool {
+	ours, theirs := m.workload.Release, m.source.Release
+	if ours == nil || theirs == nil || ours.Chart == nil || theirs.Chart == nil || ours.Chart.Version == theirs.Chart.Version {
+		return false
+	}
+	running, _ := m.source.Version(m.Name)
+	return m.At.File == "" && running.At.File == ""
+}
+
+// isChosenRelease reports whether a workload comes from the chart of a release that is named.
+func isChosenRelease(w *snapshot.Workload, sources []*snapshot.Workload, chosen map[*snapshot.Workload]bool) bool {
+	for release := range chosen {
+		if slices.ContainsFunc(append([]*snapshot.Workload{w}, sources...), func(each *snapshot.Workload) bool {
+			return each.Release != nil && each.Release.Build == release.Build && each.Release.ID == release.ID
+		}) {
+			return true
+		}
+	}
+	return false
 }

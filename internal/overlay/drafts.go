@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/filetree"
@@ -20,7 +21,9 @@ type drafts struct {
 	source  *filetree.Listing
 	edits   map[string][]pendingEdit
 	created map[string][]byte
-	done    map[string]bool
+	// lines has the new text of values in files that are no YAML.
+	lines map[string][]lineEdit
+	done  map[string]bool
 }
 
 type pendingEdit struct {
@@ -28,8 +31,13 @@ type pendingEdit struct {
 	edit editor.Edit
 }
 
+type lineEdit struct {
+	index     int
+	old, text string
+}
+
 func newDrafts(source *filetree.Listing) *drafts {
-	return &drafts{source: source, edits: map[string][]pendingEdit{}, created: map[string][]byte{}, done: map[string]bool{}}
+	return &drafts{source: source, edits: map[string][]pendingEdit{}, created: map[string][]byte{}, lines: map[string][]lineEdit{}, done: map[string]bool{}}
 }
 
 func (d *drafts) edit(file string, at trace.Address, edit editor.Edit) {
@@ -38,6 +46,15 @@ func (d *drafts) edit(file string, at trace.Address, edit editor.Edit) {
 
 func (d *drafts) set(file string, at trace.Address, value editor.Value) {
 	d.edit(file, at, editor.Set(at.Path, value))
+}
+
+// replace gives a line that decides something another value.
+func (d *drafts) replace(from *trace.Origin, text string, value editor.Value) {
+	if from.Kind != trace.FromText {
+		d.set(from.File, from.Address, value)
+	} else if d.isFirst(from.File, from.Address) {
+		d.lines[from.File] = append(d.lines[from.File], lineEdit{from.Document, from.Value, text})
+	}
 }
 
 func (d *drafts) append(file string, at trace.Address, item editor.Value) {
@@ -68,9 +85,6 @@ func (d *drafts) create(beside, stem string, content []byte) string {
 // node reads a file as it was. What is not there is a null.
 func (d *drafts) node(file string, at trace.Address) editor.Node {
 	src, _ := d.source.Read(file) // a build has read it
-	if at.Host != nil {
-		src = []byte(d.node(file, *at.Host).Text())
-	}
 	documents, _ := editor.Documents(src)
 	if at.Document >= len(documents) {
 		return editor.Node{}
@@ -82,8 +96,8 @@ func (d *drafts) node(file string, at trace.Address) editor.Node {
 // inOrder puts the removal of list items last, and from the end, so that every index stays right.
 func inOrder(pending []pendingEdit) []editor.Edit {
 	rank := func(p pendingEdit) int {
-		if len(p.at.Path) == 1 {
-			if index, isItem := p.at.Path[0].Index(); isItem {
+		if len(p.at.Path) > 0 {
+			if index, isItem := p.at.Path[len(p.at.Path)-1].Index(); isItem {
 				return math.MaxInt - index
 			}
 		}
@@ -107,31 +121,28 @@ func (d *drafts) files() ([]model.FileChange, error) {
 		if err != nil {
 			return nil, err
 		}
-		var direct []pendingEdit
-		inline := map[string][]pendingEdit{}
-		for _, p := range pending {
-			if p.at.Host == nil {
-				direct = append(direct, p)
-			} else {
-				inline[p.at.Host.String()] = append(inline[p.at.Host.String()], p)
-			}
-		}
-		for _, group := range inline {
-			host := *group[0].at.Host
-			patch, err := editor.Apply([]byte(d.node(name, host).Text()), inOrder(group)...)
-			if err != nil {
-				line, _ := d.node(name, host).Position()
-				return nil, model.Refused(model.Location{File: name, Line: line}, "in this patch: %v", err)
-			}
-			direct = append(direct, pendingEdit{host, editor.Set(host.Path, editor.String(string(patch.Bytes))).InDocument(host.Document)})
-		}
-		after, err := editor.Apply(before, inOrder(direct)...)
+		after, err := editor.Apply(before, inOrder(pending)...)
 		if err != nil {
 			return nil, model.RefusalIn(name, err)
 		}
 		if !bytes.Equal(before, after.Bytes) {
 			files = append(files, model.FileChange{Path: name, Before: before, After: after.Bytes})
 		}
+	}
+	for name, edits := range d.lines {
+		before, err := d.source.Read(name)
+		if err != nil {
+			return nil, err
+		}
+		lines := strings.SplitAfter(string(before), "\n")
+		for _, e := range edits {
+			at := strings.LastIndex(lines[e.index], e.old)
+			if at < 0 || strings.ContainsAny(e.text, "\r\n") {
+				return nil, model.Refused(model.Location{File: name, Line: e.index + 1}, "this line cannot take the new value; edit the file")
+			}
+			lines[e.index] = lines[e.index][:at] + e.text + lines[e.index][at+len(e.old):]
+		}
+		files = append(files, model.FileChange{Path: name, Before: before, After: []byte(strings.Join(lines, ""))})
 	}
 	slices.SortFunc(files, func(a, b model.FileChange) int { return cmp.Compare(a.Path, b.Path) })
 	return files, nil

@@ -16,27 +16,27 @@ import (
 )
 
 // overlayOf returns the mapping whose "images" and "patches" apply to a workload's root, and to no copy of it that must stay as it is.
-func (p *planner) overlayOf(w *snapshot.Workload, readers map[string][]string) (file string, at trace.Address, err error) {
+func (p *planner) overlayOf(w *snapshot.Workload) (file string, at trace.Address, err error) {
 	b := w.Build
 	spared := slices.ContainsFunc(p.state.Builds, func(other *snapshot.Build) bool {
 		same := other.Object(w.Object.File)
 		return other.In.Reads(b.In.Own) && p.workloads[same] != nil && p.wanted[same] == nil
 	})
 	switch d := b.In.Root.Declared; {
-	case b.In.Own != "" && len(readers[b.In.Own]) == 0 && !spared:
+	case b.In.Own != "" && len(p.readers[b.In.Own]) == 0 && !spared:
 		return b.In.Own, trace.Address{}, nil
 	// Argo CD's settings for kustomize are for a folder that has a kustomization.
-	case d != nil && (b.In.Root.Kind == render.RootFlux || b.In.Own != ""):
+	case d != nil && d.SettingsAt != nil && (b.In.Root.Kind == render.RootFlux || b.In.Own != ""):
 		return b.In.Root.File, trace.Address{Document: d.Document, Path: d.SettingsAt}, nil
 	}
 	return "", trace.Address{}, model.Refused(model.Location{File: b.In.Root.Path}, "%s has no kustomization of its own for an override; add one that includes this folder", p.environment)
 }
 
-func (p *planner) addOverrides(values []*desiredValue, readers map[string][]string) error {
+func (p *planner) addOverrides(values []*desiredValue) error {
 	var workloads []*snapshot.Workload
 	patched := map[*snapshot.Workload][]*desiredValue{}
 	for _, w := range values {
-		file, at, err := p.overlayOf(w.workload, readers)
+		file, at, err := p.overlayOf(w.workload)
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func (p *planner) addOverrides(values []*desiredValue, readers map[string][]stri
 		workloads, patched[w.workload] = append(workloads, w.workload), append(patched[w.workload], w)
 	}
 	for _, w := range sets.Distinct(workloads) {
-		file, at, _ := p.overlayOf(w, readers)
+		file, at, _ := p.overlayOf(w)
 		if err := p.addPatch(w, patched[w], file, at); err != nil {
 			return err
 		}

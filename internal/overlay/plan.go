@@ -1,4 +1,4 @@
-// Package overlay finds where to edit a kustomize tree so that one environment renders as
+// Package overlay finds where to edit a repository so that one environment renders as
 // desired: at the line that decides each value or, where that is shared, in an override.
 package overlay
 
@@ -25,7 +25,7 @@ type Goal struct {
 	Keep map[string]bool
 }
 
-// Desired is a rendered workload's text as it is and as it should be.
+// Desired is a rendered object's text as it is and as it should be.
 type Desired struct {
 	Workload *snapshot.Workload
 	model.FileChange
@@ -45,6 +45,16 @@ type planner struct {
 	// wanted has the objects as they should be, and followers those that share an edited line.
 	wanted    map[snapshot.ObjectKey][]byte
 	followers map[snapshot.ObjectKey]*trace.Origin
+	// carriers has the releases whose values change for the sake of what their charts render, and reimaged the roots of the charts in which an image does.
+	carriers map[snapshot.ObjectKey]bool
+	reimaged map[string]bool
+
+	// others has the other environments, readers by file those that it goes into, and neighbours their builds that read a deciding line.
+	others     []snapshot.Environment
+	readers    map[string][]string
+	neighbours []*snapshot.Build
+	// overrides are added last, since one may serve several values.
+	overrides []*desiredValue
 }
 
 // Edit adds to a result the edits that reach a goal in its environment and change no other, which it verifies by rendering.
@@ -53,6 +63,7 @@ func Edit(ctx context.Context, s *snapshot.Snapshot, goal Goal, result *draft.Re
 		Snapshot: s, state: goal.State, environment: goal.Environment, override: goal.Override, keep: goal.Keep,
 		workloads: goal.State.ByObject(goal.Environment), result: result, drafts: newDrafts(s.Listing()),
 		wanted: map[snapshot.ObjectKey][]byte{}, followers: map[snapshot.ObjectKey]*trace.Origin{},
+		carriers: map[snapshot.ObjectKey]bool{}, reimaged: map[string]bool{},
 	}
 	var values []*desiredValue
 	for _, object := range goal.Objects {

@@ -1,17 +1,18 @@
 package overlay
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/draft"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/phrase"
-	"github.com/intact/intact/internal/render"
-	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/internal/trace"
 )
@@ -24,6 +25,8 @@ type desiredValue struct {
 	remove bool
 	// from is the line that decides it now, if one is known.
 	from *trace.Origin
+	// override is set for one that needs no leave to get an override, since no line of the repository decides it.
+	override bool
 }
 
 func (w *desiredValue) isAnnotation() bool {
@@ -37,7 +40,42 @@ func (w *desiredValue) value() editor.Value {
 	case w.isAnnotation():
 		return editor.Quoted(w.Text)
 	}
-	return editor.String(w.Text)
+	return typed(w.Text, w.Kind)
+}
+
+// typed is a text as a number or a boolean, if it is wanted as one and is spelled as one.
+func typed(text string, kind editor.Kind) editor.Value {
+	whole, notWhole := strconv.ParseInt(text, 10, 64)
+	fraction, notFraction := strconv.ParseFloat(text, 64)
+	switch {
+	case kind == editor.KindBool && (text == "true" || text == "false"):
+		return editor.Bool(text == "true")
+	case kind == editor.KindInt && notWhole == nil && strconv.FormatInt(whole, 10) == text:
+		return editor.Int(whole)
+	case kind == editor.KindFloat && notFraction == nil && strconv.FormatFloat(fraction, 'f', -1, 64) == text:
+		return editor.Float(fraction)
+	}
+	return editor.String(text)
+}
+
+// isImage reports whether the value is, or is a part of, an image of its workload.
+func (w *desiredValue) isImage() bool {
+	return slices.ContainsFunc(w.workload.Containers, func(c model.Container) bool {
+		return slices.ContainsFunc(w.workload.Build.Index().ImagePaths(w.workload.Object, c.Name), func(path editor.Path) bool { return slices.Equal(path, w.Path) })
+	})
+}
+
+// inSource moves a chart's version to the object that has it.
+func (w *desiredValue) inSource() {
+	source := w.workload.ChartSource
+	if source == nil || !slices.Equal(w.Path, w.workload.ChartPath) {
+		return
+	}
+	for _, l := range trace.LeavesOf(source.Build.Tree()[source.Object.File]) {
+		if l.Text == w.old && l.Key(0) == "spec" {
+			w.workload, w.Path, w.Names, w.from = source, l.Path, l.Names, source.Provenance().Values[l.Path.String()]
+		}
+	}
 }
 
 func desiredValuesOf(w *snapshot.Workload, file model.FileChange) []*desiredValue {
@@ -61,78 +99,77 @@ func desiredValuesOf(w *snapshot.Workload, file model.FileChange) []*desiredValu
 	return values
 }
 
-// editSources edits the deciding line of each value, or a document that is the environment's own, or else adds an override.
-func (p *planner) editSources(ctx context.Context, values []*desiredValue) error {
-	others := slices.DeleteFunc(slices.Clone(p.Environments()), func(e snapshot.Environment) bool { return e.Name == p.environment })
-	readers, err := p.Readers(others)
-	if err != nil {
-		return err
-	}
-	neighbours, err := p.Build(ctx, others, func(in *render.Inputs) bool {
-		return slices.ContainsFunc(values, func(w *desiredValue) bool { return w.from != nil && in.Reads(w.from.File) })
-	})
-	if err != nil {
-		return err
-	}
-	var overrides []*desiredValue
+// editSources finds an edit for each value.
+func (p *planner) editSources(ctx context.Context, values []*desiredValue) (err error) {
 	for _, w := range values {
-		sharing, at := sharers(w.from, neighbours), w.workload.Defined()
-		if w.from != nil {
-			at = w.from.Location
+		w.inSource()
+	}
+	if err := p.findNeighbours(ctx, values); err != nil {
+		return err
+	}
+	for _, w := range values {
+		if w.workload.Build.In.Release != nil {
+			err = p.editChartValue(ctx, w)
 		} else {
-			sharing = readers[at.File]
-		}
-		own := ownDocument(w, readers)
-		switch {
-		case w.from != nil && len(sharing) == 0 && !p.keep[w.from.Key()]:
-			err = p.editLine(w)
-		case w.from == nil && own != nil && (!w.remove || p.drafts.node(own.File, own.Join(w.Path...)).Kind() != editor.KindNull):
-			p.write(w, own.File, own.Join(w.Path...))
-		case !p.override:
-			err = p.refuseShared(w, at, sharing)
-		case own != nil && (w.from == nil || w.from.Kind != trace.FromEntry):
-			p.noteOverride(w, at, sharing, own.File)
-			p.drafts.set(own.File, own.Join(w.Path...), w.value())
-		default:
-			var file string
-			file, _, err = p.overlayOf(w.workload, readers)
-			p.noteOverride(w, at, sharing, file)
-			overrides = append(overrides, w)
+			err = p.editValue(ctx, w)
 		}
 		if err != nil {
 			return err
 		}
-		if len(w.workload.Sources) > 0 {
-			p.result.Touched = append(p.result.Touched, w.workload.Written())
+		if written := cmp.Or(w.workload.Release, w.workload); len(written.Sources) > 0 {
+			p.result.Touched = append(p.result.Touched, written.Written())
 		}
 	}
-	return p.addOverrides(overrides, readers)
+	return p.addOverrides(p.overrides)
 }
 
-// sharers names the environments in which a line decides something, or may.
-func sharers(from *trace.Origin, neighbours []*snapshot.Build) []string {
-	var names []string
-	for _, b := range neighbours {
-		if from == nil || !b.In.Reads(from.File) {
-			continue
-		}
-		unknown := b.Fault != nil || len(b.Trace.Objects) == 0 && slices.ContainsFunc(b.Index().Workloads, snapshot.Runs)
-		if unknown || len(b.Trace.Users[from.Key()]) > 0 {
-			names = append(names, b.Environment)
+// editValue edits the deciding line of a value, or a document that is the environment's own, or else adds an override.
+func (p *planner) editValue(ctx context.Context, w *desiredValue) error {
+	sharing, at, own := p.sharers(w.from), w.workload.Defined(), p.ownDocument(w)
+	if w.from != nil {
+		at = w.from.Location
+	} else {
+		found, err := p.search(ctx, w, piece{w.old, w.Text})
+		switch sharing = p.readers[at.File]; {
+		case err != nil:
+			return err
+		case found != nil && len(found.sharing) == 0:
+			p.drafts.replace(&found.Origin, found.text, found.value())
+			return nil
+		case found != nil:
+			at, sharing = found.Location, found.sharing
 		}
 	}
-	return sets.Distinct(names)
+	switch {
+	case w.from != nil && len(sharing) == 0 && !p.keep[w.from.Key()]:
+		return p.editLine(w)
+	case slices.Equal(w.Path, w.workload.ChartPath) && bytes.Contains(w.workload.Build.Tree()[w.workload.Object.File], []byte("\n  chartRef:")):
+		return model.Refused(at, "the source that has the chart version of %s is not %s's own, and cannot be overridden there; edit the files", w.workload.ID, p.environment)
+	case w.from == nil && own != nil && (!w.remove || p.drafts.node(own.File, own.Join(w.Path...)).Kind() != editor.KindNull):
+		p.write(w, own.File, own.Join(w.Path...))
+	case !p.override && !w.override:
+		return p.refuseShared(w, at, sharing)
+	case own != nil && (w.from == nil || w.from.Kind != trace.FromEntry):
+		p.noteOverride(w, at, sharing, own.File)
+		p.drafts.set(own.File, own.Join(w.Path...), w.value())
+	default:
+		file, _, err := p.overlayOf(w.workload)
+		p.noteOverride(w, at, sharing, file)
+		p.overrides = append(p.overrides, w)
+		return err
+	}
+	return nil
 }
 
 // ownDocument returns the last document that makes up the workload, if it goes into nothing else.
 // The items of a list have other places in a patch, so a value in one has no such document.
-func ownDocument(w *desiredValue, readers map[string][]string) *trace.Origin {
+func (p *planner) ownDocument(w *desiredValue) *trace.Origin {
 	documents := w.workload.Provenance().Documents
 	if len(documents) == 0 || slices.ContainsFunc(w.Path, trace.IsItem) {
 		return nil
 	}
 	for _, document := range slices.Backward(documents) {
-		if len(readers[document.File]) == 0 && len(w.workload.Build.Trace.Users[document.Key()]) == 1 {
+		if len(p.readers[document.File]) == 0 && len(w.workload.Build.Trace.Users[document.Key()]) == 1 {
 			return document
 		}
 		if w.from != nil && w.from.File == document.File {
@@ -178,40 +215,62 @@ func (p *planner) write(w *desiredValue, file string, at trace.Address) {
 	}
 }
 
-func (p *planner) editLine(w *desiredValue) error {
-	from, b := w.from, w.workload.Build
+// noteFollowers finds the other objects of the environment that a line reaches.
+func (p *planner) noteFollowers(from *trace.Origin, b *snapshot.Build) {
 	for _, other := range p.state.Builds {
 		if other.Environment != p.environment || other.Trace == nil {
 			continue
 		}
 		if users := other.Trace.Users[from.Key()]; len(users) > 1 || other != b {
 			for _, file := range users {
-				p.followers[other.Object(file)] = from
+				p.followers[other.Object(unhashed(file))] = from
 			}
 		}
 	}
+}
+
+func (p *planner) editLine(w *desiredValue) error {
+	from := w.from
+	p.noteFollowers(from, w.workload.Build)
 	old, want := model.SplitImage(w.old), model.SplitImage(w.Text)
-	oldVersion, newVersion := strings.TrimLeft(w.old[len(old.Name):], ":@"), strings.TrimLeft(w.Text[len(want.Name):], ":@")
 	switch written := model.SplitImage(from.Value); {
 	case w.remove && from.Kind == trace.FromOperation:
 		p.write(w, from.File, from.Parent())
 	case w.remove:
 		p.write(w, from.File, from.Address)
-	case from.Kind == trace.FromData:
-		return model.Refused(from.Location, "the image of %s comes from this line, which is no YAML; edit the file", w.workload.ID)
+
 	case from.Kind == trace.FromEntry:
 		p.editEntry(from.File, from.Address, old, want)
-	case from.Value == w.old || w.isAnnotation() || !slices.Contains(trace.NameKeys, w.Key(-1)):
+	case from.Value == w.old && from.Kind == trace.FromText:
+		p.drafts.replace(from, w.Text, w.value())
+	case from.Value == w.old || w.isAnnotation() || !slices.Contains(trace.NameKeys, w.Key(-1)) && !strings.Contains(from.Value, w.old) && !strings.Contains(w.old, from.Value):
 		p.write(w, from.File, from.Address)
-	case old.Name == want.Name && written.Tag == old.Tag && written.Digest == old.Digest:
+	case slices.Contains(trace.NameKeys, w.Key(-1)) && old.Name == want.Name && old.Version() != "" && written.Tag == old.Tag && written.Digest == old.Digest && from.Kind != trace.FromText:
 		// An overlay renames the image.
 		want.Name = written.Name
 		p.drafts.set(from.File, from.Address, editor.String(want.String()))
-	case old.Name == want.Name && oldVersion != "" && strings.HasSuffix(from.Value, oldVersion):
-		// A replacement copies the version from here.
-		p.drafts.set(from.File, from.Address, editor.String(strings.TrimSuffix(from.Value, oldVersion)+newVersion))
 	default:
-		return model.Refused(from.Location, "the image of %s is put together from this line and others; give it the name %s, or edit the files", w.workload.ID, old.Name)
+		return p.editParts(w)
+	}
+	return nil
+}
+
+// editParts changes a value that variables or replacements put together, in the lines of just the parts that differ.
+func (p *planner) editParts(w *desiredValue) error {
+	texts := map[*trace.Origin]string{}
+	for _, each := range piecesOf(w) {
+		from, text := decidingPart(w, each, texts)
+		if from == nil {
+			return model.Refused(w.from.Location, "%s of %s is put together from this line and others, and none of them alone has %s; edit the files", w.Path, w.workload.ID, each.old)
+		}
+		if sharing := p.sharers(from); len(sharing) > 0 {
+			return p.refuseShared(w, from.Location, sharing)
+		}
+		texts[from] = text
+	}
+	for from, text := range texts {
+		p.noteFollowers(from, w.workload.Build)
+		p.drafts.replace(from, text, editor.String(text))
 	}
 	return nil
 }

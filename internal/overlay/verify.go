@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"slices"
 	"strings"
 
-	"github.com/intact/intact/internal/dialect"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/phrase"
 	"github.com/intact/intact/internal/snapshot"
@@ -27,9 +25,9 @@ func valuesOf(src []byte) map[string]string {
 		}
 		keys := make([]string, len(l.Path))
 		for i, step := range l.Path {
-			keys[i] = cmp.Or(l.Names[i], step.String())
+			keys[i] = cmp.Or(unhashed(l.Names[i]), step.String())
 		}
-		values[strings.Join(keys, "\x00")] += l.Text + "\x00"
+		values[strings.Join(keys, "\x00")] += unhashed(l.Text) + "\x00"
 	}
 	return values
 }
@@ -53,24 +51,37 @@ func (p *planner) verify(ctx context.Context) error {
 		if !t.Builds() || len(t.Environments) == 0 {
 			continue
 		}
-		declaring := map[string]bool{}
-		for _, o := range t.After.Objects {
-			declaring[o.Key] = dialect.Declares(o.APIVersion, o.Kind)
-		}
-		for _, changed := range t.Objects {
-			if declaring[changed.Path] {
+		others, inChart := p.othersOf(t.Root()), false
+		for _, changed := range renamesJoined(t.Resolved) {
+			object := snapshot.ObjectKey{Root: t.Root().Key(), File: changed.Path}
+			switch {
+			case p.wanted[object] == nil && t.Configures(changed.Path):
+				continue // what it does shows in the root that it declares
+			case len(others) > 0:
+				return model.Refused(at, "this edit would change %s too; give %s an overlay of its own, or leave out the environment", phrase.List(others), p.environment)
+			case p.wanted[object] != nil:
+				reached++
+			case comparison.IsNamed(t, changed.Path):
 				continue
 			}
-			if others := slices.DeleteFunc(slices.Clone(t.Environments), func(name string) bool { return name == p.environment }); len(others) > 0 {
-				return model.Refused(at, "this edit would change %s too; give %s an overlay of its own, or leave out the environment", phrase.List(others), p.environment)
-			}
-			object := snapshot.ObjectKey{Root: t.Root().Key(), File: changed.Path}
-			if p.wanted[object] != nil {
-				reached++
-			}
-			if err := p.verifyObject(object, changed.Before, changed.After, at); err != nil {
+			if err := p.verifyValues(object, changed, at); err != nil {
 				return err
 			}
+			line := p.followers[snapshot.ObjectKey{Root: object.Root, File: unhashed(object.File)}]
+			switch release := t.Release(); {
+			case p.carriers[object], maps.Equal(valuesOf(p.wantedOr(object, changed.Before)), valuesOf(changed.After)):
+			// What a release renders follows from it, and the release has been judged.
+			case release != nil && (p.wanted[*release] != nil || !p.carriers[*release]):
+			case p.reimaged[object.Root]:
+				inChart = inChart || !maps.Equal(withoutMetadata(p.wantedOr(object, changed.Before)), withoutMetadata(changed.After))
+			case line == nil:
+				return model.Refused(at, "this edit would change more of %s in %s than was asked; edit the files", p.nameOf(object), p.environment)
+			default:
+				p.caution(model.CautionReach, line.Location, "More than was asked follows this line in %s: see %s.", p.environment, p.nameOf(object))
+			}
+		}
+		if inChart {
+			p.caution(model.CautionReach, at, "More than was asked follows this value in %s: see what %s renders.", p.environment, t.Root().Title())
 		}
 	}
 	if reached < len(p.wanted) {
@@ -79,29 +90,39 @@ func (p *planner) verify(ctx context.Context) error {
 	return nil
 }
 
-func (p *planner) verifyObject(object snapshot.ObjectKey, before, after []byte, at model.Location) error {
-	old, actual := valuesOf(before), valuesOf(after)
-	wanted, name, w := old, object.File, p.workloads[object]
-	if p.wanted[object] != nil {
-		wanted = valuesOf(p.wanted[object])
+func (p *planner) wantedOr(object snapshot.ObjectKey, before []byte) []byte {
+	if wanted := p.wanted[object]; wanted != nil {
+		return wanted
 	}
-	if w != nil {
-		name = w.ID
+	return before
+}
+
+func (p *planner) nameOf(object snapshot.ObjectKey) string {
+	if w := p.workloads[object]; w != nil {
+		return w.ID
 	}
-	if maps.Equal(wanted, actual) {
+	return object.File
+}
+
+// withoutMetadata leaves out labels and annotations, in which charts repeat a version or sum their values up.
+func withoutMetadata(src []byte) map[string]string {
+	values := valuesOf(src)
+	maps.DeleteFunc(values, func(key, _ string) bool { return strings.Contains(key, "metadata\x00") })
+	return values
+}
+
+// verifyValues refuses unless each value that should change has become what was asked.
+func (p *planner) verifyValues(object snapshot.ObjectKey, changed model.FileChange, at model.Location) error {
+	if p.wanted[object] == nil {
 		return nil
 	}
+	old, wanted, actual := valuesOf(changed.Before), valuesOf(p.wanted[object]), valuesOf(changed.After)
 	for _, values := range []map[string]string{old, wanted} {
 		for key := range values {
 			if wanted[key] != old[key] && actual[key] != wanted[key] {
-				return model.Refused(at, "this edit would not give %s in %s what was asked, because another line of the build has a say; edit the files", name, p.environment)
+				return model.Refused(at, "this edit would not give %s in %s what was asked, because another line of the build has a say; edit the files", p.nameOf(object), p.environment)
 			}
 		}
 	}
-	line := p.followers[object]
-	if line == nil {
-		return model.Refused(at, "this edit would change more of %s in %s than was asked; edit the files", name, p.environment)
-	}
-	p.caution(model.CautionReach, line.Location, "More than was asked follows this line in %s: see %s.", p.environment, name)
 	return nil
 }

@@ -7,13 +7,12 @@ import (
 	"context"
 	"slices"
 
-	"github.com/intact/intact/internal/secret"
-
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/guard"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/op"
+	"github.com/intact/intact/internal/secret"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/snapshot"
 )
@@ -79,11 +78,13 @@ func work(ctx context.Context, in Input) (*Plan, error) {
 	}
 	var inView []string
 	for _, name := range p.Info.Environments {
-		environment, err := in.Environment(name)
+		environment, err := in.Environment(ctx, name)
 		if err != nil {
 			return nil, err
 		}
-		inView = append(inView, environment.Name)
+		if inView = append(inView, environment.Within...); environment.Within == nil {
+			inView = append(inView, environment.Name)
+		}
 	}
 	p.Images, p.Effect = comparison.Images, comparison.Effect(inView)
 	verdict := guard.Judge(&guard.Change{

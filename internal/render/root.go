@@ -1,37 +1,42 @@
 package render
 
 import (
+	"bytes"
+	"encoding/json"
+	"path"
+	"reflect"
 	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/intact/intact/editor"
-	"github.com/intact/intact/internal/filetree"
-	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/yamlnav"
 )
 
-// Declaration is what a Flux Kustomization, or one source of an Argo CD Application, asks of a build.
+// Declaration is what a Flux Kustomization or HelmRelease, or one source of an Argo CD Application, asks of a build.
 type Declaration struct {
-	// Ordinal is its place among the roots of its file, and Document that of its object.
-	Ordinal, Document int
-	// Source names the Flux source, and SourceIgnore has that source's patterns of files to leave out.
-	Source, SourceIgnore string
-
+	// Ordinal is its place among the roots of its object, and Document that of the object in its file.
+	Ordinal, Document int `json:"-"`
+	// Generated is set when a template or a remote gives it, so that no file has it as it is.
+	Generated bool `json:"-"`
+	// SourceIgnore has its source's patterns of files to leave out.
+	SourceIgnore string
 	Kustomize
-	// SettingsAt is the mapping that has its images and patches.
-	SettingsAt editor.Path
+	// SettingsAt is the mapping that has its images and patches, and ValuesAt the place of a release's inline values.
+	SettingsAt, ValuesAt editor.Path `json:"-"`
 	// Namespace replaces every object's, and DefaultNamespace fills in a missing one.
 	Namespace, DefaultNamespace string
-	NamespaceLine               int
-	Images                      []types.Image
-	Labels                      types.Label
-	Annotations                 map[string]string
-	Recurse                     bool
-	IgnoreMissingComponents     bool
-	BuildMetadata               []string
-	PostBuild                   *PostBuild
+	// NamespaceKeys lead to the one of them that counts.
+	NamespaceKeys           []string `json:"-"`
+	NamespaceLine           int      `json:"-"`
+	Images                  []types.Image
+	Labels                  types.Label
+	Annotations             map[string]string
+	Recurse                 bool
+	IgnoreMissingComponents bool
+	BuildMetadata           []string
+	PostBuild               *PostBuild
 }
 
 // Kustomize has the settings that Flux and Argo CD spell as kustomize does.
@@ -53,61 +58,71 @@ const (
 	RootFolder  RootKind = "folder"      // nothing includes it, or the settings name it
 )
 
-// Root is a folder that is built and applied.
+// Root is a folder or a chart that is built and applied.
 type Root struct {
+	// Path is empty for a chart from a Helm repository or a registry.
 	Path string   `json:"path"`
 	Kind RootKind `json:"kind"`
-	// Name, File and Line are those of the object that declares it, if one does.
-	Name string `json:"name,omitempty"`
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
-
+	// Name, Namespace, File and Line are those of the object that declares it, if one does.
+	Name      string `json:"name,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	File      string `json:"file,omitempty"`
+	Line      int    `json:"line,omitempty"`
+	// Suspended is set when its controller applies nothing for now.
+	Suspended bool `json:"suspended,omitempty"`
 	// Unknown says why the root cannot be followed, if it cannot.
 	Unknown string `json:"-"`
-	// Open is set for such a root that may yet read any file here.
+	// Faulty is set when that is a fault which its controller meets too.
+	Faulty bool `json:"-"`
+	// Open is set for a root that cannot be followed, or seems to be elsewhere, and may yet read any file here.
 	Open     bool         `json:"-"`
 	Declared *Declaration `json:"-"`
+	// Source is the git source that its path is in, as it is declared.
+	Source *Source `json:"-"`
 	// Remote is the source that has its path, or its chart. It is nil for this repository.
 	Remote *Remote `json:"-"`
 	// Release is set for a chart.
 	Release *Release `json:"-"`
-	// Repeat counts the earlier roots of its file with the same path and name.
-	Repeat int `json:"-"`
-	// ByDeclaration is set where its declaration, and not its folder, makes it an environment's.
-	ByDeclaration bool `json:"-"`
+	// Place tells it from the roots of that name in other clusters, and from its namesakes in its own.
+	Place string `json:"-"`
 }
 
-// Paths are those by which review rules know it.
-func (r Root) Paths() []string {
-	if r.ByDeclaration {
-		return []string{r.Path, r.File}
+// Title is what people call it: its folder, or else the object that declares it.
+func (r Root) Title() string {
+	switch {
+	case r.Kind == RootRelease:
+		return "HelmRelease " + path.Join(r.Namespace, r.Name)
+	case r.Path != "" && r.Remote == nil && r.Unknown == "":
+		return r.Path
 	}
-	return []string{r.Path}
+	return strings.TrimSuffix(r.Name+" in "+r.File, " in ")
 }
 
-// Key stays the same when lines move.
+// BuildsLike reports whether two roots ask for the same build, wherever they are declared.
+func (r Root) BuildsLike(other Root) bool {
+	if r.Path != other.Path || r.Unknown != other.Unknown || !reflect.DeepEqual(r.Remote, other.Remote) || !reflect.DeepEqual(r.Release, other.Release) {
+		return false
+	}
+	ours, _ := json.Marshal(r.Declared) // it has nothing that JSON cannot express
+	theirs, _ := json.Marshal(other.Declared)
+	return bytes.Equal(ours, theirs)
+}
+
+// Key stays the same when lines move, and when a declaration is given another path.
 func (r Root) Key() string {
-	return strings.Join([]string{r.Path, r.File, r.Name, strconv.Itoa(r.Repeat)}, "\x00")
+	if r.Declared == nil || r.Name == "" {
+		return r.Place + "\x00" + r.Path
+	}
+	return strings.Join([]string{r.Place, string(r.Kind), r.Namespace, r.Name, strconv.Itoa(r.Declared.Ordinal)}, "\x00")
 }
 
 // DeclaredBy starts the root that an object declares.
 func DeclaredBy(kind RootKind, object yamlnav.Document) Root {
-	return Root{Kind: kind, Name: object.Text("metadata", "name"), File: object.File, Line: object.Line(), Declared: &Declaration{Document: object.Document}}
+	return Root{Kind: kind, Name: object.Text("metadata", "name"), Namespace: object.Text("metadata", "namespace"), Declared: &Declaration{}}
 }
 
-// Malformed is the problem of a declaration that cannot be decoded.
-func (r Root) Malformed() model.Problem {
-	return model.Problem{File: r.File, Line: r.Line, Message: "a field in the spec of " + r.Name + " has the wrong type"}
-}
-
-// Locate sets Unknown and Open for a root whose declared path may be another repository's.
-func (r *Root) Locate(files *filetree.Listing) {
-	switch {
-	case strings.Contains(r.Path, "$"):
-		r.Unknown, r.Open = "its path has a variable", true
-	case r.Path == "." && files.KustomizationsIn(r.Path) == nil:
-		r.Unknown, r.Open = "it syncs the top of a repository, which may be another one", true
-	case len(files.Below(r.Path)) == 0:
-		r.Unknown = "there is no folder " + r.Path + " here"
-	}
+// Malformed returns the root of a declaration that cannot be decoded.
+func (r Root) Malformed() Root {
+	r.Unknown, r.Open, r.Faulty = "a field in the spec of "+r.Name+" has the wrong type", true, true
+	return r
 }

@@ -1,13 +1,16 @@
 package snapshot
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,12 +37,13 @@ type Cache struct {
 	kustomize *kustomize.Renderer
 	renderers []render.Renderer
 
-	indexer    catalog.Indexer
-	documents  *lru.Cache[[]yamlnav.Document]
-	renderings *lru.Cache[*Rendering]
-	traces     *lru.Cache[*trace.Trace]
-	flights    singleflight.Group
-	builds     atomic.Int64
+	indexer      catalog.Indexer
+	documents    *lru.Cache[[]yamlnav.Document]
+	renderings   *lru.Cache[*Rendering]
+	declarations *lru.Cache[declaration]
+	marked       *lru.Cache[*trace.Marked]
+	flights      singleflight.Group
+	builds       atomic.Int64
 }
 
 // NewCache starts empty.
@@ -47,7 +51,7 @@ func NewCache(options Options) *Cache {
 	options.Pool = cmp.Or(options.Pool, worker.Shared)
 	c := &Cache{
 		Options: options, kustomize: kustomize.New(), documents: lru.New[[]yamlnav.Document](32 << 20),
-		renderings: lru.New[*Rendering](64 << 20), traces: lru.New[*trace.Trace](32 << 20),
+		renderings: lru.New[*Rendering](64 << 20), declarations: lru.New[declaration](32 << 20), marked: lru.New[*trace.Marked](32 << 20),
 	}
 	c.renderers, c.indexer.Within = worker.Renderers(c.kustomize), options.Within
 	return c
@@ -56,48 +60,44 @@ func NewCache(options Options) *Cache {
 // Builds counts the times that a renderer has run.
 func (c *Cache) Builds() int64 { return c.builds.Load() }
 
-// Rendering is what a root builds to, or why it does not. It never changes.
-type Rendering struct {
-	Objects []render.Object
-	Fault   *model.Problem
-	// Index has each object as a file of its own.
-	Index func() *catalog.Index
-
-	key     string
-	expires time.Time
-}
-
-func newRendering(objects []render.Object, fault *model.Problem) *Rendering {
-	built := &Rendering{Objects: objects, Fault: fault}
-	built.Index = sync.OnceValue(func() *catalog.Index { return catalog.Of(built.Tree()) })
-	return built
-}
-
-// Tree has each object under its key.
-func (r *Rendering) Tree() filetree.Memory {
-	files := make(filetree.Memory, len(r.Objects))
-	for _, o := range r.Objects {
-		files[o.Key] = o.Text
+// fetcher gets remotes for the builds of one request.
+func (c *Cache) fetcher(ctx context.Context) render.Fetch {
+	return func(remote render.Remote) (render.Fetched, error) {
+		switch {
+		case c.Fetcher != nil:
+			return c.Fetcher.Fetch(ctx, remote)
+		case remote.Configured:
+			return render.Fetched{}, &render.Unavailable{Cause: "it is another repository or revision, which Intact does not have"}
+		}
+		return render.Fetched{}, &render.Unavailable{Cause: "it is not fetched"}
 	}
-	return files
 }
 
-// gather picks the renderer for a root, and has it find the root's files.
-func (c *Cache) gather(files *filetree.Listing, root render.Root) (*render.Inputs, error) {
-	chosen := slices.IndexFunc(c.renderers, func(r render.Renderer) bool { return r.Accepts(files, root) })
-	in, err := c.renderers[chosen].Gather(files, root, nil)
-	if in.Renderer = chosen; root.Declared != nil {
+// gather picks the renderer for a root, and has it find the root's files. fetch is as for [render.Renderer].
+func (c *Cache) gather(files *filetree.Listing, root render.Root, fetch render.Fetch) (in *render.Inputs, err error) {
+	if root.Unknown == "" {
+		chosen := slices.IndexFunc(c.renderers, func(r render.Renderer) bool { return r.Accepts(files, root) })
+		if in, err = c.renderers[chosen].Gather(files, root, fetch); err != nil {
+			return nil, err
+		}
+		in.Renderer = chosen
+	} else {
+		in = render.NewInputs(files, root)
+		if in.Fault = (&model.Problem{File: root.File, Line: root.Line, Message: root.Unknown}); !root.Faulty {
+			in.Unavailable = &render.Unavailable{Cause: root.Unknown}
+		}
+	}
+	if root.File != "" {
 		in.Add(root.File, render.AsDeclaration)
 	}
-	return in, err
+	return in, nil
 }
 
-// Render builds one root, or finds it in the cache. It fails only when the tree, the machine or the context does.
-func (s *Snapshot) Render(ctx context.Context, in *render.Inputs) (*Rendering, error) {
-	c, files := s.cache, s.files
-	key, err := keyOf(files, in)
+// render builds from inputs that are complete, unless the cache or the store has the result.
+func (c *Cache) render(ctx context.Context, in *render.Inputs) (*Rendering, error) {
+	key, err := keyOf(in)
 	if fault, broken := model.AsProblem(err); broken {
-		return newRendering(nil, fault), nil
+		return failed(fault, in.Unavailable), ctx.Err() // a fetch that was given up on is no fault
 	} else if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (s *Snapshot) Render(ctx context.Context, in *render.Inputs) (*Rendering, e
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case result := <-c.flights.DoChan(key, func() (any, error) { return c.buildAndKeep(ctx, files, in, key) }):
+		case result := <-c.flights.DoChan(key, func() (any, error) { return c.buildAndKeep(ctx, in, key) }):
 			// Whoever started this build may have given up on it.
 			if abandoned := errors.Is(result.Err, context.Canceled) || errors.Is(result.Err, context.DeadlineExceeded); !abandoned || ctx.Err() != nil {
 				return result.Val.(*Rendering), result.Err
@@ -117,53 +117,90 @@ func (s *Snapshot) Render(ctx context.Context, in *render.Inputs) (*Rendering, e
 	}
 }
 
-// keyOf also changes when a file appears where one was looked for, since the inputs do.
-func keyOf(files *filetree.Listing, in *render.Inputs) (string, error) {
+// keyOf also changes when a file appears where one was looked for, since the inputs do. Clusters that build a folder alike share it.
+func keyOf(in *render.Inputs) (string, error) {
 	if in.Fault != nil {
 		return "", in.Fault
 	}
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q", in.Root.Key())
+	if err := json.NewEncoder(hash).Encode(in.Spec); err != nil {
+		return "", err
+	}
+	fmt.Fprintf(hash, "%q", in.Where())
 	for _, file := range in.Order {
-		identity, err := files.Identity(file)
+		if in.Roles[file] == render.AsDeclaration {
+			continue
+		}
+		identity, err := in.Files.Identity(file)
 		if err != nil {
 			return "", err
 		}
 		hash.Write([]byte(identity))
 	}
+	for _, file := range slices.Sorted(maps.Keys(in.Generated)) {
+		fmt.Fprintf(hash, "%q %d %s", file, len(in.Generated[file]), in.Generated[file])
+	}
 	return string(hash.Sum(nil)), nil
 }
 
-func (c *Cache) buildAndKeep(ctx context.Context, files *filetree.Listing, in *render.Inputs, key string) (*Rendering, error) {
-	built, err := c.build(ctx, files, in)
-	if err != nil {
-		return nil, err
+// outcome is a rendering as the store has it.
+type outcome struct {
+	Output render.Output
+	Fault  *model.Problem
+}
+
+func (c *Cache) buildAndKeep(ctx context.Context, in *render.Inputs, key string) (*Rendering, error) {
+	result, stored := c.load(ctx, key)
+	var expires time.Time
+	if !stored {
+		transient, err := c.build(ctx, in, &result)
+		if err != nil {
+			return nil, err
+		}
+		if transient {
+			expires = time.Now().Add(retryInterval)
+		} else {
+			c.save(ctx, key, result)
+		}
 	}
-	size := 0
-	for _, o := range built.Objects {
-		size += len(o.Text) + 1<<10
-	}
-	built.key = key
-	c.renderings.Put(key, built, size)
+	built := newRendering(result.Output, nil)
+	built.Fault, built.key, built.expires = result.Fault, key, expires
+	c.renderings.Put(key, built, built.size())
 	return built, nil
 }
 
-func (c *Cache) build(ctx context.Context, files *filetree.Listing, in *render.Inputs) (*Rendering, error) {
+func (c *Cache) load(ctx context.Context, key string) (result outcome, _ bool) {
+	if c.Store == nil {
+		return result, false
+	}
+	text, found := c.Store.Get(ctx, [sha256.Size]byte([]byte(key)))
+	if !found || gob.NewDecoder(bytes.NewReader(text)).Decode(&result) != nil {
+		return outcome{}, false
+	}
+	return result, true
+}
+
+func (c *Cache) save(ctx context.Context, key string, result outcome) {
+	var text bytes.Buffer
+	if c.Store != nil && gob.NewEncoder(&text).Encode(result) == nil {
+		c.Store.Put(ctx, [sha256.Size]byte([]byte(key)), text.Bytes())
+	}
+}
+
+// build reports whether a fault may be the machine's.
+func (c *Cache) build(ctx context.Context, in *render.Inputs, result *outcome) (transient bool, _ error) {
 	job, err := in.Job()
 	if fault, broken := model.AsProblem(err); broken {
-		return newRendering(nil, fault), nil
+		result.Fault = fault
+		return true, nil
 	} else if err != nil {
-		return nil, err
+		return false, err
 	}
 	c.builds.Add(1)
-	out, err := c.Pool.Render(ctx, job)
-	failure, failed := errors.AsType[*worker.Failure](err)
-	if !failed {
-		return newRendering(out.Objects, nil), err
+	result.Output, err = c.Pool.Render(ctx, job)
+	if failure, failed := errors.AsType[*worker.Failure](err); failed {
+		result.Fault = explain(in, job, failure.Cause)
+		return failure.Transient, nil
 	}
-	built := newRendering(nil, explain(in, job, failure.Cause))
-	if failure.Transient {
-		built.expires = time.Now().Add(retryInterval)
-	}
-	return built, nil
+	return false, err
 }

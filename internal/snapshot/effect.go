@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -51,6 +52,8 @@ type Reach struct {
 type Unknown struct {
 	Root  string `json:"root"`
 	Cause string `json:"cause"`
+	// Environment is set in a state.
+	Environment string `json:"environment,omitempty"`
 }
 
 // Verdict says in a sentence what was not checked or, if all was, that nothing changes. It is empty where the environments say it all.
@@ -75,13 +78,24 @@ func (c *Comparison) Effect(inView []string) *Effect {
 	}
 	e := &Effect{}
 	for _, t := range c.Transitions {
-		if t.After.Fault != nil {
+		if t.Root().Suspended && len(t.Objects)+len(t.Unseen) > 0 {
+			e.caution(model.CautionSuspended, model.Location{File: t.Root().File, Line: t.Root().Line}, "%s is suspended, so Flux applies none of this until it is resumed.", t.Root().Name)
+		}
+		if n := cmp.Or(t.nodes[1], t.nodes[0]); n.asWritten {
+			e.Unknown = append(e.Unknown, Unknown{Root: t.Root().Title(), Cause: "its declaration is taken as it is written, since a root above it does not build"})
+		}
+		switch {
+		case isUnknown(t.Root(), t.After):
+			e.Unknown = append(e.Unknown, Unknown{Root: t.Root().Title(), Cause: t.After.Fault.Message})
+		case t.After.Fault == nil && t.Before.Unavailable != nil:
+			e.Unknown = append(e.Unknown, Unknown{Root: t.Root().Title(), Cause: "what it was before is not known: " + t.Before.Fault.Message})
+		case t.After.Fault != nil:
 			problem := Unbuilt(t.Root(), phrase.List(t.Environments), t.After.Fault)
 			e.caution(model.CautionUnbuilt, problem.Location(), "The effect is not known, since %s.", problem.Message)
-			e.Unknown = append(e.Unknown, Unknown{t.Root().Path, t.After.Fault.Message})
+			e.Unknown = append(e.Unknown, Unknown{Root: t.Root().Title(), Cause: t.After.Fault.Message})
 		}
 		if t.After.Fault != nil || len(t.Objects) > 0 {
-			e.Roots, e.Through = append(e.Roots, t.Root().Paths()...), append(e.Through, t.Through...)
+			e.Roots, e.Through = append(e.Roots, cmp.Or(t.nodes[1], t.nodes[0]).paths()...), append(e.Through, t.Through...)
 		}
 		for _, lock := range t.Locks {
 			e.Locks = append(e.Locks, lock.Lock)
@@ -110,23 +124,20 @@ func (e *Effect) noteUnchecked(c *Comparison) {
 		if file.Path == model.SettingsFile || !c.Before.Reads(file.Path) {
 			continue
 		}
-		if manifests++; !slices.ContainsFunc(c.Transitions, func(t *Transition) bool { return len(t.Environments) > 0 && t.Role(file.Path) != 0 }) {
+		if manifests++; !slices.ContainsFunc(c.Transitions, func(t *Transition) bool {
+			return len(t.Environments) > 0 && (t.Role(file.Path) != 0 || t.redeclared && t.isAbove(file.Path))
+		}) {
 			e.Unread = append(e.Unread, file.Path)
 		}
 	}
-	if manifests == 0 {
+	if manifests == 0 && len(e.Unknown) == 0 {
 		return
 	}
-	for _, root := range c.After.unknown {
-		e.Unknown = append(e.Unknown, Unknown{root.Name + " in " + root.File, root.Unknown})
-	}
 	for _, in := range c.Unfollowed {
-		if in.Root.Unknown == "" {
-			e.Unknown = append(e.Unknown, Unknown{in.Root.Path, in.Fault.Message})
-		}
+		e.Unknown = append(e.Unknown, Unknown{Root: in.Root.Title(), Cause: in.Fault.Message})
 	}
 	if fault := c.After.Settings.EnvironmentsFault; fault != nil {
-		e.Unknown = append(e.Unknown, Unknown{"the environments in " + fault.File, fault.Message})
+		e.Unknown = append(e.Unknown, Unknown{Root: "the environments in " + fault.File, Cause: fault.Message})
 	}
 	e.Unknown = sets.Distinct(e.Unknown)
 	e.Unknown, e.MoreUnknown = e.Unknown[:min(len(e.Unknown), maxUnknown)], max(0, len(e.Unknown)-maxUnknown)
@@ -141,7 +152,7 @@ func (c *Comparison) renderedDiffs() (reaches []Reach) {
 		for _, o := range t.Objects {
 			for _, name := range t.Environments {
 				// Two clusters of an environment may build one folder.
-				file := model.FileChange{Path: path.Join(t.Root().Path, o.Path), Before: o.Before, After: o.After}
+				file := model.FileChange{Path: path.Join(t.folder(), o.Path), Before: o.Before, After: o.After}
 				switch earlier, found := shown[nameIn{name, file.Path}]; {
 				case !found:
 					shown[nameIn{name, file.Path}] = file
@@ -213,4 +224,12 @@ func hides(shown []diff.Change, edit diff.Change) bool {
 	return !slices.ContainsFunc(shown, func(c diff.Change) bool {
 		return c.Path == "" || strings.Contains(c.New, strings.Trim(version, `"`))
 	})
+}
+
+// folder is where a rendered diff has the root's objects.
+func (t *Transition) folder() string {
+	if root := t.Root(); root.Kind == render.RootRelease || root.Path == "" {
+		return path.Join("releases", root.Namespace, root.Name)
+	}
+	return t.Root().Path
 }

@@ -40,9 +40,10 @@ func TestEffectRendersOnlyWhatItReaches(t *testing.T) {
 	cache := snapshot.NewCache(snapshot.Options{})
 	opened := st.OK(cache.Open(t.Context(), f.Tree()))(t)
 	effectOf(t, opened, []model.FileChange{{Path: "notes.yaml", After: []byte("a: b")}})
+	warm := cache.Builds()
 	effect := effectOf(t, opened, f.Edit(t, "apps/app001/c0.yaml", "pr-0", "pr-7"))
 	st.WantList(t, st.Outline(effect), "c0 changed c0:helmrelease/app001")
-	if builds := cache.Builds(); builds != 2 {
+	if builds := cache.Builds() - warm; builds != 1 {
 		t.Errorf("%d builds", builds)
 	}
 }
@@ -99,11 +100,11 @@ func TestEffectSaysWhatWasNotChecked(t *testing.T) {
 		"a file that no root reads": {nil, "loose.yaml", "1.0", "[loose.yaml]", "[]", "Not checked: no known environment reads loose.yaml, so what it deploys is unknown."},
 		"a kustomization outside every environment": {nil, "staging/kustomization.yaml", "staging", "[staging/kustomization.yaml]", "[]",
 			"Not checked: no known environment reads staging/kustomization.yaml, so what it deploys is unknown."},
-		"a path with a variable": {variable, "base/web.yaml", "1.0", "[]", "[{b in more.yaml its path has a variable}]", "Other roots were not checked, and may change too."},
-		"an ApplicationSet": {st.Files{"more.yaml": set}, "base/web.yaml", "note", "[]", "[{all in more.yaml ApplicationSets are not read}]",
+		"a path with a variable": {variable, "base/web.yaml", "1.0", "[]", "[{b in more.yaml its path has a variable that git does not know }]", "Other roots were not checked, and may change too."},
+		"an ApplicationSet": {st.Files{"more.yaml": set}, "base/web.yaml", "note", "[]", "[{all in more.yaml ApplicationSets are not read }]",
 			"The roots that could be rendered do not change. Others were not checked."},
-		"a root that does not build": {st.Files{"dev/kustomization.yaml": st.OnBase + "helmCharts: [{name: a}]"}, "base/web.yaml", "1.0", "[]",
-			"[{dev it inflates a Helm chart, which Flux does not let kustomize do; use a HelmRelease}]", "The roots that could be rendered do not change. Others were not checked."},
+		"a root that does not build": {st.Files{"dev/kustomization.yaml": st.OnBase + "- gone.yaml"}, "base/web.yaml", "1.0", "[]",
+			"[{dev dev/gone.yaml is neither a file nor a folder with a kustomization }]", "The roots that could be rendered do not change. Others were not checked."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -1,109 +1,147 @@
 package snapshot
 
 import (
-	"cmp"
-	"path"
+	"context"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/phrase"
 	"github.com/intact/intact/internal/render"
-	"github.com/intact/intact/internal/settings"
+	"github.com/intact/intact/internal/sets"
 )
 
-// Environment is one place where workloads run.
+// Environment is one place where workloads run: a cluster, or some roots that the settings or a request name.
 type Environment struct {
-	Name  string        `json:"name"`
+	Name string `json:"name"`
+	// Path is the folder at which a cluster starts.
+	Path  string        `json:"path,omitempty"`
 	Roots []render.Root `json:"roots"`
+	// Within names the environments that it is a part of, if it is one.
+	Within []string `json:"-"`
+	nodes  []*node
 }
 
-// assign gives each named environment the roots that are at its paths or declared below them.
-func assign(named []settings.Environment, declared []render.Root) []Environment {
-	environments := make([]Environment, len(named))
-	for i, entry := range named {
-		environments[i].Name = entry.Name
-		taken := map[string]bool{}
-		for _, folder := range entry.Paths {
-			roots := slices.DeleteFunc(slices.Clone(declared), func(r render.Root) bool { return r.Path != folder && !model.Within(r.File, folder) })
-			if len(roots) == 0 {
-				roots = []render.Root{{Path: folder, Kind: render.RootFolder}}
+func newEnvironment(name, folder string, nodes []*node) Environment {
+	e := Environment{Name: name, Path: folder, nodes: sets.Distinct(nodes), Roots: []render.Root{}}
+	for _, n := range e.nodes {
+		e.Roots = append(e.Roots, n.root())
+	}
+	return e
+}
+
+// Tops lists the roots that no other of the environment declares.
+func (e Environment) Tops() (roots []render.Root) {
+	if e.nodes == nil { // it was read from JSON
+		return e.Roots
+	}
+	own := map[*node]bool{}
+	for _, n := range e.nodes {
+		if own[n] = true; !own[n.parent] {
+			roots = append(roots, n.root())
+		}
+	}
+	return roots
+}
+
+// Environments lists them in the order in which a release travels. Callers must not change it.
+func (l *layout) Environments(ctx context.Context) ([]Environment, error) {
+	f, err := l.grown(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return f.environments, nil
+}
+
+// Environment finds one by its name, or by the end of its path. The name or path of a root gives the part of a cluster that starts there.
+// An unknown name is a [*model.Refusal].
+func (l *layout) Environment(ctx context.Context, name string) (Environment, error) {
+	f, err := l.grown(ctx)
+	if err != nil {
+		return Environment{}, err
+	}
+	return f.environment(name)
+}
+
+func (f *forest) environment(name string) (Environment, error) {
+	ends := func(folder string) bool {
+		return name != "" && folder != "" && slices.Contains(endings(folder), model.CleanPath(name))
+	}
+	isCalled := func(e Environment) bool { return e.Name == name }
+	hasRoot := func(e Environment) bool {
+		return slices.ContainsFunc(e.Roots, func(r render.Root) bool { return r.Kind != render.RootRelease && ends(r.Path) })
+	}
+	all := func() []Environment { return f.environments }
+	for _, way := range []struct {
+		among func() []Environment
+		fits  func(Environment) bool
+	}{{all, isCalled}, {all, func(e Environment) bool { return ends(e.Path) }}, {f.parts, isCalled}, {f.parts, hasRoot}, {all, hasRoot}} {
+		found := slices.DeleteFunc(slices.Clone(way.among()), func(e Environment) bool { return !way.fits(e) })
+		if len(found) > 1 {
+			return Environment{}, &model.Refusal{Reason: model.ReasonAmbiguous, Candidates: namesOf(found),
+				Message: fmt.Sprintf("environment %s is ambiguous; pick one of %s", name, phrase.List(namesOf(found)))}
+		}
+		if len(found) == 1 {
+			// The folder that only one cluster builds, and that is named after it, stands for that cluster.
+			if i := slices.IndexFunc(f.environments, func(e Environment) bool { return e.Name == found[0].Name }); i >= 0 {
+				return f.environments[i], nil
 			}
-			for _, root := range roots {
-				root.ByDeclaration = root.Path != folder || slices.ContainsFunc(declared, func(r render.Root) bool { return r.Path == folder && r.File != root.File })
-				if !taken[root.Key()] {
-					taken[root.Key()], environments[i].Roots = true, append(environments[i].Roots, root)
+			return found[0], nil
+		}
+	}
+	if len(f.environments) == 0 {
+		return Environment{}, &model.Refusal{Reason: model.ReasonNotFound, Problems: f.problems, Message: fmt.Sprintf(
+			"environment %s not found: there is no kustomization, Flux Kustomization or Argo CD Application here; name environments in %s", name, model.SettingsFile)}
+	}
+	return Environment{}, &model.Refusal{Reason: model.ReasonNotFound, Candidates: namesOf(f.environments), Problems: f.problems,
+		Message: fmt.Sprintf("environment %s not found; there are %s", name, phrase.List(namesOf(f.environments)))}
+}
+
+func namesOf(environments []Environment) (names []string) {
+	for _, e := range environments {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
+// Others returns every environment without the roots of one, and without those that lead to it.
+func (l *layout) Others(ctx context.Context, environment Environment) (others []Environment, _ error) {
+	all, err := l.Environments(ctx)
+	own := map[string]bool{}
+	for _, n := range withUpstream(environment.nodes...) {
+		own[n.root().Key()] = true
+	}
+	for _, e := range all {
+		if e.Name == environment.Name {
+			continue
+		}
+		// Two environments of the settings may have one root, which is then the other's too.
+		shares := !slices.Contains(environment.Within, e.Name)
+		others = append(others, newEnvironment(e.Name, e.Path, slices.DeleteFunc(slices.Clone(e.nodes), func(n *node) bool {
+			key := n.root().Key()
+			return own[key] && (!shares || !environment.Has(key))
+		})))
+	}
+	return others, err
+}
+
+// Has reports whether a root, by its key, is the environment's.
+func (e Environment) Has(key string) bool {
+	return slices.ContainsFunc(e.nodes, func(n *node) bool { return n.root().Key() == key })
+}
+
+// Readers has, for each file, those of some environments that it goes into.
+func Readers(environments []Environment) map[string][]string {
+	readers := map[string][]string{}
+	for _, environment := range environments {
+		for _, n := range environment.nodes {
+			for _, file := range n.in.Order {
+				// A chart has every file of its folder at hand, the values of other environments too.
+				if n.in.Release == nil || n.in.Roles[file] != render.AsData {
+					readers[file] = slices.Compact(append(readers[file], environment.Name))
 				}
 			}
 		}
 	}
-	return environments
-}
-
-// group makes an environment of each root, but for those that only their cluster's folder can name.
-func group(roots []render.Root) []Environment {
-	type use struct{ folder, home string }
-	uses, usesFromHome := map[string]int{}, map[use]int{}
-	for _, root := range roots {
-		uses[root.Path]++
-		usesFromHome[use{root.Path, path.Dir(root.File)}]++
-	}
-	byFolder := map[string][]render.Root{}
-	for _, root := range roots {
-		folder, home := root.Path, path.Dir(root.File)
-		root.ByDeclaration = uses[folder] > 1
-		switch {
-		case root.Declared == nil:
-		case usesFromHome[use{folder, home}] > 1:
-			folder = path.Join(home, root.Name)
-		case uses[folder] > 1, path.Base(folder) == path.Base(home):
-			folder = home
-		}
-		byFolder[folder] = append(byFolder[folder], root)
-	}
-	ends := map[string]int{}
-	for folder := range byFolder {
-		for _, end := range endings(folder) {
-			ends[end]++
-		}
-	}
-	var environments []Environment
-	for folder, roots := range byFolder {
-		name := folder
-		if i := slices.IndexFunc(endings(folder), func(end string) bool { return ends[end] == 1 }); i >= 0 {
-			name = endings(folder)[i]
-		}
-		environments = append(environments, Environment{Name: name, Roots: roots})
-	}
-	slices.SortFunc(environments, func(a, b Environment) int {
-		return cmp.Or(cmp.Compare(stage(a.Name), stage(b.Name)), cmp.Compare(a.Name, b.Name))
-	})
-	return environments
-}
-
-// endings of "a/b/c" are "c", "b/c" and "a/b/c".
-func endings(folder string) []string {
-	var list []string
-	for i := len(folder) - 1; i > 0; i-- {
-		if folder[i] == '/' {
-			list = append(list, folder[i+1:])
-		}
-	}
-	return append(list, folder)
-}
-
-// stage orders names as releases usually travel. Unknown ones come in the middle.
-func stage(name string) int {
-	for _, word := range strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' }) {
-		switch word {
-		case "local", "sandbox", "dev", "development":
-			return -2
-		case "test", "testing", "qa", "integration":
-			return -1
-		case "stage", "staging", "uat", "pre", "preprod":
-			return 1
-		case "prod", "production", "live":
-			return 2
-		}
-	}
-	return 0
+	return readers
 }

@@ -19,7 +19,7 @@ var (
 // explain gives a failed build a file and a line where it can. Kustomize names neither.
 func explain(in *render.Inputs, job render.Job, cause string) *model.Problem {
 	for _, name := range in.Order {
-		if in.Roles[name]&^(render.AsData|render.AsIgnore|render.AsTemplate) == 0 || render.IsFetched(name) {
+		if in.Roles[name]&(render.AsResource|render.AsPatch|render.AsKustomization|render.AsValues) == 0 || render.IsFetched(name) {
 			continue
 		}
 		file, problem := yamlnav.Parse(name, job.Files[name])

@@ -60,7 +60,7 @@ func TestNothingIsFetched(t *testing.T) {
 	for _, address := range []string{"github.com/org/repo", "GitHub.com:org/repo", "git@example.com:org/repo", "ssh://example.com/org/repo", "file:///srv/repo"} {
 		// Gathering alone: nothing is built.
 		opened := st.Files{"app/kustomization.yaml": fmt.Sprintf("resources: [%q]", address)}.Open(t)
-		_, err := st.OK(opened.Inputs(opened.Environments()[0].Roots[0]))(t).Job()
+		_, err := st.OK(opened.Inputs(t.Context(), st.OK(opened.Environments(t.Context()))(t)[0].Roots[0]))(t).Job()
 		st.WantPhrases(t, fmt.Sprint(err), "remote address")
 	}
 }

@@ -48,7 +48,7 @@ func compareWithKustomize(t *testing.T, dir string) (roots, containers int) {
 		named := st.OK(opened.With([]model.FileChange{{Path: model.SettingsFile, After: fmt.Appendf(nil, "environments: [{name: it, path: %q}]", folder)}}))(t)
 		state := st.OK(named.State(t.Context()))(t)
 		// A root with a remote base is not given to the real program, which would fetch it.
-		if len(state.Problems) > 0 && strings.Contains(state.Problems[0].Message, "remote address") {
+		if len(state.Problems) > 0 && state.Builds[0].In.Fetches {
 			continue
 		}
 		want, err := realBuild(t, dir, folder)

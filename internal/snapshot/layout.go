@@ -1,145 +1,155 @@
 package snapshot
 
 import (
-	"cmp"
-	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/ctxsync"
 	"github.com/intact/intact/internal/dialect"
 	"github.com/intact/intact/internal/dialect/flux"
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
-	"github.com/intact/intact/internal/phrase"
 	"github.com/intact/intact/internal/render"
-	"github.com/intact/intact/internal/yamlnav"
 )
 
 // layout is a tree's roots. It has no listing for a tree that has none.
 type layout struct {
-	files        *filetree.Listing
-	environments []Environment
-	problems     []model.Problem
-	// unknown has the declared roots that cannot be followed.
-	unknown []render.Root
-	// declared has the others, whether or not an environment takes them.
-	declared []render.Root
-	// others gives the roots that belong to no environment. Something unknown may deploy them, so their locks count too.
-	others func() ([]render.Root, error)
-
 	cache *Cache
-	mu    sync.Mutex
-	// gathered has a function for each root, by its key.
-	gathered map[string]func() (*render.Inputs, error)
+	files *filetree.Listing
+	index *catalog.Index
+	// written has the declarations that the files have, each with its roots.
+	written []*declaration
+	// sources has, as the files have them, the objects that declarations may name.
+	sources func() map[objectName][]*held
+	locator *render.Locator
+
+	// earlier is the forest before some files changed, whose work still holds for the rest.
+	earlier *forest
+	changed []string
+
+	growing  ctxsync.Mutex
+	forest   atomic.Pointer[forest]
+	gathered sync.Map // a root's key to the *gathering that was last made for it
 }
 
 func (c *Cache) discover(tree filetree.Tree, index *catalog.Index) (_ *layout, err error) {
-	l := &layout{cache: c, gathered: map[string]func() (*render.Inputs, error){}}
-	if l.files, err = filetree.List(tree); err != nil {
-		return nil, err
-	}
-	index = index.Whole()
-	var objects []yamlnav.Document
-	for _, file := range index.FilesWith(dialect.Reads) {
-		documents, err := filetree.Parsed(l.files, c.documents, file, yamlnav.Documents)
-		if err != nil {
+	l := &layout{cache: c, index: index.Whole(), growing: ctxsync.NewMutex()}
+	if l.files, _ = tree.(*filetree.Listing); l.files == nil {
+		if l.files, err = filetree.List(tree); err != nil {
 			return nil, err
 		}
-		objects = append(objects, documents...)
 	}
-	var roots []render.Root
-	roots, l.problems = dialect.Discover(l.files, objects)
-	for _, file := range index.Files {
-		if file.ShapesRoots && file.Unreadable != nil && !model.IsKustomizationFile(file.Path) {
-			roots = append(roots, render.Root{Name: "what is declared", File: file.Path, Line: file.Unreadable.Line, Unknown: file.Unreadable.Message, Open: true, Declared: &render.Declaration{}})
-		}
-	}
-	for _, root := range roots {
-		if root.Unknown == "" {
-			l.declared = append(l.declared, root)
-		} else {
-			l.unknown = append(l.unknown, root)
-		}
-	}
-	if fault := cmp.Or(index.Settings.Unreadable, index.Settings.EnvironmentsFault); fault != nil {
-		l.problems = append(l.problems, *fault)
-	}
-	l.others = sync.OnceValues(l.findOthers)
-	switch named := index.Settings.Environments; {
-	case len(named) > 0:
-		l.environments = assign(named, l.declared)
-	case len(l.declared) > 0:
-		l.environments = group(l.declared)
-	default:
-		roots, err = c.kustomize.Unincluded(l.files)
-		l.environments = group(roots)
-	}
-	return l, err
-}
-
-func (l *layout) findOthers() ([]render.Root, error) {
-	unincluded, err := l.cache.kustomize.Unincluded(l.files)
-	if err != nil {
+	l.sources = sync.OnceValue(l.findSources)
+	if err := l.readDeclarations(); err != nil {
 		return nil, err
 	}
-	read, err := l.Readers(l.environments)
-	taken := map[string]bool{}
-	for _, environment := range l.environments {
-		for _, root := range environment.Roots {
-			taken[root.Key()] = true
+	var roots []render.Root
+	for _, d := range l.written {
+		roots = append(roots, d.roots...)
+	}
+	l.locator = render.NewLocator(c.Origin, l.files, roots)
+	for _, d := range l.written {
+		for i := range d.roots {
+			l.locator.Locate(&d.roots[i])
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(l.declared), func(root render.Root) bool { return taken[root.Key()] })
-	return append(others, slices.DeleteFunc(unincluded, func(root render.Root) bool { return read[l.files.KustomizationsIn(root.Path)[0]] != nil })...), err
+	return l, nil
 }
 
-// Inputs finds the files that a root reads, once.
-func (l *layout) Inputs(root render.Root) (*render.Inputs, error) {
-	l.mu.Lock()
-	gather := l.gathered[root.Key()]
-	if gather == nil {
-		gather = sync.OnceValues(func() (*render.Inputs, error) { return l.cache.gather(l.files, root) })
-		l.gathered[root.Key()] = gather
+// readDeclarations leaves out releases, which count only where something applies them.
+func (l *layout) readDeclarations() error {
+	for _, file := range l.index.Files {
+		if file.ShapesRoots && file.Unreadable != nil && !model.IsKustomizationFile(file.Path) {
+			l.written = append(l.written, &declaration{roots: []render.Root{{
+				Name: "what is declared", File: file.Path, Line: file.Unreadable.Line, Place: file.Path, Unknown: file.Unreadable.Message, Open: true, Declared: &render.Declaration{},
+			}}})
+		}
+		names := map[string]int{}
+		for _, r := range file.Resources {
+			// Reading every release would be slow, and the one that installs Flux is named after it.
+			installs := flux.IsInstance(r.Group, r.Kind) || flux.IsRelease(r.Group, r.Kind) && strings.Contains(r.Name, "flux")
+			if !installs && !dialect.Shapes(r.Group, r.Kind) {
+				continue
+			}
+			h := writtenObject(r)
+			if installs {
+				object, err := l.document(h)
+				if err != nil {
+					return err
+				}
+				if root, syncs := flux.Sync(object); syncs && !l.index.Settings.Excludes(file.Path) {
+					l.written = append(l.written, &declaration{roots: []render.Root{root}})
+				}
+				continue
+			}
+			h.place = file.Path + strings.Repeat("+", names[r.ID])
+			names[r.ID]++
+			d, err := l.declare(h, h.place, func(ref objectRef) *held { return l.writtenSource(h, ref) })
+			if err != nil {
+				return err
+			}
+			if len(d.roots) > 0 {
+				l.written = append(l.written, d)
+			}
+		}
 	}
-	l.mu.Unlock()
-	return gather()
+	return nil
 }
 
-// rootIn is a root with the environments that have it, which may be none.
-type rootIn struct {
-	render.Root
-	environments []string
+// gathering is the inputs of a root, found once.
+type gathering struct {
+	root   render.Root
+	inputs func() (*render.Inputs, error)
 }
 
-// allRoots lists each root once: the environments', then the others.
-func (l *layout) allRoots() (all []rootIn, err error) {
+// inputsOf finds the files of the repository that a root reads.
+func (l *layout) inputsOf(root render.Root) (*render.Inputs, error) {
+
+	if n := l.earlier.node(root); n != nil && reflect.DeepEqual(n.in.Root, root) && !slices.ContainsFunc(l.changed, n.in.Reaches) {
+		return n.in, nil
+	}
+	if known, ok := l.gathered.Load(root.Key()); ok && reflect.DeepEqual(known.(*gathering).root, root) {
+		return known.(*gathering).inputs()
+	}
+	g := &gathering{root, sync.OnceValues(func() (*render.Inputs, error) { return l.cache.gather(l.files, root, nil) })}
+	l.gathered.Store(root.Key(), g)
+	return g.inputs()
+}
+
+// writtenInputs has those of each root as it is written, and of the kustomizations that none of them reads. It renders nothing.
+func (l *layout) writtenInputs() (all []*render.Inputs, err error) {
 	if l.files == nil {
 		return nil, nil
 	}
-	places := map[string]int{}
-	for _, environment := range l.environments {
-		for _, root := range environment.Roots {
-			at, seen := places[root.Key()]
-			if !seen {
-				at, places[root.Key()], all = len(all), len(all), append(all, rootIn{Root: root})
+	read := map[string]bool{}
+	for _, d := range l.written {
+		for _, root := range d.roots {
+			in, err := l.inputsOf(root)
+			if err != nil {
+				return nil, err
 			}
-			all[at].environments = append(all[at].environments, environment.Name)
+			all = append(all, in)
+			for _, file := range in.Order {
+				read[file] = true
+			}
 		}
 	}
-	others, err := l.others()
-	for _, root := range others {
-		all = append(all, rootIn{Root: root})
+	roots, err := l.unread(read)
+	for _, entry := range l.index.Settings.Environments {
+		for _, folder := range entry.Paths {
+			if files := l.files.KustomizationsIn(folder); files != nil && !read[files[0]] {
+				roots = append(roots, render.Root{Path: folder, Kind: render.RootFolder})
+			}
+		}
 	}
-	return all, err
-}
-
-// AllInputs has those of every root.
-func (l *layout) AllInputs() ([]*render.Inputs, error) {
-	roots, err := l.allRoots()
-	all := make([]*render.Inputs, len(roots))
 	for i := 0; i < len(roots) && err == nil; i++ {
-		all[i], err = l.Inputs(roots[i].Root)
+		var in *render.Inputs
+		in, err = l.inputsOf(roots[i])
+		all = append(all, in)
 	}
 	if err != nil {
 		return nil, err
@@ -147,28 +157,19 @@ func (l *layout) AllInputs() ([]*render.Inputs, error) {
 	return all, nil
 }
 
-// Readers has, for each file, those of some environments that it goes into.
-func (l *layout) Readers(environments []Environment) (map[string][]string, error) {
-	readers := map[string][]string{}
-	for _, environment := range environments {
-		for _, root := range environment.Roots {
-			in, err := l.Inputs(root)
-			if err != nil {
-				return nil, err
-			}
-			for _, file := range in.Order {
-				readers[file] = slices.Compact(append(readers[file], environment.Name))
-			}
-		}
-	}
-	return readers, nil
+// unread returns the kustomizations that no other includes, less those among some files.
+func (l *layout) unread(read map[string]bool) ([]render.Root, error) {
+	roots, err := l.cache.kustomize.Unincluded(l.files)
+	return slices.DeleteFunc(roots, func(root render.Root) bool { return read[l.files.KustomizationsIn(root.Path)[0]] }), err
 }
 
 // AppliesSettings finds a Flux Kustomization that would apply the settings file, and fail on it. Its source may be another repository.
 func (l *layout) AppliesSettings() (render.Root, bool) {
-	for _, root := range slices.Concat(l.declared, l.unknown) {
-		if flux.Applies(l.files, root, model.SettingsFile) {
-			return root, true
+	for _, d := range l.written {
+		for _, root := range d.roots {
+			if flux.Applies(l.files, root, model.SettingsFile) {
+				return root, true
+			}
 		}
 	}
 	return render.Root{}, false
@@ -176,34 +177,3 @@ func (l *layout) AppliesSettings() (render.Root, bool) {
 
 // Listing is the tree's files. It is nil in a tree with no root.
 func (l *layout) Listing() *filetree.Listing { return l.files }
-
-// Environments lists them in the order in which a release travels. Callers must not change it.
-func (l *layout) Environments() []Environment { return l.environments }
-
-// Environment finds one by its name, or by the end of the path of one of its roots.
-// Its errors are a [*model.Refusal].
-func (l *layout) Environment(name string) (Environment, error) {
-	var all, near []string
-	var found Environment
-	for _, e := range l.environments {
-		if e.Name == name {
-			return e, nil
-		}
-		all = append(all, e.Name)
-		if name != "" && slices.ContainsFunc(e.Roots, func(r render.Root) bool { return slices.Contains(endings(r.Path), model.CleanPath(name)) }) {
-			near, found = append(near, e.Name), e
-		}
-	}
-	switch {
-	case len(near) == 1:
-		return found, nil
-	case len(near) > 1:
-		return Environment{}, &model.Refusal{Reason: model.ReasonAmbiguous, Candidates: near,
-			Message: fmt.Sprintf("environment %s is ambiguous; pick one of %s", name, phrase.List(near))}
-	case len(all) == 0:
-		return Environment{}, &model.Refusal{Reason: model.ReasonNotFound, Problems: l.problems, Message: fmt.Sprintf(
-			"environment %s not found: there is no kustomization, Flux Kustomization or Argo CD Application here; name environments in %s", name, model.SettingsFile)}
-	}
-	return Environment{}, &model.Refusal{Reason: model.ReasonNotFound, Candidates: all, Problems: l.problems,
-		Message: fmt.Sprintf("environment %s not found; there are %s", name, phrase.List(all))}
-}

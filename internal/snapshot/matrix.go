@@ -83,7 +83,7 @@ func (m *Matrix) addRows(row Row, across []*Workload) {
 		if w == nil {
 			continue
 		}
-		for _, c := range w.Containers {
+		for _, c := range w.Versions() {
 			if rows[c.Name] == nil {
 				rows[c.Name] = make([]Cell, len(across))
 				m.Rows = append(m.Rows, Row{row.Workload, row.Copy, c.Name, rows[c.Name]})

@@ -1,19 +1,36 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/intact/intact/internal/model"
 )
 
-// Only returns the part of the state that is one environment's, for listing.
+// Only returns the part of the state that is one environment's.
 func (s *State) Only(name string) (*State, error) {
-	environment, err := (&layout{environments: s.Environments, problems: s.Problems}).Environment(name)
+	environment, err := cmp.Or(s.forest, noForest).environment(name)
 	if err != nil {
 		return nil, err
 	}
-	workloads := slices.DeleteFunc(slices.Clone(s.Workloads), func(w Workload) bool { return w.Environment != environment.Name })
-	return &State{Environments: []Environment{environment}, Workloads: workloads, Problems: s.Problems}, nil
+	own := map[*node]bool{}
+	for _, n := range environment.nodes {
+		own[n] = true
+	}
+	has := func(b *Build) bool {
+		return b.Environment == environment.Name || own[b.node] && slices.Contains(environment.Within, b.Environment)
+	}
+	part := *s
+	part.Environments, part.Workloads = []Environment{environment}, nil
+	part.Builds = slices.DeleteFunc(slices.Clone(s.Builds), func(b *Build) bool { return !has(b) })
+	part.Unknown = slices.DeleteFunc(slices.Clone(s.Unknown), func(u Unknown) bool { return u.Environment != environment.Name })
+	for _, w := range s.Workloads {
+		if has(w.Build) {
+			w.Environment = environment.Name
+			part.Workloads = append(part.Workloads, w)
+		}
+	}
+	return &part, nil
 }
 
 // Related lists the workloads that a workload of the files goes into, and the same ones in the other environments.

@@ -54,7 +54,7 @@ func (s *Snapshot) Select(ctx context.Context, q Query) (selected []Selected, er
 	}
 	find, all := s.finderOfFiles(state)
 	if q.Environment != "" {
-		if find, all, err = s.finderIn(state, q); err != nil {
+		if find, all, err = finderIn(state, q); err != nil {
 			return nil, err
 		}
 	}
@@ -113,14 +113,15 @@ func (s *Snapshot) finderOfFiles(state *State) (finder, func() []Selected) {
 		}
 }
 
-func (s *Snapshot) finderIn(state *State, q Query) (finder, func() []Selected, error) {
-	environment, err := s.Environment(q.Environment)
+func finderIn(whole *State, q Query) (finder, func() []Selected, error) {
+	state, err := whole.Only(q.Environment)
 	if err != nil {
 		return nil, nil, err
 	}
+	environment := state.Environments[0]
 	// "All" of an environment is not known while a part of it is missing.
 	for _, b := range state.Builds {
-		if b.Environment == environment.Name && b.Fault != nil && len(q.Workloads) == 0 {
+		if b.HidesWorkloads() && len(q.Workloads) == 0 {
 			return nil, nil, new(Unbuilt(b.In.Root, b.Environment, b.Fault)).Refusal()
 		}
 	}

@@ -69,7 +69,7 @@ func (s *Snapshot) placeImageObjects() error {
 	if len(files) == 0 {
 		return nil
 	}
-	all, err := s.AllInputs()
+	all, err := s.writtenInputs()
 	namespaces := map[string][]string{}
 	for _, in := range all {
 		for _, file := range files {
@@ -82,7 +82,7 @@ func (s *Snapshot) placeImageObjects() error {
 
 // GivenNamespaces has, by file, the namespaces that the roots give its objects if they name none.
 func (s *Snapshot) GivenNamespaces() (map[string][]string, error) {
-	all, err := s.AllInputs()
+	all, err := s.writtenInputs()
 	given := map[string][]string{}
 	for _, in := range all {
 		fallback := model.DefaultNamespace
@@ -109,7 +109,15 @@ func (s *Snapshot) With(files []model.FileChange) (_ *Snapshot, err error) {
 			return nil, err
 		}
 	}
-	return s.cache.Reopen(listing.With(files), s.Index.With(files), nil)
+	next, err := s.cache.Reopen(listing.With(files), s.Index.With(files), nil)
+	if err != nil {
+		return nil, err
+	}
+	next.earlier = s.forest.Load()
+	for _, file := range files {
+		next.changed = append(next.changed, file.Path)
+	}
+	return next, nil
 }
 
 // Only returns the snapshot with the workloads of some files only. Its environments stay whole.

@@ -11,6 +11,7 @@ import (
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/phrase"
 	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/trace"
 )
 
@@ -21,6 +22,12 @@ type State struct {
 	Workloads []Workload `json:"workloads"`
 	// Problems has the roots that do not build, and the faults in declarations and settings.
 	Problems []model.Problem `json:"problems"`
+	// Unknown has the roots that cannot be followed, and the charts that are not at hand.
+	Unknown []Unknown `json:"unknown,omitempty"`
+	// Notes has a sentence for each source that is taken for this repository.
+	Notes []string `json:"notes,omitempty"`
+
+	forest *forest
 
 	index  *catalog.Index
 	Builds []*Build `json:"-"`
@@ -33,51 +40,72 @@ type fileContainer struct {
 	name string
 }
 
-// Build is a root of an environment, rendered and traced. The trace is nil if it does not build.
+// Build is a root of an environment, rendered and perhaps traced. The trace is nil if it does not build.
 type Build struct {
 	Environment string
 	In          *render.Inputs
 	*Rendering
 	Trace *trace.Trace
+
+	node *node
 }
 
-// Build renders and traces the roots of environments that are wanted.
+// IsUnknown reports whether the root gives nothing through no fault: it cannot be followed, or its chart or its repository was not fetched.
+func (b *Build) IsUnknown() bool { return isUnknown(b.In.Root, b.Rendering) }
+
+func isUnknown(root render.Root, built *Rendering) bool {
+	return built.Unavailable != nil && !built.Unavailable.Down && (root.Unknown != "" || root.Release != nil || root.Remote != nil)
+}
+
+// HidesWorkloads reports whether the root does not build, and so may hide workloads. A release is listed even without its chart.
+func (b *Build) HidesWorkloads() bool {
+	return b.Fault != nil && !b.IsUnknown() && b.In.Root.Kind != render.RootRelease
+}
+
+// Build renders the roots of some environments that are wanted, and traces none.
 func (s *Snapshot) Build(ctx context.Context, environments []Environment, wanted func(*render.Inputs) bool) ([]*Build, error) {
 	var builds []*Build
 	for _, environment := range environments {
-		for _, root := range environment.Roots {
-			in, err := s.Inputs(root)
-			if err != nil {
-				return nil, err
-			}
-			if wanted(in) {
-				builds = append(builds, &Build{Environment: environment.Name, In: in})
+		for _, n := range environment.nodes {
+			if wanted(n.in) {
+				builds = append(builds, &Build{Environment: environment.Name, In: n.in, node: n})
 			}
 		}
 	}
-	return builds, cores.Each(ctx, builds, func(b *Build) error { return s.complete(ctx, b) })
+	return builds, eachRoot(ctx, builds, func(_ int, b *Build) (err error) {
+		b.Rendering, err = s.render(ctx, b.node)
+		return err
+	})
 }
 
-func (s *Snapshot) complete(ctx context.Context, b *Build) (err error) {
-	if b.Rendering, err = s.Render(ctx, b.In); err != nil || b.Fault != nil {
+// TraceWorkloads traces those of some builds that have a workload, or that give a release its chart's version.
+func (s *Snapshot) TraceWorkloads(ctx context.Context, builds []*Build) error {
+	sources := map[*node]bool{}
+	for _, b := range builds {
+		for _, h := range b.node.needs {
+			sources[h.node] = sources[h.node] || h.kind == "OCIRepository" || h.kind == "HelmChart"
+		}
+	}
+	err := cores.Each(ctx, builds, func(b *Build) error {
+		if b.Fault == nil {
+			b.Trace = &trace.Trace{}
+			b.Index()
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
-	if b.Trace = (&trace.Trace{}); slices.ContainsFunc(b.Index().Workloads, Runs) {
-		return s.Trace(ctx, b)
-	}
-	return nil
-}
-
-// Trace finds where the objects of a root that builds come from. It takes a second build.
-func (s *Snapshot) Trace(ctx context.Context, b *Build) (err error) {
-	b.Trace, err = s.cache.trace(ctx, s.files, b.In, b.Rendering)
-	return err
+	return s.Trace(ctx, slices.DeleteFunc(slices.Clone(builds), func(b *Build) bool { return !sources[b.node] && !slices.ContainsFunc(b.Index().Workloads, Runs) }))
 }
 
 // Unbuilt is the problem of a root that does not build. environment may be empty.
 func Unbuilt(root render.Root, environment string, cause *model.Problem) model.Problem {
 	problem := *cause
-	folder := root.Path
+	if render.IsFetched(problem.File) {
+		problem.File, problem.Line = root.File, root.Line
+	}
+	folder := root.Title()
 	if folder == "." {
 		folder = "the top folder"
 	}
@@ -96,42 +124,62 @@ func (s *Snapshot) State(ctx context.Context, names ...string) (_ *State, err er
 	if known := s.state.Load(); known != nil && len(names) == 0 {
 		return known, nil
 	}
-	state := &State{Environments: []Environment{}, Workloads: []Workload{}, Problems: append([]model.Problem{}, s.problems...), decided: map[fileContainer][]*Workload{}}
+	f, err := s.grown(ctx)
+	if err != nil {
+		return nil, err
+	}
+	state := &State{Environments: []Environment{}, Workloads: []Workload{}, Problems: append([]model.Problem{}, f.problems...), forest: f, decided: map[fileContainer][]*Workload{}}
 	for _, name := range names {
-		environment, err := s.Environment(name)
+		environment, err := f.environment(name)
 		if err != nil {
 			return nil, err
 		}
 		state.Environments = append(state.Environments, environment)
 	}
 	if len(names) == 0 {
-		state.Environments = append(state.Environments, s.environments...)
+		state.Environments = append(state.Environments, f.environments...)
 	}
 	if state.Builds, err = s.Build(ctx, state.Environments, func(*render.Inputs) bool { return true }); err != nil {
 		return nil, err
 	}
-	lines := containersByLine(s.Whole())
-	for _, b := range state.Builds {
-		if b.Fault != nil {
-			state.Problems = append(state.Problems, Unbuilt(b.In.Root, b.Environment, b.Fault))
-			continue
-		}
-		for _, w := range b.Index().Workloads {
-			if Runs(w) {
-				state.Workloads = append(state.Workloads, b.describe(w, lines))
-			}
-		}
+	if err := s.TraceWorkloads(ctx, state.Builds); err != nil {
+		return nil, err
 	}
-	for i, w := range state.Workloads {
-		for _, c := range w.Containers {
-			key := fileContainer{Target: c.Source, name: c.SourceContainer}
-			state.decided[key] = append(state.decided[key], &state.Workloads[i])
-		}
-	}
+	state.describe(s.describer())
 	if state.index = s.Whole().WithRendered(state.rendered()); len(names) == 0 {
 		s.state.Store(state)
 	}
 	return state, nil
+}
+
+// describe lists what the builds have, and what they lack.
+func (s *State) describe(d *describer) {
+	for _, b := range s.Builds {
+		d.builds[buildKey{b.Environment, b.node}] = b
+	}
+	for _, b := range s.Builds {
+		switch {
+		case b.IsUnknown():
+			s.Unknown = append(s.Unknown, Unknown{Root: b.In.Root.Title(), Cause: b.Fault.Message, Environment: b.Environment})
+		case b.Fault != nil:
+			s.Problems = append(s.Problems, Unbuilt(b.In.Root, b.Environment, b.Fault))
+		}
+		if b.node.assumed != "" {
+			s.Notes = append(s.Notes, b.node.assumed+" is none of this repository's remotes, and is taken for it since its paths are here.")
+		}
+		for _, w := range b.Index().Workloads {
+			if Runs(w) {
+				s.Workloads = append(s.Workloads, d.describe(b, w))
+			}
+		}
+	}
+	s.Notes = sets.Distinct(s.Notes)
+	for i, w := range s.Workloads {
+		for _, c := range w.Containers {
+			key := fileContainer{Target: c.Source, name: c.SourceContainer}
+			s.decided[key] = append(s.decided[key], &s.Workloads[i])
+		}
+	}
 }
 
 // Find returns an environment's workload by its ID, as rendered or as its file
@@ -163,7 +211,7 @@ func (s *State) Find(environment string, target model.Target) ([]*Workload, erro
 		}
 	}
 	return nil, &model.Refusal{Reason: model.ReasonNotFound, Problems: s.Problems, Message: fmt.Sprintf(
-		"workload %s not found in %s, which has %s", target.Workload, environment, cmp.Or(phrase.List(all), "none"))}
+		"workload %s not found in %s%s", target.Workload, environment, s.alternatives(environment, target.Workload, all))}
 }
 
 // ObjectKey names an object by its root's key and its file in the rendering.
@@ -181,4 +229,17 @@ func (s *State) ByObject(environment string) map[ObjectKey]*Workload {
 		}
 	}
 	return workloads
+}
+
+// alternatives continues the refusal of a workload that an environment lacks.
+func (s *State) alternatives(environment, id string, all []string) string {
+	const mostListed = 12
+	text := ", which has " + cmp.Or(phrase.List(all), "none")
+	if len(all) > mostListed {
+		text = phrase.Suggest(phrase.Nearest(id, all), "")
+	}
+	if i := slices.IndexFunc(s.Unknown, func(u Unknown) bool { return u.Environment == environment }); i >= 0 {
+		text += "; it may be in a root that was not rendered, such as " + s.Unknown[i].Root + " (" + s.Unknown[i].Cause + ")"
+	}
+	return text
 }

@@ -27,12 +27,12 @@ func TestEnvironmentsAreFoundAndNamed(t *testing.T) {
 			[]string{"qa=us/qa", "eu/prod=eu/prod", "us/prod=us/prod"}},
 		"a cycle": {st.Files{"a/kustomization.yaml": "resources: [../b]", "b/kustomization.yaml": "resources: [../a]"}, []string{"a=a"}},
 		"Flux, with another repository's path": {
-			st.Shop().With(st.Files{"flux/all.yaml": st.FluxKustomization("a", "./staging/", "---\n") + st.FluxKustomization("b", "./deploy", "")}), []string{"staging=staging"}},
+			st.Shop().With(st.Files{"flux/all.yaml": st.FluxKustomization("a", "./staging/", "---\n") + st.FluxKustomization("b", "./deploy", "")}), []string{"flux=flux,staging,deploy"}},
 		"one folder in two clusters": {
 			st.Shop().With(st.Files{
 				"clusters/dev/a.yaml":     st.FluxKustomization("a", "base", ""),
 				"clusters/staging/a.yaml": st.FluxKustomization("a", "base", "---\n") + st.FluxKustomization("b", "staging", ""),
-			}), []string{"dev=base", "staging=base,staging"}},
+			}), []string{"dev=clusters/dev,base", "staging=clusters/staging,base,staging"}},
 		"one folder twice in a cluster": {
 			st.Shop().With(st.Files{"a.yaml": st.FluxKustomization("blue", "base", "---\n") + st.FluxKustomization("green", "base", "")}), []string{"blue=base", "green=base"}},
 		"generated artifacts": {
@@ -45,7 +45,7 @@ func TestEnvironmentsAreFoundAndNamed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var got []string
-			for _, e := range test.files.Open(t).Environments() {
+			for _, e := range st.OK(test.files.Open(t).Environments(t.Context()))(t) {
 				var paths []string
 				for _, root := range e.Roots {
 					paths = append(paths, root.Path)

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/catalog"
+	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/trace"
 )
 
@@ -19,6 +22,13 @@ type Workload struct {
 	Object model.Workload `json:"-"`
 	// origins has, by container, the line that decides its image.
 	origins map[string]*trace.Origin
+	// Release is the HelmRelease whose chart renders it, if one does.
+	Release *Workload `json:"-"`
+	// ChartSource is the object that has a release's chart version, if that is not the release, and ChartPath where that is.
+	ChartSource *Workload   `json:"-"`
+	ChartPath   editor.Path `json:"-"`
+	// OwnChart is the folder of a release's chart, if that is in this repository.
+	OwnChart string `json:"-"`
 }
 
 // Origin is the line that decides a container's image, or nil if it could not be traced.
@@ -90,16 +100,46 @@ func placeOf(p trace.Provenance, path editor.Path) model.Location {
 	return model.Location{}
 }
 
-// describe adds to a rendered workload the lines that its values come from.
-func (b *Build) describe(rendered model.Workload, lines map[model.Location][]writtenContainer) Workload {
+type buildKey struct {
+	environment string
+	*node
+}
+
+// describer adds to rendered workloads the lines that their values come from.
+type describer struct {
+	files  *filetree.Listing
+	lines  func() map[model.Location][]writtenContainer
+	builds map[buildKey]*Build
+}
+
+func (s *Snapshot) describer() *describer {
+	return &describer{s.files, sync.OnceValue(func() map[model.Location][]writtenContainer { return containersByLine(s.Whole()) }), map[buildKey]*Build{}}
+}
+
+// Describe presents any object of a traced build as a workload with no container.
+func (b *Build) Describe(o render.Object) *Workload {
+	namespace := cmp.Or(o.Namespace, model.DefaultNamespace)
+	w := b.locate(model.Workload{ID: model.ResourceID(namespace, o.Kind, o.Name), File: o.Key, Namespace: namespace, Kind: o.Kind, Name: o.Name})
+	return &w
+}
+
+// locate finds the documents of an object.
+func (b *Build) locate(rendered model.Workload) Workload {
 	from := b.Trace.Objects[rendered.File]
 	w := Workload{Workload: rendered, Build: b, Object: rendered, origins: map[string]*trace.Origin{}}
 	w.Environment, w.Root, w.DeclaredIn, w.NamespaceAt = b.Environment, b.In.Root.Path, b.In.Root.File, b.namespacePlace(from, rendered.Namespace)
-	w.Sources, w.Containers, w.Notes, w.Repeated = []model.Source{}, nil, nil, false
+	w.Sources, w.Containers, w.Notes, w.Repeated = []model.Source{}, []model.Container{}, nil, false
 	for _, document := range from.Documents {
 		w.Sources = append(w.Sources, model.Source{ID: document.Resource(), Location: document.Location})
 	}
-	w.File, w.Line = w.Defined().File, w.Defined().Line
+	if w.File, w.Line = w.Defined().File, w.Defined().Line; b.In.Release != nil {
+		w.File, w.Line = cmp.Or(b.In.Root.File, b.In.Root.Path), b.In.Root.Line
+	}
+	return w
+}
+
+func (d *describer) describe(b *Build, rendered model.Workload) Workload {
+	from, w := b.Trace.Objects[rendered.File], b.locate(rendered)
 	automated, annotated := rendered.AutomatedAnnotation()
 	if annotated {
 		w.AutomatedAt = placeOf(from, annotationPath(automated.Key))
@@ -112,13 +152,19 @@ func (b *Build) describe(rendered model.Workload, lines map[model.Location][]wri
 			c.At, w.origins[c.Name] = cmp.Or(c.At, placeOf(from, path)), cmp.Or(w.origins[c.Name], from.Values[path.String()])
 		}
 		c.File, c.Line = c.At.File, c.At.Line
-		if candidates := lines[c.At]; len(candidates) > 0 {
+		if candidates := d.lines()[c.At]; len(candidates) > 0 {
 			// Only a file in flow style has several on a line.
 			written := candidates[max(0, slices.IndexFunc(candidates, func(other writtenContainer) bool { return other.container.Name == c.Name }))]
 			c.Source, c.SourceContainer, c.Policy = written.workload.Target(), written.container.Name, written.container.Policy
 			w.inherit(written.workload, c.At, c.Policy != "", annotated)
 		}
 		w.Containers = append(w.Containers, c)
+	}
+	if w.Chart != nil {
+		d.describeChart(&w)
+	}
+	if w.Release = d.releaseOf(b); w.Release != nil && w.Release.Locked && !w.Locked {
+		w.Locked, w.LockedBy, w.LockReason, w.LockedAt = true, w.Release.LockedBy, w.Release.LockReason, w.Release.LockedAt
 	}
 	return w
 }
@@ -161,3 +207,6 @@ func (b *Build) namespacePlace(from trace.Provenance, namespace string) model.Lo
 	}
 	return model.Location{}
 }
+
+// Location is where the workload is defined or, for one from a chart, where its release is.
+func (w *Workload) Location() model.Location { return model.Location{File: w.File, Line: w.Line} }

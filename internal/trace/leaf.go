@@ -12,6 +12,7 @@ type Leaf struct {
 	// Names has, for each step, the name of the list item that it leads to, or "".
 	Names []string
 	Text  string
+	Kind  editor.Kind
 }
 
 // LeavesOf lists the scalars of a document that are not null.
@@ -30,7 +31,7 @@ func LeavesOf(src []byte) (leaves []Leaf) {
 				walk(item, path.Join(editor.Index(i)), append(names, name.Text()))
 			}
 		default:
-			leaves = append(leaves, Leaf{path, names, node.Text()})
+			leaves = append(leaves, Leaf{path, names, node.Text(), node.Kind()})
 		}
 	}
 	if root, err := editor.Get(src, nil); err == nil {

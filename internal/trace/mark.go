@@ -3,9 +3,12 @@ package trace
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -18,63 +21,152 @@ import (
 	"github.com/intact/intact/internal/yamlsrc"
 )
 
-// A token is valid in a tag, a digest and a key.
-const tokenStart, tokenEnd = "_intact", "_"
+// A token is valid in a tag, a digest, a key and a semantic version. It is the same for a line in every build, so that builds with tokens can be cached.
+const (
+	tokenStart   = "-intact"
+	tokenPattern = tokenStart + "[0-9a-f]{12}"
+)
 
-// Tracer adds tokens to the files of one root.
-type Tracer struct {
-	origins []*Origin
-	// versions are those in the real output. A replacement can fetch one from under any key.
-	versions map[string]bool
+var tokens = regexp.MustCompile(tokenPattern)
 
-	file string
-	// hostLine turns a line of an inline patch into one of its file.
+// Strip takes the tokens out of a text.
+func Strip(text string) string {
+	if !strings.Contains(text, tokenStart) {
+		return text
+	}
+	return tokens.ReplaceAllString(text, "")
+}
+
+// Versions are the texts that are followed under any key, since a replacement, a variable or a template can fetch them from there.
+type Versions map[string]bool
+
+// Add takes in the forms in which a workload's versions may be written.
+func (v Versions) Add(w model.Workload) {
+	for _, c := range w.Containers {
+		image := model.SplitImage(c.Image)
+		for _, text := range []string{c.Image, image.Tag, strings.TrimPrefix(image.Tag, "v"), image.Digest, strings.TrimPrefix(image.Digest, "sha256:"), strings.TrimLeft(image.Version(), ":@")} {
+			v[text] = true
+		}
+	}
+	if w.Chart != nil {
+		v[w.Chart.Version] = true
+	}
+	delete(v, "")
+}
+
+// In returns those that a text has. They are all that [Mark] needs for it.
+func (v Versions) In(src []byte) (found []string) {
+	for text := range v {
+		if bytes.Contains(src, []byte(text)) {
+			found = append(found, text)
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// Marked is a file with tokens in it.
+type Marked struct {
+	Text []byte
+	// Origins are by token.
+	Origins map[string]*Origin
+}
+
+// marker adds tokens to one file.
+type marker struct {
+	Marked
+	versions Versions
+	file     string
+	// last is the origin of the latest token.
+	last *Origin
+	// hostLine turns a line of YAML inside a string into one of its file.
 	hostLine func(int) int
+	// inObject is set in a Kubernetes object, and not in values.
+	inObject bool
 	anchors  map[*yaml.Node]Address
 	done     map[*yaml.Node]bool
 }
 
-// New returns a tracer for a root, given the workloads that it renders to.
-func New(workloads []model.Workload) *Tracer {
-	t := &Tracer{versions: map[string]bool{}}
-	for _, w := range workloads {
-		for _, c := range w.Containers {
-			image := model.SplitImage(c.Image)
-			t.versions[c.Image], t.versions[image.Tag], t.versions[image.Digest] = true, true, true
-		}
+// Mark adds a token to each line of a file that may decide an image, a chart's version, or a workload's state.
+func Mark(file string, src []byte, role render.Role, versions []string) *Marked {
+	t := &marker{
+		Marked: Marked{Origins: map[string]*Origin{}}, versions: Versions{}, file: file,
+		hostLine: func(line int) int { return line }, anchors: map[*yaml.Node]Address{}, done: map[*yaml.Node]bool{},
 	}
-	delete(t.versions, "")
-	return t
+	for _, text := range versions {
+		t.versions[text] = true
+	}
+	switch {
+	case role&(render.AsResource|render.AsPatch|render.AsKustomization) != 0, role == render.AsDeclaration && isMapping(src):
+		t.Text = t.rewrite(src, nil, t.traceFile)
+	case role&render.AsDefaults != 0 && path.Base(file) == "Chart.yaml":
+		t.Text = t.rewrite(src, nil, t.traceChart)
+	case role&(render.AsValues|render.AsDefaults) != 0, role&render.AsData != 0 && len(versions) > 0 && isMapping(src):
+		t.Text = t.rewrite(src, nil, t.traceValues)
+	case role&(render.AsData|render.AsTemplate) != 0:
+		t.Text = t.markText(src, versions)
+	}
+	if len(t.Origins) == 0 {
+		t.Text = src
+	}
+	return &t.Marked
 }
 
-func (t *Tracer) token(o Origin, line int) string {
+func isMapping(src []byte) bool {
+	source, err := yamlsrc.Parse(src)
+	return err == nil && slices.ContainsFunc(source.Documents, func(n *yaml.Node) bool { return n.Kind == yaml.MappingNode && !yamlsrc.IsTemplate(n) })
+}
+
+func (t *marker) token(o Origin, line int) string {
 	o.Location = model.Location{File: t.file, Line: t.hostLine(line)}
-	t.origins = append(t.origins, &o)
-	return tokenStart + strconv.Itoa(len(t.origins)-1) + tokenEnd
+	sum := sha256.Sum256(fmt.Append(nil, o.Key(), o.Kind))
+	token := tokenStart + hex.EncodeToString(sum[:6])
+	t.Origins[token], t.last = &o, &o
+	return token
 }
 
-// MarkFile returns a YAML file with tokens in it.
-func (t *Tracer) MarkFile(file string, src []byte) []byte {
-	t.file, t.hostLine = file, func(line int) int { return line }
-	t.anchors, t.done = map[*yaml.Node]Address{}, map[*yaml.Node]bool{}
-	return t.rewrite(src, nil)
-}
-
-// MarkData marks the KEY=VALUE lines from which a replacement may take a version.
-func (t *Tracer) MarkData(file string, src []byte) []byte {
-	t.file, t.hostLine = file, func(line int) int { return line }
+// markText marks the lines that end in a version: alone, after KEY=, or as an image.
+func (t *marker) markText(src []byte, versions []string) []byte {
 	lines := strings.SplitAfter(string(src), "\n")
 	for i, line := range lines {
-		text := strings.TrimRight(line, "\r\n")
-		if _, value, _ := strings.Cut(text, "="); t.versions[value] {
-			lines[i] = text + t.token(Origin{Address: Address{Document: i}, Kind: FromData, Value: value}, i+1) + line[len(text):]
+		text, value := strings.TrimRight(line, "\r\n\t \"'"), ""
+		for _, version := range versions {
+			before, ends := strings.CutSuffix(text, version)
+			before = strings.TrimRight(before, "\"' ")
+			if ends && len(version) > len(value) && (before == "" || strings.HasSuffix(before, "=") || strings.HasSuffix(before, ":") && strings.Contains(before, "image")) {
+				value = version
+			}
+		}
+		if value != "" {
+			lines[i] = text + t.token(Origin{Address: Address{Document: i}, Kind: FromText, Value: value}, i+1) + line[len(text):]
 		}
 	}
 	return []byte(strings.Join(lines, ""))
 }
 
+func (t *marker) traceFile(document *yaml.Node, at Address) {
+	if t.inObject = true; model.IsKustomizationFile(t.file) {
+		t.traceKustomization(document, at)
+	} else {
+		t.traceDocument(document, at)
+	}
+}
+
+func (t *marker) traceValues(document *yaml.Node, at Address) {
+	outside := t.inObject
+	t.inObject = false
+	t.walk(document, at, "", false)
+	t.inObject = outside
+}
+
+func (t *marker) traceChart(document *yaml.Node, at Address) {
+	if version := yamlsrc.Lookup(document, "appVersion"); version != nil && t.versions[version.Value] {
+		setText(version, version.Value+t.token(Origin{Address: at.Join(editor.Key("appVersion")), Value: version.Value}, version.Line))
+	}
+}
+
 // rewrite gives back what it cannot read: the real build has accepted it.
-func (t *Tracer) rewrite(src []byte, host *Address) []byte {
+func (t *marker) rewrite(src []byte, host *Address, trace func(*yaml.Node, Address)) []byte {
 	source, err := yamlsrc.Parse(src)
 	if err != nil {
 		return src
@@ -85,13 +177,11 @@ func (t *Tracer) rewrite(src []byte, host *Address) []byte {
 		if document.Tag == yaml.NodeTagNull {
 			continue
 		}
-		at := Address{Document: i, Host: host}
-		if host == nil && model.IsKustomizationFile(t.file) {
-			t.traceKustomization(document, at)
-		} else {
-			t.traceDocument(document, at)
+		at := Address{Document: i}
+		if host != nil {
+			at = host.Join(editor.Inside(i))
 		}
-		if encoder.Encode(document) != nil {
+		if trace(document, at); encoder.Encode(document) != nil {
 			return src
 		}
 	}
@@ -109,7 +199,7 @@ func setText(node *yaml.Node, text string) {
 	node.Tag, node.Style, node.Value = yaml.NodeTagString, yaml.DoubleQuotedStyle, text
 }
 
-func (t *Tracer) traceKustomization(node *yaml.Node, at Address) {
+func (t *marker) traceKustomization(node *yaml.Node, at Address) {
 	t.walk(node, at, "", true)
 	namespace := textAt(node, "namespace")
 	if namespace == "" {
@@ -126,7 +216,7 @@ func (t *Tracer) traceKustomization(node *yaml.Node, at Address) {
 	annotations.Content = append(annotations.Content, stringNode(token), stringNode("x"))
 }
 
-func (t *Tracer) traceDocument(node *yaml.Node, at Address) {
+func (t *marker) traceDocument(node *yaml.Node, at Address) {
 	if node.Kind == yaml.SequenceNode {
 		t.traceOperations(node, at)
 		return
@@ -138,7 +228,7 @@ func (t *Tracer) traceDocument(node *yaml.Node, at Address) {
 		}
 		return
 	}
-	configures := apiVersion == "builtin" || dialect.Declares(apiVersion, kind)
+	configures := apiVersion == "builtin" || dialect.Configures(apiVersion, kind)
 	if kind != "CustomResourceDefinition" {
 		t.walk(node, at, "", configures)
 	}
@@ -151,7 +241,7 @@ func (t *Tracer) traceDocument(node *yaml.Node, at Address) {
 	}
 }
 
-func (t *Tracer) traceOperations(list *yaml.Node, at Address) {
+func (t *marker) traceOperations(list *yaml.Node, at Address) {
 	list.Style = 0 // kustomize takes a list in brackets for JSON
 	for i, operation := range list.Content {
 		if textAt(operation, "op") == "test" {
@@ -159,16 +249,16 @@ func (t *Tracer) traceOperations(list *yaml.Node, at Address) {
 			list.Content[i] = yaml.MustParse(`{op: add, path: /_tested, value: x}`).YNode()
 		} else if value := yamlsrc.Lookup(operation, "value"); value != nil {
 			key := strings.NewReplacer("~1", "/", "~0", "~").Replace(path.Base(textAt(operation, "path")))
-			t.walk(value, at.Join(editor.Index(i), editor.Key("value")), key, false)
-			if t.done[value] {
-				t.origins[len(t.origins)-1].Kind = FromOperation
+			t.walk(value, at.Join(editor.Index(i), editor.Key("value")), key, slices.ContainsFunc(strings.Split(textAt(operation, "path"), "/"), isSettingsKey))
+			if t.done[value] && t.last != nil && t.last.Address.String() == at.Join(editor.Index(i), editor.Key("value")).String() {
+				t.last.Kind = FromOperation
 			}
 		}
 	}
 }
 
 // walk visits the value of a key. configures is set in what tells kustomize what to do.
-func (t *Tracer) walk(node *yaml.Node, at Address, key string, configures bool) {
+func (t *marker) walk(node *yaml.Node, at Address, key string, configures bool) {
 	node.HeadComment, node.LineComment, node.FootComment = "", "", ""
 	if node.Anchor != "" {
 		t.anchors[node] = at
@@ -192,19 +282,27 @@ func (t *Tracer) walk(node *yaml.Node, at Address, key string, configures bool) 
 		for i := 0; i+1 < len(node.Content); i += 2 {
 			name := node.Content[i]
 			name.HeadComment, name.LineComment, name.FootComment = "", "", ""
-			t.walk(node.Content[i+1], at.Join(editor.Key(name.Value)), name.Value, configures)
+			switch value, below := node.Content[i+1], at.Join(editor.Key(name.Value)); {
+			case configures && key == "substitute":
+				t.walk(value, below, "", false)
+			case configures && (name.Value == "helm" || name.Value == "valuesInline" || name.Value == "targetRevision"):
+				t.walk(value, below, name.Value, false)
+			default:
+				t.walk(value, below, name.Value, configures || name.Value == "postRenderers")
+			}
 		}
 	}
 }
 
-func (t *Tracer) traceEntry(entry *yaml.Node, at Address) {
+func (t *marker) traceEntry(entry *yaml.Node, at Address) {
 	for i := 0; i+1 < len(entry.Content); i += 2 {
 		value := yamlsrc.Resolve(entry.Content[i+1])
 		switch key := entry.Content[i].Value; {
 		case value.Value == "" || value.Tag == yaml.NodeTagNull || t.done[value]:
-		case key == "name" && model.SplitImage(value.Value).Name != value.Value:
-			// The name is a pattern, and this one must still match a tag that has a token.
-			setText(value, value.Value+"(?:"+tokenStart+"[0-9]+"+tokenEnd+")*")
+		case key == "name" && value.Anchor == "" && value == entry.Content[i+1]:
+			// The name is a pattern, and must still match an image whose parts have tokens.
+			t.done[value] = true
+			setText(value, strings.ReplaceAll(value.Value, "/", "(?:"+tokenPattern+")*/")+"(?::?"+tokenPattern+")*")
 		case key == "newName" && model.SplitImage(value.Value).Name != value.Value:
 			t.done[value] = true
 			setText(value, value.Value+t.token(Origin{Address: at.Join(editor.Key(key)), Value: value.Value}, value.Line))
@@ -229,15 +327,23 @@ var (
 	identityKeys = []string{"apiVersion", "kind", "name", "namespace", "version", "group"}
 )
 
-func (t *Tracer) traceScalar(node *yaml.Node, at Address, key string, configures bool) {
-	if t.done[node] || node.Tag == yaml.NodeTagNull {
+// isSettingsKey reports whether a key of a declaration has what it tells kustomize.
+func isSettingsKey(key string) bool {
+	return key == "patches" || key == "images" || key == "postRenderers"
+}
+
+func (t *marker) traceScalar(node *yaml.Node, at Address, key string, configures bool) {
+	if t.done[node] || node.Tag == yaml.NodeTagNull || node.Value == "" {
 		return
 	}
-	text, separator := node.Value, ""
+	o, text, separator := Origin{Address: at, Value: node.Value}, node.Value, ""
 	_, literal, _ := strings.Cut(text, "=")
 	switch {
-	case configures && slices.Contains(patchKeys, key) && render.IsInline(text) && at.Host == nil:
-		t.traceInline(node, at)
+	case configures && slices.Contains(patchKeys, key) && render.IsInline(text):
+		t.traceInside(node, at, t.traceDocument)
+		return
+	case !configures && holdsValues(key, text):
+		t.traceInside(node, at, t.traceValues)
 		return
 	case model.IsStateKey(key):
 	case configures && key == "images": // Argo CD's "name=image:tag"
@@ -245,32 +351,43 @@ func (t *Tracer) traceScalar(node *yaml.Node, at Address, key string, configures
 			return
 		}
 	case configures && (key == "literals" && t.versions[literal] || key == "sourceValue" && t.versions[text]):
-	case configures:
+	case configures, node.Tag == yaml.NodeTagBool, strings.Contains(text, "://"):
 		return
 	case slices.Contains(NameKeys, key):
-		if model.SplitImage(text).Name == text {
+		if o.NameOnly = model.SplitImage(text).Name == text && !t.versions[text] && !strings.HasSuffix(text, "}"); o.NameOnly {
 			separator = ":"
 		}
 	case slices.Contains(versionKeys, key):
-	case !t.versions[text] || node.Tag != yaml.NodeTagString || strings.Contains(key, "/"):
+		o.NameOnly = key == "registry"
+	case !t.versions[text] || strings.Contains(key, "/"):
 		return
-	case slices.Contains(identityKeys, key) && (key != "version" || len(at.Path) < 2):
+	case node.Tag != yaml.NodeTagString && !versionKey.MatchString(key):
+		return
+	case slices.Contains(identityKeys, key) && (key != "version" || len(at.Path) < 2 && t.inObject):
 		return
 	}
 	t.done[node] = true
-	setText(node, text+separator+t.token(Origin{Address: at, Value: text}, node.Line))
+	setText(node, text+separator+t.token(o, node.Line))
 }
 
-func (t *Tracer) traceInline(node *yaml.Node, at Address) {
+var versionKey = regexp.MustCompile(`(?i)(?:tag|version|revision)$`)
+
+// holdsValues reports whether a string is a values file.
+func holdsValues(key, text string) bool {
+	return (strings.Contains(strings.ToLower(key), "values") || path.Ext(key) == ".yaml" || path.Ext(key) == ".yml") && strings.Contains(text, ": ") && isMapping([]byte(text))
+}
+
+// traceInside marks the YAML in a string.
+func (t *marker) traceInside(node *yaml.Node, at Address, trace func(*yaml.Node, Address)) {
 	outer, first, isBlock := t.hostLine, node.Line, node.Style&yaml.LiteralStyle != 0
 	t.hostLine = func(line int) int {
 		if isBlock {
-			return first + line
+			return outer(first + line)
 		}
-		return first
+		return outer(first)
 	}
 	t.done[node] = true
-	setText(node, string(t.rewrite([]byte(node.Value), &at)))
+	setText(node, string(t.rewrite([]byte(node.Value), &at, trace)))
 	t.hostLine = outer
 }
 

@@ -3,18 +3,17 @@ package trace
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/model"
 )
 
-// Address leads to a node of a file, or of a patch that is written inside one.
+// Address leads to a node of a file, or of YAML that is written inside one of its strings.
 type Address struct {
 	Document int
 	Path     editor.Path
-	// Host is the string that contains the patch.
-	Host *Address
 }
 
 // Join goes further down.
@@ -29,13 +28,15 @@ func (a Address) Parent() Address {
 	return a
 }
 
-func (a Address) String() string {
-	text := fmt.Sprintf("%d %s", a.Document, a.Path)
-	if a.Host != nil {
-		text += " in " + a.Host.String()
-	}
-	return text
+// IsInside reports whether it leads into a string.
+func (a Address) IsInside() bool {
+	return slices.ContainsFunc(a.Path, func(step editor.Step) bool {
+		_, inside := step.Inside()
+		return inside
+	})
 }
+
+func (a Address) String() string { return fmt.Sprintf("%d %s", a.Document, a.Path) }
 
 type originKind int
 
@@ -46,7 +47,7 @@ const (
 	FromOperation            // the value of a JSON patch's operation
 	fromDocument             // an object, or a strategic merge patch
 	fromNamespace            // a kustomization's namespace
-	FromData                 // a line of a generator's env file
+	FromText                 // a line of a file that is no YAML; its Document counts lines from 0
 )
 
 // Origin is something in a file that was given a token.
@@ -56,6 +57,8 @@ type Origin struct {
 	Kind originKind
 	// Value is a scalar's text, or else the namespace that it sets.
 	Value string
+	// NameOnly is set for a part of an image that has no version.
+	NameOnly bool
 	// A document has the rest.
 	objectKind, Name string
 	NamespaceLine    int

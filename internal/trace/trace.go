@@ -3,12 +3,15 @@
 package trace
 
 import (
+	"bytes"
+	"cmp"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/intact/intact/internal/dialect"
-	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/sets"
 )
 
 // Trace says where a root's output comes from. It is empty if the tokens broke the build.
@@ -25,47 +28,83 @@ type Provenance struct {
 	Documents, Namespaces []*Origin
 	// Values are by path.
 	Values map[string]*Origin
+	// Parts has, by path, each line that goes into a value.
+	Parts map[string][]*Origin
 }
 
-// tokensIn returns the numbers of a text's tokens.
-func (t *Tracer) tokensIn(text string) (numbers []int) {
-	for _, piece := range strings.Split(text, tokenStart)[1:] {
-		digits, _, _ := strings.Cut(piece, tokenEnd)
-		if number, err := strconv.Atoi(digits); err == nil && number >= 0 && number < len(t.origins) {
-			numbers = append(numbers, number)
-		}
-	}
-	return numbers
+// Sightings are the tokens in a root's output, by the key that each object has without them.
+type Sightings map[string]sighted
+
+type sighted struct {
+	// keys are those that mark documents and namespaces.
+	keys   []string
+	values []sightedValue
 }
 
-// Read finds the tokens in what the marked files render to.
-func (t *Tracer) Read(objects []render.Object) *Trace {
-	result := &Trace{Objects: map[string]Provenance{}, Users: map[string][]string{}}
-	for _, o := range objects {
-		if dialect.Declares(o.APIVersion, o.Kind) {
-			continue
-		}
-		p := Provenance{Values: map[string]*Origin{}}
-		var marks []int
-		for _, l := range LeavesOf(o.Text) {
-			marks = append(marks, t.tokensIn(l.Key(-1))...)
-			// Of a tag and a digest, or a tag and a suffix, the first is the one to show.
-			for _, number := range slices.Backward(t.tokensIn(l.Text)) {
-				from := t.origins[number]
-				p.Values[l.Path.String()], result.Users[from.Key()] = from, append(result.Users[from.Key()], o.Key)
+type sightedValue struct {
+	path   string
+	tokens []string
+	// versioned is set for an image that has a tag or a digest.
+	versioned bool
+}
+
+// Sight finds the tokens in what marked files render to.
+func Sight(objects filetree.Memory) Sightings {
+	all := Sightings{}
+	for key, text := range objects {
+		var seen sighted
+		if bytes.Contains(text, []byte(tokenStart)) {
+			for _, l := range LeavesOf(text) {
+				seen.keys = append(seen.keys, tokens.FindAllString(l.Key(-1), -1)...)
+				if strings.Contains(l.Text, tokenStart) {
+					image := model.SplitImage(Strip(strings.ReplaceAll(l.Text, ":"+tokenStart, tokenStart)))
+					seen.values = append(seen.values, sightedValue{l.Path.String(), tokens.FindAllString(l.Text, -1), l.Key(-1) != "registry" && image.Version() != ""})
+				}
 			}
 		}
-		slices.Sort(marks)
-		for _, number := range slices.Compact(marks) {
-			from := t.origins[number]
-			result.Users[from.Key()] = append(result.Users[from.Key()], o.Key)
+		all[Strip(key)] = seen
+	}
+	return all
+}
+
+// Read tells where the tokens came from. order has the root's files as they take effect.
+func (all Sightings) Read(origins map[string]*Origin, order []string) *Trace {
+	result, places := &Trace{Objects: map[string]Provenance{}, Users: map[string][]string{}}, make(map[string]int, len(order))
+	for i, file := range order {
+		places[file] = i - len(order) // a file from further up takes effect after all of them
+	}
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		used := func(tokens []string) (found []*Origin) {
+			for _, token := range sets.Distinct(slices.Clone(tokens)) {
+				if from := origins[token]; from != nil {
+					found, result.Users[from.Key()] = append(found, from), append(result.Users[from.Key()], key)
+				}
+			}
+			return found
+		}
+		p := Provenance{Values: map[string]*Origin{}, Parts: map[string][]*Origin{}}
+		for _, value := range all[key].values {
+			parts := slices.DeleteFunc(used(value.tokens), func(o *Origin) bool { return o.Kind == fromDocument || o.Kind == fromNamespace })
+			// Of a tag and a digest, or a variable and its use, the first is the one to show.
+			if i := slices.IndexFunc(parts, func(o *Origin) bool { return !o.NameOnly }); i >= 0 {
+				p.Values[value.path] = parts[i]
+			} else if len(parts) > 0 && !value.versioned {
+				p.Values[value.path] = parts[len(parts)-1]
+			}
+			p.Parts[value.path] = parts
+		}
+		marks := used(all[key].keys)
+		slices.SortFunc(marks, func(a, b *Origin) int {
+			return cmp.Or(places[a.File]-places[b.File], cmp.Compare(a.File, b.File), a.Line-b.Line)
+		})
+		for _, from := range marks {
 			if from.Kind == fromNamespace {
 				p.Namespaces = append(p.Namespaces, from)
-			} else {
+			} else if from.Kind == fromDocument {
 				p.Documents = append(p.Documents, from)
 			}
 		}
-		result.Objects[o.Key] = p
+		result.Objects[key] = p
 	}
 	return result
 }

@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/intact/intact/editor"
-	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/yamlnav"
@@ -17,72 +15,73 @@ import (
 
 const group = "argoproj.io"
 
-// Discoverer finds the roots of Applications.
-type Discoverer struct{}
-
-// Declares implements the dialect package's Discoverer.
-func (Discoverer) Declares(objectGroup, kind string) bool {
-	return objectGroup == group && kind == "Application"
-}
-
-// Reads implements the dialect package's Discoverer.
-func (Discoverer) Reads(objectGroup, kind string) bool {
+// Declares reports whether the objects of a kind give roots.
+func Declares(objectGroup, kind string) bool {
 	return objectGroup == group && (kind == "Application" || kind == "ApplicationSet")
 }
 
 type source struct {
-	Path, Chart string
-	Directory   struct{ Recurse bool }
-	Kustomize   struct {
+	RepoURL        string `yaml:"repoURL"`
+	TargetRevision string `yaml:"targetRevision"`
+	Path, Chart    string
+	Directory      struct{ Recurse bool }
+	Helm           helm
+	Kustomize      struct {
 		Settings          render.Kustomize `yaml:",inline"`
-		Namespace         yaml.Node
+		Namespace         string
 		Images            []string
 		CommonLabels      map[string]string `yaml:"commonLabels"`
 		CommonAnnotations map[string]string `yaml:"commonAnnotations"`
 	}
 }
 
-// Discover implements the dialect package's Discoverer.
-func (d Discoverer) Discover(files *filetree.Listing, objects []yamlnav.Document) (roots []render.Root, problems []model.Problem) {
-	for _, object := range objects {
-		var spec struct {
-			Source  source
-			Sources []source
-		}
-		switch root := render.DeclaredBy(render.RootArgo, object); {
-		case !d.Reads(object.Group(), object.Text("kind")):
-		case object.Text("kind") == "ApplicationSet":
-			root.Unknown, root.Open = "ApplicationSets are not read", true
-			roots = append(roots, root)
-		case !yamlnav.Decode(object.At("spec"), &spec):
-			root.Unknown, root.Open = root.Malformed().Message, true
-			roots, problems = append(roots, root), append(problems, root.Malformed())
-		case len(spec.Sources) == 0:
-			roots = spec.Source.appendRoot(roots, files, object, editor.Keys("spec", "source"))
-		default:
-			for i, each := range spec.Sources {
-				roots = each.appendRoot(roots, files, object, editor.Keys("spec", "sources").Join(editor.Index(i)))
-			}
+// Declare returns a root for each source of an Application.
+func Declare(object yamlnav.Document) (roots []render.Root) {
+	var spec struct {
+		Source  source
+		Sources []source
+	}
+	switch root := render.DeclaredBy(render.RootArgo, object); {
+	case !Declares(object.Group(), object.Text("kind")):
+	case object.Text("kind") == "ApplicationSet":
+		root.Unknown, root.Open = "ApplicationSets are not read", true
+		roots = append(roots, root)
+	case !yamlnav.Decode(object.At("spec"), &spec):
+		roots = append(roots, root.Malformed())
+	case len(spec.Sources) == 0:
+		roots = spec.Source.appendRoot(roots, object, "source", editor.Keys("spec", "source"))
+	default:
+		for i, each := range spec.Sources {
+			roots = each.appendRoot(roots, object, "", editor.Keys("spec", "sources").Join(editor.Index(i)))
 		}
 	}
-	return roots, problems
+	return roots
 }
 
-func (s source) appendRoot(roots []render.Root, files *filetree.Listing, application yamlnav.Document, at editor.Path) []render.Root {
+// appendRoot takes the key of the source in the spec, which is empty for one of several.
+func (s source) appendRoot(roots []render.Root, application yamlnav.Document, key string, at editor.Path) []render.Root {
 	root := render.DeclaredBy(render.RootArgo, application)
 	switch {
 	case s.Path != "":
-		root.Path = model.CleanPath(s.Path)
-		root.Locate(files)
+		root.Path, root.Source = model.CleanPath(s.Path), &render.Source{URL: s.RepoURL}
+		if s.TargetRevision != "HEAD" {
+			root.Source.Ref.Name = s.TargetRevision
+		}
 	case s.Chart != "":
-		root.Unknown = "charts are not rendered"
+		root.Remote = &render.Remote{Kind: render.RemoteChart, URL: s.RepoURL, Chart: s.Chart, Ref: render.Ref{SemVer: s.TargetRevision}}
+		if !strings.Contains(s.RepoURL, "://") {
+			root.Remote.URL = "oci://" + s.RepoURL
+		}
 	default:
 		return roots
 	}
-	d, k, destination := root.Declared, s.Kustomize, application.At("spec", "destination", "namespace")
+	d, k := root.Declared, s.Kustomize
 	d.SettingsAt, d.Recurse, d.Kustomize = at.Join(editor.Key("kustomize")), s.Directory.Recurse, k.Settings
 	d.Labels, d.Annotations = types.Label{Pairs: k.CommonLabels, IncludeSelectors: true}, k.CommonAnnotations
-	d.Namespace, d.DefaultNamespace, d.NamespaceLine = k.Namespace.Value, destination.Text(), cmp.Or(k.Namespace.Line, destination.Line())
+	d.NamespaceKeys = []string{"spec", "destination", "namespace"}
+	if d.Namespace, d.DefaultNamespace = k.Namespace, application.Text(d.NamespaceKeys...); k.Namespace != "" {
+		d.NamespaceKeys = []string{"spec", key, "kustomize", "namespace"}
+	}
 	for _, text := range k.Images {
 		name, ref, renames := strings.Cut(text, "=")
 		image := model.SplitImage(cmp.Or(ref, name))
@@ -92,5 +91,6 @@ func (s source) appendRoot(roots []render.Root, files *filetree.Listing, applica
 		}
 		d.Images = append(d.Images, entry)
 	}
+	s.Helm.read(&root, at.Join(editor.Key("helm")))
 	return append(roots, root)
 }

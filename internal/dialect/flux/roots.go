@@ -2,133 +2,121 @@
 package flux
 
 import (
-	"path"
+	"cmp"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/intact/intact/editor"
-	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/yamlnav"
 )
 
 const (
-	kustomization     = "Kustomization.kustomize.toolkit.fluxcd.io"
-	gitRepository     = "GitRepository.source.toolkit.fluxcd.io"
-	artifactGenerator = "ArtifactGenerator.source.extensions.fluxcd.io"
-	resourceSet       = "ResourceSet.fluxcd.controlplane.io"
-	// bootstrapSource is what Flux calls the repository that it was installed from.
-	bootstrapSource = "flux-system"
+	// SourceGroup is the API group of Flux's sources.
+	SourceGroup = "source.toolkit.fluxcd.io"
+
+	kustomizationType = "Kustomization.kustomize.toolkit.fluxcd.io"
+	releaseType       = "HelmRelease.helm.toolkit.fluxcd.io"
+	generatorType     = "ArtifactGenerator.source.extensions.fluxcd.io"
+	resourceSetType   = "ResourceSet.fluxcd.controlplane.io"
+	instanceType      = "FluxInstance.fluxcd.controlplane.io"
+
+	// BootstrapName is what Flux calls the repository that it was installed from, and the Kustomization that syncs it.
+	BootstrapName = "flux-system"
 )
 
-// Discoverer finds the roots of Flux's Kustomizations.
-type Discoverer struct{}
-
-// Declares implements the dialect package's Discoverer.
-func (Discoverer) Declares(group, kind string) bool {
-	return slices.Contains([]string{kustomization, artifactGenerator}, kind+"."+group)
+// Declares reports whether the objects of a kind give roots.
+func Declares(group, kind string) bool {
+	return slices.Contains([]string{kustomizationType, releaseType, resourceSetType}, kind+"."+group)
 }
 
-// Reads implements the dialect package's Discoverer.
-func (d Discoverer) Reads(group, kind string) bool {
-	return d.Declares(group, kind) || slices.Contains([]string{gitRepository, resourceSet}, kind+"."+group)
+// IsRelease reports whether the objects of a kind install a chart.
+func IsRelease(group, kind string) bool { return kind+"."+group == releaseType }
+
+// IsSource reports whether declarations take their files from the objects of a kind.
+func IsSource(group, kind string) bool {
+	return group == SourceGroup || kind+"."+group == generatorType
 }
 
-// artifact is a source that an ArtifactGenerator puts together from folders.
-type artifact struct {
-	Name string
-	Copy []struct{ From, To string }
-	file string
-}
+// IsInstance reports whether the objects of a kind install Flux.
+func IsInstance(group, kind string) bool { return kind+"."+group == instanceType }
 
-// Discover implements the dialect package's Discoverer.
-func (Discoverer) Discover(files *filetree.Listing, objects []yamlnav.Document) (roots []render.Root, problems []model.Problem) {
-	var artifacts []artifact
-	var declaring []yamlnav.Document
-	ignored := map[string]string{}
-	for _, object := range objects {
-		root := render.DeclaredBy(render.RootFlux, object)
-		switch object.Text("kind") + "." + object.Group() {
-		case kustomization:
-			// With neither, it is a patch of another declaration.
-			if object.Text("spec", "path") != "" || object.Text("spec", "sourceRef", "kind") != "" {
-				declaring = append(declaring, object)
-			}
-		case gitRepository:
-			ignored[root.Name] = object.Text("spec", "ignore")
-		case resourceSet:
-			root.Unknown, root.Open = "ResourceSets are not read", true
-			roots = append(roots, root)
-		case artifactGenerator:
-			var spec struct{ Artifacts []artifact }
-			if !yamlnav.Decode(object.At("spec"), &spec) {
-				problems = append(problems, root.Malformed())
-			}
-			for _, a := range spec.Artifacts {
-				a.file = object.File
-				artifacts = append(artifacts, a)
-			}
+// Declare returns the root that an object declares, if any. resolved is as in [Install].
+func Declare(object yamlnav.Document, find Lookup) (roots []render.Root, resolved []byte) {
+	root := render.DeclaredBy(render.RootFlux, object)
+	switch spec := object.At("spec"); object.Text("kind") + "." + object.Group() {
+	case resourceSetType:
+		root.Unknown, root.Open = "ResourceSets are not read", true
+	case releaseType:
+		root, resolved = releaseRoot(object, find)
+	case kustomizationType:
+		// With neither, it is a patch of another declaration.
+		if spec.Text("path") == "" && spec.Text("sourceRef", "kind") == "" {
+			return nil, nil
 		}
+		root = kustomizationRoot(root, spec, find)
+	default:
+		return nil, nil
 	}
-	for _, object := range declaring {
-		root, spec := render.DeclaredBy(render.RootFlux, object), object.At("spec")
-		root.Path = model.CleanPath(spec.Text("path"))
-		if readKustomization(root.Declared, spec) {
-			root.Declared.SourceIgnore = ignored[root.Declared.Source]
-			locate(&root, spec.Text("sourceRef", "kind"), files, artifacts)
-		} else {
-			problems, root.Unknown, root.Open = append(problems, root.Malformed()), root.Malformed().Message, true
-		}
-		roots = append(roots, root)
-	}
-	return roots, problems
+	return []render.Root{root}, resolved
 }
 
-func readKustomization(d *render.Declaration, c *yamlnav.Cursor) bool {
+func kustomizationRoot(root render.Root, c *yamlnav.Cursor, find Lookup) render.Root {
 	var spec struct {
-		Kustomize      render.Kustomize `yaml:",inline"`
-		Images         []types.Image
-		CommonMetadata struct{ Labels, Annotations map[string]string } `yaml:"commonMetadata"`
+		Kustomize               render.Kustomize `yaml:",inline"`
+		Images                  []types.Image
+		CommonMetadata          struct{ Labels, Annotations map[string]string } `yaml:"commonMetadata"`
+		IgnoreMissingComponents bool                                            `yaml:"ignoreMissingComponents"`
+		BuildMetadata           []string                                        `yaml:"buildMetadata"`
 	}
-	sound := yamlnav.Decode(c, &spec)
+	root.Path, root.Suspended = model.CleanPath(c.Text("path")), c.At("suspend").Flag().IsTrue()
+	if !yamlnav.Decode(c, &spec) {
+		return root.Malformed()
+	}
+	d := root.Declared
 	d.Kustomize, d.Images, d.SettingsAt = spec.Kustomize, spec.Images, editor.Keys("spec")
-	d.Labels.Pairs, d.Annotations = spec.CommonMetadata.Labels, spec.CommonMetadata.Annotations
-	d.Source, d.Namespace, d.NamespaceLine = c.Text("sourceRef", "name"), c.Text("targetNamespace"), c.At("targetNamespace").Line()
-	return sound
+	d.IgnoreMissingComponents, d.BuildMetadata = spec.IgnoreMissingComponents, spec.BuildMetadata
+	d.Namespace, d.NamespaceKeys = c.Text("targetNamespace"), []string{"spec", "targetNamespace"}
+	d.PostBuild = readPostBuild(c.At("postBuild"), root.Namespace, find)
+	d.PostBuild.Labels, d.PostBuild.Annotations = spec.CommonMetadata.Labels, spec.CommonMetadata.Annotations
+	ref := c.At("sourceRef")
+	readSource(&root, SourceRef{Kind: ref.Text("kind"), Namespace: cmp.Or(ref.Text("namespace"), root.Namespace), Name: ref.Text("name")}, find)
+	return root
 }
 
-// locate guesses whether a root is in this repository, whose address is not known here.
-func locate(root *render.Root, sourceKind string, files *filetree.Listing, artifacts []artifact) {
-	switch {
-	case sourceKind == "ExternalArtifact":
-		root.Path, root.Unknown = artifactFolder(*root, files, artifacts)
-	case sourceKind == "OCIRepository" || sourceKind == "Bucket":
-		root.Path, root.Unknown = "", "its source is no git repository, and nothing is fetched"
-	case root.Declared.Source != bootstrapSource:
-		root.Locate(files)
+func releaseRoot(object yamlnav.Document, find Lookup) (render.Root, []byte) {
+	root := render.DeclaredBy(render.RootRelease, object)
+	install, err := ReadRelease(object, find)
+	root.Release, root.Remote, root.Suspended, root.Unknown = &install.Release, install.Remote, install.Suspended, install.Unknown
+	root.Declared.ValuesAt, root.Declared.NamespaceKeys = editor.Keys("spec", "values"), []string{"spec", "targetNamespace"}
+	root.Declared.DefaultNamespace = install.Release.Namespace
+	if object.At("spec", "chart") == nil && object.At("spec", "chartRef") == nil {
+		root.Unknown = "it names no chart"
+	} else if problem, ok := model.AsProblem(err); ok {
+		root.Unknown, root.Faulty = problem.Message, true
+	} else if err != nil {
+		root.Unknown, root.Faulty = err.Error(), true
+	} else if root.Remote == nil && root.Unknown == "" {
+		root.Path = model.CleanPath(install.Path)
+		readSource(&root, install.Source, find)
 	}
+	return root, install.Resolved
 }
 
-// artifactFolder follows a path back through the copies that made an artifact. A generator beside the declaration wins.
-func artifactFolder(root render.Root, files *filetree.Listing, artifacts []artifact) (folder, unknown string) {
-	unknown = "no ArtifactGenerator here makes its source"
-	for _, a := range artifacts {
-		if a.Name != root.Declared.Source || unknown == "" && path.Dir(a.file) != path.Dir(root.File) {
-			continue
-		}
-		for _, step := range a.Copy {
-			_, from, _ := strings.Cut(strings.TrimSuffix(step.From, "**"), "/")
-			_, to, _ := strings.Cut(step.To, "/")
-			if to = model.CleanPath(to); !model.Within(root.Path, to) {
-				continue
-			}
-			if source := path.Join(".", from, strings.TrimPrefix(root.Path+"/", to+"/")); len(files.Below(source)) > 0 {
-				folder, unknown = source, ""
-			}
-		}
+// Sync returns the root that a FluxInstance syncs, also where that is made by the values of its chart.
+func Sync(object yamlnav.Document) (render.Root, bool) {
+	sync := object.At("spec", "values", "instance", "sync")
+	if IsInstance(object.Group(), object.Text("kind")) {
+		sync = object.At("spec", "sync")
 	}
-	return folder, unknown
+	name := cmp.Or(sync.Text("name"), BootstrapName)
+	source := &render.Source{Name: name, Bootstrap: true}
+	if cmp.Or(sync.Text("kind"), "GitRepository") == "GitRepository" {
+		source.URL, source.Ref.Name = sync.Text("url"), sync.Text("ref")
+	}
+	return render.Root{
+		Kind: render.RootFlux, Path: model.CleanPath(sync.Text("path")), Name: name, Namespace: BootstrapName, Source: source, Declared: &render.Declaration{},
+	}, sync.Text("path") != ""
 }

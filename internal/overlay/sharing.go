@@ -1,0 +1,64 @@
+package overlay
+
+import (
+	"context"
+	"slices"
+
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
+	"github.com/intact/intact/internal/snapshot"
+	"github.com/intact/intact/internal/trace"
+)
+
+// findNeighbours builds and traces the roots of other environments that read a line which decides one of the values.
+func (p *planner) findNeighbours(ctx context.Context, values []*desiredValue) (err error) {
+	if p.others, err = p.Others(ctx, p.own()); err != nil {
+		return err
+	}
+	p.readers = snapshot.Readers(p.others)
+	var files, texts []string
+	for _, w := range values {
+		for _, from := range w.parts() {
+			// A chart's default is never edited where others could read it.
+			if w.workload.Build.In.Roles[from.File]&render.AsDefaults == 0 {
+				files, texts = append(files, from.File), append(texts, from.Value, w.old, model.SplitImage(w.old).Tag)
+			}
+		}
+	}
+	files = sets.Distinct(files)
+	if p.neighbours, err = p.Build(ctx, p.others, func(in *render.Inputs) bool { return slices.ContainsFunc(files, in.Reads) }); err != nil {
+		return err
+	}
+	return p.Trace(ctx, p.neighbours, sets.Distinct(texts)...)
+}
+
+// own is the environment that is being changed.
+func (p *planner) own() snapshot.Environment {
+	return p.state.Environments[slices.IndexFunc(p.state.Environments, func(e snapshot.Environment) bool { return e.Name == p.environment })]
+}
+
+// sharers names the other environments in which a line decides something, or may.
+func (p *planner) sharers(from *trace.Origin) (names []string) {
+	for _, b := range p.neighbours {
+		if from == nil || !b.In.Reads(from.File) {
+			continue
+		}
+		// A release that is not rendered has shown its values in the root that applies it.
+		unknown := b.Fault != nil && b.In.Root.Kind != render.RootRelease || b.Fault == nil && len(b.Trace.Objects) == 0 && len(b.Objects) > 0
+		if unknown || b.Trace != nil && len(b.Trace.Users[from.Key()]) > 0 {
+			names = append(names, b.Environment)
+		}
+	}
+	return sets.Distinct(names)
+}
+
+// othersOf names the other environments that have a root.
+func (p *planner) othersOf(root render.Root) (names []string) {
+	for _, other := range p.others {
+		if other.Has(root.Key()) {
+			names = append(names, other.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,112 @@
+package snapshot
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
+)
+
+// node is a root in its place: below the one that applies its declaration, and above those that it declares.
+type node struct {
+	in *render.Inputs
+	// declaration is nil for a folder that is a root by itself.
+	declaration *declaration
+	parent      *node
+	children    []*node
+	// needs has the sources, variables and values that its declaration names.
+	needs []*held
+	// resolved has, by key, its releases with the values and the chart version that they take from other objects.
+	resolved map[string][]byte
+	// asWritten is set when a root above it does not build, so that its declaration lacks what that would do to it.
+	asWritten bool
+	// assumed is the address of a source that is taken for this repository.
+	assumed      string
+	environments []string
+	// byDeclaration is set where its declaration, and not its folder, makes it an environment's.
+	byDeclaration bool
+
+	built atomic.Pointer[Rendering]
+}
+
+func (n *node) root() render.Root { return n.in.Root }
+
+// withDescendants lists a root and all that it leads to, but for the roots at which stop is true and those below them.
+func (n *node) withDescendants(stop func(*node) bool) []*node {
+	all := []*node{n}
+	for _, child := range n.children {
+		if stop == nil || !stop(child) {
+			all = append(all, child.withDescendants(stop)...)
+		}
+	}
+	return all
+}
+
+// providers lists the roots that render its declaration, or something that this names.
+func (n *node) providers() (nodes []*node) {
+	if n.parent != nil {
+		nodes = append(nodes, n.parent)
+	}
+	for _, h := range n.needs {
+		if h.node != nil && h.node != n {
+			nodes = append(nodes, h.node)
+		}
+	}
+	return nodes
+}
+
+// withUpstream lists roots with all that have a say in what they render, nearest first.
+func withUpstream(nodes ...*node) []*node {
+	all, seen := slices.Clone(nodes), map[*node]bool{}
+	for _, n := range nodes {
+		seen[n] = true
+	}
+	add := func(more []*node) {
+		for _, n := range more {
+			if !seen[n] {
+				seen[n], all = true, append(all, n)
+			}
+		}
+	}
+	for i := 0; i < len(all); i++ {
+		add(all[i].providers())
+		for _, child := range all[i].children {
+			if child.declaration.resolved != nil {
+				add(child.providers())
+			}
+		}
+	}
+	return all
+}
+
+// files lists those that have a say in what the root renders: its own from the last to take effect, then those from further up.
+func (n *node) files() (files []string) {
+	for _, each := range withUpstream(n) {
+		for _, file := range slices.Backward(each.in.Order) {
+			files = append(files, file)
+		}
+		for _, h := range each.needs {
+			if h.written != nil {
+				files = append(files, h.written.File)
+			}
+		}
+	}
+	return sets.Distinct(files)
+}
+
+// paths are those by which review rules know it.
+func (n *node) paths() (paths []string) {
+	root := n.root()
+	if root.Path != "" && root.Remote == nil {
+		paths = append(paths, root.Path)
+	}
+	if root.File != "" && (n.byDeclaration || paths == nil && n.parent == nil) {
+		paths = append(paths, root.File)
+	}
+	if n.parent != nil && (n.byDeclaration || paths == nil || root.Kind == render.RootRelease) {
+		paths = append(paths, slices.DeleteFunc(n.parent.paths(), func(above string) bool { return slices.Contains(paths, root.File) && model.Within(root.File, above) })...)
+	}
+	return paths
+}
