@@ -52,7 +52,7 @@ func (p *promoter) moveOf(w *snapshot.Workload, c model.Container, sources []*sn
 	if m.running != "" && !snapshot.HasVersion(m.running) && m.wanted() != c.Image {
 		m.obstacle = fmt.Sprintf("%s has no fixed version in %s", c.Name, p.from)
 	}
-	if c.Name == snapshot.ChartContainer && m.source != nil && m.wanted() != c.Image {
+	if c.Name == model.ChartLabel && m.source != nil && m.wanted() != c.Image {
 		if !model.SameRepository(m.running, c.Image) {
 			m.obstacle = fmt.Sprintf("it installs another chart in %s", p.from)
 		} else if version := m.source.Chart.Version; versionRange.MatchString(version) || versionRange.MatchString(w.Chart.Version) {
@@ -170,7 +170,7 @@ func (p *promoter) make(m move, beside []move) error {
 	case m.obstacle != "":
 		p.skip(w, m.At, m.obstacle, m.remedy)
 		return nil
-	case m.wanted() == m.Image, m.Name == snapshot.ChartContainer && w.OwnChart != "", m.followsChart():
+	case m.wanted() == m.Image, m.Name == model.ChartLabel && w.OwnChart != "", m.followsChart():
 		return nil
 	case w.Locked && !p.force && !p.named:
 		p.skip(w, w.LockedAt, w.Lock().String(), "")
@@ -189,7 +189,7 @@ func (p *promoter) make(m move, beside []move) error {
 			return nil
 		}
 	}
-	if m.Name == snapshot.ChartContainer {
+	if m.Name == model.ChartLabel {
 		p.add(w, Step{Action: model.ActionSetChart, Version: m.source.Chart.Version, Force: p.force})
 		return nil
 	}

@@ -38,7 +38,7 @@ func (d *describer) describeChart(w *Workload) {
 			}
 		}
 	}
-	w.Chart.File, w.Chart.Line, w.origins[ChartContainer] = at.File, at.Line, w.Provenance().Values[w.ChartPath.String()]
+	w.Chart.File, w.Chart.Line, w.origins[model.ChartLabel] = at.File, at.Line, w.Provenance().Values[w.ChartPath.String()]
 }
 
 // ownVersion reads a chart of the repository, whose version the release has no say in.
@@ -53,15 +53,12 @@ func (d *describer) ownVersion(chart *model.Chart, folder string) model.Location
 	return model.Location{File: file, Line: documents[0].At("version").Line()}
 }
 
-// ChartContainer is the name under which a release's chart stands among its versions.
-const ChartContainer = "(chart)"
-
 // Versions lists the workload's containers and, as if it were one, its chart.
 func (w *Workload) Versions() []model.Container {
 	if w.Chart == nil || w.Chart.Version == "" {
 		return w.Containers
 	}
-	chart := model.Container{Name: ChartContainer, Image: path.Base(w.Chart.Name) + ":" + w.Chart.Version, At: model.Location{File: w.Chart.File, Line: w.Chart.Line}}
+	chart := model.Container{Name: model.ChartLabel, Image: path.Base(w.Chart.Name) + ":" + w.Chart.Version, At: model.Location{File: w.Chart.File, Line: w.Chart.Line}}
 	if strings.HasPrefix(w.Chart.Version, "sha256:") {
 		chart.Image = path.Base(w.Chart.Name) + "@" + w.Chart.Version
 	}
