@@ -63,6 +63,7 @@ linters:
             - pkg: github.com/intact/intact/internal/postgres
             - pkg: github.com/intact/intact/internal/demo
             - pkg: github.com/intact/intact/internal/artifact
+            - pkg: github.com/intact/intact/internal/rendercache
         api:
           files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, &api "!**/internal/api/*.go"]
           deny:
@@ -80,11 +81,12 @@ linters:
           deny:
             - pkg: github.com/intact/intact/internal/op
         planners:
-          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, &planners "!**/{internal/overlay,internal/drift,internal/repair}/*.go"]
+          files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, &planners "!**/{internal/overlay,internal/drift,internal/repair,internal/deployed}/*.go"]
           deny:
             - pkg: github.com/intact/intact/internal/overlay
             - pkg: github.com/intact/intact/internal/drift
             - pkg: github.com/intact/intact/internal/repair
+            - pkg: github.com/intact/intact/internal/deployed
         snapshot:
           files: [$all, "!$test", *programs, *handlers, *front_ends, *around_changes, *changes, *api, *plan, *guard, *op, *planners, &snapshot "!**/internal/snapshot/*.go"]
           deny:

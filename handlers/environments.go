@@ -9,15 +9,17 @@ import (
 
 	"github.com/intact/intact/internal/access"
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/branch"
+	"github.com/intact/intact/internal/deployed"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/snapshot"
 	"github.com/intact/intact/web"
 )
 
-// showEnvironments never waits for kustomize: the page says when it is behind, and is drawn again.
+// showEnvironments never waits for a build: the page says when it is behind, and is drawn again.
 func (s *Server) showEnvironments(c echo.Context) (err error) {
 	rendering := repo(c).Changes.LastRendering()
-	page := web.EnvironmentsPage{State: rendering.State, Rendering: rendering.Tip != repo(c).View().Tip}
+	page := web.EnvironmentsPage{State: rendering.State, Rendering: !repo(c).Changes.IsRendered(repo(c).View()), Progress: repo(c).Changes.Progress()}
 	if page.Filter, err = bind[web.MatrixFilter](c); err != nil {
 		return err
 	}
@@ -42,7 +44,7 @@ func renderedAs(c echo.Context, w model.Workload) (rendered []snapshot.Workload,
 	if rendering.State == nil || !repo(c).SeesAll() {
 		return nil, false
 	}
-	return rendering.Related(w), rendering.Tip != repo(c).View().Tip
+	return rendering.Related(w), !repo(c).Changes.IsRendered(repo(c).View())
 }
 
 // currentState waits for the rendering of the last fetch.
@@ -67,6 +69,21 @@ func (s *Server) apiEnvironments(c echo.Context) error {
 		return err
 	}
 	return c.JSON(http.StatusOK, api.EnvironmentList{State: state, Matrix: state.Matrix()})
+}
+
+func (s *Server) apiRender(c echo.Context) error {
+	view, err := s.apiView(c)
+	if err != nil {
+		return err
+	}
+	ctx, query := branch.OnRequest(c.Request().Context()), deployed.Query{Environment: c.QueryParam("env"), NoCharts: c.QueryParam("no_charts") == "true"}
+	return repo(c).Changes.WithSnapshot(ctx, view, func(whole *snapshot.Snapshot) error {
+		stream, err := deployed.Render(ctx, whole, query)
+		if err != nil {
+			return err
+		}
+		return c.JSON(http.StatusOK, stream)
+	})
 }
 
 func (s *Server) renderedWorkloadList(c echo.Context, environment string, filter web.WorkloadFilter) (api.WorkloadList, error) {

@@ -1,10 +1,12 @@
 package handlers
 
 import (
+	"strings"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/a-h/templ"
@@ -51,7 +53,7 @@ func (s *Server) visit(c echo.Context) web.RequestInfo {
 		visit.Prefix, visit.PullRequests = s.prefix(c), repo(c).Changes.OpensPullRequests()
 		visit.Repository, visit.Local, visit.View = repo(c).Changes.Repository(), repo(c).Changes.CommitsLocally(), repo(c).View()
 		visit.Mode, visit.Demo = repo(c).Automation.Mode(), s.publish != nil
-		visit.HasEnvironments = repo(c).Changes.LastRendering().State != nil
+		visit.HasEnvironments = visit.View.HasRoots()
 		visit.Drifted = repo(c).Live.Last().Drifted
 		visit.Activity, _ = c.Get(activityContextKey).(store.Activity)
 	}
@@ -79,7 +81,14 @@ func (s *Server) activity(c echo.Context) store.Activity {
 	if !repo(c).SeesAll() && activity.Offers > 0 {
 		activity.Offers, _ = repo(c).CountInbox(ctx)
 	}
-	activity.Stamp += fmt.Sprintf("-%s-%.8s-%t-%s-%t", view.Tip, repo(c).Changes.LastRendering().Tip, view.FetchError == nil, repo(c).Live.Last().Stamp, repo(c).Live.ClusterError() == "")
+	rendering := repo(c).Changes.LastRendering()
+	// Only the page that shows the progress is drawn again for it.
+	if from, err := url.Parse(c.Request().Header.Get("HX-Current-URL")); c.Path() == "/environments" || err == nil && strings.HasSuffix(from.Path, "/environments") {
+		if progress := repo(c).Changes.Progress(); progress.Total > 0 {
+			activity.Stamp += fmt.Sprintf("-%d/%d", progress.Done, progress.Total)
+		}
+	}
+	activity.Stamp += fmt.Sprintf("-%s-%.8s.%d-%t-%s-%t", view.Tip, rendering.Tip, rendering.Epoch, view.FetchError == nil, repo(c).Live.Last().Stamp, repo(c).Live.ClusterError() == "")
 	return activity
 }
 

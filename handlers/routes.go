@@ -14,8 +14,8 @@ import (
 // guards are shared by pages and API. They cover only what the change service does not judge by itself.
 type guards struct {
 	damage, environments, sources, verify, acknowledge, redact, settings echo.MiddlewareFunc
-	// commit bounds memory: a report is made anew for each request, and may be hundreds of megabytes.
-	commit echo.MiddlewareFunc
+	// These bound memory: a report or a stream is made anew for each request, and may be hundreds of megabytes.
+	commit, render echo.MiddlewareFunc
 }
 
 func (s *Server) route(e *echo.Echo) {
@@ -35,6 +35,7 @@ func (s *Server) route(e *echo.Echo) {
 		redact:       s.everywhere(access.Admin, "redact an entry of the audit log"),
 		settings:     s.everywhere(access.Admin, "see the settings"),
 		commit:       oneAtATime(),
+		render:       oneAtATime(),
 	}
 	s.pageRoutes(e, guard)
 	s.apiRoutes(e.Group(api.Prefix), guard)
@@ -97,6 +98,7 @@ func (s *Server) apiRoutes(root *echo.Group, guard guards) {
 	one.POST("/images", s.apiImages)
 	one.GET("/policies", s.apiPolicies)
 	one.GET("/environments", s.apiEnvironments)
+	one.GET("/render", s.apiRender, guard.environments, guard.render)
 	one.GET("/inbox", s.apiInbox)
 	one.POST("/inbox/approve", s.apiProposeInbox)
 	one.GET("/files", s.apiFile)

@@ -124,7 +124,7 @@ func appTokens(repository config.Repository, access gitrepo.Access) (func(contex
 // services builds what works on the repository. shared has all that repositories have in common.
 func (c connections) services(ctx context.Context, shared change.Config, registries *registry.Client, mode policy.Mode) (r handlers.Repository, err error) {
 	shared.Git, shared.Name, shared.Signer, shared.Host = c.git, c.Name, c.signer, c.host
-	shared.Committer, shared.Rendering.IsDefault = gitrepo.Person(c.Committer), c.Branch == ""
+	shared.Committer = gitrepo.Person(c.Committer)
 	shared.Log = shared.Log.With("repository", cmp.Or(c.Name, c.git.Name()))
 	if r.Changes, err = change.NewService(ctx, shared); err != nil {
 		return r, err

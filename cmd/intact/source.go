@@ -68,8 +68,9 @@ func (s *source) client() (*api.Client, error) {
 func (s *source) runE(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if !s.json {
+			defer showProgress(cmd, firstProgress)()
 			s.progress = func(waited time.Duration) {
-				cmd.PrintErrf("Still waiting for the server, which may be waiting for git (%s)\n", waited.Round(time.Second))
+				cmd.PrintErrf("Still waiting for the server, which may be rendering or waiting for git (%s)\n", waited.Round(time.Second))
 			}
 		}
 		err := work(cmd, args)

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/intact/intact/internal/deployed"
 	"github.com/intact/intact/internal/op"
 )
 
@@ -73,6 +74,11 @@ func (c *Client) Workloads(ctx context.Context, environment string) (WorkloadLis
 // Environments renders every environment as of a fresh fetch.
 func (c *Client) Environments(ctx context.Context) (EnvironmentList, error) {
 	return get[EnvironmentList](ctx, c, "/environments?fetch=true")
+}
+
+// Render gives all that an environment deploys, as of a fresh fetch.
+func (c *Client) Render(ctx context.Context, query deployed.Query) (deployed.Stream, error) {
+	return get[deployed.Stream](ctx, c, fmt.Sprintf("/render?fetch=true&no_charts=%t&env=%s", query.NoCharts, url.QueryEscape(query.Environment)))
 }
 
 // File reads a manifest for editing, as of a fresh fetch.

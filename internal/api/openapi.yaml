@@ -54,6 +54,21 @@ paths:
           description: The environments.
           content: {application/json: {schema: {$ref: "#/components/schemas/EnvironmentList"}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/render:
+    get:
+      operationId: renderEnvironment
+      tags: [repositories]
+      summary: Give all that an environment deploys as one YAML stream, with secret values hidden
+      parameters:
+      - $ref: "#/components/parameters/repository"
+      - $ref: "#/components/parameters/fetch"
+      - {name: env, in: query, schema: {type: string}, description: It may be left out where there is one environment.}
+      - {name: no_charts, in: query, schema: {type: boolean}, description: Leaves out what charts give.}
+      responses:
+        "200":
+          description: The stream. It is complete if there is no problem and nothing is unknown.
+          content: {application/json: {schema: {$ref: "#/components/schemas/DeployedStream"}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/policies:
     get:
       operationId: getPolicies
@@ -876,6 +891,15 @@ components:
         commits: {type: array, items: {$ref: "#/components/schemas/Commit"}}
         indexed: {type: integer}
         total: {type: integer}
+    DeployedStream:
+      type: object
+      required: [environment, yaml, problems, unknown, notes]
+      properties:
+        environment: {type: string}
+        yaml: {type: string}
+        problems: {type: array, items: {$ref: "#/components/schemas/ManifestProblem"}, nullable: true}
+        unknown: {type: array, items: {$ref: "#/components/schemas/SnapshotUnknown"}, nullable: true}
+        notes: {type: array, items: {type: string}, nullable: true}
     DiffCaution:
       type: object
       properties:
@@ -1027,6 +1051,8 @@ components:
         environments: {type: array, items: {$ref: "#/components/schemas/OverlayEnvironment"}}
         workloads: {type: array, items: {$ref: "#/components/schemas/OverlayWorkload"}}
         problems: {type: array, items: {$ref: "#/components/schemas/ManifestProblem"}}
+        unknown: {type: array, items: {$ref: "#/components/schemas/SnapshotUnknown"}}
+        notes: {type: array, items: {type: string}}
         matrix: {$ref: "#/components/schemas/OverlayMatrix"}
     Error:
       type: object
@@ -1211,6 +1237,7 @@ components:
       required: [name, roots]
       properties:
         name: {type: string}
+        path: {type: string}
         roots: {type: array, items: {$ref: "#/components/schemas/OverlayRoot"}, nullable: true}
     OverlayLock:
       type: object
@@ -1257,8 +1284,10 @@ components:
         path: {type: string}
         kind: {type: string}
         name: {type: string}
+        namespace: {type: string}
         file: {type: string}
         line: {type: integer}
+        suspended: {type: boolean}
     OverlayRow:
       type: object
       required: [workload, container, cells]
@@ -1407,6 +1436,7 @@ components:
       properties:
         root: {type: string}
         cause: {type: string}
+        environment: {type: string}
     Tag:
       type: object
       required: [name, first_seen, matches]

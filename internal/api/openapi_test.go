@@ -18,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/intact/intact/internal/api"
+	"github.com/intact/intact/internal/deployed"
 	"github.com/intact/intact/internal/op"
 )
 
@@ -27,7 +28,7 @@ var update = flag.Bool("update", false, "write the schemas of openapi.yaml")
 var (
 	requests = []any{op.Request{}, api.Confirmation{}, api.TokenRequest{}, api.Acknowledgement{}, api.Redaction{}, api.SignIn{}}
 	answers  = []any{
-		api.RepositoryList{}, api.WorkloadList{}, api.EnvironmentList{}, api.File{}, api.Change{}, api.ImageList{}, api.PolicyList{}, api.Inbox{},
+		api.RepositoryList{}, api.WorkloadList{}, api.EnvironmentList{}, deployed.Stream{}, api.File{}, api.Change{}, api.ImageList{}, api.PolicyList{}, api.Inbox{},
 		api.DamageList{}, api.DriftList{}, api.EventPage{}, api.Verification{}, api.Account{}, api.TokenList{}, api.Session{},
 		api.Settings{}, api.Receipt{}, api.Error{},
 	}

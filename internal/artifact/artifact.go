@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -51,15 +49,6 @@ type Config struct {
 	HelmRepositories string
 
 	guard netguard.Guard
-}
-
-// DefaultDir is the cache's folder within the user's, or "" for a user who has none.
-func DefaultDir() string {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(dir, "intact", "artifacts")
 }
 
 type cacheOnlyKey struct{}

@@ -35,7 +35,6 @@ type Branch struct {
 	kept, keptOnRequest atomic.Pointer[kept]
 	sources             *sources
 
-	isDefault bool
 	listed    atomic.Pointer[listed]
 	peerMoved chan struct{}
 }
@@ -46,16 +45,15 @@ type Options struct {
 	// FetchOnRequestOnly leaves all but work [OnRequest] with what the fetcher has in its cache.
 	FetchOnRequestOnly bool
 	Store              snapshot.Store
-	// Peers gets the branch as one of its own. IsDefault says that it is its repository's default branch.
-	Peers     *Peers
-	IsDefault bool
+	// Peers gets the branch as one of its own.
+	Peers *Peers
 }
 
 // New returns a branch that has not been fetched yet.
 func New(git *gitrepo.Repository, options Options) *Branch {
 	b := &Branch{
 		git: git, secrets: lru.New[*secret.Values](16 << 20), fetching: ctxsync.NewMutex(), building: ctxsync.NewMutex(),
-		isDefault: options.IsDefault, peerMoved: make(chan struct{}, 1),
+		peerMoved: make(chan struct{}, 1),
 	}
 	b.sources = &sources{fetcher: options.Fetcher, onRequestOnly: options.FetchOnRequestOnly, changed: b.NotifySubscribers, got: map[render.Remote]outcome{}}
 	outside := snapshot.Options{Origin: render.Origin(git.Origin()), Store: options.Store}

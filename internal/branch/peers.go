@@ -46,7 +46,7 @@ func (b *Branch) commitOf(ref render.Ref) string {
 		return ref.Commit
 	case ref.Name == "" && ref.Tag+ref.SemVer != "":
 		return ""
-	case name == b.git.Branch(), (name == "" || name == "HEAD") && b.isDefault:
+	case name == b.git.Branch(), (name == "" || name == "HEAD") && b.git.IsDefault():
 		return b.view.Load().Tip
 	}
 	return ""

@@ -67,6 +67,7 @@ func (b *Branch) render(ctx context.Context, view View) (Rendering, error) {
 		return last, nil
 	}
 	defer b.ReportProgress(Progress{})
+	ctx = snapshot.WithProgress(ctx, func(done, total int) { b.ReportProgress(Progress{done, total}) })
 	rendering := Rendering{Tip: view.Tip, Epoch: b.sources.epoch.Load()}
 	if view.HasRoots() {
 		if err := b.WithSnapshot(ctx, view, func(s *snapshot.Snapshot) (err error) {

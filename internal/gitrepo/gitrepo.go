@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -48,10 +49,11 @@ type Config struct {
 
 // Repository is one branch of a repository.
 type Repository struct {
-	location location
-	branch   string
-	source   source
-	clone    *clone
+	location  location
+	branch    string
+	source    source
+	clone     *clone
+	isDefault atomic.Bool
 	// Unlike mutexes, these can be waited on with a context.
 	fetchLock, pushLock *semaphore.Weighted
 }
@@ -157,6 +159,9 @@ func (r *Repository) useClone(cacheDir string) error {
 // Branch is the branch's short name.
 func (r *Repository) Branch() string { return r.branch }
 
+// IsDefault reports whether the repository's HEAD named the branch at the last fetch.
+func (r *Repository) IsDefault() bool { return r.isDefault.Load() }
+
 // Location is the repository's address without credentials, or its absolute path.
 func (r *Repository) Location() string { return r.location.display }
 
@@ -188,6 +193,7 @@ func (r *Repository) fetch(ctx context.Context, conn connection) (string, error)
 	if err != nil {
 		return "", err
 	}
+	r.isDefault.Store(conn.listing().head == r.branch)
 	if err := r.clone.repair(); err != nil {
 		return "", err
 	}

@@ -58,7 +58,7 @@ var encodedRun = regexp.MustCompile(`[A-Za-z0-9+/]{10,}={0,2}`)
 
 // hideEncoded hides base64 that has a secret value somewhere inside, as a template makes of "user:password".
 func (f *finder) hideEncoded(text string) string {
-	if len(f.sizes) == 0 {
+	if len(f.sizes) == 0 || len(text) < shortestInsideWord {
 		return text
 	}
 	return encodedRun.ReplaceAllStringFunc(text, func(run string) string {

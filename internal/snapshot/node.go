@@ -25,6 +25,8 @@ type node struct {
 	// assumed is the address of a source that is taken for this repository.
 	assumed      string
 	environments []string
+	// problems are those of the declarations that it renders, such as a cycle.
+	problems []model.Problem
 	// byDeclaration is set where its declaration, and not its folder, makes it an environment's.
 	byDeclaration bool
 

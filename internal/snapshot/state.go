@@ -152,11 +152,28 @@ func (s *Snapshot) State(ctx context.Context, names ...string) (_ *State, err er
 	return state, nil
 }
 
-// describe lists what the builds have, and what they lack.
-func (s *State) describe(d *describer) {
-	for _, b := range s.Builds {
-		d.builds[buildKey{b.Environment, b.node}] = b
+// Untraced builds the roots of one environment that are wanted. Its state has that environment's problems, and no workloads.
+func (s *Snapshot) Untraced(ctx context.Context, name string, wanted func(*render.Inputs) bool) (_ *State, err error) {
+	environment, err := s.Environment(ctx, name)
+	if err != nil {
+		return nil, err
 	}
+	state := &State{Environments: []Environment{environment}}
+	if fault := cmp.Or(s.Settings.Unreadable, s.Settings.EnvironmentsFault); fault != nil {
+		state.Problems = append(state.Problems, *fault)
+	}
+	for _, n := range environment.nodes {
+		state.Problems = append(state.Problems, n.problems...)
+	}
+	if state.Builds, err = s.Build(ctx, state.Environments, wanted); err != nil {
+		return nil, err
+	}
+	state.listGaps()
+	return state, nil
+}
+
+// listGaps lists the roots that give nothing, and what is assumed of the others.
+func (s *State) listGaps() {
 	for _, b := range s.Builds {
 		switch {
 		case b.IsUnknown():
@@ -167,13 +184,23 @@ func (s *State) describe(d *describer) {
 		if b.node.assumed != "" {
 			s.Notes = append(s.Notes, b.node.assumed+" is none of this repository's remotes, and is taken for it since its paths are here.")
 		}
+	}
+	s.Notes = sets.Distinct(s.Notes)
+}
+
+// describe lists what the builds have, and what they lack.
+func (s *State) describe(d *describer) {
+	for _, b := range s.Builds {
+		d.builds[buildKey{b.Environment, b.node}] = b
+	}
+	for _, b := range s.Builds {
 		for _, w := range b.Index().Workloads {
 			if Runs(w) {
 				s.Workloads = append(s.Workloads, d.describe(b, w))
 			}
 		}
 	}
-	s.Notes = sets.Distinct(s.Notes)
+	s.listGaps()
 	for i, w := range s.Workloads {
 		for _, c := range w.Containers {
 			key := fileContainer{Target: c.Source, name: c.SourceContainer}

@@ -56,16 +56,17 @@ func (l *layout) follow(ctx context.Context, e entry) (*walk, error) {
 			return w, nil
 		}
 		if pass == maxPasses {
-			w.problem(w.nodes[0].root(), "what it deploys does not settle: its variables or its own declaration change with every build")
+			w.problem(w.nodes[0], "what it deploys does not settle: its variables or its own declaration change with every build")
 			return w, nil
 		}
 	}
 }
 
-func (w *walk) problem(root render.Root, message string) {
+func (w *walk) problem(n *node, message string) {
+	root := n.root()
 	problem := model.Problem{File: cmp.Or(root.File, root.Path), Line: root.Line, Message: root.Title() + ": " + message}
 	if !slices.Contains(w.problems, problem) {
-		w.problems = append(w.problems, problem)
+		w.problems, n.problems = append(w.problems, problem), append(n.problems, problem)
 	}
 }
 
@@ -264,7 +265,7 @@ func (w *walk) admits(parent *node, by *held, root *render.Root) bool {
 			}
 			return false
 		case same && above != parent:
-			w.problem(parent.root(), "it applies "+root.Name+", which applies it: a cycle")
+			w.problem(parent, "it applies "+root.Name+", which applies it: a cycle")
 			return false
 		case same:
 			return false
@@ -272,10 +273,10 @@ func (w *walk) admits(parent *node, by *held, root *render.Root) bool {
 	}
 	switch {
 	case depth >= maxDepth:
-		w.problem(w.nodes[0].root(), fmt.Sprintf("its declarations nest deeper than the limit of %d", maxDepth))
+		w.problem(w.nodes[0], fmt.Sprintf("its declarations nest deeper than the limit of %d", maxDepth))
 		return false
 	case len(w.nodes) >= maxRoots:
-		w.problem(w.nodes[0].root(), fmt.Sprintf("it leads to more than the limit of %d roots", maxRoots))
+		w.problem(w.nodes[0], fmt.Sprintf("it leads to more than the limit of %d roots", maxRoots))
 		return false
 	}
 	for _, twin := range w.byRef[by.objectRef] {
