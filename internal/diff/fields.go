@@ -124,7 +124,7 @@ func (w *walker) leaves(older, newer *yaml.Node, at *path, how reach) {
 	}
 	w.reportChange(change, at, how)
 	if how == written {
-		w.loseCommentsInside(older, newer)
+		w.loseCommentsInside(older, newer, at)
 	}
 	if became := lostType(older, newer, at.lastKey()); became != "" && how != followed {
 		w.reportLoss(Loss{Kind: LossType, Text: fmt.Sprintf("%s was the string %s and is now %s: %s",

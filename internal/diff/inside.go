@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,9 +13,20 @@ import (
 // maxStringDepth bounds the strings within strings that are compared as YAML, since each is parsed anew.
 const maxStringDepth = 3
 
+// yamlKey matches the keys that announce YAML. Parsing cannot tell, since "Ticket: #12" and many a script are valid YAML.
+var yamlKey = regexp.MustCompile(`(?i)(ya?ml|values)$|^patch(es|esStrategicMerge)?$`)
+
+// holdsYAML goes by a string's key, or by that of the list that it is in.
+func holdsYAML(at *path) bool {
+	if at != nil && at.item != "" {
+		at = at.parent
+	}
+	return yamlKey.MatchString(at.lastKey())
+}
+
 // loseCommentsInside reports the comments that a literal block loses, if both versions of it are YAML.
-func (w *walker) loseCommentsInside(older, newer *yaml.Node) {
-	if older.Style&yaml.LiteralStyle == 0 || !strings.Contains(older.Value, "#") || w.depth >= maxStringDepth ||
+func (w *walker) loseCommentsInside(older, newer *yaml.Node, at *path) {
+	if older.Style&yaml.LiteralStyle == 0 || !holdsYAML(at) || !strings.Contains(older.Value, "#") || w.depth >= maxStringDepth ||
 		w.older.secrets[older] != public || w.newer.secrets[newer] != public {
 		return
 	}

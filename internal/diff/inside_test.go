@@ -32,3 +32,16 @@ data:
 	report, _ = Damage(one(values, edit(values, "    # Sized for the sale.\n", "")))
 	expect(t, "a comment removed on purpose", lossesOf(report))
 }
+
+func TestOnlyYAMLInAStringHasComments(t *testing.T) {
+	const block = "|\n    ticket: #12\n    owner: ops\n"
+	for key, isYAML := range map[string]bool{
+		"app.yml: ": true, "values: ": true, "valuesYaml: ": true, "patch: ": true, "patchesStrategicMerge:\n  - ": true,
+		"fluxcd.io/locked_msg: ": false, "description: ": false, "README.md: ": false, "run.py: ": false, "dispatch: ": false, "args:\n  - ": false,
+	} {
+		before := "spec:\n  " + key + block
+		if got := lossesOf(Compare(one(before, edit(before, "#12", "none")))); len(got) > 0 != isYAML {
+			t.Errorf("%q loses %q", key, got)
+		}
+	}
+}
