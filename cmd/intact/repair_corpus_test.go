@@ -52,12 +52,13 @@ func corpusReleases(t *testing.T, save func(string) string) []corpusRelease {
 			return err
 		}
 		w := workCopy{t, folderOf(t, map[string]string{name: save(string(text))})}
-		listed := printedJSON[struct {
-			Workloads []struct {
-				ID         string
-				Containers []struct{ Name, Image string }
-			}
-		}](w.intact("list", "--json")).Workloads
+		type workload struct {
+			ID         string
+			Containers []struct{ Name, Image string }
+		}
+		listed := printedJSON[struct{ Workloads []workload }](w.intact("list", "--json")).Workloads
+		// A release is listed for its chart alone.
+		listed = slices.DeleteFunc(listed, func(w workload) bool { return len(w.Containers) == 0 })
 		if len(listed) == 0 {
 			return nil
 		}
