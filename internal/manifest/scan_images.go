@@ -150,7 +150,7 @@ func (s *scanner) helmReleaseSites(c *yamlnav.Cursor, annotations model.Annotati
 	}
 	// A mapping replaces what was found by itself under its name or at its place.
 	sites = slices.DeleteFunc(sites, func(x *Site) bool {
-		return names[x.DeclaredName] || origins[x.Repository.Origin] && !x.Repository.Borrowed
+		return names[x.DeclaredName] || x.Repository != nil && origins[x.Repository.Origin] && !x.Repository.Borrowed
 	})
 	return append(sites, mapped...)
 }

@@ -97,6 +97,9 @@ func (s *scanner) valuesSite(mapping, global *yamlnav.Cursor) *Site {
 
 // imageMapSite reads a mapping of an image's parts. global may be nil.
 func (s *scanner) imageMapSite(image, global *yamlnav.Cursor) *Site {
+	if image.At("repository") == nil && image.At("name") == nil && image.Text("tag") != "" {
+		return s.tagSite(image)
+	}
 	if image.At("repository") != nil || image.At("tag") == nil && image.At("registry") == nil {
 		return s.splitSite(image, image.At("repository"), global, true)
 	}
@@ -142,3 +145,19 @@ func (s *scanner) splitSite(mapping, repository, global *yamlnav.Cursor, nested 
 
 // Some charts call the digest "sha", mostly without its prefix.
 var shaPattern = regexp.MustCompile(`^((sha256:)?[0-9a-f]{64})?$`)
+
+// tagSite reads a release's version of an image that its chart names. One with a marker is named after that, and not read here.
+func (s *scanner) tagSite(image *yamlnav.Cursor) *Site {
+	release := image
+	for release.Parent != nil {
+		release = release.Parent
+	}
+	if _, marked := s.attachedComment(image.At("tag")); marked || release.At("spec", "chart") == nil && release.At("spec", "chartRef") == nil {
+		return nil
+	}
+	x := s.newSite("", layoutMarkers, image.At("tag"))
+	if x.Tag, x.secondary = s.field(image.At("tag")), true; image.At("digest").IsScalar() {
+		x.Digest = s.field(image.At("digest"))
+	}
+	return x
+}

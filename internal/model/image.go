@@ -43,10 +43,10 @@ func ParseImage(ref string) (ImageRef, error) {
 }
 
 // ParseSuccessor is ParseImage, except that the name may stay what it is now,
-// even a placeholder such as "${REGISTRY}/web".
+// even a placeholder such as "${REGISTRY}/web", or none where a chart supplies it.
 func ParseSuccessor(ref, name string) (ImageRef, error) {
 	image := SplitImage(ref)
-	if name != "" && image.Name == name && image.String() == ref && validReference("name"+image.Version()) {
+	if ref != "" && image.Name == name && image.String() == ref && validReference("name"+image.Version()) {
 		return image, nil
 	}
 	return ParseImage(ref)

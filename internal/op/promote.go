@@ -108,6 +108,10 @@ func (p Promote) promoteTo(ctx context.Context, in Input, name string) (*promote
 		}
 		one.caution(model.CautionUnbuilt, problem.Location(), fmt.Sprintf("Some workloads may be left out, since %s.", problem.Message))
 	}
+	if len(state.Unknown) > 0 {
+		first := state.Unknown[0]
+		one.caution(model.CautionUnbuilt, model.Location{}, fmt.Sprintf("Versions that only a rendering shows are left out where there is none (%d of the roots), as for %s: %s.", len(state.Unknown), first.Root, first.Cause))
+	}
 	if err := one.promote(ctx, p.Workloads); err != nil {
 		return nil, err
 	}

@@ -194,7 +194,7 @@ func (p *promoter) make(m move, beside []move) error {
 		return nil
 	}
 	p.add(w, Step{Action: model.ActionSetImage, Container: m.Name, Image: m.wanted(), Force: p.force})
-	if !model.SameRepository(m.running, m.Image) {
+	if ours, theirs := model.RepositoryOf(m.Image), model.RepositoryOf(m.running); ours != theirs && ours != "" && theirs != "" {
 		p.caution(model.CautionRepository, m.At, fmt.Sprintf("The image stays %s, and %s pulls %s; see that it has this version.",
 			model.SplitImage(m.Image).Name, p.from, model.SplitImage(m.running).Name))
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -54,7 +55,10 @@ func TestNothingIsFetched(t *testing.T) {
 		builtin("ValueAddTransformer", "targetFilePath: %q"), builtin("ReplacementTransformer", "replacements: [{path: %q}]"),
 	} {
 		for _, address := range []string{server.URL + "/a.yaml", strings.ToUpper(server.URL) + "/org/repo.git//{base}", "git::" + server.URL + "/org/repo"} {
-			wantProblem(t, st.Files{"app/kustomization.yaml": fmt.Sprintf(form, address)}, "app/kustomization.yaml", "remote address")
+			problems := st.Files{"app/kustomization.yaml": fmt.Sprintf(form, address)}.State(t).Problems
+			if !regexp.MustCompile(`^\[app/kustomization.yaml: .*(remote address|it is not fetched)`).MatchString(fmt.Sprint(problems)) {
+				t.Errorf("%s with %s: %v", form, address, problems)
+			}
 		}
 	}
 	for _, address := range []string{"github.com/org/repo", "GitHub.com:org/repo", "git@example.com:org/repo", "ssh://example.com/org/repo", "file:///srv/repo"} {

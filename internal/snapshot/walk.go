@@ -86,7 +86,7 @@ func (w *walk) run(ctx context.Context) error {
 			return err
 		}
 	}
-	for len(w.fresh)+len(w.pending) > 0 {
+	for more := true; more; {
 		if err := w.expand(ctx); err != nil {
 			return err
 		}
@@ -97,6 +97,7 @@ func (w *walk) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		more = len(ready)+len(w.fresh) > 0
 	}
 	return nil
 }

@@ -131,7 +131,10 @@ func (r *releaseReader) source(ref *yamlnav.Cursor, namespace string) (spec *yam
 	r.Source = SourceRef{Kind: ref.Text("kind"), Namespace: cmp.Or(ref.Text("namespace"), namespace), Name: ref.Text("name")}
 	object, found := r.find("source.toolkit.fluxcd.io", r.Source.Kind, r.Source.Namespace, r.Source.Name)
 	if !found {
-		r.Unknown = fmt.Sprintf("its %s %s is not in git", r.Source.Kind, path.Join(r.Source.Namespace, r.Source.Name))
+		// The repository that Flux was installed from need not declare itself.
+		if r.Source.Kind != "GitRepository" || r.Source.Name != BootstrapName {
+			r.Unknown = fmt.Sprintf("its %s %s is not in git", r.Source.Kind, path.Join(r.Source.Namespace, r.Source.Name))
+		}
 		return nil, false
 	}
 	return object.At("spec"), true
