@@ -18,5 +18,7 @@ func NewRenderedWorkloadList(repository string, state *snapshot.State) WorkloadL
 	for i, w := range state.Workloads {
 		workloads[i] = w.Workload
 	}
-	return NewWorkloadList(repository, workloads, state.Problems)
+	list := NewWorkloadList(repository, workloads, state.Problems)
+	list.Unknown, list.Notes = state.Unknown, state.Notes
+	return list
 }

@@ -1512,6 +1512,8 @@ components:
       properties:
         workloads: {type: array, items: {$ref: "#/components/schemas/Workload"}}
         problems: {type: array, items: {$ref: "#/components/schemas/ManifestProblem"}}
+        unknown: {type: array, items: {$ref: "#/components/schemas/SnapshotUnknown"}}
+        notes: {type: array, items: {type: string}}
         revision: {type: string}
     WorkloadPolicy:
       type: object

@@ -9,6 +9,7 @@ import (
 	"github.com/intact/intact/internal/guard"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/plan"
+	"github.com/intact/intact/internal/snapshot"
 )
 
 // Prefix is the path under which the API is served.
@@ -18,6 +19,9 @@ const Prefix = "/api/v1"
 type WorkloadList struct {
 	Workloads []model.Workload `json:"workloads"`
 	Problems  []model.Problem  `json:"problems"`
+	// Unknown has, for an environment, the roots that were not rendered, and Notes what was assumed.
+	Unknown []snapshot.Unknown `json:"unknown,omitempty"`
+	Notes   []string           `json:"notes,omitempty"`
 	// Revision is the commit that was read. A folder on disk has none.
 	Revision string `json:"revision,omitempty"`
 }

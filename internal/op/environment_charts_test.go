@@ -137,7 +137,7 @@ func fetchedCharts(t *testing.T) (st.Files, func(st.Files, bool, op.Request) (*p
 		f["clusters/"+stage+"/apps.yaml"] = st.Synced("apps", "./base", "  postBuild:\n    substitute:\n      CHART: "+version+"\n")
 	}
 	return f, func(f st.Files, offline bool, request op.Request) (*plan.Plan, error) {
-		cache := snapshot.NewCache(snapshot.Options{Fetcher: artifact.New(artifact.Config{Offline: offline})})
+		cache := snapshot.NewCache(snapshot.Options{Fetcher: artifact.New(artifact.Config{Offline: offline, Registry: registry.Client})})
 		return plan.Make(t.Context(), plan.Input{Input: op.Input{Snapshot: st.OK(cache.Open(t.Context(), f.Tree()))(t), Request: request}, Caller: access.Owner()})
 	}
 }

@@ -20,7 +20,7 @@ func (p *planner) overlayOf(w *snapshot.Workload) (file string, at trace.Address
 	b := w.Build
 	spared := slices.ContainsFunc(p.state.Builds, func(other *snapshot.Build) bool {
 		same := other.Object(w.Object.File)
-		return other.In.Reads(b.In.Own) && p.workloads[same] != nil && p.wanted[same] == nil
+		return other != b && other.In.Reads(b.In.Own) && !p.carriers[same] && p.workloads[same] != nil && p.wanted[same] == nil
 	})
 	switch d := b.In.Root.Declared; {
 	case b.In.Own != "" && len(p.readers[b.In.Own]) == 0 && !spared:

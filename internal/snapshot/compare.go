@@ -157,7 +157,7 @@ func (c *Comparison) examine(t *Transition) {
 	blind := !t.Builds() && (t.Broken == nil || len(t.Environments) == 0)
 	for _, file := range c.Files {
 		embedded := t.Role(file.Path)&render.AsData != 0 && len(t.Objects) > 0 && t.Root().Release == nil
-		if embedded && c.releasesAsWritten(file.Path) || blind && t.reaches(file.Path) && t.Role(file.Path) != t.passiveRole() && c.mayRelease(t, file) ||
+		if embedded && c.releasesAsWritten(file.Path) || t.Role(file.Path) != 0 && t.changesLooseValues() || blind && t.reaches(file.Path) && t.Role(file.Path) != t.passiveRole() && c.mayRelease(t, file) ||
 			t.redeclared && t.isAbove(file.Path) && (blind && !t.buildsAlike() || t.hasUnknownVersion()) {
 			t.Unseen = append(t.Unseen, file.Path)
 		}
@@ -241,4 +241,14 @@ func (c *Comparison) mayRelease(t *Transition, file model.FileChange) bool {
 	report := diff.Compare([]model.FileChange{file})
 	return slices.ContainsFunc(report.Cautions, func(caution model.Caution) bool { return caution.Kind == diff.CautionUnparsed }) ||
 		slices.ContainsFunc(report.Changes, func(change diff.Change) bool { return !strings.Contains(strings.ToLower(change.Path), "annotations") })
+}
+
+// changesLooseValues reports whether a root that is not followed changes an object from which its releases may take values.
+func (t *Transition) changesLooseValues() bool {
+	n := t.nodes[0]
+	return n != nil && len(n.environments)+len(n.children) == 0 &&
+		slices.ContainsFunc(t.Before.Objects, func(o render.Object) bool {
+			return o.Kind == "HelmRelease" && bytes.Contains(o.Text, []byte("valuesFrom:"))
+		}) &&
+		slices.ContainsFunc(t.Before.Objects, func(o render.Object) bool { return isData("", o.Kind) && model.IndexOfFile(t.Objects, o.Key) >= 0 })
 }

@@ -60,6 +60,7 @@ func folderEntry(folder string) entry {
 // plantSynced follows the Kustomizations that apply their own declaration, and what a FluxInstance syncs.
 func (p *planter) plantSynced(ctx context.Context) error {
 	var synced []*declaration
+	applied := map[string]bool{}
 	for _, d := range p.written {
 		root := d.roots[0]
 		if root.Kind != render.RootFlux || root.Unknown != "" || root.Remote != nil || p.isExcluded(root) {
@@ -68,6 +69,9 @@ func (p *planter) plantSynced(ctx context.Context) error {
 		in, err := p.inputsOf(root)
 		if err != nil {
 			return err
+		}
+		for _, file := range in.Order {
+			applied[file] = applied[file] || in.Roles[file]&render.AsResource != 0 && file != root.File && in.Roles[root.File] == render.AsDeclaration
 		}
 		if d.by == nil && len(p.files.Below(root.Path)) > 0 || in.Roles[root.File]&^render.AsDeclaration != 0 {
 			synced = append(synced, d)
@@ -82,7 +86,7 @@ func (p *planter) plantSynced(ctx context.Context) error {
 	}
 	slices.SortStableFunc(synced, func(a, b *declaration) int { return rank(a) - rank(b) })
 	for _, d := range synced {
-		if root := d.roots[0]; !p.built[root.Path] && (rank(d) == 0 || !p.read[root.File]) {
+		if root := d.roots[0]; !p.built[root.Path] && (rank(d) == 0 || !p.read[root.File] && !applied[root.File]) {
 			if err := p.plant(ctx, root.Path, entry{root.Path, []*declaration{d}}); err != nil {
 				return err
 			}

@@ -199,7 +199,7 @@ func (w *walk) next(ctx context.Context) ([]*declaration, error) {
 	}
 	lacks := func(a answer) bool { return len(w.objects[a.objectName])+len(w.before[a.objectName]) == 0 }
 	lacksData := func(d *declaration) bool {
-		return d != nil && slices.ContainsFunc(d.asked, func(a answer) bool { return isData(a.group, a.kind) && lacks(a) })
+		return d != nil && slices.ContainsFunc(d.asked, func(a answer) bool { return isData(a.group, a.kind) && len(w.objects[a.objectName]) == 0 })
 	}
 	if len(w.idle) > 0 && (slices.ContainsFunc(all, lacksData) || slices.ContainsFunc(w.nodes, func(n *node) bool { return lacksData(n.declaration) })) {
 		w.fresh, w.idle = w.idle, nil

@@ -2,11 +2,13 @@ package terminal
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/api"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/snapshot"
 )
 
@@ -15,7 +17,10 @@ func (p *Printer) Environments(list api.EnvironmentList) {
 	rows := [][]cell{heading("ENVIRONMENT", "ROOT", "DECLARED IN")}
 	for _, environment := range list.Environments {
 		for _, root := range environment.Roots {
-			rows = append(rows, []cell{{cyan, environment.Name}, {plain, root.Path}, {faint, cmp.Or(place(root.File, root.Line), "-")}})
+			if root.Kind == render.RootRelease {
+				continue // the matrix has it
+			}
+			rows = append(rows, []cell{{cyan, environment.Name}, {plain, cmp.Or(root.Path, root.Name)}, {faint, cmp.Or(place(root.File, root.Line), "-")}})
 		}
 	}
 	if len(list.Environments) == 0 {
@@ -27,6 +32,7 @@ func (p *Printer) Environments(list api.EnvironmentList) {
 		p.line()
 		p.matrix(list.Matrix)
 	}
+	p.unrendered(list.Unknown, list.Notes)
 	if len(list.Problems) > 0 {
 		p.line()
 		p.line(p.paint(red.and(bold), Count(len(list.Problems), "problem", "problems")+":"))
@@ -104,5 +110,24 @@ func (p *Printer) effect(effect *snapshot.Effect) {
 	}
 	for _, caution := range effect.Cautions {
 		p.line(p.paint(yellow.and(bold), "Caution:"), " ", Escape(caution.Text), "  ", p.paint(faint, place(caution.File, caution.Line)))
+	}
+}
+
+// unrendered prints the first few roots that were not rendered, and what was assumed.
+func (p *Printer) unrendered(unknown []snapshot.Unknown, notes []string) {
+	const mostListed = 5
+	if len(unknown) > 0 {
+		p.line()
+		p.line(p.paint(yellow.and(bold), Count(len(unknown), "root", "roots")+" not rendered:"))
+	}
+	for _, root := range unknown[:min(len(unknown), mostListed)] {
+		p.line("  ", Escape(root.Root+" in "+root.Environment+": "+root.Cause))
+	}
+	if len(unknown) > mostListed {
+		p.line("  ", p.paint(faint, fmt.Sprintf("and %d more, which --json lists", len(unknown)-mostListed)))
+	}
+	for _, note := range notes {
+		p.line()
+		p.line(Escape(note))
 	}
 }

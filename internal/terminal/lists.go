@@ -39,6 +39,7 @@ func (p *Printer) Workloads(list api.WorkloadList) {
 	default:
 		p.nestedWorkloads(list.Workloads)
 	}
+	p.unrendered(list.Unknown, list.Notes)
 	p.remarks(list.Workloads)
 	if len(list.Problems) > 0 {
 		p.line()
