@@ -19,7 +19,12 @@ type Output struct {
 	Objects []Object
 	// Notes have a sentence for each way in which the cluster may get something else.
 	Notes []string
+	// Unfilled names the variables that stay as they are written, since git does not know their values.
+	Unfilled []string
 }
+
+// LookupNote is the note of a chart that reads from the cluster.
+const LookupNote = "The chart calls lookup, which finds nothing here and may find something in the cluster."
 
 // Job is all that a build gets.
 type Job struct {

@@ -52,11 +52,7 @@ func (s *Snapshot) RenderWith(ctx context.Context, b *Build, values []byte) (*Re
 	root := b.In.Root
 	root.Release = new(*b.In.Release)
 	root.Release.Values = append(slices.Clip(root.Release.Values), render.Values{Text: string(values)})
-	in, err := s.cache.gather(s.files, root, s.cache.fetcher(ctx))
-	if err != nil {
-		return nil, err
-	}
-	return s.cache.render(ctx, in)
+	return s.RenderAs(ctx, root)
 }
 
 // Layers lists the places in the repository that have values for a build's chart, so that a later one overrides

@@ -74,7 +74,7 @@ func (b *build) functions() template.FuncMap {
 			return values
 		},
 		"lookup": func(_, _, _, _ string) map[string]any {
-			b.note("The chart calls lookup, which finds nothing here and may find something in the cluster.")
+			b.note(render.LookupNote)
 			return map[string]any{}
 		},
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/resid"
@@ -36,7 +37,7 @@ func output(spec render.Spec, objects []*resource.Resource, files []string) (out
 		o.Key = keys.Take(o)
 		out.Objects = append(out.Objects, o)
 	}
-	out.Notes = append(out.Notes, variables.notes()...)
+	out.Notes, out.Unfilled = append(out.Notes, variables.notes()...), slices.Sorted(maps.Keys(variables.kept))
 	return out, nil
 }
 
