@@ -4,10 +4,12 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +24,7 @@ import (
 	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/gitrepo/gittest"
 	"github.com/intact/intact/internal/model"
+	"github.com/intact/intact/internal/programtest"
 	"github.com/intact/intact/internal/sharedtest"
 )
 
@@ -51,6 +54,7 @@ func TestDriftAgainstACluster(t *testing.T) {
 	c := clustertest.Start(t)
 	t.Run("a change is found, and nothing else", func(t *testing.T) { changeInCluster(t, c) })
 	t.Run("the dashboard adopts and ignores", func(t *testing.T) { settleInDashboard(t, c) })
+	t.Run("what Helm prints has no drift", func(t *testing.T) { chartInCluster(t, c) })
 	t.Run("the corpus has no drift", func(t *testing.T) { corpusInCluster(t, c) })
 }
 
@@ -186,6 +190,97 @@ func settleInDashboard(t *testing.T, c *clustertest.Cluster) {
 	const rule = `metadata.annotations["example.com/owner"] (kind Deployment, namespace settling, name cart)`
 	if got := f.readOfCluster(); len(got.Differences) > 0 || len(got.Ignored) != 1 || got.Ignored[0].Rule != rule {
 		t.Errorf("once settled: %+v", got)
+	}
+}
+
+const clusterRelease = `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: flux-system, namespace: flux-system}
+spec:
+  path: ./clusters/prod
+  sourceRef: {kind: GitRepository, name: flux-system}
+  postBuild: {substitute: {REPLICAS: "2"}, substituteFrom: [{kind: Secret, name: cluster}]}
+---
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: flux-system, namespace: flux-system}
+spec: {url: "https://git.example.com/fleet"}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: shop, namespace: default}
+spec:
+  chart: {spec: {chart: ./charts/web, sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}}}
+  values:
+    replicaCount: ${REPLICAS}
+    host: db.${DOMAIN}
+    ingress: {enabled: true}
+`
+
+const clusterTemplate = `apiVersion: v1
+kind: Secret
+metadata:
+  name: generated
+  labels: {{- include "web.labels" . | nindent 4 }}
+data:
+  password: {{ randAlphaNum 20 | b64enc }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: derived}
+data:
+  host: {{ .Values.host | quote }}
+  sum: {{ sha256sum .Values.host | quote }}
+  at: {{ now | date "2006-01-02" | quote }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: hook
+  annotations: {helm.sh/hook: pre-install, helm.sh/hook-delete-policy: hook-succeeded}
+`
+
+// chartInCluster installs the chart that "helm create" makes, with a template of what git cannot know.
+func chartInCluster(t *testing.T, c *clustertest.Cluster) {
+	dir := t.TempDir()
+	chart := filepath.Join(dir, "charts", "web")
+	helm := func(args ...string) string {
+		t.Helper()
+		out, err := exec.CommandContext(t.Context(), programtest.Path(t, "helm"), args...).Output()
+		if err != nil {
+			t.Fatalf("helm %s: %v", args[0], err)
+		}
+		return string(out)
+	}
+	write := func(name, text string) {
+		t.Helper()
+		name = filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("charts/README", "")
+	write("clusters/prod/shop.yaml", clusterRelease)
+	helm("create", chart)
+	write("charts/web/templates/unknown.yaml", clusterTemplate)
+	for _, test := range []struct {
+		replicas string
+		status   int
+		want     []string
+	}{{"2", 0, nil}, {"5", 1, []string{"default:deployment/shop-web spec.replicas: 2 -> 5"}}} {
+		c.Apply(t, helm("template", "shop", chart, "--no-hooks", "--set", "ingress.enabled=true,host=db.private.example,replicaCount="+test.replicas))
+		out := cli(t, test.status, "drift", "--json", "-C", dir, "--kubeconfig", c.Kubeconfig)
+		var r drift.Report
+		if err := json.NewDecoder(strings.NewReader(out)).Decode(&r); err != nil || strings.Contains(out, "private.example") {
+			t.Fatalf("%v, or a variable's value, in %s", err, out)
+		}
+		var unknown []string
+		for _, u := range r.NotCompared {
+			unknown = append(unknown, u.Path)
+		}
+		if r.Compared != 6 || len(r.Missing) > 0 || !slices.Equal(driftLines(r.Differences), test.want) || !slices.Equal(unknown, []string{"data.at", "data.host", "data.sum", "data.password"}) {
+			t.Errorf("with %s replicas: %s", test.replicas, out)
+		}
 	}
 }
 

@@ -26,9 +26,7 @@ func (o *driftOptions) print(p *terminal.Printer, r driftResult) {
 	for _, skipped := range r.Skipped {
 		p.Linef("Not compared: %s, of %s", skipped.Workload, skipped.File)
 	}
-	for _, u := range r.NotCompared {
-		p.Linef("Not compared: %s  (%s:%d): %s", strings.TrimSpace(liveName(u.ID, u.LiveID, u.Location)+" "+u.Path), u.File, u.Line, u.Cause)
-	}
+	printNotCompared(p, r.NotCompared)
 	for _, unmatched := range r.Unmatched {
 		p.Linef("This rule matches nothing: %s", unmatched.Rule)
 		if unmatched.Suggestion != "" {
@@ -65,6 +63,24 @@ func (o *driftOptions) print(p *terminal.Printer, r driftResult) {
 		p.Linef("%s; %d ignored, which --show-ignored lists.", verdict, len(r.Ignored))
 	} else {
 		p.Linef("%s.", verdict)
+	}
+}
+
+// Without its charts, a whole cluster's releases are not rendered.
+const unrenderedShown = 3
+
+func printNotCompared(p *terminal.Printer, all []drift.Unknown) {
+	unrendered := 0
+	for _, u := range all {
+		if u.Unrendered {
+			if unrendered++; unrendered > unrenderedShown {
+				continue
+			}
+		}
+		p.Linef("Not compared: %s  (%s:%d): %s", strings.TrimSpace(liveName(u.ID, u.LiveID, u.Location)+" "+u.Path), u.File, u.Line, u.Cause)
+	}
+	if more := unrendered - unrenderedShown; more > 0 {
+		p.Linef("Not compared: %s that could not be rendered, which --json lists.", terminal.Count(more, "more chart or root", "more charts or roots"))
 	}
 }
 

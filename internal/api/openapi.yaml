@@ -995,6 +995,7 @@ components:
         object: {type: string}
         path: {type: string}
         value: {nullable: true}
+        environment: {type: string}
     DriftList:
       type: object
       required: [sources]
@@ -1038,6 +1039,7 @@ components:
         location: {type: string}
         path: {type: string}
         cause: {type: string}
+        unrendered: {type: boolean}
     DriftUnmatched:
       type: object
       required: [rule, suggestion]

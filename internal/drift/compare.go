@@ -30,9 +30,9 @@ func Compare(ctx context.Context, s *snapshot.Snapshot, live Live, extraRules []
 	}
 	report := &Report{
 		Differences: []Difference{}, Ignored: []Difference{}, NotCompared: []Unknown{}, Unmatched: []Unmatched{}, Missing: []model.Target{}, Skipped: []model.Target{},
-		Problems: append(repo.ruleProblems(), repo.problems...),
+		Problems: append(repo.ruleProblems(), sets.Distinct(repo.problems)...),
 	}
-	claims, missing, err := repo.match(live)
+	claims, missing, err := repo.match(ctx, live)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +51,8 @@ func Compare(ctx context.Context, s *snapshot.Snapshot, live Live, extraRules []
 		best := chosen[id]
 		if unbuilt := repo.unbuiltVersion(id, best); unbuilt != nil {
 			report.Skipped = append(report.Skipped, model.Target{Workload: id.String(), File: unbuilt.source.File})
+		} else if b := repo.unrenderedOwner(nil, live.objects[id]); b != nil && best == nil {
+			report.Skipped = append(report.Skipped, model.Target{Workload: id.String(), File: b.In.Root.File})
 		} else if best != nil {
 			if shown = append(shown, best.desired); best.live.at(nameOnlyKey) != nil {
 				unstored = append(unstored, best.desired)
@@ -71,7 +73,6 @@ func Compare(ctx context.Context, s *snapshot.Snapshot, live Live, extraRules []
 	for _, d := range unstored {
 		report.NotCompared = append(report.NotCompared, d.unknown("only its name was stored, since git did not give it then; read or upload it again"))
 	}
-	report.NotCompared = sets.Distinct(report.NotCompared)
 	for _, c := range compared {
 		report.TakenFor = append(report.TakenFor, c.takenFor)
 	}
@@ -85,6 +86,10 @@ func Compare(ctx context.Context, s *snapshot.Snapshot, live Live, extraRules []
 			r.scope = append(r.scope, c.differ)
 		}
 	}
+	for _, b := range repo.unavailable {
+		report.NotCompared = append(report.NotCompared, unrendered(b))
+	}
+	report.NotCompared = sets.Distinct(report.NotCompared)
 	known := slices.Concat(repo.desired, repo.unbuilt)
 	for _, r := range rules {
 		// A rule for objects that were not compared cannot be judged.
@@ -107,6 +112,8 @@ type comparison struct {
 	takenFor string
 	// unsure is set when the object of git may be another project's.
 	unsure bool
+	// substituted is set when Flux reads the object's dollar signs, and fromSecrets when a Secret's value may have come in by that way.
+	substituted, fromSecrets bool
 	// secrets are the values to hide in the object of git.
 	secrets *secret.Values
 }
@@ -121,11 +128,17 @@ func (r *repository) prepare(d *desired, id identity, live *value) (*comparison,
 		id: id, git: git, live: live, sameVersion: git.str("apiVersion") == live.str("apiVersion"), sealed: r.sealed,
 		placeholders: r.placeholdersOf(d, git, live), application: r.applicationOf(d),
 	}}
-	if d.build != nil && d.build.In.CopiesValues {
-		c.secrets = c.secrets.Rendered()
+	c.substituted, c.fromSecrets = r.substitutesIn(d, git, live), slices.Contains(c.placeholders, fluxVariable)
+	if b := d.build; b != nil {
+		c.released = b.In.Root.Kind == render.RootRelease
+		c.fromSecrets = c.fromSecrets || r.variablesOf(b.In).secret && (c.released || !optsOut(git))
+		if b.In.CopiesValues || b.In.Release != nil {
+			c.secrets = c.secrets.Rendered()
+		}
 	}
 	c.placeholders.mark(git)
 	normalize(git)
+	r.findDoubts(c)
 	hideSecrets(git, func(key, text string) string {
 		if key == "name" { // items are paired by it, and a copied value may be as plain as "app"
 			return r.Secrets.Hide(text)

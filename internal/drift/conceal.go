@@ -19,7 +19,7 @@ func Conceal(ctx context.Context, s *snapshot.Snapshot, live Live) (Live, error)
 	if err != nil {
 		return Live{}, err
 	}
-	claims, _, err := repo.match(live)
+	claims, _, err := repo.match(ctx, live)
 	if err != nil {
 		return Live{}, err
 	}
@@ -27,8 +27,9 @@ func Conceal(ctx context.Context, s *snapshot.Snapshot, live Live) (Live, error)
 	if err != nil {
 		return Live{}, err
 	}
-	for _, in := range repo.roots {
-		filled = filled || repo.variablesOf(in) != literalVariable
+	for in, b := range repo.builds {
+		// A chart gives more than is compared: hooks, and what it renders only in a cluster.
+		filled = filled || repo.variablesOf(in).secret || in.Release != nil || isUnavailable(b)
 	}
 	for id, object := range kept.objects {
 		// A root that does not build may have a placeholder in any of its patches.
@@ -94,7 +95,7 @@ type concealer struct {
 
 func lacksUnknown(s step) bool {
 	if s.live == nil {
-		return s.git.any(func(v *value) bool { return v.filled != nil && !v.filled.public || v.kind == kindSecret })
+		return s.git.any(func(v *value) bool { return v.filled != nil || v.kind == kindSecret })
 	}
 	return s.git != nil && slices.ContainsFunc(children(s.key, s.git, s.live), lacksUnknown)
 }
@@ -104,13 +105,17 @@ func (c *concealer) mayBeMoved(t trail) bool {
 	if live := t.last().live; live.isScalar() && !live.is(kindString) {
 		return false
 	}
-	return c.displaced || t[0].key != "metadata" && slices.Contains(c.placeholders, fluxVariable)
+	return c.displaced || t[0].key != "metadata" && c.fromSecrets
 }
 
 func (c *concealer) visit(t trail) {
 	git, live := t.last().git, t.last().live
 	switch {
 	case live == nil || live.kind == kindNull || t.namesObject():
+	case c.doubts.at(t) != "" && (git == nil || git.filled == nil && git.kind != kindSecret):
+		if c.withhold(t) {
+			c.descend(t)
+		}
 	case git == nil && t.key(0) == "value" && t.parent().git.at("valueFrom", "secretKeyRef") != nil:
 		live.hide(hidden)
 	case git == nil && (c.encrypted || c.mayBeMoved(t)): // it may belong with what sops hides
@@ -125,16 +130,20 @@ func (c *concealer) visit(t trail) {
 			masked = hidden
 		}
 		live.hide(masked)
-	case c.displaced && live.is(kindString) && git.written != live.written && t.key(0) != "image":
+	case c.displaced && live.is(kindString) && git.written != live.written && t.key(0) != "image" && presetFor(c.differ, t) == "":
 		live.hide(hidden)
 	case git.kind == kindList && mergeKey(t.key(0), git.items, live.items) == "" && !isAligned(git, live):
 		c.filled = c.filled || git.any(isFilled)
 		c.hideOthers(t, scalarsOf(git))
 	default:
-		c.pairFilledKeys(t)
-		for _, s := range children(t.key(0), git, live) {
-			c.visit(append(t, s))
-		}
+		c.descend(t)
+	}
+}
+
+func (c *concealer) descend(t trail) {
+	c.pairFilledKeys(t)
+	for _, s := range children(t.key(0), t.last().git, t.last().live) {
+		c.visit(append(t, s))
 	}
 }
 
@@ -144,7 +153,7 @@ func (c *concealer) hideFilled(t trail) {
 	if git.kind != kindSecret && (p.keptIn(git.written, live.str()) || !p.certain && !fits) {
 		return
 	}
-	if live.isScalar() && !p.public {
+	if live.isScalar() {
 		for _, part := range append(parts, live.written) {
 			c.learned = append(c.learned, secret.Entry{Value: part})
 		}

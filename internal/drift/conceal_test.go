@@ -73,7 +73,7 @@ func TestWhatGitCannotKnowIsNotCompared(t *testing.T) {
 	flux := func(manifest string) files { return underFlux(fromSecret, manifest) }
 	configMap := func(data string) string { return object("v1", "ConfigMap", "data: {"+data+"}") }
 	patchedIn := underFlux("prune: true", env("X", "${X}")).with("kustomization.yaml",
-		"resources: [flux.yaml]\npatches: [{target: {kind: Kustomization}, patch: '- {op: add, path: /spec/postBuild, value: {substituteFrom: []}}'}]\n")
+		"resources: [flux.yaml]\npatches: [{target: {kind: Kustomization}, patch: '- {op: add, path: /spec/postBuild, value: {substituteFrom: [{kind: Secret, name: vars}]}}'}]\n")
 	for name, test := range map[string]struct {
 		tree           files
 		live           string

@@ -30,7 +30,7 @@ type Difference struct {
 	Rule string `json:"rule,omitempty"`
 	// Suggestion is a sentence or two that help to decide.
 	Suggestion string `json:"suggestion,omitempty"`
-	// Adoption is nil for a secret, a placeholder, a sops file, and a value that its build sets other than through "images:".
+	// Adoption is nil for a secret, a placeholder, a sops file, and a value that a patch or a generator sets.
 	Adoption *Adoption `json:"adoption,omitempty"`
 	// Ignore hides this path of this object.
 	Ignore settings.IgnoreRule `json:"ignore"`

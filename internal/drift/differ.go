@@ -19,6 +19,9 @@ type differ struct {
 	placeholders placeholders
 	// application is the name of the Argo CD Application that applies the object, or anyApplication.
 	application string
+	doubts      doubts
+	// released is set for an object of a HelmRelease.
+	released bool
 	// sealed is the repository's.
 	sealed []string
 	// trying is set while only asking whether two items are alike.
@@ -48,7 +51,12 @@ func (d *differ) run() {
 }
 
 func (d *differ) report(t trail, live, list *value) {
-	d.found = append(d.found, finding{slices.Clone(t), live, list, d.hiddenBy(t)})
+	rule := d.hiddenBy(t)
+	if cause := d.doubts.at(t); cause != "" && rule == "" && !d.trying {
+		d.unknown = append(d.unknown, unknownField{slices.Clone(t.inGit()), cause})
+		return
+	}
+	d.found = append(d.found, finding{slices.Clone(t), live, list, rule})
 }
 
 func (d *differ) hiddenBy(t trail) string {
@@ -78,7 +86,7 @@ func (d *differ) whyUnknown(t trail) string {
 		return p.cause
 	}
 	if !sure {
-		return notStored
+		return cmp.Or(d.doubts.at(t), notStored)
 	}
 	return ""
 }
@@ -227,7 +235,9 @@ func (d *differ) compareLists(t trail) {
 		trial.found, trial.unknown, trial.trying = nil, nil, true
 		trial.compare(append(t, step{item: true, index: i, git: git[i], live: live[j]}))
 		// A value that was not stored may be any item's.
-		return len(trial.found) == 0 && !slices.ContainsFunc(trial.unknown, func(u unknownField) bool { return u.cause == notStored && u.trail.last().git.isScalar() })
+		return len(trial.found) == 0 && !slices.ContainsFunc(trial.unknown, func(u unknownField) bool {
+			return (u.cause == notStored || u.cause == d.doubts.at(u.trail)) && u.trail.last().git.isScalar()
+		})
 	}
 	start, end, shorter := 0, 0, min(len(git), len(live))
 	for start < shorter && alike(start, start) {

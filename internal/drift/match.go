@@ -2,16 +2,18 @@ package drift
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/snapshot"
 )
 
 // match is [pair], in which an export saved among the manifests counts only for
 // a live object that nothing else gives. It would always be the closest version.
-func (r *repository) match(live Live) (claims map[identity][]*desired, missing []*desired, _ error) {
+func (r *repository) match(ctx context.Context, live Live) (claims map[identity][]*desired, missing []*desired, _ error) {
 	for _, d := range r.desired {
 		if d.id.hasRegions() {
 			object, err := r.read(d)
@@ -31,27 +33,32 @@ func (r *repository) match(live Live) (claims map[identity][]*desired, missing [
 			if err != nil {
 				return nil, nil, err
 			}
-			exported[d] = isExport(object)
+			if exported[d] = isExport(object); d.build != nil {
+				if err := r.probe(ctx, d.build); err != nil {
+					return nil, nil, err
+				}
+			}
 		}
 	}
 	written, missing := pair(slices.DeleteFunc(slices.Clone(r.desired), func(d *desired) bool { return exported[d] }), live)
 	maps.Copy(claims, written)
 	for id, candidates := range claims {
 		// The controller's own mark tells which of several versions is meant.
-		if owned := slices.DeleteFunc(slices.Clone(candidates), func(d *desired) bool { return !d.owns(live.objects[id]) }); len(owned) > 0 {
+		if owned := slices.DeleteFunc(slices.Clone(candidates), func(d *desired) bool { return !owns(d.build, live.objects[id]) }); len(owned) > 0 {
 			claims[id] = owned
 		}
 	}
 	return claims, slices.DeleteFunc(missing, func(d *desired) bool { return r.filledName(d) != nil }), nil
 }
 
-// owns reports whether a live object names d's Kustomization or Application as its owner.
-func (d *desired) owns(live *value) bool {
-	if d.build == nil {
+// owns reports whether a live object names a build's Kustomization, HelmRelease or Application as its owner. b may be nil.
+func owns(b *snapshot.Build, live *value) bool {
+	if b == nil {
 		return false
 	}
-	root := d.build.In.Root
-	return root.Kind == render.RootFlux && root.Name == live.str("metadata", "labels", fluxOwner) ||
+	root := b.In.Root
+	return root.Kind == render.RootRelease && root.Name == live.str("metadata", "labels", releaseOwner) ||
+		root.Kind == render.RootFlux && root.Name == live.str("metadata", "labels", fluxOwner) ||
 		root.Kind == render.RootArgo && (root.Name == trackedApplication(live) || root.Name == applicationOf(live.str("metadata", "labels", instanceLabel)))
 }
 
@@ -97,6 +104,21 @@ func (r *repository) unbuiltVersion(id identity, best *comparison) *desired {
 		renamed := strings.Contains(id.name, d.Name) && (best == nil || best.exported || best.desired.build != nil && best.desired.build.In.Reads(d.source.File))
 		if d.id.group == id.group && d.Kind == id.kind && (d.Name == id.name || renamed) && (d.Namespace == "" || id.namespace == "" || d.Namespace == id.namespace) {
 			return d
+		}
+	}
+	return nil
+}
+
+// unrenderedOwner returns a root that gives no objects, and that a live one names as its owner. d is another
+// environment's version of the object, or nil. With none, a root that is not available is left out, since it is listed anyway.
+func (r *repository) unrenderedOwner(d *desired, live *value) *snapshot.Build {
+	builds := r.failed
+	if d != nil {
+		builds = slices.Concat(builds, r.unavailable)
+	}
+	for _, b := range builds {
+		if owns(b, live) && (d == nil || d.build != nil && r.environments[d.build.In.Root.Key()] != r.environments[b.In.Root.Key()]) {
+			return b
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -26,22 +27,26 @@ func (r *repository) offer(ctx context.Context, c *comparison, f finding, writte
 		adoption.Value = live.json()
 	}
 	switch {
-	case overwritesPlaceholder(c.placeholders, t.last().git, live),
+	case overwritesPlaceholder(append(slices.Clip(c.placeholders), literalVariable), t.last().git, live),
 		live != nil && slices.ContainsFunc(displaced(t.key(1), t.parent().git, t.last().key, live), func(key string) bool {
 			return t.parent().git.at(key).any(isFilled) || t.parent().git.at(key).any(isSecret)
 		}):
 		return nil, "Adopting this would overwrite a variable or a secret; edit the file instead.", nil
-	case c.placeholders.substitutes() && addsDollars(t.last().git, live):
+	case c.substituted && addsDollars(t.last().git, live):
 		return nil, substitutedNote + ".", nil
 	case d.build == nil:
 		return adoption, "", nil
 	}
 	adoption.Goal = &Goal{Root: goalRoot(d.build.In.Root), Object: d.rendered.Key, Path: adoption.Path, Value: adoption.Value}
+	was, line, sameItems := follow(written, t)
+	if d.build.In.Release != nil || c.substituted && was.any(usesVariable) {
+		adoption, note = r.offerDecided(d, t, live, adoption, model.Location{File: d.source.File, Line: cmp.Or(line, d.source.Line)})
+		return adoption, note, nil
+	}
 	if written == nil {
 		return nil, "To adopt this, edit " + d.source.File + ", which generates the object.", nil
 	}
 	git := t.last().git
-	was, _, sameItems := follow(written, t)
 	asWritten := sameItems && (isBlank(t, was) && isBlank(t, git) || was != nil && git != nil && bytes.Equal(was.json(), git.json()))
 	from := d.build.Trace.Objects[d.rendered.Key].Values[t.byIndex().String()]
 	elsewhere := from != nil && (from.File != d.source.File || from.Document != d.source.Document)
@@ -74,6 +79,8 @@ func (r *repository) offer(ctx context.Context, c *comparison, f finding, writte
 	}
 	return nil, editAt(r.setter(d, t.key(0), git.str())), nil
 }
+
+func usesVariable(v *value) bool { return expression.MatchString(v.str()) }
 
 func editAt(line model.Location) string {
 	return "To adopt this, edit " + line.String() + ", which sets it."
@@ -108,7 +115,7 @@ func (r *repository) imageEntry(d *desired, from *trace.Origin, image string, li
 			}
 			for _, entry := range slices.Backward(w.Containers) {
 				set := model.SplitImage(entry.Image)
-				if target := w.Target(); set.Name == name && (set.Version() == "" || from == nil || from.File == file) {
+				if target := w.Target(); set.Name == name && !expression.MatchString(entry.Image) && (set.Version() == "" || from == nil || from.File == file) {
 					return &Adoption{Workload: target.Workload, File: target.File, Container: entry.Name, Value: live.json()}
 				}
 			}

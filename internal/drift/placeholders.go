@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"bytes"
 	"encoding/base64"
 	"regexp"
 	"slices"
@@ -18,14 +17,15 @@ type placeholder struct {
 	cause string
 	// certain is set where it is known to be replaced, so that the live value need not look like it.
 	certain bool
-	// public is set when git has whatever replaces it.
-	public bool
+	// only, if set, tells which of the pattern's matches count.
+	only func(found string) bool
 }
 
 const (
 	// escapedDollar is how a manifest keeps a "$" from Flux. "$VAR" needs none.
 	escapedDollar = "$$"
 	fluxOwner     = "kustomize.toolkit.fluxcd.io/name"
+	releaseOwner  = "helm.toolkit.fluxcd.io/name"
 	fluxSwitch    = "kustomize.toolkit.fluxcd.io/substitute"
 )
 
@@ -37,7 +37,7 @@ var (
 	vaultKey         = &placeholder{pattern: regexp.MustCompile(`<[^>\n]+>`), cause: vaultPath.cause, certain: true}
 	secretReference  = &placeholder{pattern: regexp.MustCompile(`(?:\bref\+\w+|\bop)://\S+|^(?:>>)?vault:\S+#\S+|\$\{vault:[^}]+\}`), cause: "it refers to a secret store"}
 	fluxVariable     = &placeholder{pattern: variable, cause: "Flux fills in a postBuild variable", certain: true}
-	inlineVariable   = &placeholder{pattern: variable, cause: fluxVariable.cause, certain: true, public: true}
+	standIn          = &placeholder{pattern: regexp.MustCompile(`(?s).+`), only: render.HasStandIn, cause: "its chart makes it anew, or from a value that git does not know", certain: true}
 	literalVariable  = &placeholder{pattern: variable}
 	templateVariable = &placeholder{
 		pattern: regexp.MustCompile(variable.String() + `|\$[A-Z_][A-Z0-9_]*|\{\{.*?\}\}`), cause: "a variable is filled in before it is applied",
@@ -48,7 +48,7 @@ var (
 type placeholders []*placeholder
 
 func (p *placeholder) findIn(text string) []string {
-	return slices.DeleteFunc(p.pattern.FindAllString(text, -1), func(found string) bool { return found == escapedDollar })
+	return slices.DeleteFunc(p.pattern.FindAllString(text, -1), func(found string) bool { return found == escapedDollar || p.only != nil && !p.only(found) })
 }
 
 // keptIn reports whether a live text still has every placeholder of git's.
@@ -100,18 +100,15 @@ func (all placeholders) in(text string) *placeholder {
 	return nil
 }
 
-// substitutes reports whether Flux reads the object's dollar signs.
-func (all placeholders) substitutes() bool {
-	return slices.Contains(all, fluxVariable) || slices.Contains(all, inlineVariable)
-}
-
 // mark notes the placeholders in an object of git. It must come before [normalize] hides a Secret's values.
 func (all placeholders) mark(object *value) {
 	object.any(func(v *value) bool {
 		if v.is(kindString) {
-			if v.filled = all.in(v.text); all.substitutes() {
+			if v.filled = all.in(v.text); slices.Contains(all, fluxVariable) {
 				v.text = strings.ReplaceAll(v.text, escapedDollar, "$")
 			}
+		} else if v.is(kindNumber) {
+			v.filled = all.in(v.written)
 		}
 		return false
 	})
@@ -138,10 +135,22 @@ func (r *repository) placeholdersOf(d *desired, git, live *value) placeholders {
 	if d.build != nil {
 		root = d.build.In.Root
 	}
+	if hasCharts(d.build) {
+		all = append(all, standIn)
+	}
 	switch {
-	case git.str("metadata", "labels", fluxSwitch) == "disabled", git.str("metadata", "annotations", fluxSwitch) == "disabled":
-	case root.Kind == render.RootFlux:
-		all = append(all, r.variablesOf(d.build.In))
+	case root.Kind == render.RootFlux || root.Kind == render.RootRelease:
+		// The build has filled in what it could, and has undone the escapes.
+		v := r.variablesOf(d.build.In)
+		names, own := v.inherited, root.Kind == render.RootFlux && !optsOut(git)
+		if own {
+			names = v.unfilled
+		}
+		all = append(all, &placeholder{pattern: expression, only: func(found string) bool { return usesAny(found, names) }, cause: fluxVariable.cause, certain: true})
+		if own && !substitutes(d.build.In) {
+			all = append(all, literalVariable)
+		}
+	case optsOut(git):
 	case live.at("metadata", "labels", fluxOwner) != nil: // of a Kustomization that is declared elsewhere
 		all = append(all, fluxVariable)
 	case root.Kind == render.RootArgo && !r.declaration(root).any(func(v *value) bool { return v.at("plugin") != nil }):
@@ -150,6 +159,19 @@ func (r *repository) placeholdersOf(d *desired, git, live *value) placeholders {
 		all = append(all, templateVariable)
 	}
 	return append(all, secretReference)
+}
+
+func optsOut(git *value) bool {
+	return git.str("metadata", "labels", fluxSwitch) == "disabled" || git.str("metadata", "annotations", fluxSwitch) == "disabled"
+}
+
+// substitutesIn reports whether Flux reads the dollar signs in an object, or in the values that it is made of. live may be nil.
+func (r *repository) substitutesIn(d *desired, git, live *value) bool {
+	if d.build != nil && d.build.In.Root.Kind == render.RootRelease {
+		parent, _ := r.Providers(d.build.In)
+		return parent != nil && substitutes(parent)
+	}
+	return d.build != nil && substitutes(d.build.In) && !optsOut(git) || slices.Contains(r.placeholdersOf(d, git, live), fluxVariable)
 }
 
 // declaration is the document that declares a root, or nil.
@@ -162,39 +184,4 @@ func (r *repository) declaration(root render.Root) *value {
 		return nil
 	}
 	return documents[root.Declared.Document]
-}
-
-// variablesOf finds out whether Flux substitutes in a root. The roots that apply its declaration
-// count too: their patches often add postBuild, and their own variables reach it through its patches.
-func (r *repository) variablesOf(in *render.Inputs) *placeholder {
-	if r.variables[in] != nil {
-		return r.variables[in]
-	}
-	var settings []byte
-	for chain, i := []*render.Inputs{in}, 0; i < len(chain); i++ {
-		if declaration := r.declaration(chain[i].Root); declaration != nil {
-			settings = append(settings, declaration.json()...)
-		}
-		for _, parent := range r.roots {
-			if parent.Roles[chain[i].Root.File]&render.AsResource == 0 || slices.Contains(chain, parent) {
-				continue
-			}
-			chain = append(chain, parent)
-			for file, role := range parent.Roles {
-				if role&(render.AsPatch|render.AsKustomization) != 0 {
-					src, _ := r.Listing().Read(file) // one that is missing sets nothing
-					settings = append(settings, src...)
-				}
-			}
-		}
-	}
-	switch {
-	case bytes.Contains(settings, []byte("substituteFrom")):
-		r.variables[in] = fluxVariable
-	case bytes.Contains(settings, []byte("postBuild")):
-		r.variables[in] = inlineVariable
-	default:
-		r.variables[in] = literalVariable
-	}
-	return r.variables[in]
 }

@@ -69,7 +69,7 @@ var presets = []preset{
 		},
 		labels: []string{
 			fluxOwner, "kustomize.toolkit.fluxcd.io/namespace", "kustomize.toolkit.fluxcd.io/checksum",
-			"helm.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/namespace",
+			releaseOwner, "helm.toolkit.fluxcd.io/namespace",
 			"resourceset.fluxcd.controlplane.io/name", "resourceset.fluxcd.controlplane.io/namespace", "fluxcd.io/sync-gc-mark",
 		},
 	},
@@ -88,6 +88,9 @@ var presets = []preset{
 // presetFor names the preset that hides a difference at the end of t, if one does.
 func presetFor(d *differ, t trail) string {
 	block, key := t.key(1), t.key(0)
+	if d.released && key != "image" && hasChartSuffix(t.last()) {
+		return "preset: Flux"
+	}
 	if t.key(2) != "metadata" {
 		return ""
 	}

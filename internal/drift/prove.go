@@ -25,6 +25,8 @@ type Goal struct {
 	Path   string `json:"path"`
 	// Value is empty for a field that must be gone.
 	Value json.RawMessage `json:"value,omitempty"`
+	// Environment is set for a value that a chart or a variable decides. The edit is then made at the deciding line.
+	Environment string `json:"environment,omitempty"`
 }
 
 // goalRoot is the root's key without the NUL bytes, which Postgres cannot store.
@@ -33,6 +35,11 @@ func goalRoot(root render.Root) string { return strings.ReplaceAll(root.Key(), "
 // Prove refuses an adoption's files unless its root then renders the adopted value. An
 // adoption with no goal names no root, so every root that gives its object must.
 func Prove(ctx context.Context, s *snapshot.Snapshot, a Adoption, files []model.FileChange) error {
+	for _, file := range files {
+		if len(namesIn(string(file.After))) < len(namesIn(string(file.Before))) {
+			return model.Refused(model.Location{File: file.Path}, "this edit would overwrite a variable; edit the line that sets it instead")
+		}
+	}
 	comparison, err := s.Compare(ctx, files)
 	if err != nil {
 		return err
@@ -122,7 +129,7 @@ func (r *repository) reaches(d *desired, later *snapshot.Rendering, goal Goal) e
 			return model.Refused(r.setter(d, others[0], ""), "the build of %s would have %s beside %s, and only one is allowed; remove it first", d.build.In.Root.Path, others[0], key)
 		}
 	}
-	if r.placeholdersOf(d, before, nil).substitutes() && addsDollars(was, want) {
+	if r.substitutesIn(d, before, nil) && addsDollars(was, want) {
 		return model.Refused(model.Location{File: d.source.File, Line: d.source.Line}, "%s", substitutedNote)
 	}
 	return nil

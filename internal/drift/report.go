@@ -40,6 +40,8 @@ type Unknown struct {
 	Location string `json:"location,omitempty"`
 	Path     string `json:"path,omitempty"`
 	Cause    string `json:"cause"`
+	// Unrendered is set when it stands for all that the object deploys, since its chart or its source is not available.
+	Unrendered bool `json:"unrendered,omitempty"`
 }
 
 // IsComplete reports whether nothing stands in the way of "no drift" but the differences.

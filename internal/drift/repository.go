@@ -1,14 +1,14 @@
 package drift
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/intact/intact/internal/catalog"
-	"github.com/intact/intact/internal/cores"
+	"github.com/intact/intact/internal/filetree"
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/sets"
@@ -31,11 +31,14 @@ type desired struct {
 // repository is what a snapshot wants to be live.
 type repository struct {
 	*snapshot.Snapshot
-	roots        []*render.Inputs
-	environments []snapshot.Environment
+	roots []*render.Inputs
+	// environments has their names by the keys of their roots.
+	environments map[string]string
 	desired      []*desired
 	// unbuilt has the objects in the files of roots that do not build. Their names and values are not final.
 	unbuilt []*desired
+	// unavailable has the roots whose objects are not known through no fault of theirs, and failed the charts that do not render.
+	unavailable, failed []*snapshot.Build
 	// sealed has the names of the objects that are generated from encrypted files, which only the controller can build.
 	sealed            []string
 	problems          []model.Problem
@@ -44,7 +47,9 @@ type repository struct {
 	written       map[string][]catalog.Object
 	clusterScoped map[identity]bool
 	parsed        map[string][]*value
-	variables     map[*render.Inputs]*placeholder
+	builds        map[*render.Inputs]*snapshot.Build
+	variables     map[*render.Inputs]*variables
+	probes        map[*snapshot.Build][]filetree.Memory
 	trials        int
 }
 
@@ -52,15 +57,22 @@ type repository struct {
 func newRepository(ctx context.Context, s *snapshot.Snapshot) (r *repository, err error) {
 	r = &repository{
 		Snapshot: s, written: map[string][]catalog.Object{}, clusterScoped: map[identity]bool{},
-		parsed: map[string][]*value{}, variables: map[*render.Inputs]*placeholder{},
+		parsed: map[string][]*value{}, environments: map[string]string{},
+		builds: map[*render.Inputs]*snapshot.Build{}, variables: map[*render.Inputs]*variables{}, probes: map[*snapshot.Build][]filetree.Memory{},
 	}
 	for _, o := range s.Whole().Objects() {
 		r.written[o.File] = append(r.written[o.File], o)
 		r.clusterScoped[writtenRef(o).identity().in("").collection()] = o.ClusterScoped
 		r.hasApplicationSet = r.hasApplicationSet || o.Kind == "ApplicationSet"
 	}
-	if r.environments, err = s.Environments(ctx); err != nil {
+	environments, err := s.Environments(ctx)
+	if err != nil {
 		return nil, err
+	}
+	for _, environment := range environments {
+		for _, root := range environment.Roots {
+			r.environments[root.Key()] = environment.Name
+		}
 	}
 	r.roots, err = s.AllInputs(ctx)
 	return r, err
@@ -71,27 +83,14 @@ func readRepository(ctx context.Context, s *snapshot.Snapshot) (*repository, err
 	if err != nil {
 		return nil, err
 	}
-	var builds []*snapshot.Build
+	if err := r.addRoots(ctx); err != nil {
+		return nil, err
+	}
 	used := map[string]bool{}
 	for _, in := range r.roots {
 		for file, role := range in.Roles {
 			used[file] = used[file] || role != render.AsDeclaration
 		}
-		if slices.ContainsFunc(in.Order, s.IsManifest) {
-			builds = append(builds, &snapshot.Build{In: in})
-		}
-	}
-	if err := cores.Each(ctx, builds, func(b *snapshot.Build) (err error) {
-		b.Rendering, err = s.Render(ctx, b.In)
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	for _, b := range builds {
-		r.addBuild(b)
-	}
-	if err := r.narrow(ctx, builds); err != nil {
-		return nil, err
 	}
 	for _, file := range s.Whole().Files {
 		for _, name := range file.Names {
@@ -123,14 +122,24 @@ func (r *repository) addBuild(b *snapshot.Build) {
 	for _, o := range b.Objects {
 		if isSealed(o) {
 			r.sealed = append(r.sealed, o.Name)
-		} else if o.APIVersion != "" {
-			r.desired = append(r.desired, r.named(Ref{o.APIVersion, o.Kind, o.Namespace, o.Name}, desired{build: b, rendered: o}))
+		} else if o.APIVersion != "" && !(hasCharts(b) && isHook(o)) {
+			d := r.named(Ref{o.APIVersion, o.Kind, o.Namespace, o.Name}, desired{build: b, rendered: o})
+			if r.desired = append(r.desired, d); b.In.Release != nil {
+				d.source = catalog.Object{ID: d.id.String(), File: cmp.Or(b.In.Root.File, b.In.Where()), Line: max(b.In.Root.Line, 1)}
+			}
 		}
 	}
 	if b.Fault == nil {
 		return
 	}
-	r.problems = append(r.problems, snapshot.Unbuilt(b.In.Root, "", b.Fault))
+	if isUnavailable(b) {
+		r.unavailable = append(r.unavailable, b)
+		return
+	}
+	if r.problems = append(r.problems, snapshot.Unbuilt(b.In.Root, "", b.Fault)); b.In.Release != nil {
+		r.failed = append(r.failed, b)
+		return
+	}
 	defined := map[identity]bool{}
 	for _, file := range b.In.Order {
 		for _, o := range r.written[file] {
@@ -150,31 +159,19 @@ func (r *repository) addBuild(b *snapshot.Build) {
 	}
 }
 
-// narrow keeps, for a snapshot of a folder, the objects that the folder's files define, include or declare.
-func (r *repository) narrow(ctx context.Context, builds []*snapshot.Build) error {
-	if r.Index == r.Whole() {
-		return nil
+// hasCharts reports whether a build may run a chart's templates.
+func hasCharts(b *snapshot.Build) bool {
+	return b != nil && (b.In.Release != nil || len(b.In.Charts) > 0 || b.In.Fetches && b.In.Root.Kind != render.RootFlux)
+}
+
+// isHook recognises what Helm runs at some events only, and then deletes or leaves as it is.
+func isHook(o render.Object) bool {
+	const hook = "helm.sh/hook"
+	if !bytes.Contains(o.Text, []byte(hook)) {
+		return false
 	}
-	included := map[string]bool{}
-	for _, file := range r.Paths() {
-		if included[file] = true; model.IsKustomizationFile(file) {
-			in, err := r.Inputs(ctx, render.Root{Path: path.Dir(file), Kind: render.RootFolder})
-			if err != nil {
-				return err
-			}
-			for _, name := range in.Order {
-				included[name] = true
-			}
-		}
-	}
-	partly := map[*snapshot.Build]bool{}
-	for _, b := range builds {
-		partly[b] = !r.IsManifest(b.In.Root.File) && slices.ContainsFunc(b.In.Order, func(file string) bool { return !included[file] && file != b.In.Root.File })
-	}
-	outside := func(d *desired) bool { return partly[d.build] && !included[d.source.File] }
-	err := r.locate(ctx, slices.DeleteFunc(slices.Clone(r.desired), func(d *desired) bool { return !outside(d) }))
-	r.desired, r.unbuilt = slices.DeleteFunc(r.desired, outside), slices.DeleteFunc(r.unbuilt, outside)
-	return err
+	documents, err := decodeYAML(o.Text)
+	return err == nil && documents[0].at("metadata", "annotations", hook) != nil
 }
 
 // read returns an object as it would be applied.

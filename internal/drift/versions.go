@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 )
@@ -9,27 +10,22 @@ import (
 // is one cluster, so the version is that of the environment which is closest for most objects:
 // one that has drifted to another environment's values is then still drift.
 func (r *repository) choose(live Live, claims map[identity][]*desired, rules []*rule) (map[identity]*comparison, error) {
-	environments := map[string]string{}
-	for _, environment := range r.environments {
-		for _, root := range environment.Roots {
-			environments[root.Key()] = environment.Name
-		}
-	}
 	environmentOf := func(c *comparison) string {
 		if c.desired.build == nil || c.id.isCloudRun() { // one export may have several regions
 			return ""
 		}
-		return environments[c.desired.build.In.Root.Key()]
+		return r.environments[c.desired.build.In.Root.Key()]
 	}
 	byOpen := func(a, b *comparison) int { return cmp.Compare(a.open, b.open) }
 	versions, votes := map[identity][]*comparison{}, map[string]int{}
 	for id, candidates := range claims {
+		count := distinctVersions(candidates)
 		for _, d := range candidates {
 			c, err := r.compare(d, id, live.objects[id], rules)
 			if err != nil {
 				return nil, err
 			}
-			c.versions, versions[id] = len(candidates), append(versions[id], c)
+			c.versions, versions[id] = count, append(versions[id], c)
 		}
 		least, most := slices.MinFunc(versions[id], byOpen).open, slices.MaxFunc(versions[id], byOpen).open
 		for _, c := range versions[id] {
@@ -53,4 +49,14 @@ func (r *repository) choose(live Live, claims map[identity][]*desired, rules []*
 		}
 	}
 	return chosen, nil
+}
+
+// distinctVersions counts as one the objects that several roots render alike.
+func distinctVersions(candidates []*desired) (count int) {
+	for i, d := range candidates {
+		if d.build == nil || !slices.ContainsFunc(candidates[:i], func(other *desired) bool { return bytes.Equal(other.rendered.Text, d.rendered.Text) }) {
+			count++
+		}
+	}
+	return count
 }

@@ -24,7 +24,7 @@ func (Adopt) Describe(forced bool) Info {
 
 // Edits implements [Operation].
 func (a Adopt) Edits(ctx context.Context, in Input) (*Result, error) {
-	result, err := resultOf(a.edits(in))
+	result, err := resultOf(a.edits(ctx, in))
 	if err != nil || len(result.Files) == 0 {
 		return result, err
 	}
@@ -34,7 +34,10 @@ func (a Adopt) Edits(ctx context.Context, in Input) (*Result, error) {
 	return result, nil
 }
 
-func (a Adopt) edits(in Input) (*draft.Result, error) {
+func (a Adopt) edits(ctx context.Context, in Input) (*draft.Result, error) {
+	if a.Goal != nil && a.Goal.Environment != "" {
+		return drift.PlanDecided(ctx, in.Snapshot, drift.Adoption(a))
+	}
 	if a.Container == "" {
 		return drift.PlanAdopt(in.Snapshot, drift.Adoption(a))
 	}
