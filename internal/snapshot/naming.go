@@ -63,7 +63,7 @@ func (p *planter) namedEntry(named settings.Environment, folder string) (entry, 
 	}
 	var passed []*declaration
 	for _, d := range p.written {
-		if root := d.roots[0]; d.by != nil && !p.read[root.File] && (root.Path == folder || model.Within(root.File, folder) && p.files.KustomizationsIn(folder) == nil) {
+		if root := d.roots[0]; d.by != nil && !p.read[root.File] && (root.Path == folder && root.Remote == nil && root.Unknown == "" || model.Within(root.File, folder) && p.files.KustomizationsIn(folder) == nil) {
 			passed = append(passed, d)
 		}
 	}
