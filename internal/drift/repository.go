@@ -122,7 +122,7 @@ func (r *repository) addBuild(b *snapshot.Build) {
 	for _, o := range b.Objects {
 		if isSealed(o) {
 			r.sealed = append(r.sealed, o.Name)
-		} else if o.APIVersion != "" && !(hasCharts(b) && isHook(o)) {
+		} else if o.APIVersion != "" && (!hasCharts(b) || !isHook(o)) {
 			d := r.named(Ref{o.APIVersion, o.Kind, o.Namespace, o.Name}, desired{build: b, rendered: o})
 			if r.desired = append(r.desired, d); b.In.Release != nil {
 				d.source = catalog.Object{ID: d.id.String(), File: cmp.Or(b.In.Root.File, b.In.Where()), Line: max(b.In.Root.Line, 1)}
