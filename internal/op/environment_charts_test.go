@@ -180,3 +180,28 @@ func TestChartsFromARegistry(t *testing.T) {
 		st.WantRefusal(t, err, model.ReasonLocked, "helmrelease/app")
 	}
 }
+
+func TestAPatchForEveryRootIsNoWorkloadsOwn(t *testing.T) {
+	t.Parallel()
+	const patch = `  patches:
+  - target: {kind: Kustomization}
+    patch: |
+      apiVersion: kustomize.toolkit.fluxcd.io/v1
+      kind: Kustomization
+      metadata: {name: _}
+      spec:
+        patches:
+        - target: {kind: Deployment}
+          patch: |
+            apiVersion: apps/v1
+            kind: Deployment
+            metadata: {name: _}
+            spec: {revisionHistoryLimit: 2}
+`
+	f := st.Files{
+		"clusters/a/apps.yaml": st.Synced("apps", "./apps", patch), "apps/all.yaml": st.Synced("web", "./web", "---\n") + st.Synced("api", "./api", ""),
+		"web/web.yaml": st.Deployment("web", "web:1"), "api/api.yaml": st.Deployment("api", "api:1"),
+	}
+	p := st.OK(environmentPlan(t, f, environmentSteps("a", op.Step{Action: model.ActionLock, Workload: "deployment/web"})))(t)
+	st.WantList(t, p.Paths(), "web/web.yaml")
+}

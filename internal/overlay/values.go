@@ -169,7 +169,7 @@ func (p *planner) ownDocument(w *desiredValue) *trace.Origin {
 		return nil
 	}
 	for _, document := range slices.Backward(documents) {
-		if len(p.readers[document.File]) == 0 && len(w.workload.Build.Trace.Users[document.Key()]) == 1 {
+		if len(p.readers[document.File]) == 0 && len(w.workload.Build.Trace.Users[document.Key()]) == 1 && !p.reachesOthers(document, w.workload) {
 			return document
 		}
 		if w.from != nil && w.from.File == document.File {
@@ -290,4 +290,13 @@ func (p *planner) editEntry(file string, entry trace.Address, old, want model.Im
 	set("newTag", want.Tag)
 	set("digest", want.Digest)
 	set("tagSuffix", "")
+}
+
+// reachesOthers reports whether a document goes into another object of the environment, as a patch from a root further up may.
+func (p *planner) reachesOthers(document *trace.Origin, w *snapshot.Workload) bool {
+	return slices.ContainsFunc(p.state.Builds, func(b *snapshot.Build) bool {
+		return b != w.Build && b.Trace != nil && slices.ContainsFunc(b.Trace.Users[document.Key()], func(key string) bool {
+			return key != w.Object.File || p.wanted[b.Object(key)] == nil && !p.carriers[b.Object(key)]
+		})
+	})
 }

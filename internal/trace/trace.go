@@ -84,7 +84,10 @@ func (all Sightings) Read(origins map[string]*Origin, order []string) *Trace {
 		}
 		p := Provenance{Values: map[string]*Origin{}, Parts: map[string][]*Origin{}}
 		for _, value := range all[key].values {
-			parts := slices.DeleteFunc(used(value.tokens), func(o *Origin) bool { return o.Kind == fromDocument || o.Kind == fromNamespace })
+			// A declaration has the text of its patches, and is not patched by them.
+			parts := used(slices.DeleteFunc(slices.Clone(value.tokens), func(token string) bool {
+				return origins[token] != nil && (origins[token].Kind == fromDocument || origins[token].Kind == fromNamespace)
+			}))
 			// Of a tag and a digest, or a variable and its use, the first is the one to show.
 			if i := slices.IndexFunc(parts, func(o *Origin) bool { return !o.NameOnly }); i >= 0 {
 				p.Values[value.path] = parts[i]
