@@ -61,6 +61,8 @@ type Tracker struct {
 	comparing    sync.Mutex
 	state        atomic.Pointer[State]
 	clusterError atomic.Pointer[string]
+	// polled is set at each poll, after which a chart that was not available may be.
+	polled atomic.Bool
 }
 
 // NewTracker must be called before the service is used. The cluster may be nil.
@@ -94,6 +96,7 @@ func (t *Tracker) Run(ctx context.Context, pollInterval time.Duration) {
 			}
 			if due {
 				t.ReadCluster(ctx)
+				t.polled.Store(true)
 			}
 			// The Drift page compares again, and shows the cause of a failure.
 			_, _ = t.Current(ctx)
@@ -173,6 +176,10 @@ func (t *Tracker) Current(ctx context.Context) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
+	polled := t.polled.Swap(false)
+	holds := func(c Comparison) bool {
+		return last.tip == view.Tip && (!polled || !slices.ContainsFunc(c.NotCompared, func(u drift.Unknown) bool { return u.Unrendered }))
+	}
 	state := &State{tip: view.Tip, Drifted: map[model.Target]int{}}
 	for _, source := range sources {
 		// What an earlier start read from some other cluster is no longer kept fresh.
@@ -180,7 +187,7 @@ func (t *Tracker) Current(ctx context.Context) (*State, error) {
 			continue
 		}
 		comparison := Comparison{LiveSource: source}
-		if at := slices.IndexFunc(last.Comparisons, func(c Comparison) bool { return c.Checksum == source.Checksum }); at >= 0 && last.tip == view.Tip {
+		if at := slices.IndexFunc(last.Comparisons, func(c Comparison) bool { return c.Checksum == source.Checksum }); at >= 0 && holds(last.Comparisons[at]) {
 			comparison.Report = last.Comparisons[at].Report
 		} else if comparison.Report, err = t.compare(ctx, view, source); err != nil {
 			return nil, err
@@ -189,7 +196,7 @@ func (t *Tracker) Current(ctx context.Context) (*State, error) {
 			state.Drifted[model.Target{Workload: difference.ID, File: difference.File}]++
 		}
 		state.Comparisons = append(state.Comparisons, comparison)
-		state.Stamp += fmt.Sprintf("%.8s%.8s", source.Checksum, view.Tip)
+		state.Stamp += fmt.Sprintf("%.8s%.8s%d", source.Checksum, view.Tip, len(comparison.NotCompared))
 	}
 	t.state.Store(state)
 	return state, nil
