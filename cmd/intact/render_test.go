@@ -100,7 +100,7 @@ stringData: {pin: "7", own: chart-made-0815, settings: web-settings}
 	got := intact(t, "render", "-C", dir, "--offline=false", "--cache-dir", t.TempDir()).succeeds("# HelmRelease shop/web\n", "name: web-settings").
 		omits("swordfish", "Friday", base64.StdEncoding.EncodeToString([]byte("web:swordfish")), "0815", `"7"`)
 	for _, object := range objectsIn(t, got.stdout) {
-		want := map[string]any{"plain": "(hidden)", "encoded": "(hidden)", "quoted": "say \"(hidden)\"\nthen stop", "replicas": "3", "own": "(hidden)"}
+		want := map[string]any{"plain": "zqxunknown", "encoded": base64.StdEncoding.EncodeToString([]byte("web:zqxunknown")), "quoted": "say \"zqxunknown\"\nthen stop", "replicas": "3", "own": "(hidden)"}
 		if object["kind"] == "ConfigMap" && !reflect.DeepEqual(object["data"], want) {
 			t.Errorf("the ConfigMap has %q", object["data"])
 		}

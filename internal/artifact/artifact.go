@@ -106,7 +106,7 @@ func (c *Cache) Fetch(ctx context.Context, remote render.Remote) (render.Fetched
 		}
 	}
 	if remote.Kind == render.RemoteGit && remote.Configured {
-		return render.Fetched{}, &render.Unavailable{Cause: "it is another repository, which Intact does not have"}
+		return render.Fetched{}, &render.Unavailable{Cause: "it is another repository or revision, which Intact does not have"}
 	}
 	key, online := keyOf(remote), !c.config.Offline && ctx.Value(cacheOnlyKey{}) == nil
 	if known, ok := c.remembered(key, online); ok {

@@ -134,7 +134,7 @@ func TestConfiguredRepositoriesComeFirst(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	_, err = c.Fetch(t.Context(), render.Remote{Kind: render.RemoteGit, URL: url, Configured: true})
-	if got, ok := errors.AsType[*render.Unavailable](err); !ok || *got != (render.Unavailable{Cause: "it is another repository, which Intact does not have"}) || requests.Load() != 0 {
+	if got, ok := errors.AsType[*render.Unavailable](err); !ok || *got != (render.Unavailable{Cause: "it is another repository or revision, which Intact does not have"}) || requests.Load() != 0 {
 		t.Errorf("got %#v after %d requests", err, requests.Load())
 	}
 }

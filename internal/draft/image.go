@@ -3,6 +3,7 @@ package draft
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/intact/intact/internal/manifest"
 	"github.com/intact/intact/internal/model"
@@ -121,6 +122,11 @@ func (p *Draft) TryRelease(c Container, want model.ImageRef, force bool) {
 	d, skip := p.file(c.Resource.File), c.Resource.Skip(c.Site.Line, "")
 	spelled := want
 	spelled.Name = p.ImageOf(c).Name
+	if strings.Contains(p.ImageOf(c).Version(), "${") {
+		skip.Reason, skip.Remedy = "its version has a variable, which each environment sets", model.RemedyPickEnvironment
+		p.Skip(skip)
+		return
+	}
 	writes, err := c.Site.Spread(d.read, spelled)
 	changing := slices.DeleteFunc(slices.Clone(writes), func(w manifest.Write) bool { return d.read(w.Field) == w.Value })
 	for _, reached := range append([]Container{c}, d.followers(c, changing)...) {

@@ -106,7 +106,7 @@ func TestWhatChartsAndParentsDecide(t *testing.T) {
 		},
 		"values from a Secret in git": {
 			chart(unknownValues, mode).with("apps/secret.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: elsewhere, namespace: shop}, stringData: {values.yaml: 'mode: "+madeUp+"'}}"),
-			live("b: c"), nil, []string{"data.a: (hidden) => -", "data.b: - => (hidden)"},
+			live("b: c"), []string{"data: it differs, but its release has values", "data.a: its chart makes it anew"}, nil,
 		},
 		"a digest in the version": {
 			underHelm("", "", labelled("1.2.3", strings.Repeat("a", 64))), labelled("1.2.3_0123456789ab", aSum),

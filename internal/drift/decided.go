@@ -64,7 +64,7 @@ func PlanDecided(ctx context.Context, s *snapshot.Snapshot, a Adoption) (*draft.
 	wanted := overlay.Desired{Workload: w, FileChange: model.FileChange{Path: object.Key, Before: object.Text, After: after.Bytes}}
 	// A chart's values are made to be overridden. A patch over a variable would only hide it.
 	goal := overlay.Goal{State: state, Environment: a.Goal.Environment, Objects: []overlay.Desired{wanted}, Override: w.Build.In.Release != nil}
-	if err := overlay.Edit(ctx, s, goal, result); err != nil {
+	if _, err := overlay.Edit(ctx, s, goal, result); err != nil {
 		return nil, err
 	}
 	for _, file := range result.Files {

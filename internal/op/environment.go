@@ -37,6 +37,7 @@ func (s Steps) editsIn(ctx context.Context, in Input) (*Result, error) {
 		return nil, err
 	}
 	e := newEnvironmentEdit(state, state.Environments[0].Name, in.Request.Override)
+	e.Apart = in.Request.Override
 	for _, step := range s {
 		if err := e.take(step); err != nil {
 			return nil, err
@@ -93,7 +94,7 @@ func (e *environmentEdit) takeFor(w *snapshot.Workload, step Step) error {
 	}
 	switch {
 	case step.Action == model.ActionSetChart && w.OwnChart != "":
-		return model.Refused(model.Location{File: w.Chart.File, Line: w.Chart.Line}, "the chart of %s is the folder %s, which is deployed as it is, whatever version it has", w.ID, w.OwnChart)
+		return model.Refused(model.Location{File: w.Chart.File, Line: w.Chart.Line}, "the chart of %s is the folder %s, whose version is the same for every release of it; leave out the environment", w.ID, w.OwnChart)
 	case step.Action == model.ActionUnlock && w.Locked && !w.Object.Locked:
 		return model.Refused(w.LockedAt, "this lock is on the kustomization that sets the image of %s; unlock that, without an environment", w.ID)
 	case step.Action == model.ActionLock && !w.Object.Locked:
@@ -202,7 +203,10 @@ func (e *environmentEdit) finish(ctx context.Context, s *snapshot.Snapshot) (*Re
 	if result.Summary = summaries[0]; len(sets.Distinct(summaries)) > 1 {
 		result.Summary = fmt.Sprintf("Update %d workloads in %s", len(e.Objects), e.Environment)
 	}
-	err := overlay.Edit(ctx, s, e.Goal, &result.Result)
+	followers, err := overlay.Edit(ctx, s, e.Goal, &result.Result)
+	if followers > 0 {
+		result.Summary += fmt.Sprintf(", and %d more on the same line", followers)
+	}
 	result.Cautions, result.Details = sets.Distinct(result.Cautions), sets.Distinct(result.Details)
 	return result, err
 }

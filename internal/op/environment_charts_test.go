@@ -88,7 +88,7 @@ func TestALockOnAReleaseHoldsAllThatDecidesItsImages(t *testing.T) {
 	}
 	for _, edit := range [][3]string{
 		{"apps/production/held.yaml", "4.1.0", "4.2.0"}, {"apps/production/filed.yaml", "3.1.0", "3.2.0"}, {"charts/app/Chart.yaml", "5.0.0", "5.1.0"},
-		{"charts/app/values.yaml", "example.com", "example.org"}, {"charts/app/templates/app.yaml", "}}:{{", "}}:v{{"},
+		{"charts/app/Chart.yaml", "0.1.0", "0.2.0"}, {"charts/app/values.yaml", "example.com", "example.org"}, {"charts/app/templates/app.yaml", "}}:{{", "}}:v{{"},
 	} {
 		_, err := environmentJudge(t, f, f.Edit(t, edit[0], edit[1], edit[2]))
 		st.WantRefusal(t, err, model.ReasonLocked, "locked in production by ops")
@@ -204,4 +204,60 @@ func TestAPatchForEveryRootIsNoWorkloadsOwn(t *testing.T) {
 	}
 	p := st.OK(environmentPlan(t, f, environmentSteps("a", op.Step{Action: model.ActionLock, Workload: "deployment/web"})))(t)
 	st.WantList(t, p.Paths(), "web/web.yaml")
+}
+
+func TestAVariableThatTwoWorkloadsShare(t *testing.T) {
+	t.Parallel()
+	f := st.TwoClusters()
+	f["apps/base/web.yaml"] += "---\n" + st.Deployment("worker", "example.com/web:${WEB}")
+	request := environmentRelease("production", "deployment/web", "example.com/web:1.5.0")
+	st.WantPhrases(t, st.OK(environmentPlan(t, f, request))(t).Summary, "and 1 more")
+	st.WantPhrases(t, fmt.Sprint(environmentApply(t, f, environmentOverride(request)).Images(t)), "production web example.com/web:1.5.0", "production worker example.com/web:1.1.0")
+
+	p := st.OK(environmentPlan(t, f, environmentRelease("", "", "example.com/web:1.5.0")))(t)
+	if st.WantList(t, p.Paths()); len(p.Skipped) != 2 || p.Skipped[0].Remedy != model.RemedyPickEnvironment {
+		t.Error(p.Skipped)
+	}
+}
+
+func TestNoChartGetsASecretsValue(t *testing.T) {
+	t.Parallel()
+	f := st.TwoClusters().Replaced(t, "apps/base/held.yaml", "kind: ConfigMap", "kind: Secret")
+	f = f.Replaced(t, "charts/app/templates/app.yaml", "--level={{ .Values.level }}", "{{ .Values.level | urlquery }} {{ .Values.replicas }}")
+	for _, stage := range []string{"staging", "production"} {
+		f["apps/"+stage+"/held.yaml"] = "apiVersion: v1\nkind: Secret\nmetadata: {name: held-values, namespace: shop}\nstringData:\n  values.yaml: |\n" +
+			"    level: hunter&2\n    replicas: 48213377\n    image: {repository: shop/hunter}\n"
+	}
+	for _, b := range f.State(t).Builds {
+		if text := fmt.Sprintf("%s", b.Tree()); b.Fault != nil || b.In.Release != nil && (strings.Contains(text, "hunter") || strings.Contains(text, "8213377")) {
+			t.Errorf("%v\n%s", b.Fault, text)
+		}
+	}
+	// So a lock cannot tell what a change to the Secret does.
+	f = environmentApply(t, f, environmentOverride(environmentSteps("production", op.Step{Action: model.ActionLock, Workload: "helmrelease/held"})))
+	_, err := environmentJudge(t, f, f.Edit(t, "apps/production/held.yaml", "shop/hunter", "shop/gatherer"))
+	st.WantRefusal(t, err, model.ReasonLocked, "helmrelease/held")
+}
+
+func TestAClusterThatSyncsAnArtifact(t *testing.T) {
+	t.Parallel()
+	declared := func(source string) st.Files {
+		return st.Files{
+			"k8s/apps/web.yaml":                 st.Deployment("web", "example.com/web:1.0"),
+			"k8s/clusters/production/apps.yaml": strings.Replace(st.Synced("apps", "./apps", ""), "GitRepository, name: flux-system", "OCIRepository, name: "+source, 1),
+			"k8s/clusters/staging/apps.yaml":    st.Synced("apps", "./k8s/apps", ""),
+			model.SettingsFile:                  "automation:\n  freezes:\n  - {from: 0001-01-01, until: 9000-01-01, paths: [k8s/clusters/production]}\n",
+		}
+	}
+	for source, want := range map[string]int{"flux-system": 2, "packed": 1} {
+		f := declared(source)
+		if state := f.State(t); len(state.Workloads) != want || len(state.Notes)+len(state.Unknown) != 1 {
+			t.Error(source, state.Workloads, state.Notes, state.Unknown)
+		}
+		in := op.Input{Snapshot: f.Open(t), Now: time.Now(), Request: op.Request{Operation: environmentChanges(f.Edit(t, "k8s/apps/web.yaml", "1.0", "1.1"))}}
+		_, err := plan.Make(t.Context(), plan.Input{Input: in, Caller: access.Owner()})
+		st.WantRefusal(t, err, model.ReasonFrozen)
+	}
+	_, err := environmentPromote(t, declared("packed"))
+	st.WantRefusal(t, err, model.ReasonRefused, "what production runs is not known", "OCIRepository packed")
 }

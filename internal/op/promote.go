@@ -9,6 +9,7 @@ import (
 
 	"github.com/intact/intact/internal/model"
 	"github.com/intact/intact/internal/phrase"
+	"github.com/intact/intact/internal/render"
 	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/snapshot"
 )
@@ -99,7 +100,13 @@ func (p Promote) promoteTo(ctx context.Context, in Input, name string) (*promote
 		from: from, force: p.Force || in.Request.Force, named: len(p.Workloads) > 0,
 	}
 	for _, b := range state.Builds {
-		if b.Fault == nil || b.IsUnknown() {
+		if b.Fault == nil {
+			continue
+		}
+		if b.IsUnknown() {
+			if b.In.Root.Kind != render.RootRelease && len(state.ByObject(b.Environment)) == 0 {
+				return nil, model.Refused(b.Fault.Location(), "what %s runs is not known, since %s was not rendered: %s", b.Environment, b.In.Root.Title(), b.Fault.Message)
+			}
 			continue
 		}
 		problem := snapshot.Unbuilt(b.In.Root, b.Environment, b.Fault)

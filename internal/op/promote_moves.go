@@ -106,6 +106,8 @@ func (p *promoter) promote(ctx context.Context, targets []model.Target) error {
 		case chosen[w]:
 			return &model.Refusal{Reason: model.ReasonNotFound, Problems: p.State.Problems,
 				Message: fmt.Sprintf("a workload must run in both %s and %s to be promoted", p.from, p.Environment)}
+		case !p.named && w.Environment == p.from && slices.ContainsFunc(p.State.Builds, func(b *snapshot.Build) bool { return b.Environment == p.Environment && b.Fault != nil }):
+			p.skip(w, w.Defined(), "it is not among what was rendered of "+p.Environment, "")
 		case !p.named && w.Environment == p.from:
 			p.skip(w, w.Defined(), "it does not run in "+p.Environment, "")
 		}

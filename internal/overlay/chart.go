@@ -46,7 +46,7 @@ func (p *planner) editChartValue(ctx context.Context, w *desiredValue) error {
 		}
 		isDefault := from == nil || b.In.Roles[from.File]&render.AsDefaults != 0
 		switch {
-		case !isDefault && len(sharing) == 0 && !p.keep[from.Key()]:
+		case !isDefault && len(sharing) == 0 && !p.keeps(from):
 			edited[from] = text
 			p.noteFollowers(from, b)
 			p.drafts.replace(from, text, value)

@@ -21,6 +21,8 @@ type Goal struct {
 	Objects     []Desired
 	// Override allows adding to the environment's own overlay where the deciding line is shared.
 	Override bool
+	// Apart asks for one too where the line decides other objects of this environment.
+	Apart bool
 	// Keep has the keys of lines that must stay as they are, for another workload's sake.
 	Keep map[string]bool
 }
@@ -34,11 +36,11 @@ type Desired struct {
 // planner finds the edits that reach a goal.
 type planner struct {
 	*snapshot.Snapshot
-	state       *snapshot.State
-	environment string
-	override    bool
-	keep        map[string]bool
-	workloads   map[snapshot.ObjectKey]*snapshot.Workload
+	state           *snapshot.State
+	environment     string
+	override, apart bool
+	keep            map[string]bool
+	workloads       map[snapshot.ObjectKey]*snapshot.Workload
 
 	result *draft.Result
 	drafts *drafts
@@ -55,12 +57,14 @@ type planner struct {
 	neighbours []*snapshot.Build
 	// overrides are added last, since one may serve several values.
 	overrides []*desiredValue
+	followed  int
 }
 
 // Edit adds to a result the edits that reach a goal in its environment and change no other, which it verifies by rendering.
-func Edit(ctx context.Context, s *snapshot.Snapshot, goal Goal, result *draft.Result) (err error) {
+// It counts the other workloads of the environment that follow an edited line.
+func Edit(ctx context.Context, s *snapshot.Snapshot, goal Goal, result *draft.Result) (followers int, err error) {
 	p := &planner{
-		Snapshot: s, state: goal.State, environment: goal.Environment, override: goal.Override, keep: goal.Keep,
+		Snapshot: s, state: goal.State, environment: goal.Environment, override: goal.Override, apart: goal.Apart, keep: goal.Keep,
 		workloads: goal.State.ByObject(goal.Environment), result: result, drafts: newDrafts(s.Listing()),
 		wanted: map[snapshot.ObjectKey][]byte{}, followers: map[snapshot.ObjectKey]*trace.Origin{},
 		carriers: map[snapshot.ObjectKey]bool{}, reimaged: map[string]bool{},
@@ -71,14 +75,14 @@ func Edit(ctx context.Context, s *snapshot.Snapshot, goal Goal, result *draft.Re
 		values = append(values, desiredValuesOf(object.Workload, object.FileChange)...)
 	}
 	if err := p.editSources(ctx, values); err != nil {
-		return err
+		return 0, err
 	}
 	if result.Files, err = p.drafts.files(); err != nil {
-		return err
+		return 0, err
 	}
 	err = p.verify(ctx)
 	result.Touched = sets.Distinct(append(result.Touched, catalog.Affected(s.Index, result.Files)...))
-	return err
+	return p.followed, err
 }
 
 func (p *planner) caution(kind model.CautionKind, at model.Location, format string, args ...any) {

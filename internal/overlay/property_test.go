@@ -84,7 +84,7 @@ func TestSettingARenderedFieldChangesThatFieldOrIsRefused(t *testing.T) {
 			{Workload: chosen.workload, FileChange: model.FileChange{Path: key, Before: chosen.text, After: wanted}},
 		}}
 		name, result := fmt.Sprint(environment, " ", key, " ", chosen.Path), &draft.Result{}
-		err := overlay.Edit(t.Context(), opened, goal, result)
+		_, err := overlay.Edit(t.Context(), opened, goal, result)
 		if _, refused := model.AsRefusal(err); refused {
 			t.Log(name, err)
 			continue

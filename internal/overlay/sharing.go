@@ -62,3 +62,14 @@ func (p *planner) othersOf(root render.Root) (names []string) {
 	}
 	return names
 }
+
+// keeps reports whether a line must stay as it is, for the sake of another workload of the environment. No patch can follow an entry of "images".
+func (p *planner) keeps(from *trace.Origin) bool {
+	return p.keep[from.Key()] || p.apart && from.Kind != trace.FromEntry && slices.ContainsFunc(p.state.Workloads, func(w snapshot.Workload) bool {
+		isWanted := func(w *snapshot.Workload) bool {
+			return w != nil && (p.wanted[w.Build.Object(w.Object.File)] != nil || p.carriers[w.Build.Object(w.Object.File)])
+		}
+		return w.Environment == p.environment && !isWanted(&w) && !isWanted(w.Release) &&
+			slices.ContainsFunc(w.Containers, func(c model.Container) bool { return w.Origin(c) != nil && w.Origin(c).Key() == from.Key() })
+	})
+}

@@ -141,7 +141,7 @@ func (p *planner) editValue(ctx context.Context, w *desiredValue) error {
 		}
 	}
 	switch {
-	case w.from != nil && len(sharing) == 0 && !p.keep[w.from.Key()]:
+	case w.from != nil && len(sharing) == 0 && !p.keeps(w.from):
 		return p.editLine(w)
 	case slices.Equal(w.Path, w.workload.ChartPath) && bytes.Contains(w.workload.Build.Tree()[w.workload.Object.File], []byte("\n  chartRef:")):
 		return model.Refused(at, "the source that has the chart version of %s is not %s's own, and cannot be overridden there; edit the files", w.workload.ID, p.environment)

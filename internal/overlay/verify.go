@@ -77,6 +77,9 @@ func (p *planner) verify(ctx context.Context) error {
 			case line == nil:
 				return model.Refused(at, "this edit would change more of %s in %s than was asked; edit the files", p.nameOf(object), p.environment)
 			default:
+				if p.workloads[object] != nil && p.wanted[object] == nil {
+					p.followed++
+				}
 				p.caution(model.CautionReach, line.Location, "More than was asked follows this line in %s: see %s.", p.environment, p.nameOf(object))
 			}
 		}
@@ -120,7 +123,7 @@ func (p *planner) verifyValues(object snapshot.ObjectKey, changed model.FileChan
 	for _, values := range []map[string]string{old, wanted} {
 		for key := range values {
 			if wanted[key] != old[key] && actual[key] != wanted[key] {
-				return model.Refused(at, "this edit would not give %s in %s what was asked, because another line of the build has a say; edit the files", p.nameOf(object), p.environment)
+				return model.Refused(at, "this edit would not give %s in %s what was asked, because another line of the build has a say, or a variable that is not quoted makes a number of it; edit the files", p.nameOf(object), p.environment)
 			}
 		}
 	}

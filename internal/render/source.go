@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/model"
 )
 
 // Source is the git repository that a declaration's path is in.
@@ -20,6 +21,8 @@ type Source struct {
 	Ref Ref
 	// Bootstrap is set for the repository that Flux was installed from.
 	Bootstrap bool
+	// Artifact names a source that is no git repository, and may have been made from a folder of this one.
+	Artifact string
 	// Folders, if there are any, are where the root's path may have been copied from. The last that exists counts.
 	Folders []string
 }
@@ -111,8 +114,9 @@ func branchOf(ref Ref) string {
 	return cmp.Or(ref.Branch, defaultBranch)
 }
 
-// isAtHand reports whether the files are those of a branch. One that no source asks for stands for the default branch.
-func (l *Locator) isAtHand(branch string) bool {
+// isAtHand reports whether the files are those of a source's branch. One that no source asks for stands for the default branch.
+func (l *Locator) isAtHand(source *Source) bool {
+	branch := branchOf(source.Ref)
 	isDefault := func(branch string) bool {
 		return branch == defaultBranch || branch == l.origin.DefaultBranch || l.origin.DefaultBranch == "" && (branch == "main" || branch == "master")
 	}
@@ -126,7 +130,9 @@ func (l *Locator) isAtHand(branch string) bool {
 	case isDefault(branch):
 		return true
 	}
-	return l.origin.DefaultBranch == "" && !slices.ContainsFunc(slices.Collect(maps.Keys(l.branches)), isDefault)
+	// With the default branch not known, it is the only one that is asked for. A copy may have it under another name.
+	renamed := (source.Bootstrap || !l.declared) && len(l.branches) == 1 || l.origin.Branch == "" || !isDefault(l.origin.Branch)
+	return l.origin.DefaultBranch == "" && renamed && !slices.ContainsFunc(slices.Collect(maps.Keys(l.branches)), isDefault)
 }
 
 // Locate gives a root its Remote if it is elsewhere, or says why it cannot be followed. It returns
@@ -149,6 +155,9 @@ func (l *Locator) Locate(r *Root) (assumed string) {
 		r.Unknown, r.Open = "its path has a variable that git does not know", true
 		return ""
 	}
+	if source.Artifact != "" {
+		return l.locateInArtifact(r)
+	}
 	if source.URL == "" || strings.Contains(source.URL, "$") {
 		switch {
 		case source.Bootstrap:
@@ -162,7 +171,7 @@ func (l *Locator) Locate(r *Root) (assumed string) {
 	own := l.own[RepositoryName(source.URL)]
 	here := own || l.mayBeHere(*r) && (source.Bootstrap || l.exists(r.Path))
 	switch {
-	case !here || !l.isAtHand(branchOf(source.Ref)):
+	case !here || !l.isAtHand(source):
 		r.Remote = &Remote{Kind: RemoteGit, URL: source.URL, Ref: source.Ref, Configured: r.Kind != RootRelease}
 		if source.Ref == (Ref{}) && r.Kind != RootArgo {
 			r.Remote.Ref.Branch = "master" // Flux's default
@@ -172,5 +181,20 @@ func (l *Locator) Locate(r *Root) (assumed string) {
 	case !own:
 		return Remote{URL: source.URL}.String()
 	}
+	return ""
+}
+
+// locateInArtifact looks for a root's path in the folders above its declaration. Only what Flux was installed from is taken to be made from one.
+func (l *Locator) locateInArtifact(r *Root) (assumed string) {
+	for above := range model.Ancestors(path.Dir(r.File)) {
+		folder := path.Join(above, r.Path)
+		if r.Open = r.Path != "." && l.exists(folder); r.Open && r.Source.Bootstrap {
+			r.Path, r.Open = folder, false
+			return r.Source.Artifact
+		} else if r.Open {
+			break
+		}
+	}
+	r.Path, r.Unknown = "", "its source, "+r.Source.Artifact+", is no git repository"
 	return ""
 }

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/intact/intact/editor"
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/cores"
 	"github.com/intact/intact/internal/diff"
@@ -157,7 +159,7 @@ func (c *Comparison) examine(t *Transition) {
 	blind := !t.Builds() && (t.Broken == nil || len(t.Environments) == 0)
 	for _, file := range c.Files {
 		embedded := t.Role(file.Path)&render.AsData != 0 && len(t.Objects) > 0 && t.Root().Release == nil
-		if embedded && c.releasesAsWritten(file.Path) || t.Role(file.Path) != 0 && t.changesLooseValues() || blind && t.reaches(file.Path) && t.Role(file.Path) != t.passiveRole() && c.mayRelease(t, file) ||
+		if embedded && c.releasesAsWritten(file.Path) || t.Role(file.Path) != 0 && t.changesLooseValues() || t.changesOwnVersion(file) || blind && t.reaches(file.Path) && t.Role(file.Path) != t.passiveRole() && c.mayRelease(t, file) ||
 			t.redeclared && t.isAbove(file.Path) && (blind && !t.buildsAlike() || t.hasUnknownVersion()) {
 			t.Unseen = append(t.Unseen, file.Path)
 		}
@@ -251,4 +253,14 @@ func (t *Transition) changesLooseValues() bool {
 			return o.Kind == "HelmRelease" && bytes.Contains(o.Text, []byte("valuesFrom:"))
 		}) &&
 		slices.ContainsFunc(t.Before.Objects, func(o render.Object) bool { return isData("", o.Kind) && model.IndexOfFile(t.Objects, o.Key) >= 0 })
+}
+
+// changesOwnVersion reports whether a file gives the release's chart another version, at which Flux upgrades it.
+func (t *Transition) changesOwnVersion(file model.FileChange) bool {
+	version := func(src []byte) string {
+		node, _ := editor.Get(src, editor.Keys("version")) // the build says what is wrong with it
+		return node.Text()
+	}
+	root := t.Root()
+	return root.Kind == render.RootRelease && root.Remote == nil && file.Path == path.Join(root.Path, "Chart.yaml") && version(file.Before) != version(file.After)
 }

@@ -59,7 +59,7 @@ func (c *Comparison) findLocks(ctx context.Context) error {
 				touched = append(touched, new(d.describe(b, w)))
 			}
 		}
-		if release := d.releaseOf(b); release != nil && (len(t.Images) > 0 || blind || !t.Builds()) {
+		if release := d.releaseOf(b); release != nil {
 			touched = append(touched, release)
 		}
 		for _, w := range touched {

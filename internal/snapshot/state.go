@@ -182,7 +182,7 @@ func (s *State) listGaps() {
 			s.Problems = append(s.Problems, Unbuilt(b.In.Root, b.Environment, b.Fault))
 		}
 		if b.node.assumed != "" {
-			s.Notes = append(s.Notes, b.node.assumed+" is none of this repository's remotes, and is taken for it since its paths are here.")
+			s.Notes = append(s.Notes, "This repository is taken for "+b.node.assumed+", which is none of its remotes, since the paths are here.")
 		}
 	}
 	s.Notes = sets.Distinct(s.Notes)

@@ -118,14 +118,15 @@ func TestASourceIsThisRepositoryByItsAddressAndBranch(t *testing.T) {
 		unknown string
 		notes   int
 	}{
-		"the same":         {here, "{url: '" + own + "', ref: {branch: main}}", "", 0},
-		"over SSH":         {here, "{url: 'ssh://git@Git.example.com:22/team/fleet', ref: {name: refs/heads/main}}", "", 0},
-		"a feature branch": {render.Origin{URLs: []string{own}, Branch: "fix", DefaultBranch: "main"}, "{url: '" + own + "', ref: {branch: main}}", "", 0},
-		"a fork":           {render.Origin{URLs: []string{"git@git.example.com:me/fleet.git"}}, "{url: '" + own + "', ref: {branch: main}}", "", 1},
-		"a copy":           {render.Origin{}, "{url: '" + own + "', ref: {branch: trunk}}", "", 1},
-		"another":          {here, "{url: 'https://user:hunter2@git.example.com/team/other.git', ref: {branch: main}}", "git.example.com/team/other.git@main", 0},
-		"another branch":   {here, "{url: '" + own + "', ref: {branch: stable}}", "fleet.git@stable", 0},
-		"a tag":            {here, "{url: '" + own + "', ref: {branch: main, tag: v1}}", "fleet.git@v1", 0},
+		"the same":              {here, "{url: '" + own + "', ref: {branch: main}}", "", 0},
+		"over SSH":              {here, "{url: 'ssh://git@Git.example.com:22/team/fleet', ref: {name: refs/heads/main}}", "", 0},
+		"a feature branch":      {render.Origin{URLs: []string{own}, Branch: "fix", DefaultBranch: "main"}, "{url: '" + own + "', ref: {branch: main}}", "", 0},
+		"a fork":                {render.Origin{URLs: []string{"git@git.example.com:me/fleet.git"}}, "{url: '" + own + "', ref: {branch: main}}", "", 1},
+		"a copy":                {render.Origin{}, "{url: '" + own + "', ref: {branch: trunk}}", "", 1},
+		"another":               {here, "{url: 'https://user:hunter2@git.example.com/team/other.git', ref: {branch: main}}", "git.example.com/team/other.git@main", 0},
+		"another branch":        {here, "{url: '" + own + "', ref: {branch: stable}}", "fleet.git@stable", 0},
+		"with no default known": {render.Origin{URLs: []string{own}, Branch: "main"}, "{url: '" + own + "', ref: {branch: stable}}", "fleet.git@stable", 0},
+		"a tag":                 {here, "{url: '" + own + "', ref: {branch: main, tag: v1}}", "fleet.git@v1", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -152,6 +153,12 @@ func TestAVariableThatGitLacksStaysUnknown(t *testing.T) {
 	} {
 		st.WantList(t, f.With(st.Files{"clusters/a/all.yaml": test.beside + st.Synced("apps", "./apps", "  postBuild: "+test.postBuild)}).Images(t), "a web "+test.want)
 	}
+	// A root below has variables of its own, and does not empty one that reaches it unfilled.
+	st.WantList(t, st.Files{
+		"clusters/a/all.yaml": secret + st.Synced("apps", "./apps", "  postBuild: {substituteFrom: [{kind: Secret, name: s}]}"), "web/web.yaml": st.Deployment("web", "web:${TAG}"),
+		"apps/web.yaml": st.Synced("web", "./web", "  postBuild: {substitute: {TAG: v1}}\n  patches:\n  - target: {kind: Deployment}\n    patch: |\n"+
+			"      - {op: replace, path: /spec/template/spec/containers/0/image, value: '${HOST}/web:$${TAG}'}\n"),
+	}.Images(t), "a web ${HOST}/web:v1")
 }
 
 func TestVariablesMayComeFromAnyRootOfTheCluster(t *testing.T) {

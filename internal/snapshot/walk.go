@@ -232,6 +232,10 @@ func (w *walk) add(ctx context.Context, parent *node, d *declaration) error {
 		if parent != nil && !w.admits(parent, d.by, &root) {
 			continue
 		}
+		if parent != nil && parent.in.PostBuild != nil && root.Declared.PostBuild != nil {
+			root.Declared = new(*root.Declared)
+			root.Declared.PostBuild = root.Declared.PostBuild.Below(parent.in.PostBuild, d.by.object.Text)
+		}
 		var err error
 		if n.in, err = w.inputsOf(root); err != nil {
 			return err

@@ -121,7 +121,7 @@ func TestReleaseValues(t *testing.T) {
 		"and not one at the top":             {configMap + ", valuesKey: number, targetPath: a}", "{a: inline}", `{"a":"inline"}`, "", ""},
 		"secrets": {
 			"{kind: Secret, name: s}, {kind: Secret, name: s, valuesKey: plain, targetPath: q}, " + configMap + ", valuesKey: more}", "{}",
-			`{"a":{"c":"more","p":"hunter2"},"l":[3],"q":"hunter2"}`, `{"a":{"c":"more"},"l":[3]}`, "",
+			`{"a":{"c":"more","p":"zqxunknown"},"l":[3],"q":"zqxunknown"}`, `{"a":{"c":"more"},"l":[3]}`, "Values come from the Secret shop/s, and the chart gets stand-ins for them.",
 		},
 		"encrypted": {"{kind: Secret, name: sealed}", "{a: 1}", `{"a":1}`, "", "Values come from the Secret shop/sealed, which is encrypted."},
 		"not in git": {
@@ -171,7 +171,8 @@ spec:
 
 func TestReleaseProblems(t *testing.T) {
 	bomb := "a: &a " + strings.Repeat("x", 100_000) + `\nb: [` + strings.Repeat("*a,", 100) + "]"
-	secret := valuesObject("Secret", "s", `stringData: {broken: "a: *hunter2", scalar: hunter2, comma: "hunter2,x", bomb: "`+bomb+`", lists: "x`+strings.Repeat(",a[65000]=x", 20)+`"}`)
+	secret := valuesObject("Secret", "s", `stringData: {broken: "a: *hunter2", scalar: hunter2, comma: "a,x"}`)
+	large := valuesObject("ConfigMap", "c", `data: {bomb: "`+bomb+`", lists: "x`+strings.Repeat(",a[65000]=x", 20)+`"}`)
 	from := func(fields string) string { return fromGit + ", valuesFrom: [{kind: Secret, name: s, " + fields + "}]" }
 	for spec, want := range map[string]string{
 		"":                                      "the HelmRelease web names no chart",
@@ -182,11 +183,11 @@ func TestReleaseProblems(t *testing.T) {
 		from("valuesKey: broken"):               "the key broken of the Secret shop/s is not valid YAML",
 		from("valuesKey: scalar"):               "the values in the Secret shop/s are not a mapping",
 		from("valuesKey: comma, targetPath: a"): "the value in the Secret shop/s cannot be set at its targetPath",
-		from("valuesKey: bomb"):                 "with its values the release is past the limit of 8 MiB",
-		from("valuesKey: lists, targetPath: b"): "with its values the release is past the limit of 8 MiB",
-		fromGit + ", valuesFrom: [" + strings.Repeat("{kind: Secret},", 101) + "]": "valuesFrom is past the limit of 100 entries",
+		fromGit + ", valuesFrom: [{kind: ConfigMap, name: c, valuesKey: bomb}]":                 "with its values the release is past the limit of 8 MiB",
+		fromGit + ", valuesFrom: [{kind: ConfigMap, name: c, valuesKey: lists, targetPath: b}]": "with its values the release is past the limit of 8 MiB",
+		fromGit + ", valuesFrom: [" + strings.Repeat("{kind: Secret},", 101) + "]":              "valuesFrom is past the limit of 100 entries",
 	} {
-		_, err := readAmong(t, spec, secret)
+		_, err := readAmong(t, spec, secret, large)
 		if problem, ok := model.AsProblem(err); !ok || problem.Message != want {
 			t.Errorf("got %v, want %s", err, want)
 		}

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/intact/intact/internal/render"
+	"github.com/intact/intact/internal/sets"
 	"github.com/intact/intact/internal/yamlnav"
 	"github.com/intact/intact/internal/yamlsrc"
 )
@@ -172,9 +173,17 @@ func (r *releaseReader) readLayer(ref *yamlnav.Cursor) (valuesLayer, error) {
 			return layer, r.problem("the key %s of %s is not valid YAML", key, layer.name)
 		}
 		if len(documents) > 0 && !documents[0].IsEmpty() {
+			if kind == "Secret" {
+				r.withhold(layer, documents[0].Node)
+			}
 			layer.mapping, err = r.asJSON(documents[0].Cursor)
 		}
 		return layer, err
+	}
+	if kind == "Secret" && state == "" {
+		value := &kyaml.Node{Kind: kyaml.ScalarNode, Value: text}
+		r.withhold(layer, value)
+		text = value.Value
 	}
 	quotedBy := func(quote string) bool { return strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) }
 	if isTrue(ref.At("literal")) {
@@ -214,4 +223,25 @@ func entryOf(object yamlnav.Document, key string) (text, unknown string, has boo
 		return "", "is encrypted", true
 	}
 	return text, "", entry != nil
+}
+
+// withhold puts stand-ins in place of a Secret's values, since a template can spell them in ways that no masking finds.
+// Switches and other short values stay, as they decide what is rendered.
+func (r *releaseReader) withhold(layer valuesLayer, node *kyaml.Node) {
+	const shortest = 6
+	for i, child := range node.Content {
+		if node.Kind != kyaml.MappingNode || i%2 == 1 {
+			r.withhold(layer, child)
+		}
+	}
+	if node.Kind != kyaml.ScalarNode || len(node.Value) < shortest {
+		return
+	}
+	if node.Value, node.Style = render.StandInUnknown, 0; node.Tag == kyaml.NodeTagInt {
+		node.Value = render.StandInDigits[:shortest]
+	} else {
+		node.Tag = kyaml.NodeTagString
+	}
+	r.Release.SkipSchema = true
+	r.Release.Unknown = sets.Distinct(append(r.Release.Unknown, fmt.Sprintf("Values come from %s, and the chart gets stand-ins for them.", layer.name)))
 }

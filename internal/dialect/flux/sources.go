@@ -20,7 +20,7 @@ func readSource(root *render.Root, ref SourceRef, find Lookup) {
 	case ref.Kind == "ExternalArtifact":
 		readArtifact(root, source, find)
 	case ref.Kind == "OCIRepository" || ref.Kind == "Bucket":
-		root.Path, root.Unknown = "", "its source, the "+ref.Kind+" "+ref.Name+", is no git repository"
+		root.Source.Artifact = "the " + ref.Kind + " " + ref.Name
 	case found:
 		r := source.At("spec", "ref")
 		root.Source.URL, root.Declared.SourceIgnore = source.Text("spec", "url"), source.Text("spec", "ignore")
