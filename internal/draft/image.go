@@ -205,6 +205,8 @@ func (c Container) cautions(before, after, want model.ImageRef, filter string) [
 		add(model.CautionRepository, " stays on %s, not %s, because its name has no marker.", after.Name, want.Name)
 	case model.IsLowerVersion(before.Tag, after.Tag):
 		add(model.CautionDowngrade, " goes down from %s to %s.", before.Tag, after.Tag)
+	case after.Name == "" && want.Name != "" && len(c.Site.Markers) == 0:
+		add(model.CautionRepository, " takes its name from the chart, so only the version of %s is set.", want.Name)
 	}
 	if parsed, err := model.ParseFilter(filter); after.Tag != before.Tag && (err != nil || !parsed.Matches(after.Tag)) {
 		add(model.CautionFilter, " gets the tag %q, which is outside its filter %s.", after.Tag, filter)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -168,7 +167,7 @@ func lockedReleaseSubject(releases []*Outcome, workload string) string {
 // shortImage drops the registry and folders, and shortens a digest.
 func shortImage(ref string) string {
 	image := model.SplitImage(ref)
-	image.Name = path.Base(image.Name)
+	image.Name = image.Name[strings.LastIndex(image.Name, "/")+1:]
 	image.Digest = image.Digest[:min(len(image.Digest), len("sha256:")+12)]
 	return image.String()
 }

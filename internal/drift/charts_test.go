@@ -119,7 +119,7 @@ func TestWhatChartsAndParentsDecide(t *testing.T) {
 		"a parent's, passed on": {child("postBuild: {substitute: {Y: '${X}', Z: b}}", "a: '${Y}', b: '${Z}'"), settingsMap("a: " + madeUp + ", b: c"), []string{"data.a: Flux"}, []string{"data.b: b => c"}},
 		"a parent's, in a patch": {
 			child("postBuild: {substitute: {Z: b}}\n  patches: [{target: {kind: ConfigMap}, patch: '- {op: add, path: /data/a, value: \"db-${X}\"}'}]", "b: c"),
-			settingsMap("a: db-" + madeUp + ", b: c"), []string{"data.a: it depends"}, nil,
+			settingsMap("a: db-" + madeUp + ", b: c"), []string{"data.a: Flux"}, nil,
 		},
 		"escaped and replaced": {underFlux(fromSecret, settingsMap("a: '$${X}'")), settingsMap("a: b"), nil, []string{"data.a: ${X} => b"}},
 		"escaped twice":        {underFlux(fromSecret, settingsMap("a: '$$$$'")), settingsMap("a: '$$'"), nil, nil},

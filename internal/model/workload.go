@@ -70,8 +70,8 @@ type Workload struct {
 // Container is one image of a workload. Its name is unique in the workload.
 type Container struct {
 	Name string `json:"name"`
-	// Image has no name, as in ":1.4.0", where a file has only a marked tag and
-	// the tree does not define the marker's policy.
+	// Image has no name, as in ":1.4.0", where a release leaves that to its chart, or a file
+	// has only a marked tag and the tree does not define the marker's policy.
 	Image string `json:"image"`
 	// File is set in an environment, where Line need not be in the workload's file.
 	File string `json:"file,omitempty"`

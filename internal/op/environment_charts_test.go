@@ -261,3 +261,15 @@ func TestAClusterThatSyncsAnArtifact(t *testing.T) {
 	_, err := environmentPromote(t, declared("packed"))
 	st.WantRefusal(t, err, model.ReasonRefused, "what production runs is not known", "OCIRepository packed")
 }
+
+func TestATagAloneTakesItsNameFromTheChart(t *testing.T) {
+	t.Parallel()
+	f := st.Files{"a.yaml": st.HelmRelease("a", st.OwnChart+"  values:\n    image:\n      tag: 1.0.0\n")}
+	for image, cautions := range map[string]int{":2.0.0": 0, "example.com/a:2.0.0": 1} {
+		p := st.OK(environmentPlan(t, f, environmentRelease("", "helmrelease/a", image)))(t)
+		environmentWantFiles(t, f.After(p.Files), f.Replaced(t, "a.yaml", "1.0.0", "2.0.0"))
+		if len(p.Cautions) != cautions || strings.Contains(p.Summary, ".:") {
+			t.Error(p.Summary, p.Cautions)
+		}
+	}
+}
