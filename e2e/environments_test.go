@@ -31,6 +31,7 @@ func (f *fleet) built() map[string]string {
 func TestPromotionChangesOneEnvironmentAndOnlyItsTag(t *testing.T) {
 	t.Parallel()
 	files := gittest.ReadDir(t, "../internal/demo/repository/community", "")
+	maps.Copy(files, gittest.ReadDir(t, "../internal/demo/repository/charts", "charts"))
 	f, b := newFleet(t, files), newBrowser(t)
 	base, before := f.remote.Tip(t), f.built()
 	const reviews = `tr[data-workload="deployment/reviews"] [data-environment=production]`

@@ -169,3 +169,11 @@ func TestALongRenderingTellsHowFarItIs(t *testing.T) {
 	snapshottest.OK(deployed.Render(cmd.Context(), opened, deployed.Query{}))(t)
 	snapshottest.WantPhrases(t, <-fetcher.seen, "Rendering: ", " builds done\n")
 }
+
+func TestTheDemoRendersOffline(t *testing.T) {
+	t.Parallel()
+	dir := folderOf(t, gittest.ReadDir(t, "../../internal/demo/repository", ""))
+	for environment, tag := range map[string]string{"dev": "0.9.0", "staging": "0.8.2", "production": "0.8.2"} {
+		intact(t, "render", "-C", dir, "--offline", "--env", environment).succeeds("community/wishlist:" + tag)
+	}
+}

@@ -6,10 +6,10 @@ spec:
   interval: 10m
   chart:
     spec:
-      chart: web-service
+      chart: ./charts/web-service
       sourceRef:
-        kind: HelmRepository
-        name: shop-charts
+        kind: GitRepository
+        name: flux-system
         namespace: flux-system
   values:
     image:
