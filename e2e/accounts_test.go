@@ -58,6 +58,7 @@ func TestReloadAndDoubleClickMakeOneToken(t *testing.T) {
 	b.run("click twice", chromedp.Evaluate[chromedp.Void](`(button => { button.click(); setTimeout(() => button.click()); })(`+element("#create-token")+`)`))
 	b.see("#new-token code")
 	secret := strings.TrimSpace(b.text("#new-token code"))
+	b.until("the page's scripts have run", func() bool { return evaluate[bool](b, `document.readyState === "complete"`) })
 	b.run("reload", chromedp.Reload())
 	if b.see("#tokens", "pipeline"); b.has("#new-token, #repeated-token") {
 		t.Error("reloading sent the form again")

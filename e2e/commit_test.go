@@ -38,10 +38,9 @@ func TestAutomateWithTwoClicksInOnePlace(t *testing.T) {
 
 	b.open(f.url)
 	b.fill("#search", "guestbook/frontend-dep")
+	// A part of the text finds the same row, so the pager may be there first.
+	b.until("the whole search is in the URL", func() bool { return evaluate[string](b, "location.search") == "?q=guestbook%2Ffrontend-dep" })
 	b.see(".pager", "1–1 of 1")
-	if query := evaluate[string](b, "location.search"); query != "?q=guestbook%2Ffrontend-dep" {
-		t.Errorf("the search is in the URL as %q", query)
-	}
 	pointer := b.click(frontend(".automate"))
 	b.see("dialog .verdict", verdict)
 	b.see("dialog .fields", `metadata.annotations["fluxcd.io/automated"]`)
