@@ -10,6 +10,7 @@ import (
 
 	"github.com/intact/intact/internal/catalog"
 	"github.com/intact/intact/internal/filetree"
+	"github.com/intact/intact/internal/gitrepo"
 	"github.com/intact/intact/internal/snapshot"
 )
 
@@ -79,14 +80,21 @@ func within[T any](t *lazyTree, read func(Tree) (T, error)) (result T, err error
 	const idleAfter = 200 * time.Millisecond
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.opened.Snapshot != nil {
+		// The packs that it has open may be damaged ones, which a fetch has since replaced.
+		if result, err = read(t.opened); errors.Is(err, gitrepo.ErrClone) {
+			t.release()
+		}
+	}
 	if t.opened.Snapshot == nil {
-		t.opened, err = t.open()
+		if t.opened, err = t.open(); err == nil {
+			result, err = read(t.opened)
+		}
+	}
+	if t.idle == nil {
 		t.idle = time.AfterFunc(idleAfter, t.close)
 	}
-	if err == nil {
-		result, err = read(t.opened)
-		t.idle.Reset(idleAfter)
-	}
+	t.idle.Reset(idleAfter)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, filetree.ErrTooLarge) {
 		t.failed.Store(true)
 	}
@@ -96,6 +104,10 @@ func within[T any](t *lazyTree, read func(Tree) (T, error)) (result T, err error
 func (t *lazyTree) close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.release()
+}
+
+func (t *lazyTree) release() {
 	if t.opened.Snapshot != nil {
 		_ = t.opened.Close() // it was only read
 		t.opened = Tree{}
