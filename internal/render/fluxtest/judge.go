@@ -86,21 +86,27 @@ func isSync(o Object) bool {
 	return o.GetAPIVersion() == kustomizationAPI && o.GetName() == "flux-system" && o.GetNamespace() == "flux-system"
 }
 
-// bootstrap builds a folder as it is, and again as the Kustomization in it says, if there is one.
+// bootstrap builds a folder as it is, and then as the Kustomization in it says, until that stays the same. Only the last build counts.
 func (j *Judge) bootstrap(ctx context.Context, folder string) error {
 	bare, err := Parse([]byte("{apiVersion: " + kustomizationAPI + ", kind: Kustomization, metadata: {name: flux-system, namespace: flux-system}, spec: {}}"))
 	if err != nil {
 		return err
 	}
-	folder = filepath.Join(j.Repository, folder)
-	if j.Objects, err = j.build(ctx, bare[0], folder); err != nil {
-		return err
-	}
-	j.Roots++
-	if own := slices.IndexFunc(j.Objects, isSync); own >= 0 {
-		j.Wall, j.CPU = 0, 0
-		j.Objects, err = j.build(ctx, j.Objects[own], folder)
-		return err
+	for pass, used := 0, bare[0]; ; pass++ {
+		j.Roots, j.Wall, j.CPU = 1, 0, 0
+		if j.Objects, err = j.build(ctx, used, filepath.Join(j.Repository, folder)); err != nil {
+			return err
+		}
+		own := slices.IndexFunc(j.Objects, isSync)
+		if own < 0 {
+			break
+		}
+		if bytes.Equal(encode(j.Objects[own].Object["spec"]), encode(used.Object["spec"])) {
+			return nil
+		}
+		if used = j.Objects[own]; pass == 5 {
+			return fmt.Errorf("the declaration in %s changes with every build", folder)
+		}
 	}
 	for _, o := range j.Objects {
 		unstructured.RemoveNestedField(o.Object, "metadata", "labels", ownerLabel)
