@@ -55,7 +55,7 @@ func finish(spec render.Spec, variables *substitution, object *resource.Resource
 			return nil, masked(err)
 		}
 	}
-	text, err := object.AsYAML()
+	text, err := yamlOf(object)
 	if err != nil {
 		return nil, masked(err)
 	}
@@ -70,7 +70,7 @@ func finish(spec render.Spec, variables *substitution, object *resource.Resource
 		err = object.SetAnnotations(merged(object.GetAnnotations(), variables.Annotations))
 	}
 	if err == nil {
-		text, err = object.AsYAML()
+		text, err = yamlOf(object)
 	}
 	return text, masked(err)
 }

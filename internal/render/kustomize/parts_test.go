@@ -21,7 +21,7 @@ func workload(name, image, settings string) string {
 		"spec: {template: {spec: {serviceAccountName: %s, containers: [{name: main, image: %q, envFrom: [{configMapRef: {name: %[1]s}}]}]}}}", settings, image))
 }
 
-func yamlOf(objects []*resource.Resource) string {
+func streamOf(objects []*resource.Resource) string {
 	var text strings.Builder
 	for _, object := range objects {
 		text.WriteString("---\n" + object.MustYaml())
@@ -104,8 +104,8 @@ func TestPartsGiveWhatAWholeBuildGives(t *testing.T) {
 			return
 		}
 		parted++
-		if want, err := newProject(files, "d1").build(nil); err != nil || yamlOf(got) != yamlOf(want) {
-			t.Fatalf("%s\ngives\n%s\nand as a whole %v\n%s", files, yamlOf(got), err, yamlOf(want))
+		if want, err := newProject(files, "d1").build(nil); err != nil || streamOf(got) != streamOf(want) {
+			t.Fatalf("%s\ngives\n%s\nand as a whole %v\n%s", files, streamOf(got), err, streamOf(want))
 		}
 	})
 	if t.Logf("%d projects were built in parts", parted); parted < 10 {
@@ -144,7 +144,7 @@ func services(count int) filetree.Memory {
 func TestALargeRootIsBuiltInParts(t *testing.T) {
 	got, ok := newProject(services(30), "prod").buildInParts(partSize, fewestToPart)
 	want, err := newProject(services(30), "prod").build(nil)
-	if !ok || err != nil || len(got) != 90 || yamlOf(got) != yamlOf(want) {
+	if !ok || err != nil || len(got) != 90 || streamOf(got) != streamOf(want) {
 		t.Errorf("in parts: %t, with %d objects; as a whole: %v", ok, len(got), err)
 	}
 }
@@ -166,7 +166,7 @@ func BenchmarkRender(b *testing.B) {
 		b.Run(fmt.Sprintf("objects=%d/kustomize", 3*count), func(b *testing.B) {
 			for b.Loop() {
 				objects, err := newProject(job.Files, job.Path).build(nil)
-				if yamlOf(objects); err != nil {
+				if streamOf(objects); err != nil {
 					b.Fatal(err)
 				}
 			}
