@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -71,14 +72,22 @@ func (b bench) repository(ctx context.Context, name string, files map[string]str
 
 // push commits the files, with whatever else is new in the checkout.
 func (r *repository) push(ctx context.Context, files map[string]string) error {
-	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(r.dir, name), []byte(text), 0o644); err != nil {
-			return err
-		}
+	if err := writeFiles(r.dir, files); err != nil {
+		return err
 	}
 	r.commits++
 	_, err := execute(command(ctx, r.dir, "git", "add", "."), command(ctx, r.dir, "git", "commit", "--allow-empty", "-m", "Update"), command(ctx, r.dir, "git", "push"))
 	return err
+}
+
+func writeFiles(dir string, files map[string]string) error {
+	for name, text := range files {
+		file := filepath.Join(dir, name)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // serverPeak starts a server on a repository, and measures it once use has returned and it is at rest.

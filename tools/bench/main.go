@@ -1,4 +1,4 @@
-// Command bench measures Intact beside a baseline for each aim in docs/performance.md. It needs Linux, git and Postgres.
+// Command bench measures Intact beside a baseline for each aim in docs/performance.md. It needs Linux, git, Postgres, flux, helm and kustomize.
 package main
 
 import (
@@ -42,6 +42,10 @@ var rows = []row{
 	{"lock", bench.lock},
 	{"viewers", bench.viewers},
 	{"binaries", bench.binaries},
+	{"cluster", bench.cluster},
+	{"roots", bench.roots},
+	{"scale", bench.scale},
+	{"fleet", bench.fleet},
 }
 
 func main() {

@@ -52,8 +52,10 @@ func (b bench) memory(ctx context.Context) ([]result, error) {
 }
 
 // memoryOf returns a field of a process's status in megabytes.
-func memoryOf(pid int, field string) (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+func memoryOf(pid int, field string) (float64, error) { return memoryIn(pid, "status", field) }
+
+func memoryIn(pid int, file, field string) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
 	if err != nil {
 		return 0, err
 	}

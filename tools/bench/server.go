@@ -137,11 +137,13 @@ func (s *server) release(ctx context.Context, a app, version int) (sample, error
 	if err != nil {
 		return sample{}, err
 	}
-	return timed(s.pid(), func() error {
-		confirmed, err := s.api.Commit(ctx, proposed.ID, api.Confirmation{})
-		if err == nil && confirmed.State != model.StateCommitted {
-			err = fmt.Errorf("the change is %s: %s", confirmed.State, confirmed.Note)
-		}
-		return err
-	})
+	return timed(s.pid(), func() error { return s.confirm(ctx, proposed.ID) })
+}
+
+func (s *server) confirm(ctx context.Context, id string) error {
+	confirmed, err := s.api.Commit(ctx, id, api.Confirmation{})
+	if err == nil && confirmed.State != model.StateCommitted {
+		err = fmt.Errorf("the change is %s: %s", confirmed.State, confirmed.Note)
+	}
+	return err
 }

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// descendants lists the processes below one. Any may have ended since, so what cannot be read counts as nothing in this file.
+func descendants(pid int) (all []int) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
+	for _, list := range lists {
+		text, _ := os.ReadFile(list)
+		for field := range strings.FieldsSeq(string(text)) {
+			child, _ := strconv.Atoi(field)
+			all = append(append(all, child), descendants(child)...)
+		}
+	}
+	return all
+}
+
+// timedRenderers charges work with the CPU time of a server's children alone.
+func timedRenderers(pid int, work func() error) (sample, error) {
+	before := map[int]time.Duration{}
+	for _, child := range descendants(pid) {
+		before[child], _ = cpuTime(child)
+	}
+	start := time.Now()
+	err := work()
+	took := sample{wall: time.Since(start)}
+	for _, child := range descendants(pid) {
+		after, _ := cpuTime(child)
+		took.cpu += max(0, after-before[child])
+	}
+	return took, err
+}
+
+// peakOfChildren samples the memory of the processes of a program that work starts, with each shared page counted once.
+func peakOfChildren(program string, work func() error) (megabytes float64, _ error) {
+	done := make(chan error)
+	go func() { done <- work() }()
+	for ticks := time.Tick(100 * time.Millisecond); ; {
+		select {
+		case err := <-done:
+			return megabytes, err
+		case <-ticks:
+		}
+		var total float64
+		for _, pid := range descendants(os.Getpid()) {
+			if line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)); strings.HasPrefix(string(line), program) {
+				share, _ := memoryIn(pid, "smaps_rollup", "Pss")
+				total += share
+			}
+		}
+		megabytes = max(megabytes, total)
+	}
+}
