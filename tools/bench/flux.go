@@ -183,28 +183,15 @@ func (b bench) roots(ctx context.Context) ([]result, error) {
 	}, nil
 }
 
-// fleet renders and traces 15 clusters of 80 releases, in a command and in a server.
+// fleet renders and traces 15 clusters of 80 releases in a command.
 func (b bench) fleet(ctx context.Context) ([]result, error) {
-	const work = "peak PSS, 15 clusters of 80 releases, "
 	r, err := b.repository(ctx, "fleet", snapshottest.FluxTree{Clusters: 15, Apps: 80, Helpers: chartHelpers}.Files())
 	if err != nil {
 		return nil, err
 	}
-	inPlace, err := peakOfChildren(b.intact, func() error {
+	megabytes, err := peakOfChildren(b.intact, func() error {
 		_, err := execute(b.rendering(ctx, r.dir, "environments"))
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	served, err := peakOfChildren(b.intact, func() error {
-		s, err := b.serveRepository(ctx, r.bare, r.commits)
-		if err != nil {
-			return err
-		}
-		defer s.stop()
-		_, err = s.get(ctx, "/environments", "c14")
-		return err
-	})
-	return []result{peak(work+"a command", inPlace), peak(work+"a server", served)}, err
+	return []result{peak("peak PSS, 15 clusters of 80 releases", megabytes)}, err
 }
