@@ -53,9 +53,9 @@ func folderEntry(folder string) entry {
 	return entry{tops: []*declaration{{roots: []render.Root{{Path: folder, Kind: render.RootFolder}}}}}
 }
 
-// plantSynced follows the Kustomizations that apply their own declaration, and what a FluxInstance syncs.
-func (p *planter) plantSynced(ctx context.Context) error {
-	var synced []*declaration
+// synced lists the Kustomizations that apply their own declaration, and what a FluxInstance syncs.
+// One that a cluster turns out to apply is no entry point, so the likeliest come first.
+func (p *planter) synced() (synced []*declaration, _ error) {
 	applied := map[string]bool{}
 	for _, d := range p.written {
 		root := d.roots[0]
@@ -64,16 +64,16 @@ func (p *planter) plantSynced(ctx context.Context) error {
 		}
 		in, err := p.inputsOf(root)
 		if err != nil {
-			return err
-		}
-		for _, file := range in.Order {
-			applied[file] = applied[file] || in.Roles[file]&render.AsResource != 0 && file != root.File && in.Roles[root.File] == render.AsDeclaration
+			return nil, err
 		}
 		if d.by == nil && len(p.files.Below(root.Path)) > 0 || in.Roles[root.File]&^render.AsDeclaration != 0 {
 			synced = append(synced, d)
+			continue
+		}
+		for _, file := range in.Order {
+			applied[file] = applied[file] || in.Roles[file]&render.AsResource != 0
 		}
 	}
-	// One that a cluster turns out to apply is no entry point, so the likeliest go first.
 	rank := func(d *declaration) int {
 		if d.roots[0].Name == flux.BootstrapName {
 			return 0
@@ -81,16 +81,46 @@ func (p *planter) plantSynced(ctx context.Context) error {
 		return 1 + strings.Count(d.roots[0].Path, "/")
 	}
 	slices.SortStableFunc(synced, func(a, b *declaration) int { return rank(a) - rank(b) })
-	for _, d := range synced {
-		if root := d.roots[0]; !p.built[root.Path] && (rank(d) == 0 || !p.read[root.File] && !applied[root.File]) {
-			if err := p.plant(ctx, root.Path, entry{root.Path, []*declaration{d}}); err != nil {
-				return err
-			}
+	return slices.DeleteFunc(synced, func(d *declaration) bool { return rank(d) > 0 && applied[d.roots[0].File] }), nil
+}
+
+func (p *planter) plantSynced(ctx context.Context) error {
+	synced, err := p.synced()
+	for i := 0; i < len(synced) && err == nil; i++ {
+		if root := synced[i].roots[0]; !p.built[root.Path] && (root.Name == flux.BootstrapName || !p.read[root.File]) {
+			err = p.plant(ctx, root.Path, entry{root.Path, []*declaration{synced[i]}})
 		}
 	}
-	return nil
+	return err
 }
 
 func (p *planter) isExcluded(root render.Root) bool {
 	return root.File != "" && p.index.Settings.Excludes(root.File) || root.Path != "" && root.Remote == nil && p.index.Settings.Excludes(root.Path)
+}
+
+// environmentAlone is [layout.Environment] that follows no other cluster, if the name or path is that of a bootstrapped one below "clusters".
+func (l *layout) environmentAlone(ctx context.Context, name string) (Environment, error) {
+	if l.files == nil || l.forest.Load() != nil || len(l.index.Settings.Environments) > 0 {
+		return l.Environment(ctx, name)
+	}
+	p := &planter{layout: l}
+	synced, err := p.synced()
+	if err != nil {
+		return Environment{}, err
+	}
+	var folders []string
+	for _, d := range synced {
+		folders = append(folders, d.roots[0].Path)
+	}
+	for _, d := range synced {
+		root := d.roots[0]
+		if called := clusterName(root.Path, folders); root.Name == flux.BootstrapName && clusterFolder(root.Path) != "" && (called == name || root.Path == name) {
+			w, err := l.follow(ctx, entry{root.Path, []*declaration{d}})
+			if err != nil {
+				return Environment{}, err
+			}
+			return newEnvironment(called, root.Path, w.nodes), nil
+		}
+	}
+	return l.Environment(ctx, name)
 }

@@ -154,7 +154,7 @@ func (s *Snapshot) State(ctx context.Context, names ...string) (_ *State, err er
 
 // Untraced builds the roots of one environment that are wanted. Its state has that environment's problems, and no workloads.
 func (s *Snapshot) Untraced(ctx context.Context, name string, wanted func(*render.Inputs) bool) (_ *State, err error) {
-	environment, err := s.Environment(ctx, name)
+	environment, err := s.environmentAlone(ctx, name)
 	if err != nil {
 		return nil, err
 	}

@@ -219,3 +219,14 @@ func TestAChangeFarAboveARootShowsInIt(t *testing.T) {
 	effect = effectOf(t, f.Open(t), f.Edit(t, "apps/staging/inline.yaml", "2.2.0", "2.3.0"))
 	st.WantPhrases(t, fmt.Sprint(effect.Cautions), "apps is suspended")
 }
+
+func TestOneClusterRendersWithoutTheOthers(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"production", "clusters/production"} {
+		cache := snapshot.NewCache(snapshot.Options{})
+		state := st.OK(st.OK(cache.Open(t.Context(), st.TwoClusters().Tree()))(t).Untraced(t.Context(), name, func(*render.Inputs) bool { return true }))(t)
+		if e := state.Environments[0]; e.Name != "production" || len(e.Roots) != 6 || cache.Builds() != 6 {
+			t.Errorf("%s has %d roots, for %d builds", e.Name, len(e.Roots), cache.Builds())
+		}
+	}
+}
