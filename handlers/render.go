@@ -1,12 +1,12 @@
 package handlers
 
 import (
-	"strings"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"

@@ -28,11 +28,7 @@ func (p *planter) assign(ctx context.Context, named []settings.Environment) (env
 				return len(entry.Values) > 0 || !at && (root.File == "" || root.Kind == render.RootRelease || !model.Within(root.File, folder))
 			})
 			if len(tops) == 0 {
-				e, err := p.namedEntry(entry, folder)
-				if err == nil {
-					err = p.plant(ctx, "", e)
-				}
-				if err != nil {
+				if err := p.plant(ctx, "", p.namedEntry(entry, folder)); err != nil {
 					return nil, err
 				}
 				tops = p.clusters[len(p.clusters)-1].nodes
@@ -51,7 +47,7 @@ func (p *planter) assign(ctx context.Context, named []settings.Environment) (env
 }
 
 // namedEntry starts at a folder that nothing found so far declares: at the declarations in it that were passed over, or else at the folder itself.
-func (p *planter) namedEntry(named settings.Environment, folder string) (entry, error) {
+func (p *planter) namedEntry(named settings.Environment, folder string) entry {
 	e := folderEntry(folder)
 	if e.place = folder; p.files.IsFile(path.Join(folder, "Chart.yaml")) && p.files.KustomizationsIn(folder) == nil {
 		release := &render.Release{}
@@ -59,7 +55,7 @@ func (p *planter) namedEntry(named settings.Environment, folder string) (entry, 
 			release.Values = append(release.Values, render.Values{File: file})
 		}
 		e.place, e.tops[0].roots[0].Release = named.Name+"\x00"+folder, release
-		return e, nil
+		return e
 	}
 	var passed []*declaration
 	for _, d := range p.written {
@@ -70,7 +66,7 @@ func (p *planter) namedEntry(named settings.Environment, folder string) (entry, 
 	if passed != nil {
 		e.tops = passed
 	}
-	return e, nil
+	return e
 }
 
 // guess makes an environment of each cluster, and groups the other roots by their folders.

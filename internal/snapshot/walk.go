@@ -262,7 +262,7 @@ func (w *walk) admits(parent *node, by *held, root *render.Root) bool {
 	for above := parent; above != nil; above, depth = above.parent, depth+1 {
 		other := above.root()
 		same := other.Kind == root.Kind && other.Name == root.Name && by.isIn(other.Namespace)
-		first := above == parent && above == w.nodes[0]
+		first := depth == 0 && above == w.nodes[0]
 		switch syncsItself := first && root.Kind == render.RootFlux && other.Path == root.Path && (other.Kind == render.RootFolder || other.Name == root.Name); {
 		case first && (same || syncsItself):
 			if by.written == nil && w.self == nil {

@@ -101,9 +101,10 @@ func (all Sightings) Read(origins map[string]*Origin, order []string) *Trace {
 			return cmp.Or(places[a.File]-places[b.File], cmp.Compare(a.File, b.File), a.Line-b.Line)
 		})
 		for _, from := range marks {
-			if from.Kind == fromNamespace {
+			switch from.Kind {
+			case fromNamespace:
 				p.Namespaces = append(p.Namespaces, from)
-			} else if from.Kind == fromDocument {
+			case fromDocument:
 				p.Documents = append(p.Documents, from)
 			}
 		}
