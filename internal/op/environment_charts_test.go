@@ -65,7 +65,9 @@ func TestPromotionGoesThroughVariablesAndValues(t *testing.T) {
 	want := f.Replaced(t, "apps/production/filed.yaml", "3.1.0", "3.2.0")
 	environmentWantFiles(t, f.After(st.OK(environmentPromote(t, f, "helmrelease/filed"))(t).Files), want)
 	want = want.Replaced(t, "clusters/production/versions.yaml", "1.1.0", "1.2.0").Replaced(t, "apps/production/inline.yaml", "2.1.0", "2.2.0").Replaced(t, "apps/production/held.yaml", "4.1.0", "4.2.0")
-	environmentWantFiles(t, f.After(st.OK(environmentPromote(t, f))(t).Files), want)
+	all := st.OK(environmentPromote(t, f))(t)
+	environmentWantFiles(t, f.After(all.Files), want)
+	st.WantPhrases(t, all.Summary, "Promote 4 workloads")
 
 	// The values state the versions, so it needs no chart.
 	elsewhere := func(f st.Files) st.Files {

@@ -112,7 +112,17 @@ func (p *promoter) promote(ctx context.Context, targets []model.Target) error {
 			p.skip(w, w.Defined(), "it does not run in "+p.Environment, "")
 		}
 	}
+	ofReleases := map[string]bool{}
 	for _, m := range moves {
+		if from := m.workload.Origin(m.Container); from != nil && m.workload.Chart != nil {
+			ofReleases[m.workload.ID+from.Key()] = true
+		}
+	}
+	for _, m := range moves {
+		// What a release's values state moves with the release.
+		if from := m.workload.Origin(m.Container); from != nil && m.workload.Release != nil && ofReleases[m.workload.Release.ID+from.Key()] {
+			continue
+		}
 		var beside []move
 		if from := m.workload.Origin(m.Container); from != nil {
 			beside = byLine[from.Key()]
