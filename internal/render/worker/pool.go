@@ -119,8 +119,7 @@ func start(limits Limits) (*child, error) {
 		return nil, err
 	}
 	cmd := exec.Command(program)
-	// A build leaves little but garbage, and at Go's default a fifth of its time goes to collecting that.
-	cmd.Env = []string{childVariable + "=1", "GOGC=200", fmt.Sprintf("GOMEMLIMIT=%d", limits.Memory/10*9)}
+	cmd.Env = []string{childVariable + "=1", fmt.Sprintf("GOMEMLIMIT=%d", limits.Memory/10*9)}
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err := cmp.Or(inErr, outErr); err != nil {
