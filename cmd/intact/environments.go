@@ -37,7 +37,7 @@ func newEnvironmentsCommand() *cobra.Command {
 		Use:     "environments",
 		Aliases: []string{"envs"},
 		Short:   "List the environments, and the version that each one runs",
-		Long: `Render each environment with kustomize, and show which version of every workload
+		Long: `Render each environment, and show which version of every workload
 it runs and where it is behind the environment before it.
 
 Roots that do not build follow as problems. They do not change the exit status.`,

@@ -125,7 +125,8 @@ func TestAFailedBuildEndsItsChild(t *testing.T) {
 			Failure{"the build was stopped at the limit of 128 MiB of memory", false}},
 		"panic":     {generous, jobOf(sound + "replacements: [{source: {kind: Secret}, targets: [null]}]"), Failure{"kustomize crashed on a value that is null or missing", false}},
 		"recursion": {generous, jobOf(sound + "patches: [{patch: 'hunter2: &a [*a]'}]"), Failure{"kustomize crashed on something that refers to itself, such as an anchor or a schema", false}},
-		"tpl":       {generous, chartOf(`{{ $loop := "{{ tpl .loop . }}" }}{{ tpl $loop (dict "loop" $loop) }}`), Failure{chartRecursion, false}},
+		// The race detector multiplies the memory that this takes.
+		"tpl":       {Limits{Time: generous.Time, Memory: 6 << 30}, chartOf(`{{ $loop := "{{ tpl .loop . }}" }}{{ tpl $loop (dict "loop" $loop) }}`), Failure{chartRecursion, false}},
 		"template":  {generous, chartOf(`{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}`), Failure{chartRecursion, false}},
 		"log.Fatal": {generous, emptyKey, Failure{"kustomize crashed on a field of the wrong shape, such as data with an empty key", false}},
 	} {
