@@ -33,8 +33,10 @@ func Scalars(file string, src []byte, role render.Role, wanted func(text string)
 				walk(item, at.Join(editor.Index(i)))
 			}
 		default:
-			if inner, err := node.Get(editor.Path{editor.Inside(0)}); strings.Contains(text, ": ") && err == nil && inner.Kind() >= editor.KindMapping {
-				walk(inner, at.Join(editor.Inside(0)))
+			if strings.Contains(text, ": ") {
+				if inner, err := node.Get(editor.Path{editor.Inside(0)}); err == nil && inner.Kind() >= editor.KindMapping {
+					walk(inner, at.Join(editor.Inside(0)))
+				}
 			}
 			if wanted(text) {
 				line, _ := node.Position()
