@@ -136,14 +136,23 @@ func (l *layout) findOthers(f *forest, read map[string]bool) (nodes []*node, _ e
 }
 
 // AllInputs has those of every root that can be followed.
-func (l *layout) AllInputs(ctx context.Context) (all []*render.Inputs, _ error) {
+func (l *layout) AllInputs(ctx context.Context) ([]*render.Inputs, error) {
+	return l.inputsWhere(ctx, func(root render.Root) bool { return root.Unknown == "" })
+}
+
+// Unfollowed has the inputs that [layout.AllInputs] leaves out: those of the roots that cannot be followed.
+func (l *layout) Unfollowed(ctx context.Context) ([]*render.Inputs, error) {
+	return l.inputsWhere(ctx, func(root render.Root) bool { return root.Unknown != "" })
+}
+
+func (l *layout) inputsWhere(ctx context.Context, wanted func(render.Root) bool) (all []*render.Inputs, _ error) {
 	f, err := l.grown(ctx)
 	if err != nil {
 		return nil, err
 	}
 	nodes, err := f.all()
 	for _, n := range nodes {
-		if n.root().Unknown == "" {
+		if wanted(n.root()) {
 			all = append(all, n.in)
 		}
 	}

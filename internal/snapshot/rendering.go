@@ -89,11 +89,15 @@ func (c *Cache) with(built *Rendering, resolved map[string][]byte) *Rendering {
 
 // Render builds one root, or finds it in the cache. It fails only when the tree, the machine or the context does.
 func (l *layout) Render(ctx context.Context, in *render.Inputs) (*Rendering, error) {
-	n := l.forest.Load().node(in.Root)
-	if n == nil || n.in != in {
-		n = &node{in: in}
+	return l.render(ctx, l.nodeOf(in))
+}
+
+// nodeOf is the forest's node that has these very inputs, or else one that stands alone.
+func (l *layout) nodeOf(in *render.Inputs) *node {
+	if n := l.forest.Load().node(in.Root); n != nil && n.in == in {
+		return n
 	}
-	return l.render(ctx, n)
+	return &node{in: in}
 }
 
 func (l *layout) render(ctx context.Context, n *node) (*Rendering, error) {

@@ -32,9 +32,7 @@ func (l *layout) Trace(ctx context.Context, builds []*Build, texts ...string) er
 	clusters := map[*node][]*Build{}
 	for _, b := range builds {
 		if b.node == nil {
-			if b.node = l.forest.Load().node(b.In.Root); b.node == nil || b.node.in != b.In {
-				b.node = &node{in: b.In}
-			}
+			b.node = l.nodeOf(b.In)
 		}
 		top := b.node
 		for top.parent != nil {
