@@ -48,7 +48,7 @@ func (b *Branch) keep(slot *atomic.Pointer[kept], view View) *kept {
 			return last
 		}
 		next := &kept{written: view.written, epoch: epoch, tree: b.lazyTree(view.Tip)}
-		next.snapshot = sync.OnceValues(func() (*snapshot.Snapshot, error) { return b.cache.Reopen(next.tree, view.written, nil) })
+		next.snapshot = sync.OnceValues(func() (*snapshot.Snapshot, error) { return b.cache.Reopen(next.tree, view.written) })
 		if view.written != b.view.Load().written || slot.CompareAndSwap(last, next) {
 			return next
 		}

@@ -184,7 +184,7 @@ func BenchmarkPreview(b *testing.B) {
 		b.Run(test.name+"/intact-cold", func(b *testing.B) {
 			opened := tree.Open(b)
 			for b.Loop() {
-				cold := st.OK(snapshot.NewCache(snapshot.Options{Pool: worker.NewPool(worker.Limits{Time: time.Minute, Memory: 1 << 30})}).Reopen(opened.Tree, opened.Index, nil))(b)
+				cold := st.OK(snapshot.NewCache(snapshot.Options{Pool: worker.NewPool(worker.Limits{Time: time.Minute, Memory: 1 << 30})}).Reopen(opened.Tree, opened.Index))(b)
 				effectOf(b, cold, tree.Edit(b, test.file, test.old, test.old+"1"))
 			}
 		})

@@ -37,7 +37,7 @@ func (c *Cache) Open(ctx context.Context, tree filetree.Tree) (*Snapshot, error)
 	if err != nil {
 		return nil, err
 	}
-	s, err := c.Reopen(tree, index, nil)
+	s, err := c.Reopen(tree, index)
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +48,10 @@ func (c *Cache) Open(ctx context.Context, tree filetree.Tree) (*Snapshot, error)
 	return s, s.placeImageObjects()
 }
 
-// Reopen gives the snapshot of a tree again, from the index that it had and, if it has been worked out, its state.
-func (c *Cache) Reopen(tree filetree.Tree, index *catalog.Index, state *State) (_ *Snapshot, err error) {
+// Reopen gives the snapshot of a tree again, from the index that it had.
+func (c *Cache) Reopen(tree filetree.Tree, index *catalog.Index) (_ *Snapshot, err error) {
 	s := &Snapshot{Index: index, Tree: tree, layout: &layout{cache: c}, state: &atomic.Pointer[State]{}}
-	if s.state.Store(state); HasRoots(index) {
+	if HasRoots(index) {
 		s.layout, err = c.discover(tree, index)
 	}
 	return s, err
@@ -109,7 +109,7 @@ func (s *Snapshot) With(files []model.FileChange) (_ *Snapshot, err error) {
 			return nil, err
 		}
 	}
-	next, err := s.cache.Reopen(listing.With(files), s.Index.With(files), nil)
+	next, err := s.cache.Reopen(listing.With(files), s.Index.With(files))
 	if err != nil {
 		return nil, err
 	}
